@@ -1,0 +1,124 @@
+package suite
+
+import (
+	"context"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/team"
+	"github.com/ridgeline-go/ridgeline/kernels"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Metric is one value on a result line.
+type Metric struct {
+	Value float64
+	Unit  record.Unit
+}
+
+// rates is the work of all of a case's workers together.
+type rates struct {
+	perNanosecond float64
+	perCycle      float64 // 0 without a clock
+}
+
+// primed reports whether the case is a chase through L3. Once other tenants
+// evict part of it, it slows down, loses more, and never recovers: 19 ns became
+// 170 ns within milliseconds on a shared Zen 5. So it runs in short windows,
+// each after a fast pass that brings the lines back.
+func (c *Case) primed() bool { return c.task == chaseTask && c.Name.Level == roofline.L3 }
+
+const primedWindow = 1500 * time.Microsecond
+
+// newJob has a cache case refill its cache, which other cases have used since
+// the last sample. An L3 that only takes what L2 evicts needs several passes.
+func newJob(c *Case, w Worker, loop *kernels.Loop) *team.Job {
+	const passes = 3
+	job := &team.Job{CPU: w.CPU, Loop: loop}
+	switch {
+	case c.Name.Level == roofline.RAM:
+	case c.primed():
+		// A quarter of a pass replaces what priming left in L2.
+		job.WarmSteps = loop.Pass / 4
+		job.Prime = func() {
+			for range passes {
+				loop.Prime()
+			}
+		}
+	default:
+		job.WarmSteps = passes * loop.Pass
+	}
+	return job
+}
+
+// warmTime lets the clock settle after the case before, and at RAM flushes what
+// that case left in the caches.
+func warmTime(c *Case) time.Duration {
+	switch {
+	case c.Name.Level == roofline.RAM:
+		return 2 * time.Millisecond
+	case c.primed():
+		return 0
+	default:
+		return time.Millisecond
+	}
+}
+
+// Sample measures c for n sample times. It prints nothing. If ctx ends first, it returns nil.
+func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
+	b := s.bound[c]
+	r := s.measure(ctx, b, warmTime(c), time.Duration(n)*s.sampleTime(c))
+	if ctx.Err() != nil {
+		return nil
+	}
+	if b.unpinned && s.team.Pinned(c.cpus()) {
+		s.pending = append(s.pending, record.Line{Unpinned: c.Name.String()})
+	}
+	b.unpinned = false
+
+	workers := float64(len(c.Workers))
+	value := func(rate float64) float64 {
+		switch c.Name.Unit() {
+		case record.NsPerLoad:
+			return workers / rate
+		case record.GHz:
+			return rate / workers
+		default:
+			return rate
+		}
+	}
+	metrics := []Metric{{value(r.perNanosecond), c.Name.Unit()}}
+	if r.perCycle > 0 {
+		metrics = append(metrics, Metric{value(r.perCycle), c.Name.PerCycleUnit()})
+	}
+	return metrics
+}
+
+// measure times b for length, in as many windows as the quota and a prompt
+// answer to ctx call for.
+func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Duration) rates {
+	longest := s.quota.longestWindow(len(b.jobs))
+	if b.jobs[0].Prime != nil {
+		longest = min(longest, primedWindow)
+	}
+	windows := (length + longest - 1) / longest
+	window := length / windows
+	var sum rates
+	clocked := true
+	for i := time.Duration(0); i < windows && ctx.Err() == nil; i++ {
+		var results []team.Result
+		s.quota.run(ctx, len(b.jobs), func() { results = s.team.Measure(b.jobs, warm, window) })
+		for _, result := range results {
+			rate := result.Steps * float64(b.kernel.Work) / float64(window*windows)
+			sum.perNanosecond += rate
+			sum.perCycle += rate / result.GHz
+			clocked = clocked && result.GHz > 0
+			b.unpinned = b.unpinned || !result.Pinned
+			s.noise.observe(window, result.OffCPU)
+		}
+	}
+	if !clocked {
+		sum.perCycle = 0
+	}
+	return sum
+}

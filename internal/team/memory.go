@@ -1,0 +1,50 @@
+package team
+
+import (
+	"errors"
+	"math"
+	"os"
+	"unsafe"
+)
+
+// HugePage is the size to which memory is rounded and aligned.
+const HugePage = 2 << 20
+
+// Block is memory outside the Go heap where the platform has such, so that it
+// neither counts towards the collector's pacing nor outlives Free.
+type Block struct {
+	Bytes    []byte
+	PageSize int
+
+	mapping []byte
+}
+
+// Huge reports whether the host granted huge pages.
+func (b *Block) Huge() bool { return b.PageSize > os.Getpagesize() }
+
+// Allocate returns size bytes, a multiple of HugePage, that the calling thread
+// has filled, which puts them on its NUMA node. The values are distinct float64
+// between 1 and 2: zero or equal pages may be shared, and then read too fast.
+func Allocate(bytes int64) (*Block, error) {
+	if bytes > math.MaxInt-2*HugePage {
+		return nil, errors.New("larger than the address space")
+	}
+	size := int(bytes)
+	mapping, err := reserve(size + 2*HugePage)
+	if err != nil {
+		return nil, err
+	}
+	skip := HugePage - int(uintptr(unsafe.Pointer(&mapping[0]))%HugePage)
+	b := &Block{Bytes: mapping[skip : skip+size], mapping: mapping}
+	adviseHuge(b.Bytes)
+	words := unsafe.Slice((*uint64)(unsafe.Pointer(&b.Bytes[0])), size/8)
+	const one, mantissa, scramble = 0x3FF << 52, 1<<52 - 1, 0x9E3779B97F4A7C15
+	for i := range words {
+		words[i] = one | uint64(i)*scramble&mantissa
+	}
+	b.PageSize = pageSize(b.Bytes)
+	return b, nil
+}
+
+// Free returns the memory to the system.
+func (b *Block) Free() { release(b.mapping) }

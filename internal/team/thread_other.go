@@ -1,0 +1,11 @@
+//go:build !linux
+
+package team
+
+import "time"
+
+func pin(int) (unpin func() bool, ok bool) { return func() bool { return true }, false }
+
+func isPinned(int) bool { return false }
+
+func threadTime() time.Duration { return -1 }

@@ -1,0 +1,153 @@
+package team
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// chunkTime is the least that a call to a kernel should take: long enough to
+	// hide the timer, short enough not to hold up the collector.
+	chunkTime = 100 * time.Microsecond
+	// probeTime and probeGap make the clock probes cost a quarter of a percent.
+	probeTime = 5 * time.Microsecond
+	probeGap  = 2 * time.Millisecond
+)
+
+// Loop is something to time, such as a bound kernel.
+type Loop interface{ Run(steps int) }
+
+// Job is one worker's part in a measurement.
+type Job struct {
+	CPU  int
+	Loop Loop
+	// Prime, unless nil, runs before the warm-up.
+	Prime func()
+	// WarmSteps is the least work to do, untimed, before the window.
+	WarmSteps int
+	// Clock, unless nil, takes ClockCycles core cycles per step.
+	Clock       Loop
+	ClockCycles int
+
+	chunk int // steps per call, kept from window to window
+}
+
+// Result is what one worker did in a window.
+type Result struct {
+	Steps float64
+	GHz   float64 // 0 without a clock
+	// Pinned says that the worker was bound to its CPU, and on it at both ends.
+	Pinned bool
+	// OffCPU is the share of the time for which the worker did not run.
+	OffCPU float64
+}
+
+// window is the span in which work counts. It opens once every worker is warm.
+type window struct {
+	length  time.Duration
+	warm    time.Duration
+	cold    atomic.Int32
+	opening atomic.Int64 // on the timer; 0 until it is known
+}
+
+// Measure runs the jobs together. Each warms up for at least warm, and keeps
+// running until the common window closes, so none ever has the machine to itself.
+func (t *Team) Measure(jobs []*Job, warm, length time.Duration) []Result {
+	defer Reserve(len(jobs))()
+	w := &window{length: length, warm: warm}
+	w.cold.Store(int32(len(jobs)))
+	cpus := make([]int, len(jobs))
+	for i, job := range jobs {
+		cpus[i] = job.CPU
+	}
+	results := make([]Result, len(jobs))
+	timer := newTimer()
+	t.Do(cpus, func(i int) { results[i] = jobs[i].run(w, timer) })
+	return results
+}
+
+func (j *Job) run(w *window, now timer) Result {
+	result := Result{Pinned: isPinned(j.CPU)}
+	began, cpuBefore := now.read(), threadTime()
+	j.warmUp(now, began+w.warm)
+	if w.cold.Add(-1) == 0 {
+		w.opening.Store(int64(now.read()) + 1)
+	}
+	var probes clockProbes
+	for start := now.read(); ; {
+		j.Loop.Run(j.chunk)
+		end := now.read()
+		opening := time.Duration(w.opening.Load())
+		if opening != 0 {
+			// A chunk that straddles an edge counts in proportion.
+			closing := opening + w.length
+			if inside := min(end, closing) - max(start, opening); inside > 0 {
+				result.Steps += float64(j.chunk) * float64(inside) / float64(end-start)
+			}
+			if j.Clock != nil && (end >= probes.next || end >= closing) {
+				probes.take(j, now, max(probeGap, w.length/time.Duration(len(probes.ghz)-2)))
+			}
+			if end >= closing {
+				break
+			}
+		}
+		start = end
+	}
+	if cpuBefore >= 0 {
+		result.OffCPU = max(0, 1-float64(threadTime()-cpuBefore)/float64(now.read()-began))
+	}
+	result.GHz = probes.median()
+	result.Pinned = result.Pinned && isPinned(j.CPU)
+	return result
+}
+
+// warmUp also finds the chunk size. It never shrinks the chunk, because an
+// interruption would make a small one look long.
+func (j *Job) warmUp(now timer, until time.Duration) {
+	if j.Prime != nil {
+		j.Prime()
+	}
+	j.chunk = max(j.chunk, 1)
+	for done, long, start := 0, 0, now.read(); done < j.WarmSteps || start < until || long < 2; {
+		j.Loop.Run(j.chunk)
+		done += j.chunk
+		end := now.read()
+		long++
+		if end-start < chunkTime {
+			j.chunk, long = 2*j.chunk, 0
+		}
+		start = end
+	}
+}
+
+// clockProbes holds readings of the core clock, taken between chunks, where it
+// is still the clock that the kernel ran at.
+type clockProbes struct {
+	ghz   [64]float64
+	count int
+	next  time.Duration
+}
+
+func (p *clockProbes) take(j *Job, now timer, gap time.Duration) {
+	const assumedGHz = 3
+	steps := int(probeTime) * assumedGHz / j.ClockCycles
+	// The first call drains the kernel's pipeline. The next two differ only in
+	// length, which cancels the cost of the call and the timer.
+	j.Clock.Run(1)
+	t0 := now.read()
+	j.Clock.Run(1)
+	t1 := now.read()
+	j.Clock.Run(1 + steps)
+	t2 := now.read()
+	if elapsed := (t2 - t1) - (t1 - t0); elapsed > 0 && p.count < len(p.ghz) {
+		p.ghz[p.count] = float64(steps*j.ClockCycles) / float64(elapsed)
+		p.count++
+	}
+	p.next = t2 + gap
+}
+
+func (p *clockProbes) median() float64 {
+	slices.Sort(p.ghz[:p.count])
+	return p.ghz[p.count/2]
+}

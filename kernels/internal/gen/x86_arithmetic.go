@@ -1,0 +1,103 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
+)
+
+// arithmetic keeps the accumulators in the low registers and the operands
+// after them.
+func (x x86) arithmetic() {
+	k := x.k
+	n := k.Accumulators()
+	name, move := x.reg, "MOVUPS"
+	switch {
+	case k.Elem == spec.Int64 && k.Width == 8:
+		general := []string{"DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
+		name, move = func(n int) string { return general[n] }, "MOVQ"
+	case k.Width == 8:
+		move = "MOVSD"
+	case k.Width == 4:
+		move = "MOVSS"
+	}
+	x.op("MOVQ", mem("AX", argRegs), "BX")
+	for i := range n {
+		x.move(move, mem("BX", (spec.FirstAccumulator+i)*k.Width), name(i))
+	}
+	x.move(move, mem("BX", spec.OperandA*k.Width), name(n+spec.OperandA))
+	x.move(move, mem("BX", spec.OperandB*k.Width), name(n+spec.OperandB))
+	if k.Body[0].Op == spec.WideDot {
+		x.move(move, mem("BX", spec.Ones*k.Width), name(n+spec.Ones))
+	}
+	x.steps(func() {
+		for _, in := range k.Body {
+			if move == "MOVQ" {
+				x.op("ADDQ", name(n+spec.OperandB), name(in.Acc))
+			} else {
+				x.instruction(in, n)
+			}
+		}
+	})
+	x.op("MOVQ", mem("AX", argDst), "BX")
+	for i := range n {
+		x.move(move, name(i), mem("BX", i*k.Width))
+	}
+}
+
+// instruction emits one vector or floating-point update. The operands start at register first.
+func (x x86) instruction(in spec.Instr, first int) {
+	acc, a, b := x.reg(in.Acc), x.reg(first+spec.OperandA), x.reg(first+spec.OperandB)
+	switch in.Op {
+	case spec.FMA:
+		if x.k.Elem == spec.Float16 {
+			x.evex(handEncoded{"VFMADD231PH", 6, 1, 0xB8}, in.Acc, first, first+1)
+		} else {
+			x.op("VFMADD231"+x.floatSuffix(), b, a, acc)
+		}
+	case spec.MulAdd:
+		multiply, add := "MUL"+x.floatSuffix(), "ADD"+x.floatSuffix()
+		if x.k.Elem == spec.Int32 {
+			multiply, add = "PMULLD", x.spelling("PADDL", "PADDD", "PADDD")
+		}
+		x.update(multiply, a, acc)
+		x.update(add, b, acc)
+	case spec.Add:
+		x.update("ADD"+x.floatSuffix(), b, acc)
+	case spec.Sum:
+		x.op("VADD"+x.floatSuffix(), b, a, acc)
+	case spec.Dot:
+		switch {
+		case x.k.Elem == spec.BFloat16:
+			x.evex(handEncoded{"VDPBF16PS", 2, 2, 0x52}, in.Acc, first, first+1)
+		case slices.Contains(x.k.Needs, spec.AVXVNNI):
+			// Go would emit the EVEX form, which faults without AVX-512.
+			x.vex(handEncoded{"VPDPBUSD", 2, 1, 0x50}, in.Acc, first, first+1)
+		default:
+			x.op("VPDPBUSD", b, a, acc)
+		}
+	case spec.WideDot:
+		scratch := x.reg(first + spec.FirstAccumulator)
+		x.op("VPMADDUBSW", b, a, scratch)
+		x.update("PMADDWD", x.reg(first+spec.Ones), scratch)
+		x.update("PADDD", scratch, acc)
+	case spec.Xor:
+		x.update(x.spelling("PXOR", "PXOR", "PXORQ"), b, acc)
+	case spec.Shuffle:
+		x.update("PSHUFB", a, acc)
+	}
+}
+
+// spelling picks the mnemonic for 16-, 32- or 64-byte registers.
+func (x x86) spelling(byWidth ...string) string { return byWidth[x.k.Width/32] }
+
+func (x x86) floatSuffix() string {
+	packing, precision := "P", "S"
+	if x.k.Width == x.k.Elem.Size() {
+		packing = "S"
+	}
+	if x.k.Elem == spec.Float64 {
+		precision = "D"
+	}
+	return packing + precision
+}

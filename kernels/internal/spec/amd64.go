@@ -1,0 +1,73 @@
+package spec
+
+// The x86-64 extensions, spelled as cpuid spells them.
+const (
+	SSSE3      Feature = "SSSE3"
+	SSE4       Feature = "SSE4"
+	AVX        Feature = "AVX"
+	AVX2       Feature = "AVX2"
+	FMA3       Feature = "FMA3"
+	AVXVNNI    Feature = "AVXVNNI"
+	AVX512F    Feature = "AVX512F"
+	AVX512BW   Feature = "AVX512BW"
+	AVX512DQ   Feature = "AVX512DQ"
+	AVX512VNNI Feature = "AVX512VNNI"
+	AVX512BF16 Feature = "AVX512BF16"
+	AVX512FP16 Feature = "AVX512FP16"
+)
+
+// AMD64 returns the x86-64 kernels. Within a task, the first that the CPU can
+// run is the default.
+func AMD64() []Kernel {
+	sse := isa{"sse", 16, nil}
+	avx := isa{"avx", 32, []Feature{AVX}}
+	avx2 := isa{"avx2", 32, []Feature{AVX2}}
+	fma := isa{"avx2", 32, []Feature{AVX2, FMA3}}
+	avx512 := isa{"avx512", 64, []Feature{AVX512F, AVX512DQ}}
+	avx512bw := avx512.with("avx512", AVX512BW)
+
+	var table []Kernel
+	for _, set := range []isa{avx512, avx, sse} {
+		table = append(table, memoryKernels(set)...)
+	}
+	// Twelve accumulators cover two pipes with a latency of five, and a
+	// multiply followed by an add needs two more.
+	for _, elem := range []Elem{Float64, Float32} {
+		table = append(table,
+			compute(avx512, elem, "fma", rounds(FMA, 24, 2)),
+			compute(fma, elem, "fma", rounds(FMA, 12, 4)),
+			compute(avx, elem, "muladd", rounds(MulAdd, 14, 3)),
+			compute(sse, elem, "muladd", rounds(MulAdd, 14, 3)),
+
+			ceiling(scalar(elem), elem, "scalar_chain", rounds(Add, 1, 32)),
+			ceiling(scalar(elem), elem, "scalar", rounds(MulAdd, 14, 3)),
+			ceiling(sse, elem, "simd128", rounds(MulAdd, 14, 3)),
+			ceiling(avx, elem, "simd256", rounds(MulAdd, 14, 3)),
+			ceiling(avx512, elem, "simd512", rounds(MulAdd, 28, 2)),
+			ceiling(avx512, elem, "fma_add", fmaWithAdds(20)),
+			ceiling(fma, elem, "fma_add", fmaWithAdds(10)),
+		)
+	}
+	return append(table,
+		compute(avx512.with("avx512", AVX512BF16), BFloat16, "dot", rounds(Dot, 24, 2)),
+		compute(avx512.with("avx512", AVX512FP16), Float16, "fma", rounds(FMA, 24, 2)),
+		compute(avx512.with("avx512", AVX512VNNI), Int8, "vnni", rounds(Dot, 24, 2)),
+		compute(avx2.with("avx", AVXVNNI), Int8, "vnni", rounds(Dot, 12, 4)),
+		compute(avx512bw, Int8, "madd", rounds(WideDot, 12, 2)),
+		compute(avx2, Int8, "madd", rounds(WideDot, 12, 2)),
+		compute(avx512, Int32, "muladd", rounds(MulAdd, 28, 2)),
+		compute(avx2, Int32, "muladd", rounds(MulAdd, 14, 3)),
+		compute(sse.with("sse", SSE4), Int32, "muladd", rounds(MulAdd, 14, 3)),
+
+		ceiling(scalar(Int64), Int64, "scalar", rounds(Add, 9, 15)),
+		ceiling(avx512, Int64, "logic", rounds(Xor, 24, 3)),
+		ceiling(avx2, Int64, "logic", rounds(Xor, 14, 5)),
+		ceiling(sse, Int64, "logic", rounds(Xor, 14, 5)),
+		ceiling(avx512bw, Int8, "shuffle", rounds(Shuffle, 24, 3)),
+		ceiling(avx2, Int8, "shuffle", rounds(Shuffle, 14, 5)),
+		ceiling(sse.with("sse", SSSE3), Int8, "shuffle", rounds(Shuffle, 14, 5)),
+
+		clock(),
+		Kernel{Name: "scalar_chase", Task: "chase", Shape: Chase, Width: 8},
+	)
+}

@@ -1,0 +1,206 @@
+// Package spec describes kernels as data. The generator turns a description
+// into assembly and the twin interprets the same description in plain Go, so
+// the two cannot drift apart unnoticed.
+package spec
+
+import "unsafe"
+
+// Args is the one argument of every kernel. The generator takes the field
+// offsets from this type.
+type Args struct {
+	Dst    unsafe.Pointer // what the kernel writes
+	Src    unsafe.Pointer // what it reads
+	Src2   unsafe.Pointer // triad's second source
+	Regs   unsafe.Pointer // register images: see Kernel.Registers
+	Stride uintptr        // bytes from one stream of an array to the next; a Walk's address mask
+	Steps  uintptr        // loop iterations per pass, at least 1
+	Passes uintptr        // repeats of those iterations, at least 1 (Stream only)
+	Cursor uintptr        // a Walk's offset, kept from call to call
+}
+
+// Shape says which generator function and which twin serve a kernel.
+type Shape int
+
+// The shapes.
+const (
+	Stream     Shape = iota // sequential loads and stores
+	Walk                    // whole cache lines in a scattered order
+	Chase                   // dependent loads
+	Arithmetic              // registers only
+)
+
+// Move is what a Stream kernel does with each vector.
+type Move int
+
+// The moves, on float64 lanes.
+const (
+	Read   Move = iota // load src
+	Write              // dst = k
+	Copy               // dst = src
+	Update             // dst += k
+	Triad              // dst = src + k*src2
+)
+
+// Elem is the type of an Arithmetic kernel's input lanes.
+type Elem string
+
+// The element types.
+const (
+	Float64  Elem = "float64"
+	Float32  Elem = "float32"
+	Float16  Elem = "float16"
+	BFloat16 Elem = "bfloat16"
+	Int64    Elem = "int64"
+	Int32    Elem = "int32"
+	Int8     Elem = "int8"
+)
+
+// Size returns the bytes in one lane.
+func (e Elem) Size() int {
+	switch e {
+	case Float64, Int64:
+		return 8
+	case Float32, Int32:
+		return 4
+	case Float16, BFloat16:
+		return 2
+	default:
+		return 1
+	}
+}
+
+// Op is one update of an accumulator from the operands a and b.
+type Op int
+
+// The operations.
+const (
+	FMA     Op = iota // acc += a*b, rounded once
+	MulAdd            // acc = acc*a + b, in two instructions
+	Add               // acc += b
+	Sum               // acc = a + b, an add that waits for nothing
+	Dot               // acc += a·b over each 32 bits, in one instruction
+	WideDot           // the same by widening multiplies and an add
+	Xor               // acc ^= b
+	Shuffle           // acc[i] = acc[a[i]] within each 16 bytes
+)
+
+// Instr applies Op to accumulator number Acc.
+type Instr struct {
+	Op  Op
+	Acc int
+}
+
+// Feature is an instruction set extension that a kernel needs.
+type Feature string
+
+// Kernel is one row of the table.
+type Kernel struct {
+	Name  string
+	Task  string // what it measures: see kernels.Task
+	Needs []Feature
+	Shape Shape
+	Width int // bytes per register; a lane's size for scalar code
+
+	Move        Move
+	Streams     int  // address streams per array
+	Vectors     int  // per array and step, over all its streams
+	NonTemporal bool // stores bypass the cache
+	Prefetch    int  // bytes ahead that software prefetches, or 0
+
+	// A Walk visits offset x, then x*Multiplier + Increment*LineBytes, modulo
+	// a power of two. That is a permutation of the lines when Multiplier is
+	// 1 modulo 4 and Increment is odd.
+	Multiplier, Increment int
+
+	Elem Elem
+	Body []Instr
+}
+
+// Loop sizes that the generator, the twin and the plain Go kernels share.
+const (
+	LineBytes  = 64 // what a Walk reads at each stop
+	WalkLines  = 4  // stops per step
+	ChaseLoads = 16 // loads per step
+)
+
+// Arrays returns how many arrays share the working set.
+func (k *Kernel) Arrays() int {
+	switch k.Move {
+	case Copy:
+		return 2
+	case Triad:
+		return 3
+	default:
+		return 1
+	}
+}
+
+// Advance returns the bytes by which one step moves each stream.
+func (k *Kernel) Advance() int { return k.Vectors / k.Streams * k.Width }
+
+// Accumulators returns how many accumulators the body uses.
+func (k *Kernel) Accumulators() int {
+	n := 0
+	for _, in := range k.Body {
+		n = max(n, in.Acc+1)
+	}
+	return n
+}
+
+// Registers returns how many images of Width bytes Args.Regs holds.
+// Arithmetic reads a, b, a vector of 16-bit ones and the accumulators from
+// there, and writes its accumulators to Args.Dst. The other shapes read k from
+// the first image and leave their result in the second.
+func (k *Kernel) Registers() int { return FirstAccumulator + k.Accumulators() }
+
+// Positions in Args.Regs.
+const (
+	OperandA         = 0
+	OperandB         = 1
+	Ones             = 2
+	FirstAccumulator = 3
+
+	Constant = 0
+	Result   = 1
+)
+
+// Work returns the useful bytes, dependent loads or operations in one step.
+func (k *Kernel) Work() int {
+	switch k.Shape {
+	case Stream:
+		if k.Move == Update {
+			return 2 * k.Vectors * k.Width
+		}
+		return k.Arrays() * k.Vectors * k.Width
+	case Walk:
+		return WalkLines * LineBytes
+	case Chase:
+		return ChaseLoads
+	default:
+		perLane := 0
+		for _, in := range k.Body {
+			perLane++
+			if in.Op == FMA || in.Op == MulAdd || in.Op == Dot || in.Op == WideDot {
+				perLane++
+			}
+		}
+		return perLane * k.Width / k.Elem.Size()
+	}
+}
+
+// DotLength returns how many products one instruction adds into a lane.
+func (k *Kernel) DotLength() int {
+	if len(k.Body) > 0 && (k.Body[0].Op == Dot || k.Body[0].Op == WideDot) {
+		return 4 / k.Elem.Size()
+	}
+	return 1
+}
+
+// rounds applies op to each of n accumulators in turn, repeat times.
+func rounds(op Op, n, repeat int) []Instr {
+	body := make([]Instr, n*repeat)
+	for i := range body {
+		body[i] = Instr{op, i % n}
+	}
+	return body
+}

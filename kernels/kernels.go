@@ -1,0 +1,63 @@
+// Package kernels holds the loops that Ridgeline times: generated assembly
+// where there is some, and plain Go everywhere.
+//
+// [For] lists the kernels that this CPU can run for a task. [Kernel.Check]
+// compares one with its plain Go twin, and [Kernel.Bind] attaches it to memory.
+package kernels
+
+//go:generate go run ./internal/gen
+
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
+)
+
+// Task names what a kernel measures, in the words of the benchmark names:
+// a memory mode ("copy"), an access pattern ("random"), a dtype ("float32"),
+// a dtype and a ceiling ("float32/simd256"), "chase" or "clock".
+type Task string
+
+// Kernel is one loop and the work that it does.
+type Kernel struct {
+	Name string
+	// Portable marks plain Go, which is too slow to be a roof.
+	Portable bool
+	// Work is the useful bytes, dependent loads or operations in one step.
+	Work int
+	// DotLength is how many products one instruction adds into a lane.
+	DotLength int
+
+	spec spec.Kernel
+	run  entry
+}
+
+type entry func(*spec.Args)
+
+// For returns the kernels for task that this CPU can run: the default first,
+// and plain Go last. Widths under half the widest are left out, since they
+// never win.
+func For(task Task) []Kernel {
+	var fit []Kernel
+	for _, k := range runnable() {
+		if Task(k.spec.Task) == task && (len(fit) == 0 || k.Portable || 2*k.spec.Width >= fit[0].spec.Width) {
+			fit = append(fit, k)
+		}
+	}
+	return fit
+}
+
+// runnable returns every kernel whose features this CPU has.
+func runnable() []Kernel {
+	var all []Kernel
+	add := func(table []spec.Kernel, entries map[string]entry, portable bool) {
+		for _, s := range table {
+			if !slices.ContainsFunc(s.Needs, lacks) {
+				all = append(all, Kernel{s.Name, portable, s.Work(), s.DotLength(), s, entries[s.Name]})
+			}
+		}
+	}
+	add(nativeTable(), nativeEntries(), false)
+	add(spec.Portable(), portableEntries(), true)
+	return all
+}

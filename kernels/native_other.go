@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package kernels
+
+import "github.com/ridgeline-go/ridgeline/kernels/internal/spec"
+
+func nativeTable() []spec.Kernel { return nil }
+
+func nativeEntries() map[string]entry { return nil }
+
+func lacks(spec.Feature) bool { return true }

@@ -1,0 +1,143 @@
+package kernels
+
+import (
+	"crypto/subtle"
+	"slices"
+	"unsafe"
+
+	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
+)
+
+// twin returns the slow, plain reading of a kernel's description.
+func (k Kernel) twin() entry {
+	s := &k.spec
+	return func(args *spec.Args) {
+		switch s.Shape {
+		case spec.Stream:
+			twinStream(s, args, k.Portable)
+		case spec.Walk:
+			twinWalk(s, args)
+		case spec.Chase:
+			for range int(args.Steps) * s.Work() {
+				args.Src = *(*unsafe.Pointer)(args.Src)
+			}
+		case spec.Arithmetic:
+			twinArithmetic(s, args)
+		}
+	}
+}
+
+func bytesAt(p unsafe.Pointer, offset, n int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(p, offset)), n)
+}
+
+// twinStream leaves as a read's result the XOR of the last step's vectors, or
+// with foldAll of the last pass's.
+func twinStream(s *spec.Kernel, args *spec.Args, foldAll bool) {
+	constant := *(*float64)(args.Regs)
+	result := bytesAt(args.Regs, spec.Result*s.Width, s.Width)
+	perStream := s.Vectors / s.Streams
+	for range args.Passes {
+		for step := range int(args.Steps) {
+			if step == 0 || !foldAll {
+				clear(result)
+			}
+			for v := range s.Vectors {
+				offset := v/perStream*int(args.Stride) + step*s.Advance() + v%perStream*s.Width
+				if s.Move == spec.Read {
+					subtle.XORBytes(result, result, bytesAt(args.Src, offset, s.Width))
+					continue
+				}
+				vector := func(p unsafe.Pointer) []float64 { return lanes[float64](bytesAt(p, offset, s.Width)) }
+				twinMove(s.Move, vector(args.Dst), vector(args.Src), vector(args.Src2), constant)
+			}
+		}
+	}
+}
+
+func twinMove(move spec.Move, dst, src, src2 []float64, k float64) {
+	for i := range dst {
+		switch move {
+		case spec.Write:
+			dst[i] = k
+		case spec.Copy:
+			dst[i] = src[i]
+		case spec.Update:
+			dst[i] += k
+		default:
+			dst[i] = src[i] + k*src2[i]
+		}
+	}
+}
+
+func twinWalk(s *spec.Kernel, args *spec.Args) {
+	result := bytesAt(args.Regs, spec.Result*s.Width, s.Width)
+	for range args.Steps {
+		clear(result)
+		for range spec.WalkLines {
+			args.Cursor = (args.Cursor*uintptr(s.Multiplier) + uintptr(s.Increment*spec.LineBytes)) & args.Stride
+			for vector := range slices.Chunk(bytesAt(args.Src, int(args.Cursor), spec.LineBytes), s.Width) {
+				subtle.XORBytes(result, result, vector)
+			}
+		}
+	}
+}
+
+func twinArithmetic(s *spec.Kernel, args *spec.Args) {
+	a := bytesAt(args.Regs, spec.OperandA*s.Width, s.Width)
+	b := bytesAt(args.Regs, spec.OperandB*s.Width, s.Width)
+	accumulators := bytesAt(args.Dst, 0, s.Accumulators()*s.Width)
+	copy(accumulators, bytesAt(args.Regs, spec.FirstAccumulator*s.Width, len(accumulators)))
+	for range args.Steps {
+		for _, in := range s.Body {
+			acc := accumulators[in.Acc*s.Width:][:s.Width]
+			switch s.Elem {
+			case spec.Int8, spec.Int32, spec.Int64:
+				twinInteger(in.Op, acc, a, b)
+			default:
+				twinFloat(in.Op, s.Elem, acc, a, b)
+			}
+		}
+	}
+}
+
+func twinInteger(op spec.Op, acc, a, b []byte) {
+	switch op {
+	case spec.MulAdd:
+		for i, x := range lanes[int32](acc) {
+			lanes[int32](acc)[i] = x*lanes[int32](a)[i] + lanes[int32](b)[i]
+		}
+	case spec.Add:
+		lanes[uint64](acc)[0] += lanes[uint64](b)[0]
+	case spec.Xor:
+		subtle.XORBytes(acc, acc, b)
+	case spec.Shuffle:
+		before := slices.Clone(acc)
+		for i := range acc {
+			acc[i] = before[i&^15+int(a[i])]
+		}
+	default:
+		for i := range a {
+			lanes[int32](acc)[i/4] += int32(a[i]) * int32(int8(b[i]))
+		}
+	}
+}
+
+func twinFloat(op spec.Op, elem spec.Elem, acc, a, b []byte) {
+	for i := range len(a) / elem.Size() {
+		x, y := getFloat(a, elem, i), getFloat(b, elem, i)
+		switch op {
+		case spec.FMA:
+			setFloat(acc, elem, i, getFloat(acc, elem, i)+x*y)
+		case spec.MulAdd:
+			setFloat(acc, elem, i, getFloat(acc, elem, i)*x)
+			setFloat(acc, elem, i, getFloat(acc, elem, i)+y)
+		case spec.Add:
+			setFloat(acc, elem, i, getFloat(acc, elem, i)+y)
+		case spec.Sum:
+			setFloat(acc, elem, i, x+y)
+		default:
+			lanes[float32](acc)[i/2] += float32(x * y)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+// Package report turns saved benchmark output into a [Profile]. It reads only
+// that text, never the host that it runs on, so a file gives the same profile
+// anywhere.
+//
+// The types marshal to the JSON that profile.schema.json describes.
+package report
+
+import (
+	"encoding/json"
+
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// SchemaVersion is the version of the JSON form of a Profile.
+const SchemaVersion = 1
+
+// Profile is what one host delivers, and what else its files hold.
+// A level, dtype or policy that was not measured is absent from its map.
+type Profile struct {
+	Metadata Metadata  `json:"metadata"`
+	Topology *Topology `json:"topology"` // nil if the text has no host facts
+
+	Clock    map[roofline.Policy]*Measurement                                `json:"clock"`
+	Memory   map[roofline.Level]map[roofline.Policy]*Memory                  `json:"memory"`
+	Compute  map[roofline.DType]map[roofline.Policy]*Measurement             `json:"compute"`
+	Roofline map[roofline.DType]map[roofline.Policy]map[roofline.Level]Ridge `json:"roofline"`
+	// Ceilings holds the Ceiling and Access families.
+	Ceilings []*Measurement `json:"ceilings"`
+	// Unpooled holds samples that were taken with another kernel, working set,
+	// number of workers or page size than the figure of the same name.
+	Unpooled []*Measurement `json:"unpooled"`
+	Skipped  []Skip         `json:"skipped"`
+
+	// Benchmarks holds the results that are not the suite's.
+	Benchmarks []*Benchmark `json:"benchmarks"`
+	Warnings   []string     `json:"warnings"`
+}
+
+// Metadata says what measured, where and how. For merged runs it is the first run's.
+type Metadata struct {
+	SchemaVersion int      `json:"schema_version"`
+	Timestamp     int64    `json:"unix_timestamp_ns"`
+	Platform      string   `json:"platform"`
+	Compiler      string   `json:"compiler"`
+	Timer         string   `json:"timer_name"`
+	Processor     string   `json:"processor"`
+	Features      []string `json:"features"`
+	// Options is the run's options as a JSON object.
+	Options     json.RawMessage `json:"options"`
+	Diagnostics Diagnostics     `json:"diagnostics"`
+}
+
+// Diagnostics says how far the input can be trusted.
+type Diagnostics struct {
+	// Partial says that a run of the suite did not finish its rounds.
+	Partial         bool `json:"partial"`
+	RoundsPlanned   int  `json:"rounds_planned"`
+	RoundsCompleted int  `json:"rounds_completed"`
+	// Runs holds the timestamp of each merged run.
+	Runs []int64 `json:"runs"`
+	// Notes holds the warnings that the runs gave.
+	Notes []string `json:"notes"`
+	// Problems names failures, damaged lines and cut-off output.
+	Problems []string `json:"problems"`
+}
+
+// Memory is one level under one policy. What was not measured is nil.
+type Memory struct {
+	Level       roofline.Level  `json:"level"`
+	Policy      roofline.Policy `json:"policy"`
+	Read        *Measurement    `json:"read"`
+	Write       *Measurement    `json:"write"`
+	Copy        *Measurement    `json:"copy"`
+	RMW         *Measurement    `json:"read_modify_write"`
+	Latency     *Measurement    `json:"latency"`
+	ReadScaling []*Measurement  `json:"read_scaling"` // under the physical policy, by workers
+
+	// At RAM only.
+	WriteNT *Measurement `json:"write_nt,omitempty"`
+	CopyNT  *Measurement `json:"copy_nt,omitempty"`
+	Triad   *Measurement `json:"triad,omitempty"`
+}
+
+// MarshalJSON writes a missing mode as null at every level that has that mode.
+func (m *Memory) MarshalJSON() ([]byte, error) {
+	type plain Memory
+	if m.Level != roofline.RAM {
+		return json.Marshal((*plain)(m))
+	}
+	return json.Marshal(struct {
+		*plain
+		WriteNT *Measurement `json:"write_nt"`
+		CopyNT  *Measurement `json:"copy_nt"`
+		Triad   *Measurement `json:"triad"`
+	}{(*plain)(m), m.WriteNT, m.CopyNT, m.Triad})
+}
+
+// Ridge is where one level's read bandwidth meets one dtype's peak.
+type Ridge struct {
+	DType     roofline.DType  `json:"element_type"`
+	Policy    roofline.Policy `json:"policy"`
+	Level     roofline.Level  `json:"level"`
+	GOPs      float64         `json:"compute_gops"`
+	ReadGBps  float64         `json:"memory_read_gbps"`
+	Intensity float64         `json:"arithmetic_intensity_crossover"`
+}
+
+// Skip says why a benchmark has no figure.
+type Skip struct {
+	Benchmark string `json:"benchmark"`
+	Reason    string `json:"reason"`
+}
+
+// Benchmark is a result that is not the suite's.
+type Benchmark struct {
+	Name      string   `json:"name"` // without "Benchmark", with any -N
+	Package   string   `json:"package"`
+	Processor string   `json:"processor"`
+	Platform  string   `json:"platform"`
+	Labels    string   `json:"labels,omitempty"` // from other "key: value" lines
+	Metrics   []Metric `json:"metrics"`
+}
+
+// Metric is a Benchmark's samples in one unit.
+type Metric struct {
+	Unit   string `json:"unit"`
+	Better string `json:"better,omitempty"` // "higher" or "lower", if a Unit line said so
+	Summary
+}
+
+// Metric returns the benchmark's samples in unit, or nil.
+func (b *Benchmark) Metric(unit string) *Metric {
+	for i := range b.Metrics {
+		if b.Metrics[i].Unit == unit {
+			return &b.Metrics[i]
+		}
+	}
+	return nil
+}

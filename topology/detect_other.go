@@ -1,0 +1,5 @@
+//go:build !linux
+
+package topology
+
+func detect() *Host { return &Host{} }
