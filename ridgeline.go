@@ -27,7 +27,7 @@ type Options struct {
 	Count int
 	// SampleTime is the length of a sample; 0 means 40 ms.
 	SampleTime time.Duration
-	// Quick makes those defaults 6 and 5 ms, and leaves out the ceilings.
+	// Quick makes those defaults 6 and 4 ms, and leaves out the ceilings.
 	Quick bool
 	// Policies limits the policies; empty means all.
 	Policies []roofline.Policy

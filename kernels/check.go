@@ -11,7 +11,7 @@ import (
 // Check runs the kernel and its plain Go twin on equal inputs, and returns an
 // error unless they leave equal results and equal memory, guards included.
 func (k Kernel) Check() error {
-	const size = 8 << 10
+	const size = 16 << 10
 	if k.spec.Shape == spec.Arithmetic {
 		return k.compare(size, []int{3})
 	}

@@ -11,18 +11,19 @@ func nativeEntries() map[string]entry {
 		"avx512_read_x1":              avx512_read_x1,
 		"avx512_read_x2":              avx512_read_x2,
 		"avx512_read_x4":              avx512_read_x4,
-		"avx512_read_x8":              avx512_read_x8,
+		"avx512_read_x1_prefetch":     avx512_read_x1_prefetch,
 		"avx512_write_x1":             avx512_write_x1,
 		"avx512_write_x2":             avx512_write_x2,
 		"avx512_write_x4":             avx512_write_x4,
-		"avx512_write_x8":             avx512_write_x8,
+		"avx512_write_x1_prefetch":    avx512_write_x1_prefetch,
 		"avx512_copy_x1":              avx512_copy_x1,
 		"avx512_copy_x2":              avx512_copy_x2,
 		"avx512_copy_x4":              avx512_copy_x4,
+		"avx512_copy_x1_prefetch":     avx512_copy_x1_prefetch,
 		"avx512_rmw_x1":               avx512_rmw_x1,
 		"avx512_rmw_x2":               avx512_rmw_x2,
 		"avx512_rmw_x4":               avx512_rmw_x4,
-		"avx512_rmw_x8":               avx512_rmw_x8,
+		"avx512_rmw_x1_prefetch":      avx512_rmw_x1_prefetch,
 		"avx512_write_nt_x1":          avx512_write_nt_x1,
 		"avx512_write_nt_x2":          avx512_write_nt_x2,
 		"avx512_write_nt_x4":          avx512_write_nt_x4,
@@ -31,6 +32,7 @@ func nativeEntries() map[string]entry {
 		"avx512_copy_nt_x4":           avx512_copy_nt_x4,
 		"avx512_triad_x1":             avx512_triad_x1,
 		"avx512_triad_x2":             avx512_triad_x2,
+		"avx512_triad_x1_prefetch":    avx512_triad_x1_prefetch,
 		"avx512_unit_x1":              avx512_unit_x1,
 		"avx512_streams_x4":           avx512_streams_x4,
 		"avx512_prefetch_x1":          avx512_prefetch_x1,
@@ -39,18 +41,19 @@ func nativeEntries() map[string]entry {
 		"avx_read_x1":                 avx_read_x1,
 		"avx_read_x2":                 avx_read_x2,
 		"avx_read_x4":                 avx_read_x4,
-		"avx_read_x8":                 avx_read_x8,
+		"avx_read_x1_prefetch":        avx_read_x1_prefetch,
 		"avx_write_x1":                avx_write_x1,
 		"avx_write_x2":                avx_write_x2,
 		"avx_write_x4":                avx_write_x4,
-		"avx_write_x8":                avx_write_x8,
+		"avx_write_x1_prefetch":       avx_write_x1_prefetch,
 		"avx_copy_x1":                 avx_copy_x1,
 		"avx_copy_x2":                 avx_copy_x2,
 		"avx_copy_x4":                 avx_copy_x4,
+		"avx_copy_x1_prefetch":        avx_copy_x1_prefetch,
 		"avx_rmw_x1":                  avx_rmw_x1,
 		"avx_rmw_x2":                  avx_rmw_x2,
 		"avx_rmw_x4":                  avx_rmw_x4,
-		"avx_rmw_x8":                  avx_rmw_x8,
+		"avx_rmw_x1_prefetch":         avx_rmw_x1_prefetch,
 		"avx_write_nt_x1":             avx_write_nt_x1,
 		"avx_write_nt_x2":             avx_write_nt_x2,
 		"avx_write_nt_x4":             avx_write_nt_x4,
@@ -59,6 +62,7 @@ func nativeEntries() map[string]entry {
 		"avx_copy_nt_x4":              avx_copy_nt_x4,
 		"avx_triad_x1":                avx_triad_x1,
 		"avx_triad_x2":                avx_triad_x2,
+		"avx_triad_x1_prefetch":       avx_triad_x1_prefetch,
 		"avx_unit_x1":                 avx_unit_x1,
 		"avx_streams_x4":              avx_streams_x4,
 		"avx_prefetch_x1":             avx_prefetch_x1,
@@ -67,18 +71,19 @@ func nativeEntries() map[string]entry {
 		"sse_read_x1":                 sse_read_x1,
 		"sse_read_x2":                 sse_read_x2,
 		"sse_read_x4":                 sse_read_x4,
-		"sse_read_x8":                 sse_read_x8,
+		"sse_read_x1_prefetch":        sse_read_x1_prefetch,
 		"sse_write_x1":                sse_write_x1,
 		"sse_write_x2":                sse_write_x2,
 		"sse_write_x4":                sse_write_x4,
-		"sse_write_x8":                sse_write_x8,
+		"sse_write_x1_prefetch":       sse_write_x1_prefetch,
 		"sse_copy_x1":                 sse_copy_x1,
 		"sse_copy_x2":                 sse_copy_x2,
 		"sse_copy_x4":                 sse_copy_x4,
+		"sse_copy_x1_prefetch":        sse_copy_x1_prefetch,
 		"sse_rmw_x1":                  sse_rmw_x1,
 		"sse_rmw_x2":                  sse_rmw_x2,
 		"sse_rmw_x4":                  sse_rmw_x4,
-		"sse_rmw_x8":                  sse_rmw_x8,
+		"sse_rmw_x1_prefetch":         sse_rmw_x1_prefetch,
 		"sse_write_nt_x1":             sse_write_nt_x1,
 		"sse_write_nt_x2":             sse_write_nt_x2,
 		"sse_write_nt_x4":             sse_write_nt_x4,
@@ -87,6 +92,7 @@ func nativeEntries() map[string]entry {
 		"sse_copy_nt_x4":              sse_copy_nt_x4,
 		"sse_triad_x1":                sse_triad_x1,
 		"sse_triad_x2":                sse_triad_x2,
+		"sse_triad_x1_prefetch":       sse_triad_x1_prefetch,
 		"sse_unit_x1":                 sse_unit_x1,
 		"sse_streams_x4":              sse_streams_x4,
 		"sse_prefetch_x1":             sse_prefetch_x1,
@@ -145,7 +151,7 @@ func avx512_read_x2(args *spec.Args)
 func avx512_read_x4(args *spec.Args)
 
 //go:noescape
-func avx512_read_x8(args *spec.Args)
+func avx512_read_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func avx512_write_x1(args *spec.Args)
@@ -157,7 +163,7 @@ func avx512_write_x2(args *spec.Args)
 func avx512_write_x4(args *spec.Args)
 
 //go:noescape
-func avx512_write_x8(args *spec.Args)
+func avx512_write_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func avx512_copy_x1(args *spec.Args)
@@ -169,6 +175,9 @@ func avx512_copy_x2(args *spec.Args)
 func avx512_copy_x4(args *spec.Args)
 
 //go:noescape
+func avx512_copy_x1_prefetch(args *spec.Args)
+
+//go:noescape
 func avx512_rmw_x1(args *spec.Args)
 
 //go:noescape
@@ -178,7 +187,7 @@ func avx512_rmw_x2(args *spec.Args)
 func avx512_rmw_x4(args *spec.Args)
 
 //go:noescape
-func avx512_rmw_x8(args *spec.Args)
+func avx512_rmw_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func avx512_write_nt_x1(args *spec.Args)
@@ -205,6 +214,9 @@ func avx512_triad_x1(args *spec.Args)
 func avx512_triad_x2(args *spec.Args)
 
 //go:noescape
+func avx512_triad_x1_prefetch(args *spec.Args)
+
+//go:noescape
 func avx512_unit_x1(args *spec.Args)
 
 //go:noescape
@@ -229,7 +241,7 @@ func avx_read_x2(args *spec.Args)
 func avx_read_x4(args *spec.Args)
 
 //go:noescape
-func avx_read_x8(args *spec.Args)
+func avx_read_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func avx_write_x1(args *spec.Args)
@@ -241,7 +253,7 @@ func avx_write_x2(args *spec.Args)
 func avx_write_x4(args *spec.Args)
 
 //go:noescape
-func avx_write_x8(args *spec.Args)
+func avx_write_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func avx_copy_x1(args *spec.Args)
@@ -253,6 +265,9 @@ func avx_copy_x2(args *spec.Args)
 func avx_copy_x4(args *spec.Args)
 
 //go:noescape
+func avx_copy_x1_prefetch(args *spec.Args)
+
+//go:noescape
 func avx_rmw_x1(args *spec.Args)
 
 //go:noescape
@@ -262,7 +277,7 @@ func avx_rmw_x2(args *spec.Args)
 func avx_rmw_x4(args *spec.Args)
 
 //go:noescape
-func avx_rmw_x8(args *spec.Args)
+func avx_rmw_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func avx_write_nt_x1(args *spec.Args)
@@ -289,6 +304,9 @@ func avx_triad_x1(args *spec.Args)
 func avx_triad_x2(args *spec.Args)
 
 //go:noescape
+func avx_triad_x1_prefetch(args *spec.Args)
+
+//go:noescape
 func avx_unit_x1(args *spec.Args)
 
 //go:noescape
@@ -313,7 +331,7 @@ func sse_read_x2(args *spec.Args)
 func sse_read_x4(args *spec.Args)
 
 //go:noescape
-func sse_read_x8(args *spec.Args)
+func sse_read_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func sse_write_x1(args *spec.Args)
@@ -325,7 +343,7 @@ func sse_write_x2(args *spec.Args)
 func sse_write_x4(args *spec.Args)
 
 //go:noescape
-func sse_write_x8(args *spec.Args)
+func sse_write_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func sse_copy_x1(args *spec.Args)
@@ -337,6 +355,9 @@ func sse_copy_x2(args *spec.Args)
 func sse_copy_x4(args *spec.Args)
 
 //go:noescape
+func sse_copy_x1_prefetch(args *spec.Args)
+
+//go:noescape
 func sse_rmw_x1(args *spec.Args)
 
 //go:noescape
@@ -346,7 +367,7 @@ func sse_rmw_x2(args *spec.Args)
 func sse_rmw_x4(args *spec.Args)
 
 //go:noescape
-func sse_rmw_x8(args *spec.Args)
+func sse_rmw_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func sse_write_nt_x1(args *spec.Args)
@@ -371,6 +392,9 @@ func sse_triad_x1(args *spec.Args)
 
 //go:noescape
 func sse_triad_x2(args *spec.Args)
+
+//go:noescape
+func sse_triad_x1_prefetch(args *spec.Args)
 
 //go:noescape
 func sse_unit_x1(args *spec.Args)

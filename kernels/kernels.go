@@ -27,6 +27,8 @@ type Kernel struct {
 	Work int
 	// DotLength is how many products one instruction adds into a lane.
 	DotLength int
+	// Streams is how many places in each array it works on at once.
+	Streams int
 
 	spec spec.Kernel
 	run  entry
@@ -53,7 +55,7 @@ func runnable() []Kernel {
 	add := func(table []spec.Kernel, entries map[string]entry, portable bool) {
 		for _, s := range table {
 			if !slices.ContainsFunc(s.Needs, lacks) {
-				all = append(all, Kernel{s.Name, portable, s.Work(), s.DotLength(), s, entries[s.Name]})
+				all = append(all, Kernel{s.Name, portable, s.Work(), s.DotLength(), s.Streams, s, entries[s.Name]})
 			}
 		}
 	}

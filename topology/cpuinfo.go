@@ -53,6 +53,11 @@ func (info cpuInfo) model() string {
 	return "Arm implementer " + f["CPU implementer"] + " part " + strings.Join(parts, "+")
 }
 
+// part returns an Arm core's design. Old kernels give one for all, after the last CPU.
+func (info cpuInfo) part(cpu int) string {
+	return cmp.Or(info.of[cpu]["CPU part"], info.first["CPU part"])
+}
+
 // core returns cpu's SMT siblings and package, for hosts without sysfs.
 func (info cpuInfo) core(cpu int, online cpulist.List) (siblings []int, pkg int) {
 	own := info.of[cpu]

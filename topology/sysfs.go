@@ -41,7 +41,7 @@ func readLinux(root fs.FS, affinity cpulist.List) *Host {
 	}
 	h.Cores = tree.cores(online, info)
 	h.Caches = tree.caches(online)
-	h.classify(func(cpu int) string { return tree.coreType(cpu) + info.of[cpu]["CPU part"] })
+	h.classify(func(cpu int) string { return tree.coreType(cpu) + info.part(cpu) })
 
 	limits := cgroup.Read(root)
 	h.Allowed, h.Quota = online, limits.Quota
@@ -64,7 +64,7 @@ func readLinux(root fs.FS, affinity cpulist.List) *Host {
 
 func (t linuxTree) text(parts ...string) string {
 	data, _ := fs.ReadFile(t, path.Join(parts...))
-	return strings.TrimSpace(string(data))
+	return strings.Trim(string(data), " \t\r\n\x00") // some kernels end a list with NUL
 }
 
 func (t linuxTree) number(parts ...string) int64 {

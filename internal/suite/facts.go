@@ -45,7 +45,8 @@ func Summarize(host *topology.Host) *record.Topology {
 	return t
 }
 
-func (p *Plan) runFacts() *record.Run {
+// Facts describes the run.
+func (p *Plan) Facts() *record.Run {
 	o := p.Options
 	options := record.Options{
 		Bench: o.Bench, Rounds: o.Count, SampleNanos: int64(o.SampleTime), Quick: o.Quick,
@@ -63,22 +64,28 @@ func (p *Plan) runFacts() *record.Run {
 	}
 }
 
-func (s *Session) caseFacts(c *Case) *record.Case {
-	bound, first := s.bound[c], c.Workers[0]
-	facts := &record.Case{
-		Benchmark: c.Name.String(), Kernel: bound.kernel.Name, Portable: bound.kernel.Portable,
-		CPUs: c.cpus(), Pinned: s.team.Pinned(c.cpus()), WorkingSet: first.Bytes, CacheShare: first.share,
-		WorkPerPass: int64(bound.kernel.Work) * int64(bound.pass),
+// Facts describes as much of the case as the plan decides.
+func (c *Case) Facts() *record.Case {
+	first := c.Workers[0]
+	facts := &record.Case{Benchmark: c.Name.String(), CPUs: c.cpus(), WorkingSet: first.Bytes, CacheShare: first.share}
+	for _, w := range c.Workers {
+		facts.TotalSet += w.Bytes
+		facts.PartlyL2 = facts.PartlyL2 || w.partlyL2()
 	}
-	if first.Bytes == 0 {
+	return facts
+}
+
+func (s *Session) caseFacts(c *Case) *record.Case {
+	facts, bound := c.Facts(), s.bound[c]
+	facts.Kernel, facts.Portable, facts.Pinned = bound.kernel.Name, bound.kernel.Portable, s.team.Pinned(c.cpus())
+	facts.WorkPerPass = int64(bound.kernel.Work) * int64(bound.pass)
+	if facts.WorkingSet == 0 {
 		facts.DotLength = bound.kernel.DotLength
 		return facts
 	}
 	facts.HugePages = true
 	for _, w := range c.Workers {
 		block := s.blocks[blockID{w.CPU, w.Home}]
-		facts.TotalSet += w.Bytes
-		facts.PartlyL2 = facts.PartlyL2 || w.partlyL2()
 		facts.HugePages = facts.HugePages && block.Huge()
 		facts.PageSize = min(cmp.Or(facts.PageSize, int64(block.PageSize)), int64(block.PageSize))
 	}

@@ -39,7 +39,7 @@ const (
 	defaultCount      = 12
 	DefaultSampleTime = 40 * time.Millisecond
 	quickCount        = 6
-	quickSampleTime   = 5 * time.Millisecond
+	quickSampleTime   = 4 * time.Millisecond
 
 	minSampleTime = time.Millisecond
 	maxCount      = 1_000_000

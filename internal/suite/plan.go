@@ -109,12 +109,22 @@ func (p *planner) add(name record.Name, task kernels.Task, workers []Worker, obs
 	case obstacle != nil:
 		p.skip(name, obstacle.Error())
 	case len(p.fitting[task]) > 0:
-		p.Cases = append(p.Cases, &Case{Name: name, Workers: workers, task: task, candidates: p.fitting[task]})
+		p.Cases = append(p.Cases, &Case{Name: name, Workers: workers, task: task, candidates: preferred(name, p.fitting[task])})
 	case len(kernels.For(clockTask)) == 0:
 		p.skip(name, "this build for "+runtime.GOARCH+" has no assembly kernels, and plain Go cannot measure it")
 	default:
 		p.skip(name, "this CPU has no instructions for it")
 	}
+}
+
+// preferred makes two streams the default at RAM, where they are seldom slower
+// than one and noise can hide their win from a short trial.
+func preferred(name record.Name, fit []kernels.Kernel) []kernels.Kernel {
+	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == 2 })
+	if name.Level != roofline.RAM || i < 0 {
+		return fit
+	}
+	return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
 }
 
 func (p *Plan) skip(name record.Name, reason string) {

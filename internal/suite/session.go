@@ -176,7 +176,7 @@ func (s *Session) memory(c *Case, w Worker) kernels.Memory {
 }
 
 func (s *Session) printFacts() error {
-	s.pending = append(s.pending, record.Line{Run: s.runFacts()}, record.Line{Topology: Summarize(s.declared)})
+	s.pending = append(s.pending, record.Line{Run: s.Facts()}, record.Line{Topology: Summarize(s.declared)})
 	for _, c := range s.Cases {
 		s.pending = append(s.pending, record.Line{Case: s.caseFacts(c)})
 	}

@@ -30,8 +30,10 @@ func (x x86) stream() {
 		perStream := k.Vectors / k.Streams
 		for v := range k.Vectors {
 			s, offset := v/perStream, v%perStream*k.Width
-			if k.Prefetch > 0 && offset%spec.LineBytes == 0 {
-				x.op("PREFETCHT0", mem(pointers[s], offset+k.Prefetch))
+			for array := range k.Arrays() {
+				if k.Prefetch > 0 && offset%spec.LineBytes == 0 {
+					x.op("PREFETCHT0", mem(pointers[array*k.Streams+s], offset+k.Prefetch))
+				}
 			}
 			x.moveVector(v, func(array int) string { return mem(pointers[array*k.Streams+s], offset) })
 		}

@@ -29,6 +29,11 @@ func stream(set isa, task string, move Move, streams int) Kernel {
 	}
 }
 
+func prefetching(k Kernel) Kernel {
+	k.Prefetch = 2048
+	return k
+}
+
 func walk(set isa, task string, multiplier, increment int) Kernel {
 	return Kernel{
 		Name: set.name + "_" + task, Task: task, Needs: set.needs,
@@ -37,30 +42,36 @@ func walk(set isa, task string, multiplier, increment int) Kernel {
 }
 
 // memoryKernels returns every memory task at one width. More streams keep
-// more prefetchers and DRAM banks busy; how many is best differs by CPU and level.
+// more prefetchers and DRAM banks busy; software prefetch helps some L3 caches.
+// Which is best differs by CPU and level.
 func memoryKernels(set isa) []Kernel {
 	var table []Kernel
 	for _, row := range []struct {
-		task    string
-		move    Move
-		streams []int
+		task     string
+		move     Move
+		streams  []int
+		prefetch bool
 	}{
-		{"read", Read, []int{1, 2, 4, 8}},
-		{"write", Write, []int{1, 2, 4, 8}},
-		{"copy", Copy, []int{1, 2, 4}},
-		{"rmw", Update, []int{1, 2, 4, 8}},
-		{"write_nt", Write, []int{1, 2, 4}},
-		{"copy_nt", Copy, []int{1, 2, 4}},
-		{"triad", Triad, []int{1, 2}},
-		{"unit", Read, []int{1}},
-		{"streams", Read, []int{4}},
+		{"read", Read, []int{1, 2, 4}, true},
+		{"write", Write, []int{1, 2, 4}, true},
+		{"copy", Copy, []int{1, 2, 4}, true},
+		{"rmw", Update, []int{1, 2, 4}, true},
+		{"write_nt", Write, []int{1, 2, 4}, false},
+		{"copy_nt", Copy, []int{1, 2, 4}, false},
+		{"triad", Triad, []int{1, 2}, true},
+		{"unit", Read, []int{1}, false},
+		{"streams", Read, []int{4}, false},
 	} {
 		for _, n := range row.streams {
 			table = append(table, stream(set, row.task, row.move, n))
 		}
+		if row.prefetch {
+			k := prefetching(stream(set, row.task, row.move, 1))
+			k.Name += "_prefetch"
+			table = append(table, k)
+		}
 	}
-	prefetch := stream(set, "prefetch", Read, 1)
-	prefetch.Prefetch = 2048
+	prefetch := prefetching(stream(set, "prefetch", Read, 1))
 	// A stride of 65 lines lands on a new 4 KiB page and a new cache set each time.
 	return append(table, prefetch, walk(set, "random", 5, 12345), walk(set, "strided", 1, 65))
 }

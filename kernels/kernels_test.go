@@ -1,0 +1,143 @@
+package kernels
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"pgregory.net/rapid"
+
+	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
+)
+
+func TestEveryKernelMatchesItsTwin(t *testing.T) {
+	for _, k := range runnable() {
+		t.Run(k.Name, func(t *testing.T) {
+			if err := k.Check(); err != nil {
+				t.Fatal(err)
+			}
+			if k.spec.Shape == spec.Arithmetic {
+				return
+			}
+			for _, size := range []int{4 << 10, 6 << 10, 24 << 10, 64 << 10, 70 << 10} {
+				if k.spec.Shape == spec.Walk && size&(size-1) != 0 {
+					continue
+				}
+				// Single steps show each step's loads; the long run wraps round.
+				if err := k.compare(size, []int{1, 1, 1, 0, 2*size/k.Work + 1, 1}); err != nil {
+					t.Errorf("%d bytes: %v", size, err)
+				}
+			}
+		})
+	}
+}
+
+func TestCheckCatchesAWrongKernel(t *testing.T) {
+	for _, k := range runnable() {
+		right := k.run
+		k.run = func(args *spec.Args) {
+			args.Steps = max(1, args.Steps-1)
+			right(args)
+		}
+		if k.Check() == nil {
+			t.Errorf("%s passes its check although it skips a step", k.Name)
+		}
+	}
+}
+
+func TestNamesAreUniqueAndHaveCode(t *testing.T) {
+	seen := map[string]bool{}
+	for _, k := range runnable() {
+		if seen[k.Name] || k.run == nil {
+			t.Errorf("%s is listed twice or has no code", k.Name)
+		}
+		seen[k.Name] = true
+	}
+	for _, task := range []Task{"read", "write", "copy", "rmw", "triad", "chase", "float64", "float32", "int32"} {
+		if fit := For(task); len(fit) == 0 || !fit[len(fit)-1].Portable {
+			t.Errorf("%s has no plain Go kernel to fall back on", task)
+		}
+	}
+}
+
+// A pass must write each byte that it is credited with exactly once, within the working set and its slack.
+func TestOnePassCoversTheWorkingSet(t *testing.T) {
+	updates := slices.DeleteFunc(runnable(), func(k Kernel) bool { return k.spec.Task != "rmw" })
+	rapid.Check(t, func(t *rapid.T) {
+		k := updates[rapid.IntRange(0, len(updates)-1).Draw(t, "kernel")]
+		size := 2048 * rapid.IntRange(2, 60).Draw(t, "granules")
+		memory := aligned(size + Slack)
+		loop := k.Bind(Memory{Bytes: memory, Size: size})
+		first := rapid.IntRange(0, loop.Pass).Draw(t, "first call")
+		loop.Run(first)
+		loop.Run(loop.Pass - first)
+		touched := 0
+		for _, v := range lanes[float64](memory) {
+			if v == 0.5 {
+				touched += 8
+			} else if v != 0 {
+				t.Fatalf("%s updated a word twice", k.Name)
+			}
+		}
+		if touched != size || loop.Pass*k.Work != 2*size {
+			t.Fatalf("%s touched %d of %d bytes and claims %d", k.Name, touched, size, loop.Pass*k.Work)
+		}
+	})
+}
+
+func TestChaseIsOneCycleAndKeepsItsPlace(t *testing.T) {
+	const size, line = 64 << 10, 128
+	memory := aligned(size)
+	loop := For("chase")[0].Bind(Memory{Bytes: memory, Size: size, Line: line})
+	start, neighbours := loop.args.Src, 0
+	seen := map[unsafe.Pointer]bool{}
+	for p := start; !seen[p]; p = *(*unsafe.Pointer)(p) {
+		seen[p] = true
+		if uintptr(*(*unsafe.Pointer)(p))-uintptr(p) == line {
+			neighbours++
+		}
+	}
+	if len(seen) != size/line || neighbours > 8 {
+		t.Errorf("the cycle has %d of %d lines, %d of them followed by the next", len(seen), size/line, neighbours)
+	}
+	for step := 1; step <= loop.Pass; step++ {
+		if loop.Run(1); (loop.args.Src == start) != (step == loop.Pass) {
+			t.Fatalf("after step %d of %d, back at the start is %v", step, loop.Pass, loop.args.Src == start)
+		}
+	}
+}
+
+func TestWalksVisitEveryLine(t *testing.T) {
+	const size = 256 << 10
+	for _, k := range spec.AMD64() {
+		if k.Shape != spec.Walk {
+			continue
+		}
+		seen, offset := map[int]bool{}, 0
+		for range size / spec.LineBytes {
+			offset = (offset*k.Multiplier + k.Increment*spec.LineBytes) % size
+			seen[offset] = true
+		}
+		if len(seen) != size/spec.LineBytes {
+			t.Errorf("%s visits %d of %d lines", k.Name, len(seen), size/spec.LineBytes)
+		}
+	}
+}
+
+func TestOperandsStayNormal(t *testing.T) {
+	for _, k := range runnable() {
+		elem := k.spec.Elem
+		if elem != spec.Float32 && elem != spec.Float64 {
+			continue
+		}
+		loop := k.Bind(Memory{})
+		loop.Run(20_000)
+		results := bytesAt(loop.args.Dst, 0, k.spec.Accumulators()*k.spec.Width)
+		for lane := range len(results) / elem.Size() {
+			if v := getFloat(results, elem, lane); !(v > 1e-30 && v < math.MaxFloat32) {
+				t.Fatalf("%s: lane %d has become %v", k.Name, lane, v)
+			}
+		}
+	}
+}
