@@ -49,7 +49,7 @@ func (b *Builder) addProfile(source string, r io.Reader) error {
 }
 
 func damaged(b *Benchmark) bool {
-	return b == nil || len(b.Metrics) == 0 || slices.ContainsFunc(b.Metrics, func(m Metric) bool {
+	return b == nil || len(b.Metrics) == 0 || b.Assumed.check() != nil || slices.ContainsFunc(b.Metrics, func(m Metric) bool {
 		return len(m.Samples) == 0 || slices.ContainsFunc(m.Samples, func(v float64) bool { return math.Abs(v) >= 1e100 })
 	})
 }

@@ -34,6 +34,11 @@ func (b *Builder) addText(source, prefix string, r io.Reader) error {
 			Name: s.Name, Package: s.Package, Processor: s.CPU, Platform: s.Platform, Labels: s.Labels,
 			Metrics: make([]Metric, len(s.Metrics)),
 		}
+		if survey := file.Surveys[s]; survey != nil {
+			if benchmark.Survey, err = json.Marshal(survey); err != nil {
+				return err
+			}
+		}
 		for j, m := range s.Metrics {
 			benchmark.Metrics[j] = Metric{Unit: m.Unit, Better: file.Better[m.Unit], Summary: Summary{Samples: m.Values}}
 		}

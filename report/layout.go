@@ -21,6 +21,7 @@ func newProfile() *Profile {
 		Compute:  map[roofline.DType]map[roofline.Policy]*Measurement{},
 		Roofline: map[roofline.DType]map[roofline.Policy]map[roofline.Level]Ridge{},
 		Ceilings: []*Measurement{}, Unpooled: []*Measurement{}, Skipped: []Skip{}, Warnings: []string{},
+		Workloads: []*Workload{}, ByteRates: []*ByteRate{},
 	}
 }
 

@@ -45,7 +45,11 @@ func (b *Builder) Profile() (*Profile, error) {
 	if len(runs) == 0 {
 		p.Metadata.Processor, p.Metadata.Platform = p.Benchmarks[0].Processor, p.Benchmarks[0].Platform
 	}
+	if err := b.applyRules(p.Benchmarks); err != nil {
+		return nil, err
+	}
 	p.findRidges()
+	p.placeWorkloads()
 	p.warn()
 	return p, nil
 }

@@ -31,6 +31,10 @@ type Profile struct {
 	Unpooled []*Measurement `json:"unpooled"`
 	Skipped  []Skip         `json:"skipped"`
 
+	// Workloads holds the benchmarks whose operations are known, those with the most time to save first.
+	Workloads []*Workload `json:"workloads"`
+	// ByteRates holds the benchmarks of which only a rate in bytes is known.
+	ByteRates []*ByteRate `json:"byte_rates"`
 	// Benchmarks holds the results that are not the suite's.
 	Benchmarks []*Benchmark `json:"benchmarks"`
 	Warnings   []string     `json:"warnings"`
@@ -119,6 +123,10 @@ type Benchmark struct {
 	Platform  string   `json:"platform"`
 	Labels    string   `json:"labels,omitempty"` // from other "key: value" lines
 	Metrics   []Metric `json:"metrics"`
+
+	Assumed *Assumption `json:"assumed,omitempty"`
+	// Survey is what `ridgeline survey` found besides the metrics, as a JSON object.
+	Survey json.RawMessage `json:"survey,omitempty"`
 }
 
 // Metric is a Benchmark's samples in one unit.

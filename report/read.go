@@ -24,6 +24,7 @@ type Builder struct {
 	runs       []*run
 	benchmarks []*Benchmark
 	problems   []string
+	rules      []workRule
 }
 
 // run is what one run of the suite, or one saved profile, says about a host.

@@ -31,7 +31,7 @@ func (p *Profile) warn() {
 	case d.Partial && d.RoundsCompleted > 0:
 		p.warnf("This profile is partial: %d of %d rounds were completed.", d.RoundsCompleted, d.RoundsPlanned)
 	case d.Partial:
-		p.warnf("This profile is partial: the text does not show that any of its %d rounds was completed.", d.RoundsPlanned)
+		p.warnf("This profile is partial: the text lacks the line that ends a run, or that run finished no round.")
 	}
 	p.Warnings = append(p.Warnings, d.Notes...)
 	if len(all) == 0 {
@@ -54,12 +54,20 @@ func (p *Profile) warn() {
 	}
 	about("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
 		func(m *Measurement) bool { return m.Setup != nil && m.Setup.PartlyL2 })
+	about("The read roof is clearly beaten by %s, so the trial chose a slower kernel; --kernel can choose another.", p.beatsRoof)
 	if len(p.Unpooled) > 0 {
 		p.warnf("The runs differ in kernel, working set, workers or page size for %s. Those samples are not pooled: "+
 			"the figure is from the run with the most, and the rest are listed as unpooled.", listOf(p.Unpooled, 0))
 	}
 	p.warnOfNeighbours()
 	p.warnOfGaps(all)
+}
+
+func (p *Profile) beatsRoof(m *Measurement) bool {
+	n := m.name()
+	roof := p.Memory[n.Level][n.Policy]
+	return n.Family == record.Access && roof != nil && roof.Read != nil && m.Interval != nil && roof.Read.Interval != nil &&
+		m.Interval.Low > 1.03*roof.Read.Interval.High
 }
 
 func listOf(some []*Measurement, total int) string {

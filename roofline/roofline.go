@@ -49,3 +49,32 @@ func (r Roof) Ridge() float64 { return r.Peak / r.Bandwidth }
 
 // Attainable returns the highest rate that code of that intensity can reach.
 func (r Roof) Attainable(intensity float64) float64 { return min(r.Peak, intensity*r.Bandwidth) }
+
+// Size returns the bytes in one element, or 0 for an unknown dtype.
+func (d DType) Size() int {
+	switch d {
+	case Float64, Int64:
+		return 8
+	case Float32, Int32:
+		return 4
+	case BFloat16, Float16:
+		return 2
+	case Int8:
+		return 1
+	}
+	return 0
+}
+
+// Unit returns the benchmark unit of operations on d, such as "float32-ops/op".
+func (d DType) Unit() string { return string(d) + "-ops/op" }
+
+// Unit returns the benchmark unit of the bytes that cross the link from l, or "" for an unknown level.
+func (l Level) Unit() string {
+	switch l {
+	case L1:
+		return "core-B/op"
+	case L2, L3, RAM:
+		return string(l) + "-B/op"
+	}
+	return ""
+}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ridgeline-go/ridgeline/internal/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/render"
 )
 
 // output is a command's --format and -o.
@@ -80,7 +81,7 @@ func writeTo(standard io.Writer, path string, write func(io.Writer) error) error
 
 // progress returns a function that draws a bar on a terminal, and nothing elsewhere.
 func progress(w io.Writer, description string) (update func(done, total int), finish func()) {
-	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(w) {
 		return func(int, int) {}, func() {}
 	}
 	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(description),
@@ -90,4 +91,20 @@ func progress(w io.Writer, description string) (update func(done, total int), fi
 		bar.ChangeMax(total)
 		_ = bar.Set(done)
 	}, func() { _ = bar.Finish() }
+}
+
+// statusLine returns a function that shows a spinner and a message on a terminal, and nothing elsewhere.
+func statusLine(w io.Writer) (update func(message string), finish func()) {
+	if !isTerminal(w) {
+		return func(string) {}, func() {}
+	}
+	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(9),
+		progressbar.OptionSetSpinnerChangeInterval(time.Second), progressbar.OptionSetElapsedTime(true))
+	return func(message string) { bar.Describe(render.Printable(message)) }, func() { _ = bar.Finish() }
+}
+
+// isTerminal takes a reader or a writer.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

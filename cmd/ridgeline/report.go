@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ridgeline-go/ridgeline/internal/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/render"
@@ -21,21 +20,40 @@ func reportCommand() *cobra.Command {
 		Long:  "Turn the output of `go test -bench` or `ridgeline run`, or a saved profile, into a report.\nRuns of one host merge.",
 		Example: `  ridgeline report bench.txt
   ridgeline report --format html -o report.html host.txt mine.txt
+  ridgeline report --work 'Dot=dtype=float32,ops-per-byte=0.25,link=RAM' host.txt mine.txt
   go test -bench=. -count=12 | ridgeline report -`,
 	}
 	out := newOutput(cmd, map[string]func(io.Writer, *report.Profile) error{
-		"text": render.Text, "json": render.JSON[*report.Profile],
+		"text": render.Text, "json": render.JSON[*report.Profile], "csv": render.CSV, "markdown": render.Markdown, "html": render.HTML,
 	})
+	charts := cmd.Flags().String("charts", "", "also write each figure into `DIR`, as SVG and PNG")
+	work := cmd.Flags().StringArray("work", nil,
+		"supply missing facts as `RE=KEY=VALUE,…`, with keys dtype, ops, ops-per-byte, bytes, link, footprint, threads and kind; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := out.check(paths...); err != nil {
 			return err
 		}
-		profile, err := readProfile(cmd, &report.Builder{}, paths...)
+		var builder report.Builder
+		for _, rule := range *work {
+			if err := builder.Assume(rule); err != nil {
+				return err
+			}
+		}
+		profile, err := readProfile(cmd, &builder, paths...)
 		if err != nil {
 			return err
 		}
 		if out.format != "text" || out.path != "" {
 			warn(cmd, profile.Warnings)
+		}
+		if *charts != "" {
+			sections := render.Sections(profile)
+			if len(sections) == 0 {
+				return errors.New("there are no charts to draw: the input has no results of the suite")
+			}
+			if err := render.Charts(*charts, sections); err != nil {
+				return err
+			}
 		}
 		return out.write(cmd.OutOrStdout(), profile)
 	}
@@ -51,7 +69,7 @@ func warn(cmd *cobra.Command, warnings []string) {
 // readProfile merges the files. "-" is standard input, and so is no file if that is not a terminal.
 func readProfile(cmd *cobra.Command, builder *report.Builder, paths ...string) (*report.Profile, error) {
 	if len(paths) == 0 {
-		if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		if isTerminal(cmd.InOrStdin()) {
 			return nil, errors.New("name a file, or - for standard input")
 		}
 		paths = []string{"-"}

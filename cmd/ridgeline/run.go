@@ -81,6 +81,7 @@ func measure(cmd *cobra.Command, options suite.Options, dir string) error {
 	err = errors.Join(
 		atomicfile.Bytes(filepath.Join(dir, "bench.txt"), text.Bytes()),
 		atomicfile.Write(filepath.Join(dir, "profile.json"), func(w io.Writer) error { return render.JSON(w, profile) }),
+		atomicfile.Write(filepath.Join(dir, "report.html"), func(w io.Writer) error { return render.HTML(w, profile) }),
 		render.Text(cmd.OutOrStdout(), profile),
 	)
 	if err == nil {

@@ -13,6 +13,8 @@ import (
 type File struct {
 	Runs   []*Run    // of the suite
 	Others []*Series // benchmarks that are not the suite's
+	// Surveys holds what `ridgeline survey` says of some of the others.
+	Surveys map[*Series]*record.Survey
 	// Better holds "higher" or "lower" for each unit that a Unit line gives a direction.
 	Better map[string]string
 	// Problems names failures and damaged lines, each as "line N: …".

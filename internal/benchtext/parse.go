@@ -44,7 +44,7 @@ type parser struct {
 // Parse reads decoded text.
 func Parse(r io.Reader) (*File, error) {
 	p := &parser{
-		File: File{Better: map[string]string{}}, results: newResultReader(),
+		File: File{Better: map[string]string{}, Surveys: map[*Series]*record.Survey{}}, results: newResultReader(),
 		config: map[string]string{}, contexts: map[Context]*Context{}, series: map[seriesKey]*Series{}, named: map[string]bool{},
 	}
 	if err := eachLine(r, p.parseLine); err != nil {
@@ -173,10 +173,23 @@ func (p *parser) facts(l line) error {
 		p.problem(l, "a line of host facts is cut off or damaged")
 		return nil
 	}
+	if facts.Survey != nil {
+		p.survey(l, facts.Survey)
+		return nil
+	}
 	run := p.currentRun(facts.Run != nil)
 	run.Facts = append(run.Facts, facts)
 	if facts.End != nil {
 		p.ended, p.Unclosed = true, false
 	}
 	return nil
+}
+
+// survey attaches a survey's findings to the results before it.
+func (p *parser) survey(l line, survey *record.Survey) {
+	if s := p.series[seriesKey{context: p.currentContext(), name: survey.Benchmark}]; s != nil {
+		p.Surveys[s] = survey
+	} else {
+		p.problem(l, "the survey of "+survey.Benchmark+" follows no result of that name")
+	}
 }

@@ -27,6 +27,7 @@ type Line struct {
 	Skip     *Skip     `json:"skip,omitempty"`
 	Unpinned string    `json:"unpinned,omitempty"` // a case in which a worker left its CPU
 	Warning  string    `json:"warning,omitempty"`
+	Survey   *Survey   `json:"survey,omitempty"` // belongs to no run
 	End      *End      `json:"end,omitempty"`
 }
 

@@ -175,7 +175,7 @@ func ParseName(text string) (Name, bool) {
 
 func (n Name) known() bool {
 	return among(n.Level, Levels()...) && among(n.Policy, Policies()...) && among(n.Mode, Modes(n.Level)...) &&
-		among(n.DType, append(DTypes(), roofline.Int64)...) &&
+		among(n.DType, AllDTypes()...) &&
 		among(n.Kind, ScalarChain, Scalar, SIMD128, SIMD256, SIMD512, FMAAdd, Logic, Shuffle) &&
 		among(n.Pattern, Random, Strided, UnitStride, Prefetch, Streams, Remote)
 }

@@ -48,8 +48,8 @@ func (f figures) policies() []roofline.Policy {
 	return policies
 }
 
-// resultTables returns every table but the host's.
-func resultTables(p *report.Profile) []*Table {
+// suiteTables returns the suite's results, and other benchmarks' medians.
+func suiteTables(p *report.Profile) []*Table {
 	f := index(p)
 	return []*Table{
 		f.workingSets(),

@@ -2,14 +2,20 @@ package render
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
 // Text writes the profile's tables, and then its warnings, for a terminal.
 func Text(w io.Writer, p *report.Profile) error {
-	tables := append(HostTables(p), resultTables(p)...)
+	// What the user's own code does comes last, where a terminal leaves it in view.
+	tables := slices.Concat(HostTables(p), suiteTables(p), []*Table{byteRateTable(p), partTable(p), workloadTable(p)})
+	for i, w := range p.Workloads {
+		tables = append(tables, Bullets(fmt.Sprintf("%d. %s", i+1, workloadName(w)), slices.Concat(w.Advice, w.Notes)))
+	}
 	return TextTables(w, append(tables, Bullets("Warnings", p.Warnings))...)
 }
 

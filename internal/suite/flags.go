@@ -33,27 +33,28 @@ func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
 		return err
 	})
 	flags.Var(negated{&o.SkipLatency}, prefix+"latency", "measure latency")
-	flags.Func(prefix+"cache", "override a cache's size, as `LEVEL=SIZE`, such as L3=8MiB", o.setCaches)
+	AddCacheFlag(flags, prefix, &o.Caches)
 	flags.Func(prefix+"kernel", "use a kernel without a trial, as `[RE=]NAME`; repeatable", func(text string) error {
 		o.Kernels = append(o.Kernels, text)
 		return nil
 	})
 }
 
-func (o *Options) setCaches(list string) (err error) {
-	if o.Caches == nil {
-		o.Caches = map[roofline.Level]int64{}
-	}
-	for item := range strings.SplitSeq(list, ",") {
-		level, size, found := strings.Cut(item, "=")
-		if !found {
-			return errors.New("want LEVEL=SIZE, such as L3=8MiB")
+// AddCacheFlag defines the option that overrides cache sizes.
+func AddCacheFlag(flags *flag.FlagSet, prefix string, sizes *map[roofline.Level]int64) {
+	*sizes = map[roofline.Level]int64{}
+	flags.Func(prefix+"cache", "override a cache's size, as `LEVEL=SIZE`, such as L3=8MiB", func(list string) (err error) {
+		for item := range strings.SplitSeq(list, ",") {
+			level, size, found := strings.Cut(item, "=")
+			if !found {
+				return errors.New("want LEVEL=SIZE, such as L3=8MiB")
+			}
+			if (*sizes)[roofline.Level(strings.ToUpper(level))], err = bytesize.Parse(size); err != nil {
+				return err
+			}
 		}
-		if o.Caches[roofline.Level(strings.ToUpper(level))], err = bytesize.Parse(size); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // negated is a boolean flag that stores its opposite.

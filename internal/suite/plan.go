@@ -117,10 +117,14 @@ func (p *planner) add(name record.Name, task kernels.Task, workers []Worker, obs
 	}
 }
 
-// preferred makes two streams the default at RAM, where they are seldom slower
+// preferred makes several streams the default at RAM, where they are seldom slower
 // than one and noise can hide their win from a short trial.
 func preferred(name record.Name, fit []kernels.Kernel) []kernels.Kernel {
-	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == 2 })
+	streams := 2
+	if name.Mode == record.Read || name.Family == record.Scaling {
+		streams = 4
+	}
+	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == streams })
 	if name.Level != roofline.RAM || i < 0 {
 		return fit
 	}

@@ -1,0 +1,154 @@
+package chart
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Figure is a title over a panel, with notes below. Its text must be printable and on one line.
+type Figure struct {
+	Title  string
+	Legend []Key
+	Panels []Panel // one above the other
+	Notes  []string
+}
+
+// Key explains a mark.
+type Key struct {
+	Label string
+	Color Color
+	Shape Shape
+}
+
+// Panel is the body of a figure.
+type Panel interface {
+	height() vg.Length
+	draw(c draw.Canvas, t theme)
+}
+
+// Shape is the form of a mark.
+type Shape int
+
+// The shapes.
+const (
+	Dot Shape = iota
+	Ring
+	Tick
+	Bar
+)
+
+func (s Shape) draw(c draw.Canvas, at vg.Point, radius vg.Length, color Color) {
+	disc := func(radius vg.Length, color Color) {
+		c.DrawGlyphNoClip(draw.GlyphStyle{Color: color, Radius: radius, Shape: draw.CircleGlyph{}}, at)
+	}
+	switch s {
+	case Dot:
+		disc(radius+0.8, paper)
+		disc(radius, color)
+	case Ring:
+		disc(radius+0.5, color)
+		disc(radius-1, paper)
+	case Tick:
+		c.StrokeLine2(stroke(color, 2.5), at.X, at.Y-1.7*radius, at.X, at.Y+1.7*radius)
+	case Bar:
+		c.StrokeLine2(stroke(color, 2*radius), at.X-radius, at.Y, at.X+radius, at.Y)
+	}
+}
+
+func (f *Figure) noteLines(t theme) (lines []string) {
+	for _, note := range f.Notes {
+		lines = append(lines, fold(t.style(smallSize, Muted), note, figureWidth-2*margin)...)
+	}
+	return lines
+}
+
+const titleHeight, legendHeight vg.Length = 26, 18
+
+// keyPlaces returns each key's offset from the top left corner of the legend.
+func (f *Figure) keyPlaces(t theme) (places []vg.Point, height vg.Length) {
+	var at vg.Point
+	for _, key := range f.Legend {
+		width := 30 + t.style(bodySize, Ink).Width(keyLabel(t, key))
+		if at.X+width > figureWidth-margin {
+			at = vg.Point{Y: at.Y - legendHeight}
+		}
+		places, height = append(places, at), legendHeight-at.Y
+		at.X += width
+	}
+	return places, height
+}
+
+func keyLabel(t theme, key Key) string { return fit(t.style(bodySize, Ink), key.Label, figureWidth/2) }
+
+// Size returns the figure's width and height.
+func (f *Figure) Size() (width, height vg.Length) {
+	t := newTheme()
+	_, legend := f.keyPlaces(t)
+	height = 2*margin + titleHeight + legend + lineHeight*vg.Length(len(f.noteLines(t)))
+	for _, p := range f.Panels {
+		height += p.height()
+	}
+	return figureWidth, height
+}
+
+// Draw draws the figure on a canvas of its size.
+func (f *Figure) Draw(canvas vg.Canvas) {
+	t := newTheme()
+	width, height := f.Size()
+	c := draw.NewCanvas(canvas, width, height)
+	c.SetColor(paper)
+	c.Fill(c.Rectangle.Path())
+	y := height - margin
+	title := t.style(titleSize, Ink)
+	c.FillText(title, vg.Point{X: margin, Y: y - titleSize/2}, fit(title, f.Title, width-2*margin))
+	y -= titleHeight
+	places, legend := f.keyPlaces(t)
+	for i, key := range f.Legend {
+		at := places[i].Add(vg.Point{X: margin + 5, Y: y - 6})
+		key.Shape.draw(c, at, 4, key.Color)
+		c.FillText(t.style(bodySize, Ink), at.Add(vg.Point{X: 10}), keyLabel(t, key))
+	}
+	y -= legend
+	for _, p := range f.Panels {
+		p.draw(within(c, margin, y-p.height(), width-margin, y), t)
+		y -= p.height()
+	}
+	for _, line := range f.noteLines(t) {
+		y -= lineHeight
+		c.FillText(t.style(smallSize, Muted), vg.Point{X: margin, Y: y + 3}, line)
+	}
+}
+
+func within(c draw.Canvas, left, bottom, right, top vg.Length) draw.Canvas {
+	c.Rectangle = vg.Rectangle{Min: vg.Point{X: left, Y: bottom}, Max: vg.Point{X: right, Y: top}}
+	return c
+}
+
+// SVG writes the figure as an svg element, which serves as a file too.
+func (f *Figure) SVG(w io.Writer) error {
+	canvas := vgsvg.New(f.Size())
+	f.Draw(canvas)
+	var document bytes.Buffer
+	if _, err := canvas.WriteTo(&document); err != nil {
+		return err
+	}
+	_, element, _ := strings.Cut(document.String(), "<svg")
+	// Arial and Helvetica have Liberation's widths, so labels stay where they were placed.
+	_, err := strings.NewReplacer(`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`).
+		WriteString(w, "<svg"+element)
+	return err
+}
+
+// PNG writes the figure at two pixels per point.
+func (f *Figure) PNG(w io.Writer) error {
+	canvas := vgimg.NewWith(vgimg.UseWH(f.Size()), vgimg.UseDPI(144))
+	f.Draw(canvas)
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
+	return err
+}

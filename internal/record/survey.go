@@ -1,0 +1,69 @@
+package record
+
+import "github.com/ridgeline-go/ridgeline/roofline"
+
+// The workload units besides those of roofline.DType and roofline.Level.
+const (
+	FootprintUnit = "footprint-B"
+	ThreadsUnit   = "threads"
+)
+
+// Sorts of integer work that no Ceiling case measures.
+const (
+	MultiplyAdd Kind = "multiply_add" // held to the Compute roof
+	Unmatched   Kind = "other"
+)
+
+// AllDTypes returns the dtypes that a workload can have, floats first.
+func AllDTypes() []roofline.DType { return append(DTypes(), roofline.Int64) }
+
+// IsFloat tells floating-point dtypes from integer ones.
+func IsFloat(d roofline.DType) bool {
+	return d != roofline.Int8 && d != roofline.Int32 && d != roofline.Int64
+}
+
+// MainDType picks the dtype by which code is judged: its commonest float,
+// unless integer operations outnumber that twenty to one, since index
+// arithmetic alone often outnumbers it. It returns "" for no operations.
+func MainDType(ops map[roofline.DType]float64) (main roofline.DType) {
+	const floatWeight = 20
+	most := 0.0
+	for _, dtype := range AllDTypes() {
+		weighted := ops[dtype]
+		if IsFloat(dtype) {
+			weighted *= floatWeight
+		}
+		if weighted > most {
+			main, most = dtype, weighted
+		}
+	}
+	return main
+}
+
+// Survey is what counting a benchmark's instructions found, besides the
+// metrics on its result lines, which it follows.
+type Survey struct {
+	Benchmark string `json:"benchmark"` // as on those lines, without "Benchmark"
+	Mix
+	// OtherPath says that the counted run executed other code than the timed one.
+	OtherPath bool     `json:"other_code_path,omitempty"`
+	Notes     []string `json:"notes,omitempty"`
+	Parts     []Part   `json:"parts"`
+}
+
+// Mix describes the instructions that do the main dtype's operations.
+type Mix struct {
+	VectorBits int     `json:"vector_bits"` // the commonest width; 0 is scalar
+	FMAShare   float64 `json:"fma_share"`
+	Kind       Kind    `json:"kind,omitempty"` // of integer work
+}
+
+// Part is a function, or a loop without the loops inside it. Counts are per iteration of the benchmark.
+type Part struct {
+	Name      string                     `json:"name"`
+	Position  string                     `json:"position"` // file:line
+	TimeShare float64                    `json:"time_share"`
+	Ops       map[roofline.DType]float64 `json:"ops"`
+	Bytes     roofline.Traffic           `json:"bytes"`
+	Mix
+}
