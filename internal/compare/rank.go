@@ -1,0 +1,106 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// Ranking orders a fleet by one benchmark, the best first.
+type Ranking struct {
+	Name    string    `json:"name"`
+	Unit    string    `json:"unit"`
+	Entries []*Ranked `json:"hosts"`
+	Missing []string  `json:"missing"` // sides without that benchmark
+}
+
+// Ranked is one side's place.
+type Ranked struct {
+	Label  string  `json:"label"`
+	Median float64 `json:"median"`
+	Cores  int     `json:"cores,omitempty"`
+	// PerCore is given for rates only: a time does not divide among cores.
+	PerCore     float64 `json:"per_core,omitempty"`
+	RankPerCore int     `json:"rank_per_core,omitempty"`
+	// Deviation is from the fleet's median, with better positive.
+	Deviation float64 `json:"deviation"`
+	Outlier   bool    `json:"outlier"`
+}
+
+// Rank sets c.Ranking by the benchmark that pattern names or matches, in its first unit.
+func (c *Comparison) Rank(pattern string) error {
+	row, err := c.findRow(pattern)
+	if err != nil {
+		return err
+	}
+	r := &Ranking{Name: row.Title(), Unit: row.Unit, Missing: []string{}}
+	var medians []float64
+	for i, cell := range row.Cells {
+		side := c.Sides[i]
+		if cell == nil {
+			r.Missing = append(r.Missing, side.Label)
+			continue
+		}
+		entry := &Ranked{Label: side.Label, Median: cell.Median}
+		if entry.Cores, _ = strconv.Atoi(side.Host[procsFact]); cell.setup != nil {
+			entry.Cores = cell.setup.Workers
+		}
+		if row.Better == Higher && entry.Cores > 0 {
+			entry.PerCore = cell.Median / float64(entry.Cores)
+		}
+		r.Entries, medians = append(r.Entries, entry), append(medians, cell.Median)
+	}
+	markOutliers(row, r.Entries, quantile(medians, 0.5))
+	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.PerCore, a.PerCore) })
+	for i, entry := range r.Entries {
+		if entry.PerCore > 0 {
+			entry.RankPerCore = i + 1
+		}
+	}
+	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.Deviation, a.Deviation) })
+	c.Ranking = r
+	return nil
+}
+
+// markOutliers uses the median absolute deviation, which outliers do not inflate.
+func markOutliers(row *Row, entries []*Ranked, centre float64) {
+	const sigmas, madToSigma, limit = 3.5, 1.4826, 1e6
+	distances := make([]float64, len(entries))
+	for i, entry := range entries {
+		entry.Deviation = max(-limit, min(limit, 0-row.worsening(centre, entry.Median)))
+		distances[i] = math.Abs(entry.Deviation)
+	}
+	bound := max(row.Threshold, sigmas*madToSigma*quantile(distances, 0.5))
+	for i, entry := range entries {
+		entry.Outlier = len(entries) >= 3 && distances[i] > bound
+	}
+}
+
+func (c *Comparison) findRow(pattern string) (*Row, error) {
+	matcher, err := regexp.Compile(pattern)
+	var found []*Row
+	var titles []string
+	for _, row := range c.Rows {
+		if row.Better == "" {
+			continue
+		}
+		if row.Name == pattern || row.Title() == pattern {
+			return row, nil
+		}
+		if err == nil && matcher.MatchString(row.Name) && !slices.Contains(titles, row.Title()) {
+			found, titles = append(found, row), append(titles, row.Title())
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot rank by %q: %w", pattern, err)
+	case len(found) == 0:
+		return nil, fmt.Errorf("cannot rank by %q: it matches no benchmark whose unit has a known direction", pattern)
+	case len(found) > 1:
+		return nil, fmt.Errorf("cannot rank by %q: it must match one benchmark, and matches %s", pattern, abridge(titles))
+	}
+	return found[0], nil
+}

@@ -1,0 +1,135 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/chart"
+	"github.com/ridgeline-go/ridgeline/internal/compare"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+const mostBars, mostOverlaid = 40, 6
+
+func comparisonSections(c *compare.Comparison) []Section {
+	sections := []Section{changeSection(c), overlaySection(c)}
+	if c.Ranking != nil {
+		sections[0] = rankingSection(c.Ranking)
+	}
+	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Views) == 0 })
+}
+
+func changeSection(c *compare.Comparison) Section {
+	type bar struct {
+		label string
+		cell  chart.Cell
+	}
+	var bars []bar
+	for _, row := range c.Rows {
+		for side, cell := range row.Cells {
+			if cell == nil || cell.Verdict == "" || cell.Change == nil || *cell.Change == 0 {
+				continue
+			}
+			label := Printable(row.Name + "  " + row.Unit)
+			if len(c.Sides) > 2 {
+				label += "  " + Printable(c.Sides[side].Label)
+			}
+			color := cmp.Or(map[compare.Verdict]chart.Color{compare.Regression: chart.Vermilion, compare.Improvement: chart.Blue}[cell.Verdict], chart.Muted)
+			// The interval is the new median's, against the old median.
+			low, high := bounds(&cell.Summary)
+			percent := func(v float64) float64 { return 100 * (v - row.Cells[0].Median) / math.Abs(row.Cells[0].Median) }
+			bars = append(bars, bar{label, chart.Cell{
+				Marks: []chart.Mark{{Value: 100 * *cell.Change, Low: percent(low), High: percent(high), Color: color, Shape: chart.Bar}}, Caption: signed(*cell.Change),
+			}})
+		}
+	}
+	section := Section{ID: "changes", Heading: "Changes", Reading: "Each bar is a change of the median, and its whisker is the new median's 95% interval. " +
+		"Colour, not side, tells better from worse, since that depends on the unit."}
+	if len(bars) == 0 {
+		return section
+	}
+	slices.SortStableFunc(bars, func(a, b bar) int {
+		return cmp.Compare(math.Abs(b.cell.Marks[0].Value), math.Abs(a.cell.Marks[0].Value))
+	})
+	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: "change, %"}}}}
+	for _, b := range bars[:min(len(bars), mostBars)] {
+		panel.Labels, panel.Columns[0].Cells = append(panel.Labels, b.label), append(panel.Columns[0].Cells, b.cell)
+	}
+	figure := &chart.Figure{Title: "Changes, the largest first", Panels: []chart.Panel{panel}, Legend: []chart.Key{
+		{Label: "regression", Color: chart.Vermilion, Shape: chart.Bar}, {Label: "improvement", Color: chart.Blue, Shape: chart.Bar},
+		{Label: "too small, or not significant", Color: chart.Muted, Shape: chart.Bar},
+	}}
+	if len(bars) > mostBars {
+		figure.Notes = []string{fmt.Sprintf("The tables have %d smaller changes.", len(bars)-mostBars)}
+	}
+	section.Views = []View{{Figure: figure, Finding: fmt.Sprintf("The largest change is %s, in %s.", bars[0].cell.Caption, bars[0].label)}}
+	return section
+}
+
+func rankingSection(r *compare.Ranking) Section {
+	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: Printable(r.Unit)}}}}
+	for _, e := range r.Entries {
+		mark := chart.Mark{Value: e.Median, Color: chart.Sky, Shape: chart.Bar}
+		if e.Outlier {
+			mark.Color = chart.Vermilion
+		}
+		panel.Labels = append(panel.Labels, Printable(e.Label))
+		panel.Columns[0].Cells = append(panel.Columns[0].Cells, chart.Cell{Marks: []chart.Mark{mark}, Caption: Short(e.Median)})
+	}
+	return Section{
+		ID: "ranking", Heading: "Ranking", Reading: "The best host is at the top. An outlier is further from the fleet's median than the spread of the rest explains.",
+		Views: []View{{Finding: outlierSentence(r), Figure: &chart.Figure{
+			Title: Printable(r.Name), Panels: []chart.Panel{panel}, Legend: []chart.Key{{Label: "outlier", Color: chart.Vermilion, Shape: chart.Bar}},
+		}}},
+	}
+}
+
+func overlaySection(c *compare.Comparison) Section {
+	section := Section{ID: "roofline", Heading: "Rooflines", Reading: "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads."}
+	for _, dtype := range record.DTypes() {
+		views := []View{overlay(c, dtype, roofline.Single), overlay(c, dtype, roofline.Physical)}
+		if views[0].Figure.Panels != nil || views[1].Figure.Panels != nil {
+			section.Views = append(section.Views, views...)
+		}
+	}
+	return section
+}
+
+func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy) View {
+	figure := &chart.Figure{Title: fmt.Sprintf("Rooflines: %s, %s", dtype, policy)}
+	view := View{Choices: []string{string(dtype), string(policy)}, Figure: figure, Finding: "No side has this roofline."}
+	all := newRoofChart()
+	var peaks []float64
+	for i, side := range c.Sides[:min(len(c.Sides), mostOverlaid)] {
+		f, label, color := index(side.Profile), Printable(side.Label), chart.Hue(i)
+		peak := f.peak(dtype, policy)
+		all.fastest = 0
+		for _, level := range []roofline.Level{roofline.L1, roofline.RAM} {
+			if read := f.byName[readAt(level, policy)]; read != nil && peak != nil {
+				all.slope(&read.Summary, peak.Median, chart.Line{Color: color, Width: 1.5, Dashed: level == roofline.L1})
+			}
+		}
+		if all.fastest == 0 {
+			figure.Notes = append(figure.Notes, label+" lacks the peak or the bandwidth.")
+			continue
+		}
+		all.flat(&peak.Summary, chart.Line{Color: color, Width: 1.5, Label: label})
+		drawn := len(all.Points)
+		f.addWorkloads(all, &chart.Figure{}, dtype, policy)
+		for j := drawn; j < len(all.Points); j++ {
+			all.Points[j].Color = color
+		}
+		peaks = append(peaks, peak.Median)
+	}
+	if len(c.Sides) > mostOverlaid {
+		figure.Notes = append(figure.Notes, fmt.Sprintf("Only the first %d sides are drawn.", mostOverlaid))
+	}
+	if len(peaks) > 0 {
+		figure.Panels = []chart.Panel{&all.XY}
+		view.Finding = fmt.Sprintf("The peaks run from %s to %s GOP/s.", Short(slices.Min(peaks)), Short(slices.Max(peaks)))
+	}
+	return view
+}
