@@ -64,6 +64,9 @@ type Workload struct {
 	TimeShare  *float64 `json:"time_share,omitempty"` // of a part
 	Position   string   `json:"position,omitempty"`   // of a part, as file:line
 
+	// Counters holds the metrics of package counters, by unit.
+	Counters map[string]float64 `json:"counters,omitempty"`
+
 	Advice []string    `json:"advice"`
 	Notes  []string    `json:"notes"`
 	Parts  []*Workload `json:"parts"` // functions and loops
@@ -131,6 +134,7 @@ func (p *Profile) placeWorkloads() {
 				p.placeUnderRoof(part)
 			}
 		}
+		w.addCounters(b)
 		p.Workloads = append(p.Workloads, w)
 	}
 	slices.SortStableFunc(p.Workloads, func(a, b *Workload) int { return cmp.Compare(b.Saveable, a.Saveable) })
@@ -288,5 +292,25 @@ func (w *Workload) addSurvey(survey *record.Survey) {
 		}
 		part.setMix(counted.Mix)
 		w.Parts = append(w.Parts, part)
+	}
+}
+
+func (w *Workload) addCounters(b *Benchmark) {
+	var figures []string
+	for _, unit := range append([]string{record.IPCUnit}, record.TopDownUnits()...) {
+		if m := b.Metric(unit); m != nil {
+			if w.Counters == nil {
+				w.Counters = map[string]float64{}
+			}
+			w.Counters[unit] = m.Median
+			if name, isShare := strings.CutSuffix(unit, "-%"); isShare {
+				figures = append(figures, fmt.Sprintf("%s %.0f%% of slots", name, m.Median))
+			} else {
+				figures = append(figures, fmt.Sprintf("%s %.2f", unit, m.Median))
+			}
+		}
+	}
+	if figures != nil {
+		w.advisef("The counters give %s.", strings.Join(figures, ", "))
 	}
 }

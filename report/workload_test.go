@@ -63,6 +63,7 @@ func TestPlacement(t *testing.T) {
 		{line + "9000 float64-ops/op", "", "declared - compute 0.90", "raise its roof 8.0 times"},
 		{line + "100 float64-ops/op 1000 RAM-B/op 2 threads", "", "declared RAM memory 0.50", "its 2 threads"},
 		{line + "100 float64-ops/op 1500 RAM-B/op 8 threads", "", "declared RAM memory 0.50", "its 8 threads"},
+		{line + "5000 float64-ops/op 2.5 IPC 40 backend-%", "", "declared - compute 0.50", "IPC 2.50, backend 40% of slots"},
 		{line + "50 GFLOPS", "", "assumed - compute 0.50", "assumed to be float64"},
 		{line + "100 flops/op 5000 MB/s", "W=link=RAM", "assumed RAM memory 0.50", "those of SetBytes"},
 		{line + "5000 MB/s", "^W$=dtype=float64,ops-per-byte=0.2,link=RAM", "assumed RAM memory 0.50", "a --work rule"},

@@ -60,6 +60,11 @@ func eachLine(r io.Reader, use func(line) error) error {
 	return events.finish(current.number)
 }
 
+// EachLine hands use each line of any decoded log, without colour or CI timestamps.
+func EachLine(r io.Reader, use func(text string, number int) error) error {
+	return eachLine(r, func(l line) error { return use(string(l.text), l.number) })
+}
+
 // splitLine ends a line at LF, at any number of CRs before an LF, or at a lone CR.
 func splitLine(data []byte, atEOF bool) (advance int, token []byte) {
 	end := bytes.IndexAny(data, "\r\n")

@@ -11,8 +11,10 @@ import (
 type XY struct {
 	X, Y   Axis
 	Height float64 // in points
-	Lines  []Line
-	Points []Point
+	// LabelRoom is the least width of the right margin, which lines up stacked panels.
+	LabelRoom float64
+	Lines     []Line
+	Points    []Point
 	// KeyTitle heads the key of the lines that are Keyed.
 	KeyTitle string
 }
@@ -58,7 +60,7 @@ func (p *XY) height() vg.Length { return vg.Length(p.Height) }
 func (p *XY) draw(c draw.Canvas, t theme) {
 	const widestLabel = 170
 	var xs, ys []float64
-	var labelWidth vg.Length
+	labelWidth := vg.Length(p.LabelRoom)
 	small := t.style(smallSize, Ink)
 	for _, line := range p.Lines {
 		for _, v := range line.Vertices {

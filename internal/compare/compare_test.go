@@ -152,7 +152,7 @@ func TestFiguresAreBenchstats(t *testing.T) {
 		for i, cell := range row.Cells {
 			median, _ := strconv.ParseFloat(theirs[1+2*i], 64)
 			theirs[1+2*i] = fmt.Sprintf("%.6g", median/1e6)
-			ours = append(ours, fmt.Sprintf("%.6g", cell.Median), fmt.Sprintf("%.0f%%", 100*max(cell.Interval.High/cell.MediaN-1, 1-cell.Interval.Low/cell.Median)))
+			ours = append(ours, fmt.Sprintf("%.6g", cell.Median), fmt.Sprintf("%.0f%%", 100*max(cell.Interval.High/cell.Median-1, 1-cell.Interval.Low/cell.Median)))
 		}
 		ours = append(ours, fmt.Sprintf("%+.2f%%", 100**row.Cells[1].Change), fmt.Sprintf("p=%.3f n=%d", *row.Cells[1].P, len(row.Cells[1].Samples)))
 		if got, want := strings.Replace(strings.Join(ours, " "), "+0.00%", "0.00%", 1), strings.Join(theirs[1:], " "); got != want {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -16,6 +17,8 @@ type Recheck struct {
 	// kind layout on a quiet machine. A change of alignment alone leaves it near 0.
 	AtBest    float64 `json:"worsening_at_best"`
 	AdjustedP float64 `json:"p_holm"`
+
+	atMost float64 // an upper bound on Worsening, with about 95% confidence
 }
 
 // paired returns what the test's pairs say, with the sign test's p-value not yet adjusted.
@@ -36,20 +39,23 @@ func (t test) paired() Recheck {
 		end = 1 - best
 	}
 	finite := func(v float64) float64 { return max(-limit, min(v, limit)) }
-	r := Recheck{len(changes), finite(quantile(changes, 0.5)), finite(t.worsening(quantile(old, end), quantile(t.Samples, end))), 1}
+	r := Recheck{
+		len(changes), finite(quantile(changes, 0.5)), finite(t.worsening(quantile(old, end), quantile(t.Samples, end))), 1,
+		quantile(changes, min(1, 0.5+1.65*0.5/math.Sqrt(float64(len(changes))))),
+	}
 	if worse > better {
 		r.AdjustedP = min(1, 2*distuv.Binomial{N: worse + better, P: 0.5}.CDF(better))
 	}
 	return r
 }
 
-// Suspects returns the rows of a comparison of paired samples that might have
-// regressed. It is generous, because a recheck decides.
+// Suspects returns the rows of a comparison of paired samples that are not
+// cleared of a regression. It is generous, because a recheck decides.
 func (c *Comparison) Suspects() (rows []*Row) {
 	statistical, _ := c.tests()
 	for _, t := range statistical {
 		r := t.paired()
-		if t.Verdict == Regression || r.Worsening > t.Threshold/2 || r.Worsening > 0 && r.AtBest > t.Threshold {
+		if t.Verdict == Regression || r.atMost > t.Threshold || r.AtBest > t.Threshold {
 			rows = append(rows, t.Row)
 		}
 	}

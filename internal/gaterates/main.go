@@ -110,6 +110,11 @@ func trial(ctx context.Context, dir, source string) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, row := range result.Rows {
+		if r := row.Cells[1].Recheck; r != nil && r.Worsening > row.Threshold/2 {
+			fmt.Fprintf(os.Stderr, "  %s: %d pairs, %+.1f%%, at best %+.1f%%, p=%.2g\n", row.Name, r.Pairs, 100*r.Worsening, 100*r.AtBest, r.AdjustedP)
+		}
+	}
 	return append(flagged(result.Comparison), flagged(compare.New(saved, nil))...), nil
 }
 

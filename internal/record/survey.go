@@ -6,7 +6,13 @@ import "github.com/ridgeline-go/ridgeline/roofline"
 const (
 	FootprintUnit = "footprint-B"
 	ThreadsUnit   = "threads"
+	IPCUnit       = "IPC"
 )
+
+// TopDownUnits returns the units of the first-level shares, in package topdown's order.
+func TopDownUnits() []string {
+	return []string{"retiring-%", "frontend-%", "backend-%", "speculation-%"}
+}
 
 // Sorts of integer work that no Ceiling case measures.
 const (

@@ -64,6 +64,12 @@ func workloadTable(p *report.Profile) *Table {
 		Columns: []string{">#", "workload", "dtype", "policy", ">time", ">GOP/s", ">OP/B", "link", "bound", ">of roof", ">could save", "next ceiling"},
 		Note:    "Ranked by the time per iteration that reaching the roof would save. The link is the one that allows the lowest rate.",
 	}
+	var counters []string
+	for _, unit := range append([]string{record.IPCUnit}, record.TopDownUnits()...) {
+		if slices.ContainsFunc(p.Workloads, func(w *report.Workload) bool { _, has := w.Counters[unit]; return has }) {
+			counters, t.Columns = append(counters, unit), append(t.Columns, ">"+unit)
+		}
+	}
 	for i, w := range p.Workloads {
 		saving, next := none, none
 		if w.Fraction != nil {
@@ -73,7 +79,15 @@ func workloadTable(p *report.Profile) *Table {
 			next = fmt.Sprintf("%s, %.1f×", w.Next.Name, w.Next.Speedup)
 		}
 		row := []string{strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy), Duration(w.Nanos)}
-		t.Add(slices.Concat(row, placementCells(w), []string{saving, next})...)
+		row = slices.Concat(row, placementCells(w), []string{saving, next})
+		for _, unit := range counters {
+			cell := none
+			if value, has := w.Counters[unit]; has {
+				cell = Short(value)
+			}
+			row = append(row, cell)
+		}
+		t.Add(row...)
 	}
 	return t
 }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package counters
+
+import "github.com/ridgeline-go/ridgeline/internal/topdown"
+
+func start() (finish func() topdown.Reading) { return func() (none topdown.Reading) { return none } }

@@ -1,0 +1,125 @@
+package topdown
+
+import (
+	"cmp"
+	"math"
+)
+
+// Slots says where the pipeline's slots went. A second-level field is a part
+// of the one that it follows, and NaN if unknown.
+type Slots struct {
+	Total, SMT              float64
+	Retiring, Heavy         float64
+	Frontend, Latency       float64
+	Backend, Memory         float64
+	Speculation, Mispredict float64
+}
+
+// Pipeline holds what an Arm core's formulas need besides counts. x86 needs none of it.
+type Pipeline struct {
+	Width float64
+	// StallExcess is the slots in each cycle by which an erratum overcounts stalls.
+	StallExcess float64
+	// The cycles of each mispredict's recovery that the stall events blame on either end.
+	FrontendRecovery, BackendRecovery float64
+}
+
+func (v view) slots(pipeline Pipeline) (Slots, bool) {
+	for _, s := range []Slots{v.intelSlots(), v.skylakeSlots(), v.amdSlots(), v.armSlots(pipeline)} {
+		if known(s.Retiring+s.Frontend+s.Backend+s.Speculation+s.SMT+s.Total) && s.Total > s.SMT {
+			return s, true
+		}
+	}
+	return Slots{}, false
+}
+
+// intelSlots divides by the sum of the four, which the hardware rounds apart from slots.
+func (v view) intelSlots() Slots {
+	s := Slots{
+		Retiring: v.of("topdown-retiring"), Heavy: v.of("topdown-heavy-ops"),
+		Frontend: v.of("topdown-fe-bound"), Latency: v.of("topdown-fetch-lat"),
+		Backend: v.of("topdown-be-bound"), Memory: v.of("topdown-mem-bound"),
+		Speculation: v.of("topdown-bad-spec"), Mispredict: v.of("topdown-br-mispredict"),
+	}
+	s.Total = s.Retiring + s.Frontend + s.Backend + s.Speculation
+	if !known(s.Heavy) { // Ice Lake has only the first level built in
+		const width = 5
+		v.splitByEvents(&s, width)
+	}
+	return s
+}
+
+// skylakeSlots is the five-counter formula.
+func (v view) skylakeSlots() Slots {
+	const width = 4
+	s := Slots{
+		Total: width * v.of(Cycles, "cpu_clk_unhalted.thread"), Retiring: v.of("uops_retired.retire_slots"), Frontend: v.of("idq_uops_not_delivered.core"),
+	}
+	s.Speculation = max(0, v.of("uops_issued.any")-s.Retiring+width*v.of("int_misc.recovery_cycles"))
+	s.Backend = max(0, s.Total-s.Retiring-s.Frontend-s.Speculation)
+	v.splitByEvents(&s, width)
+	return s
+}
+
+// splitByEvents is Intel's second level before Golden Cove. Heavy operations are those from microcode.
+func (v view) splitByEvents(s *Slots, width float64) {
+	s.Heavy = s.Retiring * v.of("idq.ms_uops") / v.of("uops_issued.any")
+	s.Latency = width * v.of("idq_uops_not_delivered.cycles_0_uops_deliv.core")
+	s.Mispredict = s.Speculation * v.of(BranchMisses) / (v.of(BranchMisses) + v.of("machine_clears.count"))
+	stores := v.of("exe_activity.bound_on_stores")
+	stalls := v.of("cycle_activity.stalls_total") + v.of("exe_activity.1_ports_util") + s.Retiring/s.Total*v.of("exe_activity.2_ports_util") + stores
+	s.Memory = s.Backend * (v.of("cycle_activity.stalls_mem_any") + stores) / stalls
+}
+
+// amdSlots needs no table of widths: each slot is either dispatched or unused for one of three reasons.
+func (v view) amdSlots() Slots {
+	const unused = "de_no_dispatch_per_slot."
+	s := Slots{
+		Retiring: v.of("ex_ret_ops"), Heavy: v.of("ex_ret_ucode_ops"), SMT: v.of(unused + "smt_contention"),
+		Frontend: v.of(unused + "no_ops_from_frontend"), Backend: v.of(unused + "backend_stalls"),
+	}
+	s.Speculation = max(0, v.of("de_src_op_disp.all")-s.Retiring)
+	s.Total = s.Retiring + s.Speculation + s.Frontend + s.Backend + s.SMT
+	width := math.Round(s.Total / v.of(Cycles, "ls_not_halted_cyc"))
+	s.Latency = width * v.of(unused+"no_ops_from_frontend.whole_cycles")
+	s.Memory = s.Backend * v.of("ex_no_retire.load_not_complete") / v.of("ex_no_retire.not_complete")
+	mispredicts := v.of(BranchMisses, "ex_ret_brn_misp")
+	s.Mispredict = s.Speculation * mispredicts / (mispredicts + v.of("resyncs_or_nc_redirects", "bp_redirects.resync"))
+	return s
+}
+
+func (v view) armSlots(p Pipeline) Slots {
+	cycles, issued, unknown := v.of(Cycles, "cpu_cycles"), v.of("op_spec"), math.NaN()
+	stalled := v.of("stall_slot") - p.StallExcess*cycles
+	s := Slots{Total: cmp.Or(p.Width*cycles, stalled+issued), Heavy: unknown, Latency: unknown, Mispredict: unknown}
+	recovery := 0.0
+	if p.FrontendRecovery > 0 {
+		recovery = p.Width * v.of("br_mis_pred")
+	}
+	s.Retiring = (s.Total - stalled) * v.of("op_retired") / issued
+	s.Speculation = max(0, s.Total-stalled-s.Retiring+(p.FrontendRecovery+p.BackendRecovery)*recovery)
+	s.Frontend = max(0, v.of("stall_slot_frontend")-p.StallExcess*cycles-p.FrontendRecovery*recovery)
+	s.Backend = max(0, v.of("stall_slot_backend")-p.BackendRecovery*recovery)
+	s.Memory = s.Backend * v.of("stall_backend_mem") / v.of("stalled-cycles-backend", "stall_backend")
+	return s
+}
+
+// givenSlots takes perf's own percentages, by the names of Intel's metrics without "tma_", or AMD's.
+func givenSlots(percent map[string]float64) (Slots, bool) {
+	of := func(names ...string) float64 {
+		for _, name := range names {
+			if value, found := percent[name]; found {
+				return value
+			}
+		}
+		return math.NaN()
+	}
+	s := Slots{
+		Total: 100, SMT: percent["smt_contention"],
+		Retiring: of("retiring"), Heavy: of("heavy_operations", "retiring_microcode", "retiring_from_microcode"),
+		Frontend: of("frontend_bound"), Latency: of("fetch_latency", "frontend_bound_latency", "frontend_bound_by_latency"),
+		Backend: of("backend_bound"), Memory: of("memory_bound", "backend_bound_memory", "backend_bound_by_memory"),
+		Speculation: of("bad_speculation"), Mispredict: of("branch_mispredicts", "bad_speculation_mispredicts", "bad_speculation_from_mispredicts"),
+	}
+	return s, known(s.Retiring+s.Frontend+s.Backend+s.Speculation) && s.SMT < s.Total
+}
