@@ -14,3 +14,6 @@ func BenchmarkCompute(b *testing.B) { runFamily(b, record.Compute) }
 
 // BenchmarkCeiling/dtype=…/policy=…/kind=… is the peak of other instruction mixes, in GOP/s.
 func BenchmarkCeiling(b *testing.B) { runFamily(b, record.Ceiling) }
+
+// BenchmarkMatrix/dtype=…/policy=… is the peak of a matrix unit, in GOP/s.
+func BenchmarkMatrix(b *testing.B) { runFamily(b, record.Matrix) }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/suite"
-	"github.com/ridgeline-go/ridgeline/topology"
 )
 
 // driver is set once by TestMain: testing gives benchmarks no other way to receive it.
@@ -31,7 +30,7 @@ func runFamily(b *testing.B, family record.Family) {
 		}
 		b.Run(c.Name.Sub(), func(b *testing.B) {
 			metrics := driver.session.Sample(driver.ctx, c, b.N)
-			if metrics == nil {
+			if len(metrics) == 0 {
 				b.SkipNow()
 			}
 			for _, m := range metrics {
@@ -81,12 +80,15 @@ func runRounds(m *testing.M, options suite.Options) (status int, err error) {
 	if options.Count == 0 && !options.Quick {
 		options.Count = 1 // as for any benchmark
 	}
-	plan, err := suite.NewPlan(topology.Detect(), options)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	plan, err := suite.PlanHere(ctx, options)
 	if err != nil {
 		return 0, err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
+	if options.Deep {
+		fmt.Fprintln(os.Stderr, plan.Forecast())
+	}
 	session, err := suite.Open(ctx, plan, os.Stdout)
 	if err != nil {
 		return 0, err

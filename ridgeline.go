@@ -16,7 +16,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/suite"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
-	"github.com/ridgeline-go/ridgeline/topology"
 )
 
 // Options selects what to measure. The zero value is the whole suite.
@@ -27,9 +26,11 @@ type Options struct {
 	Count int
 	// SampleTime is the length of a sample; 0 means 40 ms.
 	SampleTime time.Duration
-	// Quick makes those defaults 6 and 4 ms, and leaves out the ceilings.
+	// Quick makes those defaults 6 and 4 ms, and leaves out the ceilings and the sweep.
 	Quick bool
-	// Policies limits the policies; empty means all.
+	// Deep adds loaded latency, the TLB, core-to-core latency, NUMA and more, and the logical policy.
+	Deep bool
+	// Policies limits the policies; empty means all that the host has.
 	Policies []roofline.Policy
 	// CPU is where the single policy runs; nil picks a core of the fastest class.
 	CPU *int
@@ -62,7 +63,7 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	plan, err := suite.NewPlan(topology.Detect(), suite.Options(options))
+	plan, err := suite.PlanHere(ctx, suite.Options(options))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package kernels
 import (
 	"bytes"
 	"fmt"
+	"runtime/debug"
+	"slices"
 	"unsafe"
 
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
@@ -10,9 +12,17 @@ import (
 
 // Check runs the kernel and its plain Go twin on equal inputs, and returns an
 // error unless they leave equal results and equal memory, guards included.
-func (k Kernel) Check() error {
-	const size = 16 << 10
-	if k.spec.Shape == spec.Arithmetic {
+// A kernel that faults fails too, on Linux also by an illegal instruction.
+func (k Kernel) Check() (err error) {
+	const size = 32 << 10
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer trapIllegalInstructions()()
+	defer func() {
+		if recover() != nil {
+			err = fmt.Errorf("kernel %s faults on this CPU", k.Name)
+		}
+	}()
+	if k.spec.Computes() {
 		return k.compare(size, []int{3})
 	}
 	// Part of a pass, then the rest of it, whole passes and another part.
@@ -43,11 +53,11 @@ func (k Kernel) outcome(size int, steps []int) []byte {
 		loop.Run(n)
 		outcome = append(outcome, bytesAt(loop.args.Regs, 0, k.spec.Registers()*k.spec.Width)...)
 	}
-	switch k.spec.Shape {
-	case spec.Chase:
+	switch {
+	case k.spec.Shape == spec.Chase:
 		return fmt.Append(outcome, uintptr(loop.args.Src)-uintptr(unsafe.Pointer(&block[0])))
-	case spec.Arithmetic:
-		return append(outcome, bytesAt(loop.args.Dst, 0, k.spec.Accumulators()*k.spec.Width)...)
+	case k.spec.Computes():
+		return slices.Concat(outcome, bytesAt(loop.args.Dst, 0, k.spec.Accumulators()*k.spec.Width), block)
 	default:
 		return append(fmt.Append(outcome, loop.args.Cursor), block...)
 	}

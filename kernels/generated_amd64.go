@@ -8,6 +8,24 @@ import "github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 
 func nativeEntries() map[string]entry {
 	return map[string]entry{
+		"avx512_intensity128_x2":      avx512_intensity128_x2,
+		"avx512_intensity256_x2":      avx512_intensity256_x2,
+		"avx512_intensity512_x2":      avx512_intensity512_x2,
+		"avx512_intensity1024_x2":     avx512_intensity1024_x2,
+		"avx512_intensity2048_x2":     avx512_intensity2048_x2,
+		"avx512_intensity4096_x2":     avx512_intensity4096_x2,
+		"avx512_intensity8192_x2":     avx512_intensity8192_x2,
+		"avx512_intensity16384_x2":    avx512_intensity16384_x2,
+		"avx512_intensity32768_x2":    avx512_intensity32768_x2,
+		"avx2_intensity128_x2":        avx2_intensity128_x2,
+		"avx2_intensity256_x2":        avx2_intensity256_x2,
+		"avx2_intensity512_x2":        avx2_intensity512_x2,
+		"avx2_intensity1024_x2":       avx2_intensity1024_x2,
+		"avx2_intensity2048_x2":       avx2_intensity2048_x2,
+		"avx2_intensity4096_x2":       avx2_intensity4096_x2,
+		"avx2_intensity8192_x2":       avx2_intensity8192_x2,
+		"avx2_intensity16384_x2":      avx2_intensity16384_x2,
+		"avx2_intensity32768_x2":      avx2_intensity32768_x2,
 		"avx512_read_x1":              avx512_read_x1,
 		"avx512_read_x2":              avx512_read_x2,
 		"avx512_read_x4":              avx512_read_x4,
@@ -38,6 +56,10 @@ func nativeEntries() map[string]entry {
 		"avx512_prefetch_x1":          avx512_prefetch_x1,
 		"avx512_random":               avx512_random,
 		"avx512_strided":              avx512_strided,
+		"avx512_mix50_x4":             avx512_mix50_x4,
+		"avx512_mix43_x4":             avx512_mix43_x4,
+		"avx512_mix33_x4":             avx512_mix33_x4,
+		"avx512_mix20_x4":             avx512_mix20_x4,
 		"avx_read_x1":                 avx_read_x1,
 		"avx_read_x2":                 avx_read_x2,
 		"avx_read_x4":                 avx_read_x4,
@@ -68,6 +90,10 @@ func nativeEntries() map[string]entry {
 		"avx_prefetch_x1":             avx_prefetch_x1,
 		"avx_random":                  avx_random,
 		"avx_strided":                 avx_strided,
+		"avx_mix50_x4":                avx_mix50_x4,
+		"avx_mix43_x4":                avx_mix43_x4,
+		"avx_mix33_x4":                avx_mix33_x4,
+		"avx_mix20_x4":                avx_mix20_x4,
 		"sse_read_x1":                 sse_read_x1,
 		"sse_read_x2":                 sse_read_x2,
 		"sse_read_x4":                 sse_read_x4,
@@ -98,6 +124,10 @@ func nativeEntries() map[string]entry {
 		"sse_prefetch_x1":             sse_prefetch_x1,
 		"sse_random":                  sse_random,
 		"sse_strided":                 sse_strided,
+		"sse_mix50_x4":                sse_mix50_x4,
+		"sse_mix43_x4":                sse_mix43_x4,
+		"sse_mix33_x4":                sse_mix33_x4,
+		"sse_mix20_x4":                sse_mix20_x4,
 		"avx512_float64_fma":          avx512_float64_fma,
 		"avx2_float64_fma":            avx2_float64_fma,
 		"avx_float64_muladd":          avx_float64_muladd,
@@ -129,6 +159,8 @@ func nativeEntries() map[string]entry {
 		"avx512_int32_muladd":         avx512_int32_muladd,
 		"avx2_int32_muladd":           avx2_int32_muladd,
 		"sse_int32_muladd":            sse_int32_muladd,
+		"amx_bfloat16_matrix":         amx_bfloat16_matrix,
+		"amx_int8_matrix":             amx_int8_matrix,
 		"scalar_int64_scalar":         scalar_int64_scalar,
 		"avx512_int64_logic":          avx512_int64_logic,
 		"avx2_int64_logic":            avx2_int64_logic,
@@ -140,6 +172,60 @@ func nativeEntries() map[string]entry {
 		"scalar_chase":                scalar_chase,
 	}
 }
+
+//go:noescape
+func avx512_intensity128_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity256_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity512_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity1024_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity2048_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity4096_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity8192_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity16384_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity32768_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity128_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity256_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity512_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity1024_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity2048_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity4096_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity8192_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity16384_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity32768_x2(args *spec.Args)
 
 //go:noescape
 func avx512_read_x1(args *spec.Args)
@@ -232,6 +318,18 @@ func avx512_random(args *spec.Args)
 func avx512_strided(args *spec.Args)
 
 //go:noescape
+func avx512_mix50_x4(args *spec.Args)
+
+//go:noescape
+func avx512_mix43_x4(args *spec.Args)
+
+//go:noescape
+func avx512_mix33_x4(args *spec.Args)
+
+//go:noescape
+func avx512_mix20_x4(args *spec.Args)
+
+//go:noescape
 func avx_read_x1(args *spec.Args)
 
 //go:noescape
@@ -322,6 +420,18 @@ func avx_random(args *spec.Args)
 func avx_strided(args *spec.Args)
 
 //go:noescape
+func avx_mix50_x4(args *spec.Args)
+
+//go:noescape
+func avx_mix43_x4(args *spec.Args)
+
+//go:noescape
+func avx_mix33_x4(args *spec.Args)
+
+//go:noescape
+func avx_mix20_x4(args *spec.Args)
+
+//go:noescape
 func sse_read_x1(args *spec.Args)
 
 //go:noescape
@@ -410,6 +520,18 @@ func sse_random(args *spec.Args)
 
 //go:noescape
 func sse_strided(args *spec.Args)
+
+//go:noescape
+func sse_mix50_x4(args *spec.Args)
+
+//go:noescape
+func sse_mix43_x4(args *spec.Args)
+
+//go:noescape
+func sse_mix33_x4(args *spec.Args)
+
+//go:noescape
+func sse_mix20_x4(args *spec.Args)
 
 //go:noescape
 func avx512_float64_fma(args *spec.Args)
@@ -503,6 +625,12 @@ func avx2_int32_muladd(args *spec.Args)
 
 //go:noescape
 func sse_int32_muladd(args *spec.Args)
+
+//go:noescape
+func amx_bfloat16_matrix(args *spec.Args)
+
+//go:noescape
+func amx_int8_matrix(args *spec.Args)
 
 //go:noescape
 func scalar_int64_scalar(args *spec.Args)

@@ -15,7 +15,8 @@ import (
 
 // Task names what a kernel measures, in the words of the benchmark names:
 // a memory mode ("copy"), an access pattern ("random"), a dtype ("float32"),
-// a dtype and a ceiling ("float32/simd256"), "chase" or "clock".
+// a dtype and a ceiling ("float32/simd256", "int8/matrix"), a percentage of
+// writes ("mix33"), operations per KiB ("intensity512"), "chase" or "clock".
 type Task string
 
 // Kernel is one loop and the work that it does.
@@ -37,24 +38,31 @@ type Kernel struct {
 type entry func(*spec.Args)
 
 // For returns the kernels for task that this CPU can run: the default first,
-// and plain Go last. Widths under half the widest are left out, since they
-// never win.
+// and plain Go last. Fixed widths under half the widest are left out, since
+// they never win.
 func For(task Task) []Kernel {
 	var fit []Kernel
-	for _, k := range runnable() {
-		if Task(k.spec.Task) == task && (len(fit) == 0 || k.Portable || 2*k.spec.Width >= fit[0].spec.Width) {
+	for _, k := range runnable(func(t Task) bool { return t == task }) {
+		if len(fit) == 0 || k.Portable || fit[0].spec.Scalable || 2*k.spec.Width >= fit[0].spec.Width {
 			fit = append(fit, k)
 		}
 	}
 	return fit
 }
 
-// runnable returns every kernel whose features this CPU has.
-func runnable() []Kernel {
+// runnable returns the kernels of the wanted tasks whose features this CPU has.
+func runnable(wanted func(Task) bool) []Kernel {
 	var all []Kernel
+	known := map[spec.Feature]bool{} // asking can take a system call
+	lacks := func(f spec.Feature) bool {
+		if _, asked := known[f]; !asked {
+			known[f] = has(f)
+		}
+		return !known[f]
+	}
 	add := func(table []spec.Kernel, entries map[string]entry, portable bool) {
 		for _, s := range table {
-			if !slices.ContainsFunc(s.Needs, lacks) {
+			if wanted(Task(s.Task)) && !slices.ContainsFunc(s.Needs, lacks) {
 				all = append(all, Kernel{s.Name, portable, s.Work(), s.DotLength(), s.Streams, s, entries[s.Name]})
 			}
 		}

@@ -2,7 +2,9 @@ package kernels
 
 import (
 	"math"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -11,13 +13,15 @@ import (
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
 
+func all() []Kernel { return runnable(func(Task) bool { return true }) }
+
 func TestEveryKernelMatchesItsTwin(t *testing.T) {
-	for _, k := range runnable() {
+	for _, k := range all() {
 		t.Run(k.Name, func(t *testing.T) {
 			if err := k.Check(); err != nil {
 				t.Fatal(err)
 			}
-			if k.spec.Shape == spec.Arithmetic {
+			if k.spec.Computes() {
 				return
 			}
 			for _, size := range []int{4 << 10, 6 << 10, 24 << 10, 64 << 10, 70 << 10} {
@@ -34,7 +38,7 @@ func TestEveryKernelMatchesItsTwin(t *testing.T) {
 }
 
 func TestCheckCatchesAWrongKernel(t *testing.T) {
-	for _, k := range runnable() {
+	for _, k := range all() {
 		right := k.run
 		k.run = func(args *spec.Args) {
 			args.Steps = max(1, args.Steps-1)
@@ -48,7 +52,7 @@ func TestCheckCatchesAWrongKernel(t *testing.T) {
 
 func TestNamesAreUniqueAndHaveCode(t *testing.T) {
 	seen := map[string]bool{}
-	for _, k := range runnable() {
+	for _, k := range all() {
 		if seen[k.Name] || k.run == nil {
 			t.Errorf("%s is listed twice or has no code", k.Name)
 		}
@@ -63,7 +67,7 @@ func TestNamesAreUniqueAndHaveCode(t *testing.T) {
 
 // A pass must write each byte that it is credited with exactly once, within the working set and its slack.
 func TestOnePassCoversTheWorkingSet(t *testing.T) {
-	updates := slices.DeleteFunc(runnable(), func(k Kernel) bool { return k.spec.Task != "rmw" })
+	updates := slices.DeleteFunc(all(), func(k Kernel) bool { return k.spec.Task != "rmw" || 2048%(k.Work/2) != 0 })
 	rapid.Check(t, func(t *rapid.T) {
 		k := updates[rapid.IntRange(0, len(updates)-1).Draw(t, "kernel")]
 		size := 2048 * rapid.IntRange(2, 60).Draw(t, "granules")
@@ -126,9 +130,9 @@ func TestWalksVisitEveryLine(t *testing.T) {
 }
 
 func TestOperandsStayNormal(t *testing.T) {
-	for _, k := range runnable() {
+	for _, k := range all() {
 		elem := k.spec.Elem
-		if elem != spec.Float32 && elem != spec.Float64 {
+		if k.spec.Shape != spec.Arithmetic || elem != spec.Float32 && elem != spec.Float64 {
 			continue
 		}
 		loop := k.Bind(Memory{})
@@ -139,5 +143,25 @@ func TestOperandsStayNormal(t *testing.T) {
 				t.Fatalf("%s: lane %d has become %v", k.Name, lane, v)
 			}
 		}
+	}
+}
+
+func TestAFaultFailsTheCheck(t *testing.T) {
+	faulty := For("read")[0]
+	faulty.run = func(args *spec.Args) { For("read")[0].run(&spec.Args{Steps: 1, Passes: 1, Regs: args.Regs}) }
+	if err := faulty.Check(); err == nil || !strings.Contains(err.Error(), "faults") {
+		t.Errorf("a read of address 0 gave %v", err)
+	}
+	i := slices.IndexFunc(nativeTable(), func(s spec.Kernel) bool {
+		return slices.ContainsFunc(s.Needs, func(f spec.Feature) bool { return !has(f) })
+	})
+	if i < 0 || runtime.GOOS != "linux" {
+		t.Skip("needs Linux, and a kernel that this CPU cannot run")
+	}
+	s := nativeTable()[i]
+	// A hypervisor may hide a feature that still works, so only the survival is certain.
+	err := Kernel{Name: s.Name, Work: s.Work(), spec: s, run: nativeEntries()[s.Name]}.Check()
+	if t.Log(err); err != nil && !strings.Contains(err.Error(), "faults on this CPU") {
+		t.Errorf("got %v", err)
 	}
 }

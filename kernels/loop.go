@@ -56,8 +56,9 @@ func (k Kernel) Bind(m Memory) *Loop {
 		l.Pass = max(1, m.Size/m.Line/spec.ChaseLoads)
 		l.args.Src = base
 		linkCycle(m)
-	case spec.Arithmetic:
-		l.args.Dst = unsafe.Pointer(unsafe.SliceData(make([]uint64, k.spec.Accumulators()*k.spec.Width/8+1)))
+	}
+	if k.spec.Computes() {
+		l.args.Dst = unsafe.Pointer(unsafe.SliceData(aligned(k.spec.Accumulators() * k.spec.Width)))
 	}
 	return l
 }
@@ -67,7 +68,7 @@ func (k Kernel) Bind(m Memory) *Loop {
 // when cases share an arena.
 func (l *Loop) layOut(m Memory) {
 	s := &l.spec
-	l.Pass = m.Size / (s.Arrays() * s.Vectors * s.Width)
+	l.Pass = max(1, m.Size/(s.Arrays()*s.Vectors*s.Width))
 	length := l.Pass * s.Advance()
 	// Streams start at evenly spread offsets within a page, so that they use
 	// different cache sets and a load never trails a store by exactly 4 KiB.
@@ -139,7 +140,9 @@ func (l *Loop) Run(steps int) {
 			passes = steps / n
 		}
 		offset := l.position * l.spec.Advance()
-		l.args.Dst = unsafe.Add(l.start.Dst, offset)
+		if !l.spec.Computes() {
+			l.args.Dst = unsafe.Add(l.start.Dst, offset)
+		}
 		l.args.Src = unsafe.Add(l.start.Src, offset)
 		l.args.Src2 = unsafe.Add(l.start.Src2, offset)
 		l.args.Steps, l.args.Passes = uintptr(n), uintptr(passes)

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -19,23 +20,33 @@ type instruction struct {
 	operands string
 }
 
+// modelledSVEBytes is the length that SVE code is counted and modelled at.
+const modelledSVEBytes = 32
+
+func tableOf(arch string) []spec.Kernel {
+	if arch == "arm64" {
+		return spec.ARM64(modelledSVEBytes)
+	}
+	return spec.AMD64()
+}
+
 // disassemble returns each assembly kernel as linked, read by a disassembler
 // that shares nothing with the generator.
-func disassemble(t *testing.T, arch string, flags ...string) map[string][]instruction {
-	objdump, binary := testenv.Program(t, "llvm-objdump"), filepath.Join(t.TempDir(), "kernels.test")
+func disassemble(t *testing.T, arch string) map[string][]instruction {
+	objdump, binary := testenv.Program(t, "llvm-objdump-19"), filepath.Join(t.TempDir(), "kernels.test")
 	testenv.Go(t, []string{"GOOS=linux", "GOARCH=" + arch}, "test", "-c", "-o", binary, "./kernels")
 	var symbols []string
 	const prefix, suffix = "github.com/ridgeline-go/ridgeline/kernels.", ".abi0"
-	for _, k := range spec.AMD64() {
+	for _, k := range tableOf(arch) {
 		symbols = append(symbols, prefix+k.Name+suffix)
 	}
 	listing, err := exec.CommandContext(t.Context(), objdump,
-		append(flags, "--disassemble-symbols="+strings.Join(symbols, ","), "--no-print-imm-hex", binary)...).Output()
+		map[string]string{"amd64": "--x86-asm-syntax=intel", "arm64": "--mattr=+all"}[arch], "--disassemble-symbols="+strings.Join(symbols, ","), "--no-print-imm-hex", binary).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	heading := regexp.MustCompile(`<` + prefix + `(\w+)` + suffix + `>:`)
-	line := regexp.MustCompile(`^\s*([0-9a-f]+):((?: [0-9a-f]{2})+)\s+(?:\{vex\}\s+)?(\S+)\s*(.*)`)
+	line := regexp.MustCompile(`^\s*([0-9a-f]+):((?: [0-9a-f]{2,8})+)\s+(?:\{vex\}\s+)?(\S+)\s*(.*)`)
 	functions, name := map[string][]instruction{}, ""
 	for text := range strings.Lines(string(listing)) {
 		if m := heading.FindStringSubmatch(text); m != nil {
@@ -51,7 +62,7 @@ func disassemble(t *testing.T, arch string, flags ...string) map[string][]instru
 // innerLoop returns the instructions from the first backward branch's target up to it.
 func innerLoop(t *testing.T, code []instruction) []instruction {
 	for end, in := range code {
-		if in.mnemonic == "jne" {
+		if in.mnemonic == "jne" || in.mnemonic == "b.ne" {
 			target, _ := strconv.ParseUint(strings.Fields(in.operands)[0], 0, 64)
 			for start := range end {
 				if code[start].address == target {
@@ -87,6 +98,10 @@ func x86Work(t *testing.T, loop []instruction) (bytes, accesses, operations int)
 		switch name {
 		case "pdpbusd": // a multiply and an add per byte
 			operations += 2 * width
+		case "tdpbssd": // 16 × 16 results of 64 products
+			operations += 2 * 16 * 16 * 64
+		case "tdpbf16ps":
+			operations += 2 * 16 * 16 * 32
 		case "pmaddubsw": // a multiply per byte and an add per pair
 			operations += width + width/2
 		case "dpbf16ps", "pshufb":
@@ -107,21 +122,60 @@ func x86Work(t *testing.T, loop []instruction) (bytes, accesses, operations int)
 	return bytes, accesses, operations
 }
 
+// armWork counts as x86Work does.
+func armWork(t *testing.T, loop []instruction) (bytes, accesses, operations int) {
+	lane := regexp.MustCompile(`^[vz]\d+\.\d*([bhsd])|^([xsd])\d`)
+	for _, in := range loop {
+		width := map[byte]int{'q': 16, 'v': 16, 'z': modelledSVEBytes, '{': modelledSVEBytes, 'x': 8, 'd': 8, 's': 4}[in.operands[0]]
+		lanes := 0
+		if m := lane.FindStringSubmatch(in.operands); m != nil {
+			lanes = width / map[string]int{"b": 1, "h": 2, "s": 4, "d": 8, "x": 8}[m[1]+m[2]]
+		}
+		switch in.mnemonic {
+		case "ldr", "str", "stnt1d":
+			bytes, accesses = bytes+width, accesses+1
+		case "ldp", "stp", "stnp":
+			bytes, accesses = bytes+2*width, accesses+1
+		case "eor":
+			operations += width / 8
+		case "add":
+			if !strings.Contains(in.operands, "#") {
+				operations++
+			}
+		case "subs", "and", "addvl", "prfm":
+		default:
+			// Operations for each lane of the result.
+			perLane := map[string]int{"fadd": 1, "fmul": 1, "tbl": 1, "fmla": 2, "mla": 2, "bfdot": 4, "sdot": 8, "bfmmla": 8, "smmla": 16}[in.mnemonic]
+			if operations += perLane * lanes; perLane == 0 {
+				t.Errorf("unexpected %s %s", in.mnemonic, in.operands)
+			}
+		}
+	}
+	return bytes, accesses, operations
+}
+
 func TestDeclaredWorkMatchesMachineCode(t *testing.T) {
-	functions := disassemble(t, "amd64", "--x86-asm-syntax=intel")
-	for _, k := range spec.AMD64() {
-		t.Run(k.Name, func(t *testing.T) {
+	checkDeclaredWork(t, "amd64", x86Work)
+	checkDeclaredWork(t, "arm64", armWork)
+}
+
+func checkDeclaredWork(t *testing.T, arch string, count func(*testing.T, []instruction) (bytes, accesses, operations int)) {
+	functions := disassemble(t, arch)
+	for _, k := range tableOf(arch) {
+		t.Run(arch+"/"+k.Name, func(t *testing.T) {
 			loop := innerLoop(t, functions[k.Name])
-			bytes, accesses, operations := x86Work(t, loop)
+			bytes, accesses, operations := count(t, loop)
 			counted := bytes
-			switch k.Shape {
-			case spec.Chase:
+			switch {
+			case k.Shape == spec.Chase:
 				counted = accesses
-			case spec.Arithmetic:
-				if counted = operations; accesses > 0 {
-					t.Errorf("the loop touches memory %d times", accesses)
+			case k.Computes():
+				if counted = operations; bytes != k.Vectors*k.Width {
+					t.Errorf("the loop moves %d bytes", bytes)
 				}
-			case spec.Stream, spec.Walk:
+				if k.Shape == spec.Stream && k.Task != fmt.Sprint("intensity", 1024*operations/bytes) {
+					t.Errorf("%d operations on %d bytes are not %s", operations, bytes, k.Task)
+				}
 			}
 			if counted != k.Work() {
 				t.Errorf("the loop does %d, and the table declares %d", counted, k.Work())
@@ -133,7 +187,7 @@ func TestDeclaredWorkMatchesMachineCode(t *testing.T) {
 				if strings.HasPrefix(in.code, "62 ") && k.Width < 64 {
 					t.Errorf("%s %s is encoded as EVEX, which faults without AVX-512", in.mnemonic, in.operands)
 				}
-				if strings.Contains(in.mnemonic, "movnt") && !k.NonTemporal {
+				if regexp.MustCompile(`movnt|^stn`).MatchString(in.mnemonic) && !k.NonTemporal {
 					t.Errorf("%s bypasses the cache", in.mnemonic)
 				}
 			}
@@ -143,12 +197,14 @@ func TestDeclaredWorkMatchesMachineCode(t *testing.T) {
 
 // The twin cannot check an instruction that this CPU lacks, so the registers in hand encodings are checked here.
 func TestHandEncodingsNameTheRightRegisters(t *testing.T) {
-	functions := disassemble(t, "amd64", "--x86-asm-syntax=intel")
+	functions := disassemble(t, "amd64")
 	for _, k := range spec.AMD64() {
-		if k.Shape != spec.Arithmetic || k.Body[0].Op != spec.Dot && k.Elem != spec.Float16 {
+		if k.Shape != spec.Arithmetic || k.Body[0].Op != spec.Dot && k.Body[0].Op != spec.TileMul && k.Elem != spec.Float16 {
 			continue
 		}
-		register := func(n int) string { return map[int]string{32: "ymm", 64: "zmm"}[k.Width] + strconv.Itoa(n) }
+		register := func(n int) string {
+			return map[int]string{32: "ymm", 64: "zmm", 1024: "tmm"}[k.Width] + strconv.Itoa(n)
+		}
 		for i, in := range innerLoop(t, functions[k.Name])[:len(k.Body)] {
 			want := register(k.Body[i].Acc) + ", " + register(k.Accumulators()) + ", " + register(k.Accumulators()+1)
 			if in.operands != want {
@@ -156,4 +212,50 @@ func TestHandEncodingsNameTheRightRegisters(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTileKernelsLeaveNoState(t *testing.T) {
+	code := disassemble(t, "amd64")["amx_int8_matrix"]
+	var text strings.Builder
+	for _, in := range code {
+		if strings.Contains(in.mnemonic, "tile") || in.mnemonic == "ret" {
+			fmt.Fprintf(&text, "%s %s; ", in.mnemonic, in.operands)
+		}
+	}
+	want := `^ldtilecfg \[rbx \+ 2048\]; tileloadd tmm0, \[rbx \+ rdx \+ 3072\]; .*tileloadd tmm7, \[rbx \+ rdx \+ 1024\]; ` +
+		`tilestored \[rbx \+ rdx\], tmm0; .*tilestored \[rbx \+ rdx \+ 5120\], tmm5; tilerelease ; ret ; $`
+	if got := strings.ReplaceAll(text.String(), "zmmword ptr ", ""); !regexp.MustCompile(want).MatchString(got) {
+		t.Errorf("got %s", got)
+	}
+}
+
+// Every arm64 word has its spelling beside it, which a real assembler must turn into that word.
+func TestArmWordsAssemble(t *testing.T) {
+	source := append(testenv.Read(t, "generated_arm64.s"), testenv.Read(t, "native_arm64.s")...)
+	words := regexp.MustCompile(`WORD \$0x(\w+) // (.*)`).FindAllSubmatch(source, -1)
+	var input strings.Builder
+	for _, word := range words {
+		fmt.Fprintf(&input, "%s\n", word[2])
+	}
+	output := runTool(t, input.String(), "llvm-mc-19", "-triple=aarch64", "-mattr=+sve,+bf16,+i8mm,+dotprod,+fullfp16", "-show-encoding")
+	encodings := regexp.MustCompile(`encoding: \[0x(..),0x(..),0x(..),0x(..)\]`).FindAllStringSubmatch(output, -1)
+	if len(encodings) != len(words) || len(words) != strings.Count(string(source), "WORD") {
+		t.Fatalf("%d words gave %d encodings", len(words), len(encodings))
+	}
+	for i, e := range encodings {
+		if want := strings.ToUpper(e[4] + e[3] + e[2] + e[1]); want != string(words[i][1]) {
+			t.Errorf("%s is %s, not %s", words[i][2], want, words[i][1])
+		}
+	}
+}
+
+func runTool(t *testing.T, input, program string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), testenv.Program(t, program), args...)
+	cmd.Stdin = strings.NewReader(input)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%.1000s", program, err, output)
+	}
+	return string(output)
 }

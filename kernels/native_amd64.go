@@ -10,5 +10,7 @@ import (
 
 func nativeTable() []spec.Kernel { return spec.AMD64() }
 
-// lacks relies on cpuid to check that the OS saves the wide registers too.
-func lacks(f spec.Feature) bool { return !cpuid.CPU.Has(cpuid.ParseFeature(string(f))) }
+// has relies on cpuid to check that the OS saves the wide registers too.
+func has(f spec.Feature) bool {
+	return cpuid.CPU.Has(cpuid.ParseFeature(string(f))) && (f != spec.AMXBF16 && f != spec.AMXINT8 || permitTiles())
+}

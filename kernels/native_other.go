@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernels
 
@@ -8,4 +8,4 @@ func nativeTable() []spec.Kernel { return nil }
 
 func nativeEntries() map[string]entry { return nil }
 
-func lacks(spec.Feature) bool { return true }
+func has(spec.Feature) bool { return false }

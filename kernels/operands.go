@@ -27,7 +27,7 @@ func aligned(n int) []byte {
 func registerImages(k *spec.Kernel) []byte {
 	images := aligned(k.Registers() * k.Width)
 	image := func(i int) []byte { return images[i*k.Width:][:k.Width] }
-	if k.Shape != spec.Arithmetic {
+	if !k.Computes() {
 		fill(image(spec.Constant), spec.Float64, func(int) float64 { return 0.5 })
 		return images
 	}
@@ -53,7 +53,20 @@ func registerImages(k *spec.Kernel) []byte {
 		}
 		fill(images[spec.FirstAccumulator*k.Width:], accumulator, func(i int) float64 { return float64(17 + i%29) })
 	}
+	if k.Body[0].Op == spec.TileMul {
+		configureTiles(image(spec.Ones))
+	}
 	return images
+}
+
+// configureTiles writes the operand of LDTILECFG: palette 1, with eight tiles of full size.
+func configureTiles(config []byte) {
+	const tiles, rowBytesAt, rowsAt = 8, 16, 48
+	clear(config)
+	config[0] = 1
+	for tile := range tiles {
+		config[rowBytesAt+2*tile], config[rowsAt+tile] = spec.TileRowBytes, spec.TileRows
+	}
 }
 
 func fill(b []byte, elem spec.Elem, value func(lane int) float64) {

@@ -14,7 +14,11 @@ func (k Kernel) twin() entry {
 	return func(args *spec.Args) {
 		switch s.Shape {
 		case spec.Stream:
-			twinStream(s, args, k.Portable)
+			if s.Computes() {
+				twinArithmetic(s, args, args.Steps*args.Passes)
+			} else {
+				twinStream(s, args, k.Portable)
+			}
 		case spec.Walk:
 			twinWalk(s, args)
 		case spec.Chase:
@@ -22,7 +26,7 @@ func (k Kernel) twin() entry {
 				args.Src = *(*unsafe.Pointer)(args.Src)
 			}
 		case spec.Arithmetic:
-			twinArithmetic(s, args)
+			twinArithmetic(s, args, args.Steps)
 		}
 	}
 }
@@ -46,6 +50,9 @@ func twinStream(s *spec.Kernel, args *spec.Args, foldAll bool) {
 				offset := v/perStream*int(args.Stride) + step*s.Advance() + v%perStream*s.Width
 				if s.Move == spec.Read {
 					subtle.XORBytes(result, result, bytesAt(args.Src, offset, s.Width))
+					continue
+				}
+				if v/perStream < s.ReadOnly {
 					continue
 				}
 				vector := func(p unsafe.Pointer) []float64 { return lanes[float64](bytesAt(p, offset, s.Width)) }
@@ -83,16 +90,18 @@ func twinWalk(s *spec.Kernel, args *spec.Args) {
 	}
 }
 
-func twinArithmetic(s *spec.Kernel, args *spec.Args) {
+func twinArithmetic(s *spec.Kernel, args *spec.Args, steps uintptr) {
 	a := bytesAt(args.Regs, spec.OperandA*s.Width, s.Width)
 	b := bytesAt(args.Regs, spec.OperandB*s.Width, s.Width)
 	accumulators := bytesAt(args.Dst, 0, s.Accumulators()*s.Width)
 	copy(accumulators, bytesAt(args.Regs, spec.FirstAccumulator*s.Width, len(accumulators)))
-	for range args.Steps {
+	for range steps {
 		for _, in := range s.Body {
 			acc := accumulators[in.Acc*s.Width:][:s.Width]
-			switch s.Elem {
-			case spec.Int8, spec.Int32, spec.Int64:
+			switch {
+			case in.Op == spec.MatMul || in.Op == spec.TileMul:
+				twinMatrix(in.Op, s.Elem, acc, a, b)
+			case s.Elem == spec.Int8 || s.Elem == spec.Int32 || s.Elem == spec.Int64:
 				twinInteger(in.Op, acc, a, b)
 			default:
 				twinFloat(in.Op, s.Elem, acc, a, b)
@@ -106,6 +115,10 @@ func twinInteger(op spec.Op, acc, a, b []byte) {
 	case spec.MulAdd:
 		for i, x := range lanes[int32](acc) {
 			lanes[int32](acc)[i] = x*lanes[int32](a)[i] + lanes[int32](b)[i]
+		}
+	case spec.FMA:
+		for i := range lanes[int32](acc) {
+			lanes[int32](acc)[i] += lanes[int32](a)[i] * lanes[int32](b)[i]
 		}
 	case spec.Add:
 		lanes[uint64](acc)[0] += lanes[uint64](b)[0]
@@ -138,6 +151,32 @@ func twinFloat(op spec.Op, elem spec.Elem, acc, a, b []byte) {
 			setFloat(acc, elem, i, x+y)
 		default:
 			lanes[float32](acc)[i/2] += float32(x * y)
+		}
+	}
+}
+
+// twinMatrix builds a matrix product from the 32-bit dot products of Dot.
+func twinMatrix(op spec.Op, elem spec.Elem, acc, a, b []byte) {
+	const word = 4
+	dot := func(result, left, right int) {
+		sum, x, y := acc[word*result:][:word], a[word*left:][:word], b[word*right:][:word]
+		if elem == spec.Int8 {
+			twinInteger(spec.Dot, sum, x, y)
+		} else {
+			twinFloat(spec.Dot, elem, sum, x, y)
+		}
+	}
+	for result := range len(acc) / word {
+		if op == spec.TileMul {
+			row, column := result/spec.TileRows, result%spec.TileRows
+			for k := range spec.TileRows {
+				dot(result, row*spec.TileRows+k, k*spec.TileRows+column)
+			}
+			continue
+		}
+		segment, row, column := result&^3, result>>1&1, result&1
+		for k := range 2 {
+			dot(result, segment+2*row+k, segment+2*column+k)
 		}
 	}
 }

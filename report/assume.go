@@ -18,14 +18,15 @@ import (
 // Assumption holds facts that the user gave for a benchmark that does not
 // report them. A fact that it does report wins.
 type Assumption struct {
-	DType      roofline.DType `json:"element_type,omitempty"`
-	Ops        float64        `json:"ops_per_op,omitempty"`
-	OpsPerByte float64        `json:"ops_per_byte,omitempty"` // of SetBytes, or of Bytes
-	Bytes      float64        `json:"bytes_per_op,omitempty"`
-	Link       roofline.Level `json:"link,omitempty"`
-	Footprint  float64        `json:"footprint_bytes,omitempty"`
-	Threads    int            `json:"threads,omitempty"`
-	Kind       string         `json:"kind,omitempty"` // of integer work
+	DType        roofline.DType `json:"element_type,omitempty"`
+	Ops          float64        `json:"ops_per_op,omitempty"`
+	OpsPerByte   float64        `json:"ops_per_byte,omitempty"` // of SetBytes, or of Bytes
+	Bytes        float64        `json:"bytes_per_op,omitempty"`
+	Link         roofline.Level `json:"link,omitempty"`
+	Footprint    float64        `json:"footprint_bytes,omitempty"`
+	WritePercent float64        `json:"ram_write_percent,omitempty"`
+	Threads      int            `json:"threads,omitempty"`
+	Kind         string         `json:"kind,omitempty"` // of integer work
 }
 
 type workRule struct {
@@ -33,7 +34,7 @@ type workRule struct {
 	facts []string // each "key=value"
 }
 
-const workKeys = "dtype|ops|ops-per-byte|bytes|link|footprint|threads|kind"
+const workKeys = "dtype|ops|ops-per-byte|bytes|link|footprint|threads|kind|writes"
 
 // Assume supplies missing facts to the benchmarks whose names match. A rule is
 // "REGEXP=KEY=VALUE,…", as for `ridgeline report --work`. Later rules win.
@@ -76,12 +77,12 @@ func (b *Builder) applyRules(benchmarks []*Benchmark) error {
 func (a *Assumption) set(facts []string) error {
 	for _, fact := range facts {
 		key, value, _ := strings.Cut(strings.Replace(fact, ":", "=", 1), "=")
-		number, err := strconv.ParseFloat(value, 64)
+		number, err := strconv.ParseFloat(strings.TrimSuffix(value, "%"), 64)
 		if err != nil && (key == "bytes" || key == "footprint") {
 			size, _ := bytesize.Parse(value)
 			number = float64(size)
 		}
-		numeric := map[string]*float64{"ops": &a.Ops, "ops-per-byte": &a.OpsPerByte, "bytes": &a.Bytes, "footprint": &a.Footprint}
+		numeric := map[string]*float64{"ops": &a.Ops, "ops-per-byte": &a.OpsPerByte, "bytes": &a.Bytes, "footprint": &a.Footprint, "writes": &a.WritePercent}
 		switch {
 		case key == "dtype":
 			a.DType = roofline.DType(value)
@@ -116,6 +117,8 @@ func (a *Assumption) check() error {
 		return fmt.Errorf("unknown link %q: choose from %v", a.Link, record.Levels())
 	case !slices.Contains([]record.Kind{"", record.Scalar, record.Logic, record.Shuffle, record.MultiplyAdd, record.Unmatched}, record.Kind(a.Kind)):
 		return fmt.Errorf("unknown kind %q: choose from scalar, logic, shuffle, multiply_add, other", a.Kind)
+	case a.WritePercent < 0 || a.WritePercent > 100:
+		return errors.New("writes is a percentage, up to 100")
 	case slices.ContainsFunc([]float64{a.Ops, a.OpsPerByte, a.Bytes, a.Footprint}, func(v float64) bool { return v != 0 && !isAmount(v) }):
 		return errors.New("an amount is out of range")
 	}

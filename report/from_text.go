@@ -66,7 +66,7 @@ func runsOf(source string, text *benchtext.Run) []*run {
 		}
 		name, _ := record.ParseName(base)
 		r.measurements = append(r.measurements,
-			newMeasurement(name, setups[base], s.Values(string(name.Unit())), s.Values(string(name.PerCycleUnit()))))
+			newMeasurement(name, setups[base], s.Values(string(name.Unit())), s.Values(string(name.SecondUnit()))))
 		measured[base] = true
 	}
 	for _, line := range text.Facts {

@@ -21,6 +21,7 @@ func newProfile() *Profile {
 		Compute:  map[roofline.DType]map[roofline.Policy]*Measurement{},
 		Roofline: map[roofline.DType]map[roofline.Policy]map[roofline.Level]Ridge{},
 		Ceilings: []*Measurement{}, Unpooled: []*Measurement{}, Skipped: []Skip{}, Warnings: []string{},
+		Matrix: map[roofline.DType]map[roofline.Policy]*Measurement{}, Sweep: []*Measurement{}, Levels: []MeasuredLevel{}, Deep: []*Measurement{}, Siblings: [][2]int{},
 		Workloads: []*Workload{}, ByteRates: []*ByteRate{},
 	}
 }
@@ -50,6 +51,12 @@ func (p *Profile) place(m *Measurement) {
 		*scaling = slices.Insert(*scaling, i, m)
 	case record.Ceiling, record.Access:
 		p.Ceilings = append(p.Ceilings, m)
+	case record.Matrix:
+		inner(p.Matrix, n.DType)[n.Policy] = m
+	case record.Sweep:
+		p.Sweep = append(p.Sweep, m)
+	default:
+		p.Deep = append(p.Deep, m)
 	}
 }
 
@@ -90,10 +97,11 @@ func (p *Profile) Measurements() []*Measurement {
 		}
 	}
 	all = slices.Concat(all, scaling, latency)
-	for _, dtype := range record.DTypes() {
-		all = append(all, byPolicy(p.Compute[dtype])...)
+	var matrix []*Measurement
+	for _, dtype := range record.AllDTypes() {
+		all, matrix = append(all, byPolicy(p.Compute[dtype])...), append(matrix, byPolicy(p.Matrix[dtype])...)
 	}
-	return slices.DeleteFunc(append(all, p.Ceilings...), isNil)
+	return slices.DeleteFunc(slices.Concat(all, matrix, p.Ceilings, p.Sweep, p.Deep), isNil)
 }
 
 func (p *Profile) findRidges() {

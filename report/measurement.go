@@ -17,6 +17,8 @@ type Measurement struct {
 	// PerCycle is in bytes or operations per cycle, or in cycles per load. It is
 	// nil where the clock does not apply or was not measured.
 	PerCycle *Summary
+	// Traffic is the GB/s beside a chase of the Loaded family, and nil elsewhere.
+	Traffic *Summary
 	// Setup is nil if the text has lost its host facts.
 	Setup *Setup
 }
@@ -56,6 +58,7 @@ type measurementJSON struct {
 	DType     roofline.DType  `json:"element_type,omitempty"`
 	Kind      record.Kind     `json:"kind,omitempty"`
 	Pattern   record.Pattern  `json:"pattern,omitempty"`
+	Traffic   *Summary        `json:"traffic_gbps,omitempty"`
 	Summary
 	*Setup
 	PerCycleMedian   float64   `json:"median_per_cycle,omitempty"`
@@ -65,14 +68,14 @@ type measurementJSON struct {
 
 // unitKeys maps measurementJSON's keys to the published ones.
 func unitKeys(unit record.Unit) map[string]string {
-	stem, work := strings.ToLower(string(unit)), "operations"
+	stem, work := strings.Replace(strings.ToLower(string(unit)), "/", "_per_", 1), "operations"
 	switch unit {
 	case record.GBps:
 		stem, work = "gbps", "useful_bytes"
 	case record.GOPs:
 		stem = "gops"
 	case record.NsPerLoad:
-		stem, work = "ns_per_load", "loads"
+		work = "loads"
 	}
 	return map[string]string{
 		"raw_samples": "raw_" + stem + "_samples", "median": "median_" + stem, "dispersion": "dispersion_" + stem,
@@ -92,7 +95,7 @@ func (m *Measurement) MarshalJSON() ([]byte, error) {
 	n := m.name()
 	flat := measurementJSON{
 		Benchmark: m.Benchmark, Unit: m.Unit, Level: n.Level, Policy: n.Policy, DType: n.DType, Kind: n.Kind, Pattern: n.Pattern,
-		Summary: m.Summary, Setup: m.Setup,
+		Summary: m.Summary, Setup: m.Setup, Traffic: m.Traffic,
 	}
 	if c := m.PerCycle; c != nil {
 		flat.PerCycleMedian, flat.PerCycleInterval, flat.PerCycleSamples = c.Median, c.Interval, c.Samples
@@ -126,10 +129,14 @@ func (m *Measurement) UnmarshalJSON(data []byte) error {
 	if err := recode(object, &flat); err != nil {
 		return fmt.Errorf("%s: %w", benchmark, err)
 	}
-	if len(flat.Samples) == 0 || !record.AreMeasurements(flat.Samples...) || !record.AreMeasurements(flat.PerCycleSamples...) {
+	second := flat.PerCycleSamples
+	if flat.Traffic != nil {
+		second = flat.Traffic.Samples
+	}
+	if len(flat.Samples) == 0 || !record.AreMeasurements(flat.Samples...) || !record.AreMeasurements(second...) {
 		return fmt.Errorf("%s: its raw samples are missing or not positive", benchmark)
 	}
-	*m = *newMeasurement(n, flat.Setup, flat.Samples, flat.PerCycleSamples)
+	*m = *newMeasurement(n, flat.Setup, flat.Samples, second)
 	return nil
 }
 
@@ -141,10 +148,14 @@ func recode[From, To any](from From, to *To) error {
 	return json.Unmarshal(data, to)
 }
 
-func newMeasurement(name record.Name, setup *Setup, samples, perCycle []float64) *Measurement {
+func newMeasurement(name record.Name, setup *Setup, samples, second []float64) *Measurement {
 	m := &Measurement{Benchmark: name.String(), Unit: string(name.Unit()), Summary: summarize(samples), Setup: setup}
-	if len(perCycle) > 0 {
-		m.PerCycle = new(summarize(perCycle))
+	switch {
+	case len(second) == 0:
+	case name.Family == record.Loaded:
+		m.Traffic = new(summarize(second))
+	default:
+		m.PerCycle = new(summarize(second))
 	}
 	return m
 }

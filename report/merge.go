@@ -49,6 +49,8 @@ func (b *Builder) Profile() (*Profile, error) {
 		return nil, err
 	}
 	p.findRidges()
+	p.fitLevels()
+	p.findSiblings()
 	p.placeWorkloads()
 	p.warn()
 	return p, nil
@@ -152,18 +154,18 @@ func join(pool []*Measurement) *Measurement {
 	if len(pool) == 1 {
 		return pool[0]
 	}
-	var samples, perCycle []float64
+	var samples, second []float64
 	setup := pool[0].Setup
 	for _, m := range pool {
 		samples = append(samples, m.Samples...)
-		if m.PerCycle != nil {
-			perCycle = append(perCycle, m.PerCycle.Samples...)
+		if other := cmp.Or(m.PerCycle, m.Traffic); other != nil {
+			second = append(second, other.Samples...)
 		}
 		if m.Setup != nil && !m.Setup.Pinned {
 			setup = m.Setup
 		}
 	}
-	return newMeasurement(pool[0].name(), setup, samples, perCycle)
+	return newMeasurement(pool[0].name(), setup, samples, second)
 }
 
 // poolBenchmarks joins results of one name, package and host. It leaves the

@@ -20,8 +20,10 @@ func (p *Profile) find(name record.Name) *Measurement {
 		}
 	default:
 		text := name.String()
-		if i := slices.IndexFunc(p.Ceilings, func(m *Measurement) bool { return m.Benchmark == text }); i >= 0 {
-			return p.Ceilings[i]
+		for _, list := range [][]*Measurement{p.Ceilings, p.Deep} {
+			if i := slices.IndexFunc(list, func(m *Measurement) bool { return m.Benchmark == text }); i >= 0 {
+				return list[i]
+			}
 		}
 	}
 	return nil
@@ -81,13 +83,17 @@ func (p *Profile) placeUnderRoof(w *Workload) {
 	if w.GOPs == 0 {
 		return
 	}
-	tightest := math.Inf(1)
+	const readLimit = "read bandwidth"
+	tightest, ramLimit := math.Inf(1), readLimit
 	for _, level := range record.Levels() {
 		link := w.Traffic[level]
 		if link == nil || link.Intensity == nil {
 			continue
 		}
 		bandwidth := p.rate(memoryCase(level, record.Read), w.Threads)
+		if mixed := p.mixedRate(w.WritePercent, w.Threads); level == roofline.RAM && w.WritePercent >= 1 && mixed > 0 {
+			bandwidth, ramLimit = mixed, fmt.Sprintf("bandwidth with %.0f%% writes", w.WritePercent)
+		}
 		if bandwidth == 0 {
 			w.notef("The profile has no %s read bandwidth for the %s policy, so that link is left out and the true roof may be lower.", level, w.Policy)
 			continue
@@ -118,7 +124,8 @@ func (p *Profile) placeUnderRoof(w *Workload) {
 	w.Roof = fmt.Sprintf("%s on %s", record.Describe(peakCase), cores)
 	if tightest < peak {
 		w.Bound = new(MemoryBound)
-		w.Roof = fmt.Sprintf("%s read bandwidth on %s; that link allows the lowest rate", *w.Level, cores)
+		w.Roof = fmt.Sprintf("%s %s on %s; that link allows the lowest rate",
+			*w.Level, map[bool]string{true: ramLimit, false: readLimit}[*w.Level == roofline.RAM], cores)
 	}
 	peakCase.Policy = w.Policy
 	if setup := p.find(peakCase).Setup; setup != nil && setup.PlainGo {

@@ -24,8 +24,17 @@ type Profile struct {
 	Memory   map[roofline.Level]map[roofline.Policy]*Memory                  `json:"memory"`
 	Compute  map[roofline.DType]map[roofline.Policy]*Measurement             `json:"compute"`
 	Roofline map[roofline.DType]map[roofline.Policy]map[roofline.Level]Ridge `json:"roofline"`
+	// Matrix is a matrix unit's peak, which most code cannot reach.
+	Matrix map[roofline.DType]map[roofline.Policy]*Measurement `json:"matrix"`
 	// Ceilings holds the Ceiling and Access families.
 	Ceilings []*Measurement `json:"ceilings"`
+	Sweep    []*Measurement `json:"sweep"`
+	// Levels is what the sweep shows of each level, beside what the host declares.
+	Levels []MeasuredLevel `json:"measured_levels"`
+	// Deep holds the families that --deep adds.
+	Deep []*Measurement `json:"deep"`
+	// Siblings holds pairs of "cores" that compute no more together than one does alone.
+	Siblings [][2]int `json:"hidden_siblings"`
 	// Unpooled holds samples that were taken with another kernel, working set,
 	// number of workers or page size than the figure of the same name.
 	Unpooled []*Measurement `json:"unpooled"`

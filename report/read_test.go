@@ -68,7 +68,7 @@ func eachLine(text []byte, change func(string) string) []byte {
 func withoutFacts(text []byte) []byte { return regexp.MustCompile(`(?m)^#.*\n`).ReplaceAll(text, nil) }
 
 func TestEveryFormGivesTheSameProfile(t *testing.T) {
-	clean := synthetic.Text(t, synthetic.Server(4), suite.Options{Count: 6}, 1)
+	clean := synthetic.Text(t, synthetic.Server(4), suite.Options{Count: 6, Deep: true}, 1)
 	want := asJSON(t, mustMerge(t, clean))
 	crlf := bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n"))
 	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy, text []byte) []byte {
@@ -154,6 +154,7 @@ func TestProfilesMatchTheSchema(t *testing.T) {
 	measured := testenv.Read(t, "testdata/v1/bench.txt")
 	for name, text := range map[string][]byte{
 		"measured": measured, "cut": measured[:len(measured)*2/3], "without facts": withoutFacts(measured), "others only": []byte("BenchmarkA 1 5 ns/op\n"),
+		"deep":     synthetic.Text(t, synthetic.Laptop(), suite.Options{Deep: true, Count: 1}, 1),
 		"filtered": synthetic.Text(t, synthetic.Laptop(), suite.Options{Bench: "Memory/RAM//copy$", Count: 1}, 1),
 	} {
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(asJSON(t, mustMerge(t, text))))
@@ -205,14 +206,17 @@ func TestWarnings(t *testing.T) {
 	whole := synthetic.Text(t, synthetic.Server(2), suite.Options{Count: 6, Quick: true}, 1)
 	replace := func(pattern, with string) []byte { return regexp.MustCompile(pattern).ReplaceAll(whole, []byte(with)) }
 	for want, text := range map[string][]byte{
-		"partial":                   replace(`.*"end".*\n`, ""),
-		"lines are missing":         withoutFacts(whole),
-		"L3 measures like RAM":      replace(`(Latency/level=L3.*\t1\t)\S+`, "${1}99"),
-		"not pinned":                replace(`.*"end".*\n`, `# ridgeline {"version":1,"unpinned":"Compute/dtype=float32/policy=single"}`+"\n$0"),
-		"TLB misses":                replace(`,"huge_pages":true`, ""),
-		"spread widely":             replace(`(?m)^PASS`, "BenchmarkCompute/dtype=float32/policy=single-8 1 9 GOP/s"),
-		"no results for Memory, Sc": synthetic.Text(t, synthetic.Server(2), suite.Options{Bench: "Compute"}, 1),
-		"fewer than 6":              synthetic.Text(t, synthetic.Server(2), suite.Options{Count: 1}, 1),
+		"partial":                      replace(`.*"end".*\n`, ""),
+		"lines are missing":            withoutFacts(whole),
+		"L3 measures like RAM":         replace(`(Latency/level=L3.*\t1\t)\S+`, "${1}99"),
+		"not pinned":                   replace(`.*"end".*\n`, `# ridgeline {"version":1,"unpinned":"Compute/dtype=float32/policy=single"}`+"\n$0"),
+		"TLB misses":                   replace(`,"huge_pages":true`, ""),
+		"spread widely":                replace(`(?m)^PASS`, "BenchmarkCompute/dtype=float32/policy=single-8 1 9 GOP/s"),
+		"no results for Memory, Sc":    synthetic.Text(t, synthetic.Server(2), suite.Options{Bench: "Compute"}, 1),
+		"fell by 50%":                  []byte(strings.Repeat("BenchmarkClock/policy=single 1 4 GHz\n", 3) + strings.Repeat("BenchmarkClock/policy=single 1 2 GHz\n", 3)),
+		"use --cache L3=":              synthetic.Text(t, synthetic.Server(2), suite.Options{Bench: "Sweep"}, 1),
+		"CPUs 0 and 1 compute no more": synthetic.Text(t, synthetic.Server(4), suite.Options{Bench: "Pair|Compute", Deep: true}, 1),
+		"fewer than 6":                 synthetic.Text(t, synthetic.Server(2), suite.Options{Count: 1}, 1),
 	} {
 		if p := mustMerge(t, text); !warns(p, want) || warns(mustMerge(t, whole), want) {
 			t.Errorf("want %q only after the change; got %q", want, p.Warnings)

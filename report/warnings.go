@@ -48,8 +48,12 @@ func (p *Profile) warn() {
 		func(m *Measurement) bool { return m.Setup != nil && !m.Setup.Pinned })
 	about("There are fewer than 6 samples, and so no interval, for %s.", func(m *Measurement) bool { return m.Interval == nil })
 	about("Samples spread widely (an interquartile range over 15%% of the median) in %s. The host is noisy; more rounds help.",
-		func(m *Measurement) bool { return m.Interval != nil && m.Dispersion > wideSpread*m.Median })
-	if slices.ContainsFunc(all, func(m *Measurement) bool { return m.Setup != nil && m.Setup.WorkingSet > 0 && !m.Setup.HugePages }) {
+		func(m *Measurement) bool {
+			return m.name().Family.IsMain() && m.Interval != nil && m.Dispersion > wideSpread*m.Median
+		})
+	if slices.ContainsFunc(all, func(m *Measurement) bool {
+		return m.Setup != nil && m.Setup.WorkingSet > 0 && !m.Setup.HugePages && m.name().Kind != record.SmallPages
+	}) {
 		p.warnf("The host granted no huge pages for some or all of the memory, so L3 and RAM figures include TLB misses.")
 	}
 	about("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
@@ -59,6 +63,8 @@ func (p *Profile) warn() {
 		p.warnf("The runs differ in kernel, working set, workers or page size for %s. Those samples are not pooled: "+
 			"the figure is from the run with the most, and the rest are listed as unpooled.", listOf(p.Unpooled, 0))
 	}
+	p.warnOfDecline(all)
+	p.warnOfLevels()
 	p.warnOfNeighbours()
 	p.warnOfGaps(all)
 }
@@ -87,6 +93,20 @@ func abridge(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 	}
 	return strings.Join(names, " and ")
+}
+
+// warnOfDecline compares the last third of the rounds with the first, in the cases that follow the clock.
+func (p *Profile) warnOfDecline(all []*Measurement) {
+	const leastRounds, decline = 6, 0.92
+	var ratios []float64
+	for _, m := range all {
+		if n, family := len(m.Samples), m.name().Family; n >= leastRounds && (family == record.Compute || family == record.Clock) {
+			ratios = append(ratios, summarize(m.Samples[n-n/3:]).Median/summarize(m.Samples[:n/3]).Median)
+		}
+	}
+	if ratio := summarize(ratios).Median; len(ratios) > 0 && ratio < decline && len(p.Metadata.Diagnostics.Runs) < 2 {
+		p.warnf("Throughput fell by %.0f%% from the first rounds to the last, as when a processor heats up or runs out of its power allowance.", 100*(1-ratio))
+	}
 }
 
 func (p *Profile) warnOfNeighbours() {
@@ -120,7 +140,7 @@ func (p *Profile) warnOfGaps(all []*Measurement) {
 	for _, skip := range p.Skipped {
 		name, _ := record.ParseName(skip.Benchmark)
 		planned[name.Family] = true
-		if name.Family == record.Ceiling { // no CPU has them all
+		if name.Family == record.Ceiling || name.Policy == roofline.Logical || name.Family == record.NUMA && name.From == name.To { // no host has them all
 			continue
 		}
 		if skipped[skip.Reason] == nil {

@@ -41,11 +41,13 @@ type Workload struct {
 	Policy  roofline.Policy `json:"policy"`
 	Threads int             `json:"threads"`
 
-	Nanos     float64                  `json:"ns_per_op"`
-	Ops       float64                  `json:"ops_per_op"`
-	GOPs      float64                  `json:"gops"`
-	Footprint float64                  `json:"footprint_bytes,omitempty"`
-	Traffic   map[roofline.Level]*Link `json:"traffic"`
+	Nanos     float64 `json:"ns_per_op"`
+	Ops       float64 `json:"ops_per_op"`
+	GOPs      float64 `json:"gops"`
+	Footprint float64 `json:"footprint_bytes,omitempty"`
+	// WritePercent is the share of its traffic with RAM that is written, where that is known.
+	WritePercent float64                  `json:"ram_write_percent,omitempty"`
+	Traffic      map[roofline.Level]*Link `json:"traffic"`
 
 	// Level is the link with the lowest attainable rate.
 	Level      *roofline.Level `json:"level"`
@@ -186,6 +188,7 @@ func (p *Profile) workloadOf(b *Benchmark) *Workload {
 	w := newWorkload(b.Name, Declared, b.threads())
 	w.Package, w.DType, w.Ops, w.Nanos, w.kind = b.Package, cmp.Or(dtype, given.DType, roofline.Float64), count, b.amount("ns/op"), record.Kind(given.Kind)
 	w.GOPs, w.Footprint = w.Ops/w.Nanos, cmp.Or(b.amount(record.FootprintUnit), given.Footprint)
+	w.WritePercent = given.WritePercent
 	if dtype == "" {
 		w.Source = Assumed
 		if w.notef("Its operations come from %s.", origin); given.DType == "" {
@@ -267,13 +270,14 @@ func (p *Profile) home(footprint float64, threads int) roofline.Level {
 	return roofline.RAM
 }
 
-func (w *Workload) setMix(mix record.Mix) {
+func (w *Workload) setMix(mix record.Instructions) {
 	w.VectorBits, w.FMAShare, w.kind = &mix.VectorBits, &mix.FMAShare, cmp.Or(mix.Kind, w.kind)
 }
 
 func (w *Workload) addSurvey(survey *record.Survey) {
 	w.Source, w.Notes = Surveyed, append(w.Notes, survey.Notes...)
-	w.setMix(survey.Mix)
+	w.setMix(survey.Instructions)
+	w.WritePercent = cmp.Or(survey.WritePercent, w.WritePercent)
 	for _, counted := range survey.Parts {
 		part := newWorkload(counted.Name, Surveyed, w.Threads)
 		part.DType, part.Position = cmp.Or(record.MainDType(counted.Ops), w.DType), counted.Position
@@ -290,7 +294,7 @@ func (w *Workload) addSurvey(survey *record.Survey) {
 				part.setTraffic(level, bytes)
 			}
 		}
-		part.setMix(counted.Mix)
+		part.setMix(counted.Instructions)
 		w.Parts = append(w.Parts, part)
 	}
 }

@@ -53,6 +53,10 @@ func place(t *testing.T, lines string, rules ...string) *report.Profile {
 
 func TestPlacement(t *testing.T) {
 	const line = "BenchmarkW 1 100 ns/op "
+	var mixes string
+	for _, percent := range []int{0, 20, 33, 43, 50, 100} {
+		mixes += fmt.Sprintf("BenchmarkMix/level=RAM/policy=single/write_percent=%d 1 %d GB/s\n", percent, 10+percent)
+	}
 	for _, c := range []struct{ text, rule, want, says string }{
 		{line + "100 float64-ops/op 500 RAM-B/op 1000 core-B/op", "", "declared RAM memory 0.50", "move fewer bytes from RAM"},
 		{line + "100 float64-ops/op 100 RAM-B/op", "", "declared RAM memory 0.10", "unit stride from RAM, at 8 GOP/s: 8.0 times"},
@@ -64,6 +68,7 @@ func TestPlacement(t *testing.T) {
 		{line + "100 float64-ops/op 1000 RAM-B/op 2 threads", "", "declared RAM memory 0.50", "its 2 threads"},
 		{line + "100 float64-ops/op 1500 RAM-B/op 8 threads", "", "declared RAM memory 0.50", "its 8 threads"},
 		{line + "5000 float64-ops/op 2.5 IPC 40 backend-%", "", "declared - compute 0.50", "IPC 2.50, backend 40% of slots"},
+		{mixes + line + "100 float64-ops/op 1000 RAM-B/op", "W=writes=10%", "declared RAM memory 0.50", "bandwidth with 10% writes"},
 		{line + "50 GFLOPS", "", "assumed - compute 0.50", "assumed to be float64"},
 		{line + "100 flops/op 5000 MB/s", "W=link=RAM", "assumed RAM memory 0.50", "those of SetBytes"},
 		{line + "5000 MB/s", "^W$=dtype=float64,ops-per-byte=0.2,link=RAM", "assumed RAM memory 0.50", "a --work rule"},

@@ -31,10 +31,11 @@ const (
 // Policy says which cores work.
 type Policy string
 
-// The policies.
+// The policies. One core of each further kind is "class1", "class2" and so on.
 const (
 	Single   Policy = "single"   // one core of the fastest class
 	Physical Policy = "physical" // one thread on each physical core
+	Logical  Policy = "logical"  // one on each hardware thread, SMT siblings included
 )
 
 // Roof is a compute limit and one link's bandwidth, in operations and bytes

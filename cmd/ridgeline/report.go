@@ -28,7 +28,7 @@ func reportCommand() *cobra.Command {
 	})
 	charts := cmd.Flags().String("charts", "", "also write each figure into `DIR`, as SVG and PNG")
 	work := cmd.Flags().StringArray("work", nil,
-		"supply missing facts as `RE=KEY=VALUE,…`, with keys dtype, ops, ops-per-byte, bytes, link, footprint, threads and kind; repeatable")
+		"supply missing facts as `RE=KEY=VALUE,…`, with keys dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind and writes; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := out.check(paths...); err != nil {
 			return err

@@ -17,7 +17,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/suite"
 	"github.com/ridgeline-go/ridgeline/report"
-	"github.com/ridgeline-go/ridgeline/topology"
 )
 
 func runCommand() *cobra.Command {
@@ -53,15 +52,18 @@ func runCommand() *cobra.Command {
 }
 
 func measure(cmd *cobra.Command, options suite.Options, dir string) error {
-	plan, err := suite.NewPlan(topology.Detect(), options)
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	plan, err := suite.PlanHere(ctx, options)
 	if err != nil {
 		return err
 	}
 	if dir, err = makeFolder(dir); err != nil {
 		return err
 	}
-	ctx, stop := interruptible(cmd)
-	defer stop()
+	if options.Deep {
+		say(cmd.ErrOrStderr(), plan.Forecast())
+	}
 	var text bytes.Buffer
 	update, finish := progress(cmd.ErrOrStderr(), "measuring")
 	plan.Options.Progress = update

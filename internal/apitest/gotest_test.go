@@ -33,9 +33,9 @@ func results(text string) (lines []string) {
 }
 
 func TestBothDriversPrintTheSame(t *testing.T) {
-	fromGoTest := testenv.Go(t, nil, "test", "-bench=.", "-count=2", "-benchtime=1ms", "-ridgeline.budget=64MiB")
+	fromGoTest := testenv.Go(t, nil, "test", "-bench=.", "-count=2", "-benchtime=1ms", "-ridgeline.budget=64MiB", "-ridgeline.deep")
 	options := brief(".")
-	options.Budget = 64 << 20
+	options.Budget, options.Deep = 64<<20, true
 	var fromRun strings.Builder
 	if err := ridgeline.Run(t.Context(), options, &fromRun); err != nil {
 		t.Fatal(err)

@@ -145,7 +145,7 @@ func checkSuiteValues(name record.Name, values []benchfmt.Value) error {
 		return fmt.Errorf("the line is cut off or has no %s", name.Unit())
 	}
 	for _, v := range values {
-		own := v.Unit == string(name.Unit()) || v.Unit == string(name.PerCycleUnit())
+		own := v.Unit == string(name.Unit()) || v.Unit == string(name.SecondUnit())
 		if own && !record.AreMeasurements(v.Value) {
 			return fmt.Errorf("%v %s is no measurement", v.Value, v.Unit)
 		}
@@ -161,5 +161,5 @@ func looksWhole(values []benchfmt.Value, earlier *Series) bool {
 		return len(values) >= len(earlier.Metrics) && earlier.index(last) >= 0
 	}
 	_, per, _ := strings.Cut(last, "/")
-	return slices.Contains([]string{"op", "s", "cycle", "load", "GHz"}, cmp.Or(per, last))
+	return slices.Contains([]string{"op", "s", "cycle", "load", "hop", "add", "GHz"}, cmp.Or(per, last))
 }

@@ -63,10 +63,10 @@ func (c *Comparison) collect(names suffixes) {
 	for i, side := range c.Sides {
 		for _, m := range side.Profile.Measurements() {
 			name, _ := record.ParseName(m.Benchmark)
-			for unit, summary := range []*report.Summary{&m.Summary, m.PerCycle} {
+			for unit, summary := range []*report.Summary{&m.Summary, cmp.Or(m.PerCycle, m.Traffic)} {
 				if summary != nil {
 					cell := &Cell{Summary: *summary, Kernel: cmp.Or(m.Setup, &report.Setup{}).Kernel, setup: m.Setup, fullName: m.Benchmark}
-					add(i, key{"", m.Benchmark, string([]record.Unit{name.Unit(), name.PerCycleUnit()}[unit])}, cell).Suite = true
+					add(i, key{"", m.Benchmark, string([]record.Unit{name.Unit(), name.SecondUnit()}[unit])}, cell).Suite = true
 				}
 			}
 		}

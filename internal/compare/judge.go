@@ -24,7 +24,8 @@ const (
 )
 
 // chooseJudged judges a suite case per cycle where it can, and not at all
-// where it serves as a control for other benchmarks. The clock is the host's alone.
+// where it serves as a control for other benchmarks. The clock is the host's alone,
+// and the sweep's sizes at the edge of a cache swing too widely to judge.
 func (c *Comparison) chooseJudged() {
 	controls := c.hasControls()
 	perCycle := map[string]bool{}
@@ -36,7 +37,7 @@ func (c *Comparison) chooseJudged() {
 	for _, row := range c.Rows {
 		row.Judged = row.Better != "" && len(row.compared()) > 0
 		if name, _ := record.ParseName(row.Name); row.Suite {
-			row.Judged = row.Judged && !controls && name.Family != record.Clock && perCycle[row.Name] == (row.Unit != string(name.Unit()))
+			row.Judged = row.Judged && !controls && name.Family != record.Clock && name.Family != record.Sweep && perCycle[row.Name] == (row.Unit != string(name.Unit()))
 		}
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/topdown"
 )
 
-const ringPages = 32
+// ringPages holds the reports of about a thousand processes, within what an ordinary user may lock.
+const ringPages = 64
 
 // Tree has the kernel report each fork, exec and exit, so that even a process
 // too brief for any polling is seen.

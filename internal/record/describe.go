@@ -7,6 +7,9 @@ func Describe(n Name) string {
 	if width, simd := strings.CutPrefix(string(n.Kind), "simd"); simd {
 		return width + "-bit SIMD, no FMA"
 	}
+	if n.Family == Matrix {
+		return "matrix unit"
+	}
 	if n.Family == Compute {
 		return "SIMD multiply-add"
 	}

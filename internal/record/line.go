@@ -62,6 +62,7 @@ type Options struct {
 	Rounds      int              `json:"count"`
 	SampleNanos int64            `json:"sample_time_ns"`
 	Quick       bool             `json:"quick"`
+	Deep        bool             `json:"deep,omitempty"`
 	Policies    []string         `json:"policies"`
 	CPU         int              `json:"cpu"`
 	Budget      int64            `json:"memory_budget_bytes"`

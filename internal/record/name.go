@@ -23,6 +23,19 @@ const (
 	Ceiling Family = "Ceiling"
 	Access  Family = "Access"
 	Clock   Family = "Clock"
+	Matrix  Family = "Matrix"
+	Sweep   Family = "Sweep"
+
+	// These need --deep.
+	Loaded     Family = "Loaded"
+	Chains     Family = "Chains"
+	TLB        Family = "TLB"
+	CoreToCore Family = "CoreToCore"
+	Pair       Family = "Pair"
+	Sharing    Family = "Sharing"
+	NUMA       Family = "NUMA"
+	Mix        Family = "Mix"
+	Intensity  Family = "Intensity"
 )
 
 // Mode is how a Memory case uses its working set.
@@ -39,7 +52,7 @@ const (
 	Triad   Mode = "triad"
 )
 
-// Kind is the sort of instructions that a Ceiling case runs.
+// Kind is the sort of instructions that a Ceiling case runs, or the variant of another family.
 type Kind string
 
 // The kinds.
@@ -52,6 +65,10 @@ const (
 	FMAAdd      Kind = "fma_add"
 	Logic       Kind = "logic"
 	Shuffle     Kind = "shuffle"
+
+	OfLatency, OfReads    Kind = "latency", "read"    // Sweep and NUMA
+	SmallPages, HugePages Kind = "small", "huge"      // TLB
+	OneLine, OwnLines     Kind = "shared", "separate" // Sharing
 )
 
 // Pattern is the order in which an Access case reads.
@@ -101,48 +118,101 @@ type Name struct {
 	Kind    Kind
 	Pattern Pattern
 	Workers int
+	// Amount is what the family varies: bytes, a delay, chains, a share of writes or an intensity.
+	Amount   int64
+	From, To int // CPUs, or NUMA nodes
 }
 
-// segment ties a key in a name to its field.
+// segment ties a key in a name to its field: text with its choices, or a number with its least value.
 type segment struct {
-	key    string
-	text   *string
+	key   string
+	text  *string
+	valid func(string) bool
+
 	number *int
+	amount *int64
+	least  int64
+}
+
+func word[T ~string](key string, text *string, choices ...T) segment {
+	return segment{key: key, text: text, valid: func(value string) bool { return slices.Contains(choices, T(value)) }}
 }
 
 // segments returns the parts of the name after the family, or nil for an unknown family.
 func (n *Name) segments() []segment {
-	level := segment{key: "level", text: (*string)(&n.Level)}
-	policy := segment{key: "policy", text: (*string)(&n.Policy)}
-	dtype := segment{key: "dtype", text: (*string)(&n.DType)}
+	level := word("level", (*string)(&n.Level), Levels()...)
+	dtype := word("dtype", (*string)(&n.DType), AllDTypes()...)
+	policy := segment{key: "policy", text: (*string)(&n.Policy), valid: func(text string) bool { return policyRank(roofline.Policy(text)) >= 0 }}
+	kind := func(key string, choices ...Kind) segment { return word(key, (*string)(&n.Kind), choices...) }
+	amount := func(key string, least int64) segment { return segment{key: key, amount: &n.Amount, least: least} }
+	from, to := segment{key: "from", number: &n.From}, segment{key: "to", number: &n.To}
 	switch n.Family {
 	case Memory:
-		return []segment{level, policy, {key: "mode", text: (*string)(&n.Mode)}}
+		return []segment{level, policy, {key: "mode", text: (*string)(&n.Mode), valid: func(string) bool { return slices.Contains(Modes(n.Level), n.Mode) }}}
 	case Scaling:
-		return []segment{level, {key: "workers", number: &n.Workers}}
+		return []segment{level, {key: "workers", number: &n.Workers, least: 1}}
 	case Latency:
 		return []segment{level, policy}
-	case Compute:
+	case Compute, Matrix:
 		return []segment{dtype, policy}
 	case Ceiling:
-		return []segment{dtype, policy, {key: "kind", text: (*string)(&n.Kind)}}
+		return []segment{dtype, policy, kind("kind", ScalarChain, Scalar, SIMD128, SIMD256, SIMD512, FMAAdd, Logic, Shuffle)}
 	case Access:
-		return []segment{level, policy, {key: "pattern", text: (*string)(&n.Pattern)}}
+		return []segment{level, policy, word("pattern", (*string)(&n.Pattern), Random, Strided, UnitStride, Prefetch, Streams, Remote)}
 	case Clock:
 		return []segment{policy}
+	case Sweep:
+		return []segment{kind("kind", OfLatency, OfReads), amount("bytes", 1)}
+	case Loaded:
+		return []segment{level, amount("delay_ns", 0)}
+	case Chains:
+		return []segment{level, amount("chains", 1)}
+	case TLB:
+		return []segment{kind("pages", SmallPages, HugePages), amount("bytes", 1)}
+	case CoreToCore, Pair:
+		return []segment{from, to}
+	case Sharing:
+		return []segment{kind("lines", OneLine, OwnLines)}
+	case NUMA:
+		return []segment{kind("kind", OfLatency, OfReads), from, to}
+	case Mix:
+		return []segment{level, policy, amount("write_percent", 0)}
+	case Intensity:
+		return []segment{level, amount("ops_per_KiB", 1)}
 	}
 	return nil
+}
+
+func (s segment) value() string {
+	switch {
+	case s.number != nil:
+		return strconv.Itoa(*s.number)
+	case s.amount != nil:
+		return strconv.FormatInt(*s.amount, 10)
+	}
+	return *s.text
+}
+
+func (s segment) set(value string) bool {
+	if s.text != nil {
+		*s.text = value
+		return s.valid(value)
+	}
+	const largest = 1 << 50
+	number, err := strconv.ParseInt(value, 10, 64)
+	if s.number != nil {
+		*s.number = int(number)
+	} else {
+		*s.amount = number
+	}
+	return err == nil && number >= s.least && number < largest
 }
 
 // Sub returns the name of the sub-benchmark within its family.
 func (n Name) Sub() string {
 	var parts []string
 	for _, s := range n.segments() {
-		if s.number != nil {
-			parts = append(parts, s.key+"="+strconv.Itoa(*s.number))
-		} else {
-			parts = append(parts, s.key+"="+*s.text)
-		}
+		parts = append(parts, s.key+"="+s.value())
 	}
 	return strings.Join(parts, "/")
 }
@@ -152,39 +222,49 @@ func (n Name) String() string { return string(n.Family) + "/" + n.Sub() }
 // ParseName is the inverse of Name.String. It accepts only names that the suite can print.
 func ParseName(text string) (Name, bool) {
 	family, rest, _ := strings.Cut(text, "/")
+	if !strings.Contains(rest, "=") { // as with most other benchmarks, which can be many
+		return Name{}, false
+	}
 	n := Name{Family: Family(family)}
 	segments := n.segments()
 	for _, s := range segments {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
-		value := strings.TrimPrefix(part, s.key+"=")
-		if s.number != nil {
-			*s.number, _ = strconv.Atoi(value)
-		} else {
-			*s.text = value
-		}
-		if value == "" || s.number != nil && *s.number < 1 {
+		if !s.set(strings.TrimPrefix(part, s.key+"=")) {
 			return Name{}, false
 		}
 	}
-	if segments == nil || n.String() != text || !n.known() {
+	if segments == nil || n.String() != text {
 		return Name{}, false
 	}
 	return n, true
 }
 
-func (n Name) known() bool {
-	return among(n.Level, Levels()...) && among(n.Policy, Policies()...) && among(n.Mode, Modes(n.Level)...) &&
-		among(n.DType, AllDTypes()...) &&
-		among(n.Kind, ScalarChain, Scalar, SIMD128, SIMD256, SIMD512, FMAAdd, Logic, Shuffle) &&
-		among(n.Pattern, Random, Strided, UnitStride, Prefetch, Streams, Remote)
+// ClassPolicy returns the policy of one core of the nth further kind, from 1.
+func ClassPolicy(n int) roofline.Policy { return roofline.Policy("class" + strconv.Itoa(n)) }
+
+// policyRank is -1 for an unknown policy.
+func policyRank(policy roofline.Policy) int {
+	if n, err := strconv.ParseUint(strings.TrimPrefix(string(policy), "class"), 10, 8); err == nil && n > 0 && policy == ClassPolicy(int(n)) {
+		return 2 + int(n)
+	}
+	return slices.Index([]roofline.Policy{roofline.Single, roofline.Physical, roofline.Logical}, policy)
 }
 
-func among[T ~string](value T, choices ...T) bool {
-	return value == "" || slices.Contains(choices, value)
-}
-
-// ComparePolicies orders policies as the tables do: single first.
+// ComparePolicies orders policies as the tables do.
 func ComparePolicies(a, b roofline.Policy) int {
-	return cmp.Or(slices.Index(Policies(), a)-slices.Index(Policies(), b), cmp.Compare(a, b))
+	return cmp.Or(policyRank(a)-policyRank(b), cmp.Compare(a, b))
 }
+
+// IsDeep tells the families that need --deep.
+func (f Family) IsDeep() bool {
+	return slices.Contains([]Family{Loaded, Chains, TLB, CoreToCore, Pair, Sharing, NUMA, Mix, Intensity}, f)
+}
+
+// IsMain tells the families that make the roof from those that add detail, which take shorter samples.
+func (f Family) IsMain() bool {
+	return slices.Contains([]Family{Memory, Scaling, Latency, Compute, Matrix, Clock}, f)
+}
+
+// WritePercents returns the shares of writes in the Mix family.
+func WritePercents() []int64 { return []int64{0, 20, 33, 43, 50, 100} }

@@ -50,15 +50,17 @@ func MainDType(ops map[roofline.DType]float64) (main roofline.DType) {
 // metrics on its result lines, which it follows.
 type Survey struct {
 	Benchmark string `json:"benchmark"` // as on those lines, without "Benchmark"
-	Mix
+	Instructions
+	// WritePercent is the share of the traffic with RAM that is written.
+	WritePercent float64 `json:"ram_write_percent,omitempty"`
 	// OtherPath says that the counted run executed other code than the timed one.
 	OtherPath bool     `json:"other_code_path,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
 	Parts     []Part   `json:"parts"`
 }
 
-// Mix describes the instructions that do the main dtype's operations.
-type Mix struct {
+// Instructions describes the instructions that do the main dtype's operations.
+type Instructions struct {
 	VectorBits int     `json:"vector_bits"` // the commonest width; 0 is scalar
 	FMAShare   float64 `json:"fma_share"`
 	Kind       Kind    `json:"kind,omitempty"` // of integer work
@@ -71,5 +73,5 @@ type Part struct {
 	TimeShare float64                    `json:"time_share"`
 	Ops       map[roofline.DType]float64 `json:"ops"`
 	Bytes     roofline.Traffic           `json:"bytes"`
-	Mix
+	Instructions
 }

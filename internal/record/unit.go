@@ -14,6 +14,8 @@ const (
 	NsPerLoad     Unit = "ns/load"
 	CyclesPerLoad Unit = "cycles/load"
 	GHz           Unit = "GHz"
+	NsPerHop      Unit = "ns/hop"
+	NsPerAdd      Unit = "ns/add"
 )
 
 // UnitLines tells other tools which way is better for each of the suite's units.
@@ -24,14 +26,22 @@ Unit OP/cycle better=higher
 Unit ns/load better=lower
 Unit cycles/load better=lower
 Unit GHz better=higher
+Unit ns/hop better=lower
+Unit ns/add better=lower
 `
 
 // Unit returns the case's main unit.
 func (n Name) Unit() Unit {
 	switch n.Family {
-	case Latency:
+	case Latency, Loaded, Chains, TLB:
 		return NsPerLoad
-	case Compute, Ceiling:
+	case Sweep, NUMA:
+		return map[Kind]Unit{OfLatency: NsPerLoad, OfReads: GBps}[n.Kind]
+	case CoreToCore:
+		return NsPerHop
+	case Sharing:
+		return NsPerAdd
+	case Compute, Ceiling, Matrix, Pair, Intensity:
 		return GOPs
 	case Clock:
 		return GHz
@@ -40,11 +50,18 @@ func (n Name) Unit() Unit {
 	}
 }
 
-// PerCycleUnit returns the case's second unit, or "". RAM has none, because it
-// does not follow the core's clock.
+// SecondUnit returns the case's other unit, or "".
+func (n Name) SecondUnit() Unit {
+	if n.Family == Loaded {
+		return GBps // the traffic beside the chase
+	}
+	return n.PerCycleUnit()
+}
+
+// PerCycleUnit is "" for the cases that may reach past the caches, and so do not follow the core's clock.
 func (n Name) PerCycleUnit() Unit {
 	switch unit := n.Unit(); {
-	case n.Level == roofline.RAM || unit == GHz:
+	case n.Level == roofline.RAM || unit == GHz || n.Family == Sweep || n.Family.IsDeep():
 		return ""
 	case unit == NsPerLoad:
 		return CyclesPerLoad

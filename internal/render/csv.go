@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -68,8 +69,9 @@ func CSV(w io.Writer, p *report.Profile) error {
 	measurements := func(section string, all []*report.Measurement) {
 		for _, m := range all {
 			row := csvRow{section: section, benchmark: m.Benchmark, name: nameOf(m), unit: m.Unit, summary: &m.Summary, setup: m.Setup}
-			if write(row); m.PerCycle != nil {
-				row.unit, row.summary = string(row.name.PerCycleUnit()), m.PerCycle
+			write(row)
+			if second := cmp.Or(m.PerCycle, m.Traffic); second != nil {
+				row.unit, row.summary = string(row.name.SecondUnit()), second
 				write(row)
 			}
 		}

@@ -52,6 +52,11 @@ func (f figures) computeSection() Section {
 	for _, dtype := range record.DTypes() {
 		rows = append(rows, barRow{string(dtype), record.Name{Family: record.Compute, DType: dtype}, chart.Sky})
 	}
+	for _, dtype := range record.DTypes() {
+		if f.Matrix[dtype] != nil {
+			rows = append(rows, barRow{string(dtype) + " matrix unit", record.Name{Family: record.Matrix, DType: dtype}, chart.Purple})
+		}
+	}
 	if results := f.family(record.Compute); len(results) > 0 {
 		m := results[0]
 		if peak := f.Compute[roofline.Float32][nameOf(m).Policy]; peak != nil {

@@ -44,7 +44,7 @@ func (f figures) cacheSection() Section {
 					chart.Cell{Marks: []chart.Mark{sizeMark(c.Size, level, chart.Tick)}, Caption: caption})
 			}
 		}
-		for _, policy := range record.Policies() {
+		for _, policy := range f.shownPolicies() {
 			add(fmt.Sprintf("%s working set, %s", level, policy), f.workingSetCell(level, policy, &notes))
 		}
 	}

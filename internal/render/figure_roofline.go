@@ -169,7 +169,10 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 			c.flat(&m.Summary, dashed(record.Describe(name)))
 		}
 	}
-	if all := f.peak(dtype, roofline.Physical); all != nil && all != peak && (all.Setup == nil || all.Setup.Workers > 1) {
+	if matrix := f.Matrix[dtype][policy]; matrix != nil {
+		c.flat(&matrix.Summary, chart.Line{Color: chart.Purple, Width: 1.6, Label: record.Describe(nameOf(matrix))})
+	}
+	if all := f.peak(dtype, roofline.Physical); all != nil && policy == roofline.Single && (all.Setup == nil || all.Setup.Workers > 1) {
 		// Far above the roof, the line would squash the rest of the chart.
 		if all.Median > 20*peak.Median {
 			figure.Notes = append(figure.Notes, fmt.Sprintf("All cores reach %s GOP/s, above this chart.", Short(all.Median)))

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,7 +36,8 @@ func Sections(p *report.Profile) []Section {
 	if len(f.all) == 0 {
 		return nil
 	}
-	return []Section{f.cacheSection(), f.bandwidthSection(), f.scalingSection(), f.latencySection(), f.computeSection(), f.rooflineSection()}
+	sections := []Section{f.cacheSection(), f.bandwidthSection(), f.scalingSection(), f.latencySection(), f.computeSection(), f.rooflineSection(), f.sweepSection()}
+	return slices.DeleteFunc(append(sections, f.deepSections()...), func(s Section) bool { return len(s.Views) == 0 })
 }
 
 // Charts writes each figure into dir as SVG and PNG.
@@ -108,7 +110,7 @@ func bounds(s *report.Summary) (low, high float64) {
 func (f figures) policyTitle(policy roofline.Policy) string {
 	for _, m := range f.all {
 		if nameOf(m).Policy == policy && m.Setup != nil {
-			return fmt.Sprintf("%s (%s)", policy, Count(m.Setup.Workers, "core"))
+			return fmt.Sprintf("%s (%s)", policy, Count(m.Setup.Workers, map[bool]string{true: "thread", false: "core"}[policy == roofline.Logical]))
 		}
 	}
 	return string(policy)
@@ -121,29 +123,42 @@ type barRow struct {
 	color chart.Color
 }
 
-// bars draws the rows in a column for each policy.
+// shownPolicies returns the two that every host has, measured or not, and then any others.
+func (f figures) shownPolicies() []roofline.Policy {
+	return append(record.Policies(), slices.DeleteFunc(f.policies(), func(p roofline.Policy) bool { return slices.Contains(record.Policies(), p) })...)
+}
+
+// bars draws the rows in a column for each policy, two side by side.
 func (f figures) bars(title, unit string, rows []barRow) *chart.Figure {
 	var notes footnotes
-	panel := &chart.Rows{}
-	for _, row := range rows {
-		panel.Labels = append(panel.Labels, row.label)
-	}
-	for _, policy := range record.Policies() {
-		column := chart.Column{Title: f.policyTitle(policy), Axis: chart.Axis{Label: unit}, Cells: make([]chart.Cell, len(rows))}
-		for i, row := range rows {
-			row.name.Policy = policy
-			if m := f.byName[row.name]; m != nil {
-				low, high := bounds(&m.Summary)
-				column.Cells[i] = chart.Cell{
-					Marks: []chart.Mark{{Value: m.Median, Low: low, High: high, Color: row.color, Shape: chart.Bar}}, Caption: Short(m.Median),
-				}
-			} else if row.label != "" {
-				column.Cells[i] = notes.missing(f.whyMissing(row.name))
-			}
+	figure := &chart.Figure{Title: title}
+	for pair := range slices.Chunk(f.shownPolicies(), 2) {
+		panel := &chart.Rows{}
+		for _, row := range rows {
+			panel.Labels = append(panel.Labels, row.label)
 		}
-		panel.Columns = append(panel.Columns, column)
+		for _, policy := range pair {
+			column := chart.Column{Title: f.policyTitle(policy), Axis: chart.Axis{Label: unit}, Cells: make([]chart.Cell, len(rows))}
+			for i, row := range rows {
+				if row.name.Policy = policy; row.label != "" {
+					column.Cells[i] = f.barCell(row.name, row.color, &notes)
+				}
+			}
+			panel.Columns = append(panel.Columns, column)
+		}
+		figure.Panels = append(figure.Panels, panel)
 	}
-	return &chart.Figure{Title: title, Panels: []chart.Panel{panel}, Notes: notes.lines()}
+	figure.Notes = notes.lines()
+	return figure
+}
+
+func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) chart.Cell {
+	m := f.byName[name]
+	if m == nil {
+		return notes.missing(f.whyMissing(name))
+	}
+	low, high := bounds(&m.Summary)
+	return chart.Cell{Marks: []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}}, Caption: Short(m.Median)}
 }
 
 // firstWith returns two cases' figures under the first policy that has both.
@@ -158,10 +173,8 @@ func (f figures) firstWith(a, b record.Name) (x, y *report.Measurement, policy r
 }
 
 func onCores(policy roofline.Policy) string {
-	if policy == roofline.Physical {
-		return "On all cores"
-	}
-	return "On one core"
+	return cmp.Or(map[roofline.Policy]string{roofline.Single: "On one core", roofline.Physical: "On all cores", roofline.Logical: "On all threads"}[policy],
+		"On one core of "+string(policy))
 }
 
 func readAt(level roofline.Level, policy roofline.Policy) record.Name {

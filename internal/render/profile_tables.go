@@ -52,15 +52,27 @@ func (f figures) policies() []roofline.Policy {
 func suiteTables(p *report.Profile) []*Table {
 	f := index(p)
 	return []*Table{
+		levelTable(p),
 		f.workingSets(),
 		f.familyTable(record.Clock, "Core clock"),
 		f.familyTable(record.Memory, "Bandwidth"),
 		f.familyTable(record.Scaling, "Read bandwidth by workers"),
 		f.familyTable(record.Latency, "Latency"),
 		f.familyTable(record.Compute, "Compute"),
+		f.familyTable(record.Matrix, "Matrix unit"),
 		f.ridges(),
 		f.familyTable(record.Ceiling, "Compute ceilings"),
 		f.familyTable(record.Access, "Read bandwidth by access pattern"),
+		f.sweepTable(),
+		f.familyTable(record.Loaded, "Loaded latency"),
+		f.familyTable(record.Chains, "Independent chains"),
+		f.familyTable(record.TLB, "TLB reach"),
+		f.familyTable(record.CoreToCore, "Core-to-core latency"),
+		f.familyTable(record.Pair, "float32 peak of two CPUs"),
+		f.familyTable(record.Sharing, "False sharing"),
+		f.numaTable(),
+		f.familyTable(record.Mix, "Bandwidth by share of writes"),
+		f.intensityTable(),
 		unpooledTable(p),
 		skippedTable(p),
 		benchmarkTable(p),
@@ -79,15 +91,16 @@ func (f figures) familyTable(family record.Family, title string) *Table {
 		}
 		if t.Columns == nil {
 			t.Columns = append(keys, ">"+m.Unit, ">95% CI")
-			if unit := name.PerCycleUnit(); unit != "" || name.Level == roofline.RAM {
-				name.Level = ""
-				t.Columns = append(t.Columns, ">"+string(name.PerCycleUnit()))
+			// A family's RAM cases lack the second unit that its others have.
+			name.Level = ""
+			if unit := name.SecondUnit(); unit != "" {
+				t.Columns = append(t.Columns, ">"+string(unit))
 			}
 			t.Columns = append(t.Columns, "kernel")
 		}
 		row = append(row, Number(m.Median), Spread(&m.Summary))
-		if m.PerCycle != nil {
-			row = append(row, Number(m.PerCycle.Median))
+		if second := cmp.Or(m.PerCycle, m.Traffic); second != nil {
+			row = append(row, Number(second.Median))
 		} else if len(row)+1 < len(t.Columns) {
 			row = append(row, none)
 		}
@@ -110,7 +123,7 @@ func kernelOf(m *report.Measurement) string {
 // setupAt returns how a level was measured under a policy, or nil.
 func (f figures) setupAt(level roofline.Level, policy roofline.Policy) *report.Setup {
 	for _, m := range f.all {
-		if n := nameOf(m); n.Level == level && n.Policy == policy && m.Setup != nil && n.Family != record.Access {
+		if n := nameOf(m); n.Level == level && n.Policy == policy && m.Setup != nil && n.Family.IsMain() {
 			return m.Setup
 		}
 	}

@@ -38,18 +38,20 @@ func testProfiles(t *testing.T) map[string]*report.Profile {
 	return map[string]*report.Profile{
 		"measured": mustRead(t, measured),
 		"bare":     mustRead(t, regexp.MustCompile(`(?m)^#.*\n`).ReplaceAll(measured, nil)),
-		"one-core": mustRead(t, synthetic.Text(t, synthetic.Server(1), suite.Options{}, 1)),
-		"laptop":   mustRead(t, synthetic.Text(t, synthetic.Laptop(), suite.Options{}, 1)),
-		"server":   mustRead(t, synthetic.Text(t, synthetic.Server(128), suite.Options{}, 1)),
+		"one-core": mustRead(t, synthetic.Text(t, synthetic.Server(1), suite.Options{Deep: true}, 1)),
+		"laptop":   mustRead(t, synthetic.Text(t, synthetic.Laptop(), suite.Options{Deep: true}, 1)),
+		"server":   mustRead(t, synthetic.Text(t, synthetic.Server(128), suite.Options{Deep: true}, 1)),
 		"partial":  mustRead(t, small[:bytes.Index(small, []byte("BenchmarkMemory/level=L3/policy=physical"))+20]),
 		"compute":  mustRead(t, synthetic.Text(t, synthetic.Server(66), suite.Options{Bench: "Compute|Scaling"}, 1)),
+		"matrix": mustRead(t, []byte("BenchmarkMatrix/dtype=int8/policy=single 1 4000 GOP/s\nBenchmarkCompute/dtype=int8/policy=single 1 500 GOP/s\n"+
+			"BenchmarkMemory/level=L1/policy=single/mode=read 1 300 GB/s\n")),
 	}
 }
 
 func TestLabelsDoNotCollide(t *testing.T) {
 	for name, p := range testProfiles(t) {
 		sections := Sections(p)
-		if len(sections) != 6 {
+		if len(sections) < 6 {
 			t.Errorf("%s has %d sections", name, len(sections))
 		}
 		for _, section := range sections {

@@ -97,7 +97,7 @@ func (c *counting) wait(cmd *exec.Cmd, signals <-chan os.Signal) {
 	}()
 	intervals, drains := time.Tick(c.Interval), time.Tick(0)
 	if c.tree != nil {
-		drains = time.Tick(20 * time.Millisecond)
+		drains = time.Tick(200 * time.Millisecond)
 	}
 	for {
 		select {

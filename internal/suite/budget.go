@@ -21,21 +21,35 @@ const (
 )
 
 // blockID names the one block of memory that a worker has on a home CPU's node.
-type blockID struct{ cpu, home int }
+type blockID struct {
+	cpu, home  int
+	smallPages bool
+}
+
+func (w Worker) block() blockID { return blockID{w.CPU, w.Home, w.smallPages} }
+
+// chase is what makes two cases' chases the same one.
+type chase struct {
+	blockID
+	bytes int64
+	line  int
+}
+
+func (w Worker) chase() chase { return chase{w.block(), w.Bytes, w.line} }
 
 // block is an arena that all bandwidth cases share, followed by the chases,
 // whose links must outlast a sample.
 type block struct {
 	arena  int64
-	chases []int64 // distinct sizes, largest first
+	chases []chase // largest first
 }
 
-func (b block) with(c *Case, w Worker) block {
-	if c.task != chaseTask {
+func (b block) with(w Worker) block {
+	if !w.chased {
 		b.arena = max(b.arena, w.Bytes+kernels.Slack)
-	} else if !slices.Contains(b.chases, w.Bytes) {
-		b.chases = append(slices.Clone(b.chases), w.Bytes)
-		slices.SortFunc(b.chases, func(x, y int64) int { return cmp.Compare(y, x) })
+	} else if !slices.Contains(b.chases, w.chase()) {
+		b.chases = append(slices.Clone(b.chases), w.chase())
+		slices.SortFunc(b.chases, func(x, y chase) int { return cmp.Or(cmp.Compare(y.bytes, x.bytes), x.line-y.line) })
 	}
 	return b
 }
@@ -44,7 +58,7 @@ func (b block) with(c *Case, w Worker) block {
 func (b block) chaseOffset(i int) int64 {
 	offset := b.arena
 	for group := range i / chasesPerLine {
-		offset += b.chases[group*chasesPerLine]
+		offset += b.chases[group*chasesPerLine].bytes
 	}
 	return offset + int64(i%chasesPerLine*wordBytes)
 }
@@ -62,8 +76,8 @@ func (l layout) with(cases ...*Case) layout {
 	maps.Copy(grown, l)
 	for _, c := range cases {
 		for _, w := range c.Workers {
-			if id := (blockID{w.CPU, w.Home}); w.Bytes > 0 {
-				grown[id] = grown[id].with(c, w)
+			if id := w.block(); w.Bytes > 0 {
+				grown[id] = grown[id].with(w)
 			}
 		}
 	}
@@ -91,12 +105,16 @@ func (p *planner) fitBudget() {
 	}
 	p.Options.Budget = budget
 
-	// Caches come first, as they cost least, and bandwidth before latency, as it makes the roof.
+	// Caches come first, as they cost least, and bandwidth before latency, as it makes
+	// the roof. Remote memory and the sweeps come last.
 	rank := func(c *Case) (rank int) {
+		if c.Name.Level == "" && c.Workers[0].Bytes > 0 {
+			rank += 4
+		}
 		if c.Name.Level == roofline.RAM {
 			rank += 2
 		}
-		if c.task == chaseTask {
+		if c.Workers[0].chased {
 			rank++
 		}
 		if w := c.Workers[0]; w.Home != w.CPU {

@@ -49,7 +49,7 @@ func Summarize(host *topology.Host) *record.Topology {
 func (p *Plan) Facts() *record.Run {
 	o := p.Options
 	options := record.Options{
-		Bench: o.Bench, Rounds: o.Count, SampleNanos: int64(o.SampleTime), Quick: o.Quick,
+		Bench: o.Bench, Rounds: o.Count, SampleNanos: int64(o.SampleTime), Quick: o.Quick, Deep: o.Deep,
 		CPU: *o.CPU, Budget: o.Budget, Latency: !o.SkipLatency, Kernels: o.Kernels, Caches: map[string]int64{},
 	}
 	for _, policy := range o.Policies {
@@ -85,7 +85,7 @@ func (s *Session) caseFacts(c *Case) *record.Case {
 	}
 	facts.HugePages = true
 	for _, w := range c.Workers {
-		block := s.blocks[blockID{w.CPU, w.Home}]
+		block := s.blocks[w.block()]
 		facts.HugePages = facts.HugePages && block.Huge()
 		facts.PageSize = min(cmp.Or(facts.PageSize, int64(block.PageSize)), int64(block.PageSize))
 	}

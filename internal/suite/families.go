@@ -22,6 +22,7 @@ func (p *planner) planFamilies() {
 	if !p.Options.Quick {
 		p.ceilings()
 	}
+	p.matrix()
 	if !p.Options.SkipLatency {
 		p.latency()
 	}
@@ -29,6 +30,10 @@ func (p *planner) planFamilies() {
 	p.scaling()
 	if !p.Options.Quick {
 		p.access()
+		p.sweep()
+	}
+	if p.Options.Deep {
+		p.deep()
 	}
 }
 
@@ -43,6 +48,17 @@ func (p *planner) compute() {
 		for _, policy := range p.policies() {
 			name := record.Name{Family: record.Compute, DType: dtype, Policy: policy}
 			p.add(name, kernels.Task(dtype), p.crew(policy).workers(), nil)
+		}
+	}
+}
+
+// matrix lists nothing on a CPU without a matrix unit, which is no gap.
+func (p *planner) matrix() {
+	for _, dtype := range record.DTypes() {
+		task := kernels.Task(string(dtype) + "/matrix")
+		for i := 0; i < len(p.policies()) && len(kernels.For(task)) > 0; i++ {
+			policy := p.policies()[i]
+			p.add(record.Name{Family: record.Matrix, DType: dtype, Policy: policy}, task, p.crew(policy).workers(), nil)
 		}
 	}
 }
@@ -88,7 +104,7 @@ func (p *planner) memory() {
 }
 
 func (p *planner) scaling() {
-	if !slices.Contains(p.policies(), roofline.Physical) {
+	if !p.wants(roofline.Physical) {
 		return
 	}
 	var counts []int
@@ -153,7 +169,8 @@ func (p *planner) withRemoteMemory(workers []Worker) ([]Worker, bool) {
 	}
 	workers = slices.Clone(workers)
 	for i, w := range workers {
-		workers[i].Home = homes[(nodeIndex[w.CPU]+1)%len(homes)].cpu
+		home := homes[(nodeIndex[w.CPU]+1)%len(homes)]
+		workers[i].Home, workers[i].node = home.cpu, &home.Node
 	}
 	return workers, len(homes) > 1
 }

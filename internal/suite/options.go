@@ -8,9 +8,9 @@ package suite
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +25,7 @@ type Options struct {
 	Count       int
 	SampleTime  time.Duration
 	Quick       bool
+	Deep        bool
 	Policies    []roofline.Policy
 	CPU         *int
 	Budget      int64
@@ -51,9 +52,6 @@ func (o Options) withDefaults() Options {
 	}
 	o.Count, o.SampleTime = cmp.Or(o.Count, defaultCount), cmp.Or(o.SampleTime, DefaultSampleTime)
 	o.Bench = cmp.Or(o.Bench, ".")
-	if len(o.Policies) == 0 {
-		o.Policies = record.Policies()
-	}
 	return o
 }
 
@@ -63,13 +61,10 @@ func (o Options) validate() error {
 		return CountError(o.Count)
 	case o.SampleTime < minSampleTime:
 		return fmt.Errorf("a sample time of %v is too short: use %v or more", o.SampleTime, minSampleTime)
+	case o.Quick && o.Deep:
+		return errors.New("choose either quick or deep")
 	case o.Budget < 0:
 		return fmt.Errorf("the memory budget is negative (%d)", o.Budget)
-	}
-	for _, policy := range o.Policies {
-		if !slices.Contains(record.Policies(), policy) {
-			return fmt.Errorf("unknown policy %q: choose from %s", policy, join(record.Policies()))
-		}
 	}
 	for level, size := range o.Caches {
 		if record.CacheNumber(level) == 0 {

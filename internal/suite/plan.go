@@ -19,6 +19,7 @@ type Case struct {
 	Name    record.Name
 	Workers []Worker
 
+	slow       bool // on a core of a slower class
 	task       kernels.Task
 	candidates []kernels.Kernel // the default first
 }
@@ -47,6 +48,7 @@ type planner struct {
 	seats   []seat
 	working int // how many seats the quota lets work at once
 	crews   map[roofline.Policy]crew
+	slow    map[roofline.Policy]bool
 	pattern benchmatch.Pattern
 	fitting map[kernels.Task][]kernels.Kernel
 	offered []record.Name
@@ -68,9 +70,8 @@ func NewPlan(host *topology.Host, options Options) (*Plan, error) {
 	}
 	p.Options.CPU = &p.seats[0].cpu
 	p.working = withinQuota(len(p.seats), host.Quota)
-	p.crews = map[roofline.Policy]crew{
-		roofline.Single:   newCrew(p.host, p.seats[:1]),
-		roofline.Physical: newCrew(p.host, p.seats[:p.working]),
+	if err := p.formCrews(); err != nil {
+		return nil, err
 	}
 	p.planFamilies()
 	if len(p.Cases)+len(p.Skipped) == 0 {
@@ -87,15 +88,6 @@ func NewPlan(host *topology.Host, options Options) (*Plan, error) {
 	return &p.Plan, nil
 }
 
-func (p *planner) crew(policy roofline.Policy) crew { return p.crews[policy] }
-
-// policies returns the chosen policies, once each and in the usual order.
-func (p *planner) policies() []roofline.Policy {
-	return slices.DeleteFunc(record.Policies(), func(policy roofline.Policy) bool {
-		return !slices.Contains(p.Options.Policies, policy)
-	})
-}
-
 // add plans a case if the pattern selects it. An obstacle skips it.
 func (p *planner) add(name record.Name, task kernels.Task, workers []Worker, obstacle error) {
 	p.offered = append(p.offered, name)
@@ -103,13 +95,18 @@ func (p *planner) add(name record.Name, task kernels.Task, workers []Worker, obs
 		return
 	}
 	if _, known := p.fitting[task]; !known {
-		p.fitting[task] = kernels.For(task)
+		if p.fitting[task] = kernels.For(task); task == atomicTask {
+			p.fitting[task] = atomicKernel()
+		}
+	}
+	if task == chaseTask {
+		workers = chasing(workers)
 	}
 	switch {
 	case obstacle != nil:
 		p.skip(name, obstacle.Error())
 	case len(p.fitting[task]) > 0:
-		p.Cases = append(p.Cases, &Case{Name: name, Workers: workers, task: task, candidates: preferred(name, p.fitting[task])})
+		p.Cases = append(p.Cases, &Case{Name: name, Workers: workers, slow: p.slow[name.Policy], task: task, candidates: preferred(name, p.fitting[task])})
 	case len(kernels.For(clockTask)) == 0:
 		p.skip(name, "this build for "+runtime.GOARCH+" has no assembly kernels, and plain Go cannot measure it")
 	default:
@@ -121,14 +118,23 @@ func (p *planner) add(name record.Name, task kernels.Task, workers []Worker, obs
 // than one and noise can hide their win from a short trial.
 func preferred(name record.Name, fit []kernels.Kernel) []kernels.Kernel {
 	streams := 2
-	if name.Mode == record.Read || name.Family == record.Scaling {
+	if name.Mode == record.Read || name.Family != record.Memory {
 		streams = 4
 	}
 	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == streams })
-	if name.Level != roofline.RAM || i < 0 {
-		return fit
+	if i >= 0 && (name.Level == roofline.RAM || name.Family == record.NUMA) {
+		return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
 	}
-	return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
+	return fit
+}
+
+// chasing returns the workers with a chase in each one's memory.
+func chasing(workers []Worker) []Worker {
+	workers = slices.Clone(workers)
+	for i := range workers {
+		workers[i].chased = true
+	}
+	return workers
 }
 
 func (p *Plan) skip(name record.Name, reason string) {
@@ -196,8 +202,44 @@ func (p *planner) warn() {
 
 // sampleTime is shorter for the families that only add detail to the roof.
 func (p *Plan) sampleTime(c *Case) time.Duration {
-	if c.Name.Family == record.Ceiling || c.Name.Family == record.Access {
-		return max(minSampleTime, p.Options.SampleTime/5)
+	switch family := c.Name.Family; {
+	case family.IsMain():
+		return p.Options.SampleTime
+	case family.IsDeep():
+		return max(minSampleTime, p.Options.SampleTime/4)
+	case family == record.Sweep:
+		return max(minSampleTime, p.Options.SampleTime/14)
 	}
-	return p.Options.SampleTime
+	return max(minSampleTime, p.Options.SampleTime/6)
+}
+
+// Estimate returns about how long the run will take, from its samples, their
+// warm-ups, the trials, and the touching and linking of memory at a slow host's pace.
+func (p *Plan) Estimate() time.Duration {
+	const bytesPerNanosecond, nanosPerLinkedByte, perSample = 10, 2, 500 * time.Microsecond
+	var total time.Duration
+	var largest int64
+	t := p.trial()
+	for _, c := range p.Cases {
+		sample, first := p.sampleTime(c)+warmTime(c)+perSample, c.Workers[0]
+		if c.primed() {
+			sample *= 2
+		}
+		if c.Name.Level != roofline.RAM && c.Name.Family != record.NUMA {
+			sample += time.Duration(first.Bytes / int64(max(1, first.line/64)) * 2 / bytesPerNanosecond)
+		}
+		total += time.Duration(p.Options.Count) * sample
+		if len(c.candidates) > 2 && c.Name.Family.IsMain() {
+			total += time.Duration(t.heats*len(c.candidates)+3*t.finals) * t.duration * 3 / 2
+		}
+	}
+	for _, b := range (layout{}).with(p.Cases...) {
+		largest = max(largest, b.size())
+	}
+	return total + time.Duration(largest*nanosPerLinkedByte)
+}
+
+// Forecast says what the run is about to do.
+func (p *Plan) Forecast() string {
+	return fmt.Sprintf("Measuring %d cases in %d rounds, which should take about %v.", len(p.Cases), p.Options.Count, p.Estimate().Round(time.Second))
 }

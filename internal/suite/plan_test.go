@@ -142,3 +142,38 @@ func TestEveryPlanIsSound(t *testing.T) {
 		}
 	})
 }
+
+func TestEachKindOfCoreGetsItsOwnPolicy(t *testing.T) {
+	unequalDies := synthetic.Server(64)
+	unequalDies.CacheOf(40, 3).Size *= 3
+	for host, wantCPU := range map[*topology.Host]int{synthetic.Laptop(): 12, unequalDies: 32} {
+		plan := mustPlan(t, host, suite.Options{Bench: "Memory/L1/class/read"})
+		if c := plan.Cases[0]; len(plan.Cases) != 1 || c.Name.Policy != "class1" || len(c.Workers) != 1 || c.Workers[0].CPU != wantCPU {
+			t.Errorf("%s: got %d cases, the first %+v", host.Model, len(plan.Cases), c)
+		}
+	}
+}
+
+func TestLogicalUsesSiblingsAndHalvesTheirShare(t *testing.T) {
+	workers := workersOf(t, synthetic.Laptop(), suite.Options{Bench: "Memory/L1/logical/read", Deep: true})
+	if len(workers) != 20 || workers[0].Bytes != 12*bytesize.KiB {
+		t.Errorf("got %d workers, the first with %d bytes", len(workers), workers[0].Bytes)
+	}
+}
+
+func TestDeepOnALargeHost(t *testing.T) {
+	host, counts := synthetic.Server(128), map[record.Family]int{}
+	for _, c := range mustPlan(t, host, suite.Options{Deep: true}).Cases {
+		if counts[c.Name.Family]++; c.Name.Family != record.NUMA {
+			continue
+		}
+		for _, w := range c.Workers {
+			if host.Cores[w.CPU].Node != c.Name.From || host.Cores[w.Home].Node != c.Name.To {
+				t.Errorf("%v runs on CPU %d with the memory of CPU %d", c.Name, w.CPU, w.Home)
+			}
+		}
+	}
+	if counts[record.NUMA] != 2*4*4 || counts[record.CoreToCore] != 16*15/2 {
+		t.Errorf("got %v", counts)
+	}
+}

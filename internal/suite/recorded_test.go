@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -57,6 +58,10 @@ func TestRecordedMachines(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkSound(t, host, plan)
+			deep, err := NewPlan(host, Options{Deep: true})
+			if t.Log(plan.Estimate(), deep.Estimate()); err != nil || plan.Estimate() > 3*time.Minute || deep.Estimate() > 15*time.Minute {
+				t.Errorf("the estimates are too long: %v", err)
+			}
 		})
 	}
 }

@@ -39,15 +39,17 @@ func Run(ctx context.Context, plan *Plan, out io.Writer) error {
 func (s *Session) round(ctx context.Context, round int, suffix string) error {
 	for i, c := range s.Cases {
 		metrics := s.Sample(ctx, c, 1)
-		if metrics == nil {
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		line := fmt.Sprintf("Benchmark%-56s\t%8d", c.Name.String()+suffix, 1)
 		for _, m := range metrics {
 			line += fmt.Sprintf("\t%10.5g %s", m.Value, m.Unit)
 		}
-		if _, err := fmt.Fprintln(s.out, line); err != nil {
-			return err
+		if len(metrics) > 0 {
+			if _, err := fmt.Fprintln(s.out, line); err != nil {
+				return err
+			}
 		}
 		if s.Options.Progress != nil {
 			s.Options.Progress(round*len(s.Cases)+i+1, s.Options.Count*len(s.Cases))

@@ -20,26 +20,34 @@ type Metric struct {
 type rates struct {
 	perNanosecond float64
 	perCycle      float64 // 0 without a clock
+	firstSteps    float64 // the first worker's steps per nanosecond
 }
 
-// primed reports whether the case is a chase through L3. Once other tenants
-// evict part of it, it slows down, loses more, and never recovers: 19 ns became
-// 170 ns within milliseconds on a shared Zen 5. So it runs in short windows,
-// each after a fast pass that brings the lines back.
-func (c *Case) primed() bool { return c.task == chaseTask && c.Name.Level == roofline.L3 }
+// primed reports whether the case is a chase that L3 might hold. Once other
+// tenants evict part of one, it slows down, loses more, and never recovers: 19 ns
+// became 170 ns within milliseconds on a shared Zen 5. So it runs in short
+// windows, each after a fast pass that brings the lines back.
+func (c *Case) primed() bool {
+	return c.task == chaseTask && (c.Name.Level == roofline.L3 || c.Name.Family == record.Sweep || c.Name.Family == record.TLB)
+}
 
 const primedWindow = 1500 * time.Microsecond
 
 // newJob has a cache case refill its cache, which other cases have used since
 // the last sample. An L3 that only takes what L2 evicts needs several passes.
 func newJob(c *Case, w Worker, loop *kernels.Loop) *team.Job {
-	const passes = 3
+	// Past this size one pass must do, and a chase warms up for no longer than it takes to replace any L2.
+	const large, longestWarmUp = 16 << 20, 1024
+	passes := 3
+	if w.Bytes > large && c.Name.Level == "" {
+		passes = 1
+	}
 	job := &team.Job{CPU: w.CPU, Loop: loop}
 	switch {
-	case c.Name.Level == roofline.RAM:
+	case c.Name.Level == roofline.RAM || c.Name.Family == record.NUMA:
 	case c.primed():
 		// A quarter of a pass replaces what priming left in L2.
-		job.WarmSteps = loop.Pass / 4
+		job.WarmSteps = min(loop.Pass/4, longestWarmUp)
 		job.Prime = func() {
 			for range passes {
 				loop.Prime()
@@ -55,20 +63,23 @@ func newJob(c *Case, w Worker, loop *kernels.Loop) *team.Job {
 // that case left in the caches.
 func warmTime(c *Case) time.Duration {
 	switch {
-	case c.Name.Level == roofline.RAM:
+	case c.Name.Level == roofline.RAM || c.Name.Family == record.NUMA:
 		return 2 * time.Millisecond
 	case c.primed():
 		return 0
+	case c.Name.Family == record.Sweep:
+		return time.Millisecond / 4
 	default:
 		return time.Millisecond
 	}
 }
 
-// Sample measures c for n sample times. It prints nothing. If ctx ends first, it returns nil.
+// Sample measures c for n sample times. It prints nothing. It returns no
+// metrics if ctx ends first, or if the workers got nothing done.
 func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
 	b := s.bound[c]
 	r := s.measure(ctx, b, warmTime(c), time.Duration(n)*s.sampleTime(c))
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || r.firstSteps == 0 {
 		return nil
 	}
 	if b.unpinned && s.team.Pinned(c.cpus()) {
@@ -76,11 +87,18 @@ func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
 	}
 	b.unpinned = false
 
+	if c.Name.Family == record.Loaded {
+		loads := r.firstSteps * float64(s.chaser[0].Work)
+		traffic := r.perNanosecond - r.firstSteps*float64(b.kernel.Work) + loads*float64(c.Workers[0].line)
+		return []Metric{{1 / loads, c.Name.Unit()}, {traffic, c.Name.SecondUnit()}}
+	}
 	workers := float64(len(c.Workers))
 	value := func(rate float64) float64 {
 		switch c.Name.Unit() {
-		case record.NsPerLoad:
+		case record.NsPerLoad, record.NsPerAdd:
 			return workers / rate
+		case record.NsPerHop:
+			return 1 / rate
 		case record.GHz:
 			return rate / workers
 		default:
@@ -108,6 +126,7 @@ func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Dur
 	for i := time.Duration(0); i < windows && ctx.Err() == nil; i++ {
 		var results []team.Result
 		s.quota.run(ctx, len(b.jobs), func() { results = s.team.Measure(b.jobs, warm, window) })
+		sum.firstSteps += results[0].Steps / float64(window*windows)
 		for _, result := range results {
 			rate := result.Steps * float64(b.kernel.Work) / float64(window*windows)
 			sum.perNanosecond += rate

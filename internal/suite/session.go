@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"unsafe"
 
 	"github.com/ridgeline-go/ridgeline/internal/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/cgroup"
@@ -23,8 +24,10 @@ type Session struct {
 	layout layout
 	blocks map[blockID]*team.Block
 	bound  map[*Case]*binding
-	chases map[Worker]*kernels.Loop
-	clock  []kernels.Kernel // one or none
+	chases map[chase]*kernels.Loop
+	marks  map[chase][]unsafe.Pointer // see chainStarts
+	clock  []kernels.Kernel           // one or none
+	chaser []kernels.Kernel           // the best first
 	quota  quota
 	noise  noise
 
@@ -44,7 +47,7 @@ type binding struct {
 func Open(ctx context.Context, plan *Plan, out io.Writer) (*Session, error) {
 	limits := cgroup.Read(os.DirFS("/"))
 	s := &Session{
-		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[Worker]*kernels.Loop{},
+		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[chase]*kernels.Loop{}, marks: map[chase][]unsafe.Pointer{},
 		quota: quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
 	}
 	s.checkKernels(kernels.Kernel.Check)
@@ -77,7 +80,11 @@ func (s *Session) checkKernels(check func(kernels.Kernel) error) {
 		return failed[k.Name]
 	}
 	s.clock = slices.DeleteFunc(kernels.For(clockTask), fails)
+	s.chaser = slices.DeleteFunc(kernels.For(chaseTask), fails)
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool {
+		if c.task == atomicTask {
+			return false
+		}
 		c.candidates = slices.DeleteFunc(slices.Clone(c.candidates), fails)
 		if len(c.candidates) == 0 {
 			s.skip(c.Name, "its kernel failed its self-check")
@@ -104,7 +111,7 @@ func (s *Session) allocate(ctx context.Context) error {
 		blocks[i] = map[blockID]*team.Block{}
 		for id, b := range s.layout {
 			if id.home == homes[i] && ctx.Err() == nil {
-				if block, err := team.Allocate(b.size()); err != nil {
+				if block, err := team.Allocate(b.size(), !id.smallPages); err != nil {
 					errs[i] = err
 				} else {
 					blocks[i][id] = block
@@ -122,57 +129,19 @@ func (s *Session) allocate(ctx context.Context) error {
 	}
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool {
 		for _, w := range c.Workers {
-			if id := (blockID{w.CPU, w.Home}); w.Bytes > 0 && s.blocks[id] == nil {
+			if id := w.block(); w.Bytes > 0 && s.blocks[id] == nil {
 				s.skip(c.Name, fmt.Sprintf("the system refused %s of memory (%v); a smaller --budget leaves out only what does not fit",
 					bytesize.Format(s.layout[id].size()), errs[slices.Index(homes, w.Home)]))
+				return true
+			}
+			if w.node != nil && s.blocks[w.block()].Node() != *w.node {
+				s.skip(c.Name, fmt.Sprintf("its memory could not be confirmed to lie on NUMA node %d", *w.node))
 				return true
 			}
 		}
 		return false
 	})
 	return nil
-}
-
-// bind runs on the workers, so that they link their chases at the same time.
-func (s *Session) bind(c *Case, k kernels.Kernel) *binding {
-	b := &binding{kernel: k, jobs: make([]*team.Job, len(c.Workers))}
-	loops := make([]*kernels.Loop, len(c.Workers))
-	s.team.Do(c.cpus(), func(i int) {
-		w := c.Workers[i]
-		if c.task == chaseTask {
-			loops[i] = s.chases[chaseOf(w)]
-		}
-		if loops[i] == nil {
-			loops[i] = k.Bind(s.memory(c, w))
-		}
-		b.jobs[i] = newJob(c, w, loops[i])
-		if len(s.clock) > 0 && c.Name.PerCycleUnit() != "" {
-			b.jobs[i].Clock, b.jobs[i].ClockCycles = s.clock[0].Bind(kernels.Memory{}), s.clock[0].Work
-		}
-	})
-	for i, w := range c.Workers {
-		if c.task == chaseTask {
-			s.chases[chaseOf(w)] = loops[i]
-		}
-	}
-	b.pass = loops[0].Pass
-	return b
-}
-
-// chaseOf keeps what makes two cases' chases the same one.
-func chaseOf(w Worker) Worker { return Worker{CPU: w.CPU, Home: w.Home, Bytes: w.Bytes} }
-
-func (s *Session) memory(c *Case, w Worker) kernels.Memory {
-	if w.Bytes == 0 {
-		return kernels.Memory{}
-	}
-	id := blockID{w.CPU, w.Home}
-	all, b := s.blocks[id].Bytes, s.layout[id]
-	own := all[:b.arena]
-	if c.task == chaseTask {
-		own = all[b.chaseOffset(slices.Index(b.chases, w.Bytes)):]
-	}
-	return kernels.Memory{Bytes: own, Size: int(w.Bytes), Line: w.line}
 }
 
 func (s *Session) printFacts() error {

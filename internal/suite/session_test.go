@@ -2,11 +2,15 @@ package suite
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"testing/synctest"
 	"time"
+	"unsafe"
+
+	"github.com/ridgeline-go/ridgeline/internal/curve"
 
 	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/topology"
@@ -104,6 +108,36 @@ func TestNoiseWarnings(t *testing.T) {
 		n.observe(time.Second, 0.01)
 		if got := strings.Join(n.warnings(after), " "); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAProbeSizesOnlyWhatIsUndeclared(t *testing.T) {
+	host := &topology.Host{Allowed: []int{0}, Cores: []topology.Core{{CPUs: []int{0}}}, Caches: []topology.Cache{
+		{Level: 1, Kind: topology.Data, Size: 32 << 10, LineSize: 64, CPUs: []int{0}, Confidence: topology.Detected},
+		{Level: 2, Kind: topology.Unified, Size: 256 << 10, LineSize: 64, CPUs: []int{0}, Confidence: topology.Fallback},
+	}}
+	probed := withProbed(host, []curve.Level{{Nanos: 1, Bytes: 40 << 10}, {Nanos: 4, Bytes: 1 << 20}, {Nanos: 20, Bytes: 8 << 20}, {Nanos: 99}})
+	if got := fmt.Sprint(probed.Caches); got != "[{1 data 32768 64 [0] detected} {2 unified 1048576 64 [0] inferred} {3 unified 8388608 64 [0] inferred}]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestChainsDoTheLoadsThatTheyAreCreditedWith(t *testing.T) {
+	nodes := make([]unsafe.Pointer, 960)
+	var marks []unsafe.Pointer
+	for i := range nodes {
+		if nodes[i] = unsafe.Pointer(&nodes[(i+1)%len(nodes)]); i%10 == 0 {
+			marks = append(marks, unsafe.Pointer(&nodes[i]))
+		}
+	}
+	c := newChains(marks, 3, 16)
+	for range 3 {
+		c.Run(1)
+	}
+	for i, head := range c.heads {
+		if head != unsafe.Pointer(&nodes[320*i+16]) {
+			t.Errorf("chain %d is not 16 nodes on from a third of the cycle", i)
 		}
 	}
 }

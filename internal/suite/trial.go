@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/record"
+
 	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -31,18 +33,19 @@ func (p *Plan) trial() trial {
 // such as Memory's reads and Scaling's, share one trial.
 func (s *Session) chooseKernels(ctx context.Context) error {
 	type work struct {
-		task    kernels.Task
-		level   roofline.Level
-		workers int
+		task           kernels.Task
+		level          roofline.Level
+		workers, first int
 	}
 	winners, t := map[work]kernels.Kernel{}, s.trial()
 	for _, c := range s.Cases {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		key := work{c.task, c.Name.Level, len(c.Workers)}
+		key := work{c.task, c.Name.Level, len(c.Workers), c.Workers[0].CPU}
 		winner, decided := winners[key]
-		if len(c.candidates) == 1 {
+		// A curve is easier to read when one kernel draws all of it.
+		if len(c.candidates) == 1 || c.Name.Family == record.Sweep || c.Name.Family.IsDeep() {
 			winner = c.candidates[0]
 		} else if !decided {
 			entrants := make([]*binding, len(c.candidates))

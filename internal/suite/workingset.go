@@ -24,9 +24,12 @@ type Worker struct {
 	Home  int   // the CPU that touches its memory first
 	Bytes int64 // its working set
 
-	line    int
-	share   int64 // its part of the cache that the case names
-	l2Share int64 // set in L3 cases only
+	line       int  // from one node of a chase to the next
+	chased     bool // its memory holds a chase
+	smallPages bool
+	node       *int  // the NUMA node that its memory must be on, if any
+	share      int64 // its part of the cache that the case names
+	l2Share    int64 // set in L3 cases only
 }
 
 func (w Worker) partlyL2() bool { return w.Bytes < 2*w.l2Share }

@@ -49,7 +49,11 @@ func analyse(p *program, timed *timing, counted counts, caches []cache) (*findin
 	}
 	f.addTime(counted.traces[0])
 	f.total = tally(f.code)
-	f.Mix = f.total.Mix
+	f.Instructions = f.total.Instructions
+	for _, in := range f.code {
+		f.WritePercent += 100 * in.writtenBack[roofline.RAM] / max(1, f.total.Bytes[roofline.RAM])
+	}
+	f.WritePercent = tidy(f.WritePercent)
 	f.findParts()
 	f.compareWithDeclared()
 	if counted.traces[0].spans > 1 {

@@ -33,7 +33,7 @@ func tally(code []*instruction) record.Part {
 			part.Bytes[level] += bytes + in.writtenBack[level]
 		}
 	}
-	part.Mix = mixOf(code, record.MainDType(part.Ops))
+	part.Instructions = mixOf(code, record.MainDType(part.Ops))
 	for dtype, ops := range part.Ops {
 		part.Ops[dtype] = tidy(ops)
 	}
@@ -46,7 +46,7 @@ func tally(code []*instruction) record.Part {
 // tidy drops the digits that only show rounding.
 func tidy(v float64) float64 { return math.Round(v*1e3) / 1e3 }
 
-func mixOf(code []*instruction, dtype roofline.DType) (mix record.Mix) {
+func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) {
 	// An instruction that no ceiling measures is slow, so a few of them set the pace.
 	const unmatchedShare, multiplyShare = 0.1, 0.3
 	byWidth, byKind := map[int]float64{}, map[record.Kind]float64{}
@@ -70,7 +70,7 @@ func mixOf(code []*instruction, dtype roofline.DType) (mix record.Mix) {
 	if total == 0 {
 		return mix
 	}
-	mix = record.Mix{VectorBits: commonest(byWidth), FMAShare: tidy(fused / total), Kind: commonest(byKind)}
+	mix = record.Instructions{VectorBits: commonest(byWidth), FMAShare: tidy(fused / total), Kind: commonest(byKind)}
 	switch {
 	case record.IsFloat(dtype):
 	case unmatched > unmatchedShare*integers:

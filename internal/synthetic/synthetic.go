@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"sort"
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/bytesize"
@@ -71,6 +72,15 @@ func model(n record.Name, workers float64) float64 {
 	level := map[roofline.Level]struct{ bytesPerCycle, cycles float64 }{
 		roofline.L1: {64, 4}, roofline.L2: {32, 14}, roofline.L3: {16, 50}, roofline.RAM: {6, 300},
 	}[n.Level]
+	switch {
+	case n.Family == record.Sweep:
+		n.Level = record.Levels()[sort.Search(3, func(i int) bool { return n.Amount <= []int64{48 << 10, 768 << 10, 8 << 20}[i] })]
+		n.Family = map[record.Kind]record.Family{record.OfLatency: record.Latency, record.OfReads: record.Memory}[n.Kind]
+		n.Kind = ""
+		return model(n, 1)
+	case n.Family.IsDeep():
+		return deepModel(n, workers)
+	}
 	switch n.Unit() {
 	case record.GHz:
 		return GHz
@@ -92,6 +102,30 @@ func model(n record.Name, workers float64) float64 {
 		rate *= factor
 	}
 	return rate
+}
+
+// deepModel makes CPUs 0 and 1 hidden siblings, and each 32 CPUs a node.
+func deepModel(n record.Name, workers float64) float64 {
+	amount, far := float64(n.Amount), float64(min(1, max(n.From, n.To)-min(n.From, n.To)))
+	switch n.Family {
+	case record.Loaded:
+		return 100 + 20000/(amount+100)
+	case record.Chains:
+		return 100 / min(amount, 14)
+	case record.TLB:
+		return 2 + map[record.Kind]float64{record.SmallPages: min(30, amount/(1<<20))}[n.Kind]
+	case record.CoreToCore:
+		return 25 + 40*float64(n.To/32-n.From/32)
+	case record.Pair:
+		return 32 * GHz * float64(min(2, n.To))
+	case record.Sharing:
+		return map[record.Kind]float64{record.OneLine: 20, record.OwnLines: 2}[n.Kind]
+	case record.NUMA:
+		return map[record.Kind]float64{record.OfLatency: 100 + 60*far, record.OfReads: 60 - 35*far}[n.Kind]
+	case record.Mix:
+		return model(record.Name{Family: record.Memory, Level: n.Level}, workers) * (1 + min(amount, 80-amount)/100)
+	}
+	return 0.9 * min(32*GHz, amount/1024*model(record.Name{Family: record.Memory, Level: n.Level}, 1))
 }
 
 // Text returns a whole run on host, as the suite would print it. Runs with different seeds differ by noise.
@@ -125,8 +159,10 @@ func Text(t testing.TB, host *topology.Host, options suite.Options, seed uint64)
 		for _, c := range plan.Cases {
 			value := model(c.Name, float64(len(c.Workers))) * (0.98 + 0.04*random.Float64())
 			fmt.Fprintf(&text, "Benchmark%s-8 \t1\t%.5g %s", c.Name, value, c.Name.Unit())
-			switch unit := c.Name.PerCycleUnit(); unit {
+			switch unit := c.Name.SecondUnit(); unit {
 			case "":
+			case record.GBps:
+				fmt.Fprintf(&text, "\t%.5g %s", 200*(1-100/(value+3)), unit)
 			case record.CyclesPerLoad:
 				fmt.Fprintf(&text, "\t%.5g %s", value*GHz, unit)
 			default:

@@ -25,7 +25,8 @@ func (b *Block) Huge() bool { return b.PageSize > os.Getpagesize() }
 // Allocate returns size bytes, a multiple of HugePage, that the calling thread
 // has filled, which puts them on its NUMA node. The values are distinct float64
 // between 1 and 2: zero or equal pages may be shared, and then read too fast.
-func Allocate(bytes int64) (*Block, error) {
+// It asks for huge pages, or else for small ones.
+func Allocate(bytes int64, huge bool) (*Block, error) {
 	if bytes > math.MaxInt-2*HugePage {
 		return nil, errors.New("larger than the address space")
 	}
@@ -36,7 +37,7 @@ func Allocate(bytes int64) (*Block, error) {
 	}
 	skip := HugePage - int(uintptr(unsafe.Pointer(&mapping[0]))%HugePage)
 	b := &Block{Bytes: mapping[skip : skip+size], mapping: mapping}
-	adviseHuge(b.Bytes)
+	advise(b.Bytes, huge)
 	words := unsafe.Slice((*uint64)(unsafe.Pointer(&b.Bytes[0])), size/8)
 	const one, mantissa, scramble = 0x3FF << 52, 1<<52 - 1, 0x9E3779B97F4A7C15
 	for i := range words {
@@ -45,6 +46,9 @@ func Allocate(bytes int64) (*Block, error) {
 	b.PageSize = pageSize(b.Bytes)
 	return b, nil
 }
+
+// Node returns the NUMA node that holds the block, or -1 if that is unknown or not one.
+func (b *Block) Node() int { return nodeOf(b.Bytes) }
 
 // Free returns the memory to the system.
 func (b *Block) Free() { release(b.mapping) }

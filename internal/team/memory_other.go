@@ -4,6 +4,8 @@ package team
 
 import "os"
 
-func adviseHuge([]byte) {}
+func advise([]byte, bool) {}
+
+func nodeOf([]byte) int { return -1 }
 
 func pageSize([]byte) int { return os.Getpagesize() }

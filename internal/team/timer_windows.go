@@ -18,10 +18,9 @@ type timer struct {
 }
 
 func newTimer() timer {
-	kernel32 := windows.NewLazySystemDLL("kernel32.dll")
-	t := timer{counter: kernel32.NewProc("QueryPerformanceCounter")}
+	t := timer{counter: kernel32("QueryPerformanceCounter")}
 	t.origin = query(t.counter)
-	t.nanosPerTick = 1e9 / float64(query(kernel32.NewProc("QueryPerformanceFrequency")))
+	t.nanosPerTick = 1e9 / float64(query(kernel32("QueryPerformanceFrequency")))
 	return t
 }
 

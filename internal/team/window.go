@@ -18,10 +18,20 @@ const (
 // Loop is something to time, such as a bound kernel.
 type Loop interface{ Run(steps int) }
 
+// Attempter is a Loop whose steps may come to nothing, as when it waits for
+// another worker. Its successes count in place of its steps.
+type Attempter interface {
+	Loop
+	// Successes returns those of the last Run.
+	Successes() int
+}
+
 // Job is one worker's part in a measurement.
 type Job struct {
 	CPU  int
 	Loop Loop
+	// Slow asks for a core of a slower class, where workers cannot be pinned to one.
+	Slow bool
 	// Prime, unless nil, runs before the warm-up.
 	Prime func()
 	// WarmSteps is the least work to do, untimed, before the window.
@@ -68,6 +78,9 @@ func (t *Team) Measure(jobs []*Job, warm, length time.Duration) []Result {
 }
 
 func (j *Job) run(w *window, now timer) Result {
+	if j.Slow {
+		defer steerToSlowCores()()
+	}
 	result := Result{Pinned: isPinned(j.CPU)}
 	began, cpuBefore := now.read(), threadTime()
 	j.warmUp(now, began+w.warm)
@@ -75,6 +88,7 @@ func (j *Job) run(w *window, now timer) Result {
 		w.opening.Store(int64(now.read()) + 1)
 	}
 	var probes clockProbes
+	attempter, _ := j.Loop.(Attempter)
 	for start := now.read(); ; {
 		j.Loop.Run(j.chunk)
 		end := now.read()
@@ -83,7 +97,11 @@ func (j *Job) run(w *window, now timer) Result {
 			// A chunk that straddles an edge counts in proportion.
 			closing := opening + w.length
 			if inside := min(end, closing) - max(start, opening); inside > 0 {
-				result.Steps += float64(j.chunk) * float64(inside) / float64(end-start)
+				done := j.chunk
+				if attempter != nil {
+					done = attempter.Successes()
+				}
+				result.Steps += float64(done) * float64(inside) / float64(end-start)
 			}
 			if j.Clock != nil && (end >= probes.next || end >= closing) {
 				probes.take(j, now, max(probeGap, w.length/time.Duration(len(probes.ghz)-2)))
@@ -150,4 +168,13 @@ func (p *clockProbes) take(j *Job, now timer, gap time.Duration) {
 func (p *clockProbes) median() float64 {
 	slices.Sort(p.ghz[:p.count])
 	return p.ghz[p.count/2]
+}
+
+// NewSpinner returns a function that keeps its CPU busy for a time.
+func NewSpinner() func(time.Duration) {
+	now := newTimer()
+	return func(d time.Duration) {
+		for end := now.read() + d; now.read() < end; { //nolint:revive // the waiting is the work
+		}
+	}
 }

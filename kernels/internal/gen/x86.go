@@ -23,7 +23,11 @@ func emitAMD64(out *listing, k *spec.Kernel) {
 	case spec.Chase:
 		x.chase()
 	case spec.Arithmetic:
-		x.arithmetic()
+		if k.Body[0].Op == spec.TileMul {
+			x.tiles()
+		} else {
+			x.arithmetic()
+		}
 	}
 	if x.avx() {
 		x.op("VZEROUPPER")

@@ -9,29 +9,11 @@ import (
 // arithmetic keeps the accumulators in the low registers and the operands
 // after them.
 func (x x86) arithmetic() {
-	k := x.k
-	n := k.Accumulators()
-	name, move := x.reg, "MOVUPS"
-	switch {
-	case k.Elem == spec.Int64 && k.Width == 8:
-		general := []string{"DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
-		name, move = func(n int) string { return general[n] }, "MOVQ"
-	case k.Width == 8:
-		move = "MOVSD"
-	case k.Width == 4:
-		move = "MOVSS"
-	}
-	x.op("MOVQ", mem("AX", argRegs), "BX")
-	for i := range n {
-		x.move(move, mem("BX", (spec.FirstAccumulator+i)*k.Width), name(i))
-	}
-	x.move(move, mem("BX", spec.OperandA*k.Width), name(n+spec.OperandA))
-	x.move(move, mem("BX", spec.OperandB*k.Width), name(n+spec.OperandB))
-	if k.Body[0].Op == spec.WideDot {
-		x.move(move, mem("BX", spec.Ones*k.Width), name(n+spec.Ones))
-	}
+	name, move := x.registers()
+	n := x.k.Accumulators()
+	x.loadRegisters()
 	x.steps(func() {
-		for _, in := range k.Body {
+		for _, in := range x.k.Body {
 			if move == "MOVQ" {
 				x.op("ADDQ", name(n+spec.OperandB), name(in.Acc))
 			} else {
@@ -39,9 +21,34 @@ func (x x86) arithmetic() {
 			}
 		}
 	})
+	x.storeAccumulators()
+}
+
+// registers returns how to name and to move the registers that the kernel computes in.
+func (x x86) registers() (name func(int) string, move string) {
+	switch {
+	case x.k.Elem == spec.Int64 && x.k.Width == 8:
+		general := []string{"DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
+		return func(n int) string { return general[n] }, "MOVQ"
+	case x.k.Width == 8:
+		return x.reg, "MOVSD"
+	case x.k.Width == 4:
+		return x.reg, "MOVSS"
+	}
+	return x.reg, "MOVUPS"
+}
+
+func (x x86) loadRegisters() {
+	name, move := x.registers()
+	x.op("MOVQ", mem("AX", argRegs), "BX")
+	eachImage(x.k, func(image, register int) { x.move(move, mem("BX", image*x.k.Width), name(register)) })
+}
+
+func (x x86) storeAccumulators() {
+	name, move := x.registers()
 	x.op("MOVQ", mem("AX", argDst), "BX")
-	for i := range n {
-		x.move(move, name(i), mem("BX", i*k.Width))
+	for i := range x.k.Accumulators() {
+		x.move(move, name(i), mem("BX", i*x.k.Width))
 	}
 }
 

@@ -15,6 +15,9 @@ func (x x86) stream() {
 		x.op("MOVQ", mem("AX", argRegs), "BX")
 		x.move("MOVUPS", mem("BX", spec.Constant*k.Width), x.reg(15))
 	}
+	if k.Computes() {
+		x.loadRegisters()
+	}
 	x.op("MOVQ", mem("AX", argPasses), "BX")
 	x.op("MOVQ", mem("AX", argSteps), "R13")
 	x.op("IMUL3Q", imm(k.Advance()), "R13", "R14")
@@ -35,7 +38,14 @@ func (x x86) stream() {
 					x.op("PREFETCHT0", mem(pointers[array*k.Streams+s], offset+k.Prefetch))
 				}
 			}
-			x.moveVector(v, func(array int) string { return mem(pointers[array*k.Streams+s], offset) })
+			if k.Computes() || s < k.ReadOnly {
+				x.move("MOVAPS", mem(pointers[s], offset), x.reg(14))
+			} else {
+				x.moveVector(v, func(array int) string { return mem(pointers[array*k.Streams+s], offset) })
+			}
+			for _, in := range share(k, v) {
+				x.instruction(in, k.Accumulators())
+			}
 		}
 		for _, p := range pointers {
 			x.op("ADDQ", imm(k.Advance()), p)
@@ -51,7 +61,9 @@ func (x x86) stream() {
 	if k.NonTemporal {
 		x.op("SFENCE")
 	}
-	if k.Move == spec.Read {
+	if k.Computes() {
+		x.storeAccumulators()
+	} else if k.Move == spec.Read {
 		x.fold(k.Vectors)
 	}
 }

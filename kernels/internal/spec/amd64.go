@@ -14,19 +14,22 @@ const (
 	AVX512VNNI Feature = "AVX512VNNI"
 	AVX512BF16 Feature = "AVX512BF16"
 	AVX512FP16 Feature = "AVX512FP16"
+	AMXBF16    Feature = "AMXBF16"
+	AMXINT8    Feature = "AMXINT8"
 )
 
 // AMD64 returns the x86-64 kernels. Within a task, the first that the CPU can
 // run is the default.
 func AMD64() []Kernel {
-	sse := isa{"sse", 16, nil}
-	avx := isa{"avx", 32, []Feature{AVX}}
-	avx2 := isa{"avx2", 32, []Feature{AVX2}}
-	fma := isa{"avx2", 32, []Feature{AVX2, FMA3}}
-	avx512 := isa{"avx512", 64, []Feature{AVX512F, AVX512DQ}}
+	sse := isa{name: "sse", width: 16}
+	avx := isa{name: "avx", width: 32, needs: []Feature{AVX}}
+	avx2 := isa{name: "avx2", width: 32, needs: []Feature{AVX2}}
+	fma := isa{name: "avx2", width: 32, needs: []Feature{AVX2, FMA3}}
+	avx512 := isa{name: "avx512", width: 64, needs: []Feature{AVX512F, AVX512DQ}}
 	avx512bw := avx512.with("avx512", AVX512BW)
+	amx := isa{width: TileRows * TileRowBytes}
 
-	var table []Kernel
+	table := append(intensityKernels(avx512, 12), intensityKernels(fma, 12)...)
 	for _, set := range []isa{avx512, avx, sse} {
 		table = append(table, memoryKernels(set)...)
 	}
@@ -59,6 +62,10 @@ func AMD64() []Kernel {
 		compute(avx2, Int32, "muladd", rounds(MulAdd, 14, 3)),
 		compute(sse.with("sse", SSE4), Int32, "muladd", rounds(MulAdd, 14, 3)),
 
+		// Six of the eight tiles accumulate: a multiply takes 52 cycles, and one can start every 16.
+		matrix(amx.with("amx", AMXBF16), BFloat16, rounds(TileMul, 6, 1)),
+		matrix(amx.with("amx", AMXINT8), Int8, rounds(TileMul, 6, 1)),
+
 		ceiling(scalar(Int64), Int64, "scalar", rounds(Add, 9, 15)),
 		ceiling(avx512, Int64, "logic", rounds(Xor, 24, 3)),
 		ceiling(avx2, Int64, "logic", rounds(Xor, 14, 5)),
@@ -68,6 +75,6 @@ func AMD64() []Kernel {
 		ceiling(sse.with("sse", SSSE3), Int8, "shuffle", rounds(Shuffle, 14, 5)),
 
 		clock(),
-		Kernel{Name: "scalar_chase", Task: "chase", Shape: Chase, Width: 8},
+		chase(),
 	)
 }

@@ -10,10 +10,12 @@ type isa struct {
 	name  string
 	width int
 	needs []Feature
+	// scalable marks SVE.
+	scalable bool
 }
 
 func (s isa) with(name string, more Feature) isa {
-	return isa{name, s.width, append(slices.Clone(s.needs), more)}
+	return isa{name, s.width, append(slices.Clone(s.needs), more), s.scalable}
 }
 
 func scalar(elem Elem) isa { return isa{name: "scalar", width: elem.Size()} }
@@ -22,9 +24,13 @@ func scalar(elem Elem) isa { return isa{name: "scalar", width: elem.Size()} }
 const vectorsPerStep = 16
 
 func stream(set isa, task string, move Move, streams int) Kernel {
+	vectors := vectorsPerStep
+	if set.scalable {
+		vectors /= 2 // so that a step of the longest vectors fits the smallest working set
+	}
 	return Kernel{
 		Name: fmt.Sprintf("%s_%s_x%d", set.name, task, streams), Task: task, Needs: set.needs,
-		Shape: Stream, Width: set.width, Move: move, Streams: streams, Vectors: vectorsPerStep,
+		Shape: Stream, Width: set.width, Move: move, Streams: streams, Vectors: vectors, Scalable: set.scalable,
 		NonTemporal: task == "write_nt" || task == "copy_nt",
 	}
 }
@@ -41,10 +47,10 @@ func walk(set isa, task string, multiplier, increment int) Kernel {
 	}
 }
 
-// memoryKernels returns every memory task at one width. More streams keep
+// streamKernels returns the Memory family's tasks at one width. More streams keep
 // more prefetchers and DRAM banks busy; software prefetch helps some L3 caches.
 // Which is best differs by CPU and level.
-func memoryKernels(set isa) []Kernel {
+func streamKernels(set isa) []Kernel {
 	var table []Kernel
 	for _, row := range []struct {
 		task     string
@@ -59,27 +65,55 @@ func memoryKernels(set isa) []Kernel {
 		{"write_nt", Write, []int{1, 2, 4}, false},
 		{"copy_nt", Copy, []int{1, 2, 4}, false},
 		{"triad", Triad, []int{1, 2}, true},
-		{"unit", Read, []int{1}, false},
-		{"streams", Read, []int{4}, false},
 	} {
 		for _, n := range row.streams {
 			table = append(table, stream(set, row.task, row.move, n))
 		}
-		if row.prefetch {
+		if row.prefetch && !set.scalable {
 			k := prefetching(stream(set, row.task, row.move, 1))
 			k.Name += "_prefetch"
 			table = append(table, k)
 		}
 	}
-	prefetch := prefetching(stream(set, "prefetch", Read, 1))
-	// A stride of 65 lines lands on a new 4 KiB page and a new cache set each time.
-	return append(table, prefetch, walk(set, "random", 5, 12345), walk(set, "strided", 1, 65))
+	return table
+}
+
+// memoryKernels adds the access patterns, and the mixes of reads and writes.
+// A mix writes lines that it has read, which is the cheapest way to write.
+func memoryKernels(set isa) []Kernel {
+	table := append(streamKernels(set),
+		stream(set, "unit", Read, 1), stream(set, "streams", Read, 4), prefetching(stream(set, "prefetch", Read, 1)),
+		// A stride of 65 lines lands on a new 4 KiB page and a new cache set each time.
+		walk(set, "random", 5, 12345), walk(set, "strided", 1, 65))
+	for readOnly, percentWritten := range []int{50, 43, 33, 20} {
+		mix := stream(set, fmt.Sprint("mix", percentWritten), Update, 4)
+		mix.ReadOnly = readOnly
+		table = append(table, mix)
+	}
+	return table
+}
+
+// intensityKernels read memory beside more and more float32 FMAs. Prefetching
+// keeps loads in flight where the FMAs would fill the core's window.
+func intensityKernels(set isa, accumulators int) (table []Kernel) {
+	const vectors = 8
+	for fmas := 2; fmas <= 512; fmas *= 2 {
+		// Each FMA does 2 operations on 4 bytes' worth of a vector.
+		k := prefetching(stream(set, fmt.Sprint("intensity", 1024*fmas/2/vectors), Read, 2))
+		k.Vectors, k.Elem, k.Body = vectors, Float32, rounds(FMA, accumulators, fmas)[:fmas]
+		table = append(table, k)
+	}
+	return table
+}
+
+func matrix(set isa, elem Elem, body []Instr) Kernel {
+	return arithmetic(set, elem, string(elem)+"/matrix", "matrix", body)
 }
 
 func arithmetic(set isa, elem Elem, task, suffix string, body []Instr) Kernel {
 	return Kernel{
 		Name: fmt.Sprintf("%s_%s_%s", set.name, elem, suffix), Task: task, Needs: set.needs,
-		Shape: Arithmetic, Width: set.width, Elem: elem, Body: body,
+		Shape: Arithmetic, Width: set.width, Scalable: set.scalable, Elem: elem, Body: body,
 	}
 }
 
@@ -96,6 +130,8 @@ func ceiling(set isa, elem Elem, kind string, body []Instr) Kernel {
 func clock() Kernel {
 	return arithmetic(scalar(Int64), Int64, "clock", "clock", rounds(Add, 1, 128))
 }
+
+func chase() Kernel { return Kernel{Name: "scalar_chase", Task: "chase", Shape: Chase, Width: 8} }
 
 // fmaWithAdds pairs each FMA with an add, for cores that have pipes for both.
 func fmaWithAdds(accumulators int) []Instr {

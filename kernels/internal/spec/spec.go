@@ -81,6 +81,8 @@ const (
 	Dot               // acc += a·b over each 32 bits, in one instruction
 	WideDot           // the same by widening multiplies and an add
 	Xor               // acc ^= b
+	MatMul            // acc += a×bᵀ for the 2-row matrices in each 16 bytes
+	TileMul           // acc += a×b for 16-row tiles, b packed by 32 bits
 	Shuffle           // acc[i] = acc[a[i]] within each 16 bytes
 )
 
@@ -99,11 +101,14 @@ type Kernel struct {
 	Task  string // what it measures: see kernels.Task
 	Needs []Feature
 	Shape Shape
-	Width int // bytes per register; a lane's size for scalar code
+	// Scalable marks SVE, whose code is the same for every Width.
+	Scalable bool
+	Width    int // bytes per register; a lane's size for scalar code
 
 	Move        Move
 	Streams     int  // address streams per array
 	Vectors     int  // per array and step, over all its streams
+	ReadOnly    int  // how many of an Update's streams are only read
 	NonTemporal bool // stores bypass the cache
 	Prefetch    int  // bytes ahead that software prefetches, or 0
 
@@ -113,7 +118,7 @@ type Kernel struct {
 	Multiplier, Increment int
 
 	Elem Elem
-	Body []Instr
+	Body []Instr // a Stream that has one reads beside it, and its work is the operations
 }
 
 // Loop sizes that the generator, the twin and the plain Go kernels share.
@@ -121,6 +126,8 @@ const (
 	LineBytes  = 64 // what a Walk reads at each stop
 	WalkLines  = 4  // stops per step
 	ChaseLoads = 16 // loads per step
+
+	TileRows, TileRowBytes = 16, 64
 )
 
 // Arrays returns how many arrays share the working set.
@@ -148,8 +155,8 @@ func (k *Kernel) Accumulators() int {
 }
 
 // Registers returns how many images of Width bytes Args.Regs holds.
-// Arithmetic reads a, b, a vector of 16-bit ones and the accumulators from
-// there, and writes its accumulators to Args.Dst. The other shapes read k from
+// Arithmetic reads a, b, a vector of 16-bit ones (or AMX's configuration) and the
+// accumulators from there, and writes its accumulators to Args.Dst. The other shapes read k from
 // the first image and leave their result in the second.
 func (k *Kernel) Registers() int { return FirstAccumulator + k.Accumulators() }
 
@@ -166,34 +173,33 @@ const (
 
 // Work returns the useful bytes, dependent loads or operations in one step.
 func (k *Kernel) Work() int {
-	switch k.Shape {
-	case Stream:
-		if k.Move == Update {
-			return 2 * k.Vectors * k.Width
-		}
-		return k.Arrays() * k.Vectors * k.Width
-	case Walk:
-		return WalkLines * LineBytes
-	case Chase:
-		return ChaseLoads
-	default:
+	switch {
+	case k.Computes():
 		perLane := 0
 		for _, in := range k.Body {
-			perLane++
-			if in.Op == FMA || in.Op == MulAdd || in.Op == Dot || in.Op == WideDot {
-				perLane++
-			}
+			perLane += max(1, map[Op]int{FMA: 2, MulAdd: 2, Dot: 2, WideDot: 2, MatMul: 4, TileMul: 2 * TileRows}[in.Op])
 		}
 		return perLane * k.Width / k.Elem.Size()
+	case k.Shape == Walk:
+		return WalkLines * LineBytes
+	case k.Shape == Chase:
+		return ChaseLoads
+	case k.Move == Update:
+		return 2*k.Vectors*k.Width - k.ReadOnly*k.Advance()
+	default:
+		return k.Arrays() * k.Vectors * k.Width
 	}
 }
 
+// Computes reports whether the kernel has accumulators.
+func (k *Kernel) Computes() bool { return len(k.Body) > 0 }
+
 // DotLength returns how many products one instruction adds into a lane.
 func (k *Kernel) DotLength() int {
-	if len(k.Body) > 0 && (k.Body[0].Op == Dot || k.Body[0].Op == WideDot) {
-		return 4 / k.Elem.Size()
+	if !k.Computes() {
+		return 1
 	}
-	return 1
+	return max(1, map[Op]int{Dot: 4, WideDot: 4, MatMul: 8, TileMul: TileRowBytes}[k.Body[0].Op]/k.Elem.Size())
 }
 
 // rounds applies op to each of n accumulators in turn, repeat times.

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin && !windows && !purego
+
+package kernels
+
+import "github.com/ridgeline-go/ridgeline/kernels/internal/spec"
+
+func has(spec.Feature) bool { return false }
