@@ -79,6 +79,8 @@ func goTriad(args *spec.Args) {
 
 // goMulAdd converts each product, which forbids fusing, so that every target
 // rounds as the twin does.
+//
+//nolint:unconvert // the conversions are the point
 func goMulAdd[T float64 | float32 | int32](args *spec.Args) {
 	regs := (*[spec.FirstAccumulator + 8]T)(args.Regs)
 	a, b, in := regs[spec.OperandA], regs[spec.OperandB], regs[spec.FirstAccumulator:]

@@ -12,7 +12,7 @@ import (
 // A signal's handler belongs to the process, and gets no argument of ours.
 var (
 	trapping       sync.Mutex //nolint:gochecknoglobals // see above
-	runtimeHandler uintptr    //nolint:gochecknoglobals // read by asArithmeticFault
+	runtimeHandler uintptr    //nolint:gochecknoglobals,unused // read by asArithmeticFault
 )
 
 // asArithmeticFault is a signal handler that hands its signal to Go's own as SIGFPE.

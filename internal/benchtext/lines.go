@@ -115,7 +115,8 @@ func (e eventLines) add(l line) error {
 	if json.Unmarshal(l.text, &event) != nil {
 		return e.use(l)
 	}
-	text := append(e.partial[event.Package], event.Output...)
+	text := e.partial[event.Package]
+	text = append(text, event.Output...)
 	for {
 		whole, rest, found := bytes.Cut(text, []byte("\n"))
 		if !found {

@@ -165,11 +165,11 @@ func (p *parser) facts(l line) error {
 		return nil // somebody's comment
 	}
 	var facts record.Line
-	err := json.Unmarshal(data, &facts)
+	whole := json.Unmarshal(data, &facts) == nil
 	switch {
 	case facts.Version > record.Version:
 		return fmt.Errorf("the text has format version %d, and this Ridgeline reads up to %d: upgrade it", facts.Version, record.Version)
-	case err != nil || facts.Version < 1:
+	case !whole || facts.Version < 1:
 		p.problem(l, "a line of host facts is cut off or damaged")
 		return nil
 	}

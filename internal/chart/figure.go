@@ -103,7 +103,7 @@ func (f *Figure) Draw(canvas vg.Canvas) {
 	width, height := f.Size()
 	c := draw.NewCanvas(canvas, width, height)
 	c.SetColor(paper)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	y := height - margin
 	title := t.style(titleSize, Ink)
 	c.FillText(title, vg.Point{X: margin, Y: y - titleSize/2}, fit(title, f.Title, width-2*margin))

@@ -161,23 +161,23 @@ func TestFiguresAreBenchstats(t *testing.T) {
 	}
 }
 
-// scaled multiplies the values in a unit.
-func scaled(text, unit string, factor float64) string {
+// slowed takes a fifth off the values in a unit.
+func slowed(text, unit string) string {
 	return regexp.MustCompile(`\t[\d.e+]+ `+unit).ReplaceAllStringFunc(text, func(metric string) string {
 		value, _ := strconv.ParseFloat(strings.Fields(metric)[0], 64)
-		return fmt.Sprintf("\t%v %s", value*factor, unit)
+		return fmt.Sprintf("\t%v %s", value*0.8, unit)
 	})
 }
 
 func TestTheSuite(t *testing.T) {
 	options := suite.Options{Bench: "Compute/float64/single|Memory/L3/single/read|Clock/single"}
 	old, again := string(synthetic.Text(t, synthetic.Server(2), options, 1)), string(synthetic.Text(t, synthetic.Server(2), options, 2))
-	slowClock := scaled(scaled(scaled(again, "GOP/s", 0.8), "GB/s", 0.8), "GHz", 0.8)
+	slowClock := slowed(slowed(slowed(again, "GOP/s"), "GB/s"), "GHz")
 	options.Caches = map[roofline.Level]int64{"L3": 1 << 20}
 	for text, want := range map[string]string{
 		slowClock: "pass",
-		strings.ReplaceAll(scaled(again, "OP/cycle", 0.8), `"synthetic"`, `"other"`): "fail.*OP/cycle.*kernel changed from synthetic to other",
-		string(synthetic.Text(t, synthetic.Server(2), options, 3)):                   "unknown.*working sets",
+		strings.ReplaceAll(slowed(again, "OP/cycle"), `"synthetic"`, `"other"`): "fail.*OP/cycle.*kernel changed from synthetic to other",
+		string(synthetic.Text(t, synthetic.Server(2), options, 3)):              "unknown.*working sets",
 	} {
 		c := mustCompare(t, "", old, text)
 		if c.RunGate(false); !regexp.MustCompile(want).MatchString(fmt.Sprint(*c.Gate)) || len(c.Gate.Regressions) > 1 {

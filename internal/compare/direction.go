@@ -73,7 +73,7 @@ func (t threshold) matches(row *Row) bool {
 func (t Thresholds) of(row *Row) float64 {
 	share, specific := defaultThreshold, false
 	for _, candidate := range t {
-		if general := candidate.names.String() == "" && candidate.unit == ""; candidate.matches(row) && !(general && specific) {
+		if general := candidate.names.String() == "" && candidate.unit == ""; candidate.matches(row) && (!general || !specific) {
 			share, specific = candidate.share, !general
 		}
 	}

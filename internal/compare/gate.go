@@ -56,9 +56,10 @@ func (c *Comparison) RunGate(otherHosts bool) {
 
 	var tooFew []string
 	for _, t := range slices.Concat(statistical, exact) {
-		if t.Verdict == Regression {
+		switch t.Verdict {
+		case Regression:
 			o.Regressions = append(o.Regressions, c.describe(t))
-		} else if t.Verdict == TooFew {
+		case TooFew:
 			tooFew = append(tooFew, t.Name)
 		}
 	}

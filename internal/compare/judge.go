@@ -129,7 +129,8 @@ func leastP(n, m int) float64 {
 
 // samplesNeeded returns how many samples on each side let one of that many tests be significant.
 func samplesNeeded(tests int) (n int) {
-	for n = 2; leastP(n, n)*float64(tests) > alpha; n++ {
+	for leastP(n, n)*float64(tests) > alpha {
+		n++
 	}
 	return n
 }

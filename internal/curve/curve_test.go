@@ -12,7 +12,8 @@ func generate(random *rand.Rand, truth []Level) (bytes, nanos []float64) {
 	for size := 4096.0; size <= 256<<20; size *= math.Sqrt2 {
 		latency := truth[0].Nanos
 		for i, level := range truth[:len(truth)-1] {
-			latency += (truth[i+1].Nanos - level.Nanos) * max(0, 1-math.Pow(level.Bytes/size, 3))
+			fits := level.Bytes / size
+			latency += (truth[i+1].Nanos - level.Nanos) * max(0, 1-fits*fits*fits)
 		}
 		if size > 256<<10 {
 			latency *= 1.2

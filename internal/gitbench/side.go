@@ -47,7 +47,7 @@ func openSide(ctx context.Context, repo repository, revision, scratch, tags stri
 func (s *side) list(ctx context.Context, patterns []string, mayLack bool) (paths []string, err error) {
 	for _, pattern := range patterns {
 		packages, err := gotest.List(ctx, s.dir, s.tags, pattern)
-		if err != nil && !(mayLack && s.lacks(pattern, err)) {
+		if err != nil && (!mayLack || !s.lacks(pattern, err)) {
 			return nil, fmt.Errorf("%s: %w", s.label, err)
 		}
 		for _, p := range packages {

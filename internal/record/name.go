@@ -66,9 +66,12 @@ const (
 	Logic       Kind = "logic"
 	Shuffle     Kind = "shuffle"
 
-	OfLatency, OfReads    Kind = "latency", "read"    // Sweep and NUMA
-	SmallPages, HugePages Kind = "small", "huge"      // TLB
-	OneLine, OwnLines     Kind = "shared", "separate" // Sharing
+	OfLatency  Kind = "latency" // Sweep and NUMA
+	OfReads    Kind = "read"
+	SmallPages Kind = "small" // TLB
+	HugePages  Kind = "huge"
+	OneLine    Kind = "shared" // Sharing
+	OwnLines   Kind = "separate"
 )
 
 // Pattern is the order in which an Access case reads.

@@ -20,7 +20,7 @@ func markdownText(text string) string {
 		case c == '<' || c == '>' || c == '&' || c == '@':
 			fmt.Fprintf(&out, "&#%d;", c)
 			continue
-		case strings.IndexByte("\\`*[]|~#!$", c) >= 0, c == '_' && !(word(i-1) && word(i+1)),
+		case strings.IndexByte("\\`*[]|~#!$", c) >= 0, c == '_' && (!word(i-1) || !word(i+1)),
 			c == ':' && i+1 < len(text) && text[i+1] != ' ', c == '.' && strings.HasSuffix(text[:i], "www"):
 			out.WriteByte('\\')
 		}

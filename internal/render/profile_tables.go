@@ -90,7 +90,7 @@ func (f figures) familyTable(family record.Family, title string) *Table {
 			keys, row = append(keys, key), append(row, value)
 		}
 		if t.Columns == nil {
-			t.Columns = append(keys, ">"+m.Unit, ">95% CI")
+			t.Columns = slices.Concat(keys, []string{">" + m.Unit, ">95% CI"})
 			// A family's RAM cases lack the second unit that its others have.
 			name.Level = ""
 			if unit := name.SecondUnit(); unit != "" {

@@ -36,7 +36,7 @@ func probe(ctx context.Context, host *topology.Host, options Options) ([]curve.L
 	const rounds = 3
 	plan, err := NewPlan(host, Options{Bench: "Sweep/kind=latency", SampleTime: 20 * time.Millisecond, CPU: options.CPU, Budget: options.Budget})
 	if err != nil {
-		return nil, nil //nolint:nilerr // the typical sizes stand, with their warning
+		return nil, nil // the typical sizes stand, with their warning
 	}
 	s, err := Open(ctx, plan, io.Discard)
 	if err != nil {

@@ -127,7 +127,8 @@ const (
 	WalkLines  = 4  // stops per step
 	ChaseLoads = 16 // loads per step
 
-	TileRows, TileRowBytes = 16, 64
+	TileRows     = 16
+	TileRowBytes = 64
 )
 
 // Arrays returns how many arrays share the working set.
