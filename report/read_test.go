@@ -88,6 +88,7 @@ func TestEveryFormGivesTheSameProfile(t *testing.T) {
 	for name, text := range map[string][]byte{
 		"CRLF": crlf, "gzip": zipped.Bytes(), "byte-order mark": append([]byte("\ufeff"), clean...),
 		"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM, crlf), "UTF-16BE without a mark": utf16(unicode.BigEndian, unicode.IgnoreBOM, clean),
+		"no-break spaces": bytes.ReplaceAll(clean, []byte(" "), []byte("\u00a0")),
 		"no last newline": bytes.TrimSpace(clean), "indented": prefixed("    "),
 		"GitHub log": prefixed("2023-05-24T15:53:18.7161362Z "), "gh run view": prefixed("bench\tRun it\t2023-05-24T15:53:18.7161362Z "),
 		"Jenkins": prefixed("[2023-05-24T15:53:18.716Z] "), "GitLab": prefixed("2024-05-24T15:53:18.716136Z 01O "),

@@ -43,6 +43,10 @@ func eachLine(r io.Reader, use func(line) error) error {
 			return fmt.Errorf("more than the limit of %d lines", maxLines)
 		}
 		current.text = stripTimestamp(stripCodes(bytes.TrimPrefix(scanner.Bytes(), []byte(byteOrderMark))))
+		// Text copied from a web page has no-break spaces.
+		if noBreak := []byte("\u00a0"); bytes.Contains(current.text, noBreak) {
+			current.text = bytes.ReplaceAll(current.text, noBreak, []byte(" "))
+		}
 		handle := use
 		if IsTestEvent(current.text) {
 			handle = events.add

@@ -82,7 +82,7 @@ func (p *parser) line(text string, number int) error {
 	}
 	p.group = cmp.Or(first(metricGroup, text), p.group)
 	r, understood := p.split(text)
-	if !understood && countLike.MatchString(text) && len(p.run.Counts) > 0 {
+	if !understood && countLike.MatchString(text) {
 		const mostNamed = 5
 		if p.unread++; p.unread <= mostNamed {
 			p.run.Notes = append(p.run.Notes, fmt.Sprintf("Line %d is cut off or was not understood: %.80s", number, strings.TrimSpace(text)))
