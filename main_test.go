@@ -24,10 +24,12 @@ var driver struct { //nolint:gochecknoglobals // see above
 // runFamily runs a family's planned cases as sub-benchmarks. One iteration is
 // one whole sample, so testing needs no ramp-up.
 func runFamily(b *testing.B, family record.Family) {
+	ran := false
 	for _, c := range driver.session.Cases {
 		if c.Name.Family != family || driver.ctx.Err() != nil {
 			continue
 		}
+		ran = true
 		b.Run(c.Name.Sub(), func(b *testing.B) {
 			metrics := driver.session.Sample(driver.ctx, c, b.N)
 			if len(metrics) == 0 {
@@ -39,6 +41,9 @@ func runFamily(b *testing.B, family record.Family) {
 			b.ReportMetric(0, "ns/op")
 		})
 	}
+	if !ran {
+		b.SkipNow() // or testing would time this empty function and print it as a result
+	}
 }
 
 func TestMain(m *testing.M) {
@@ -49,6 +54,9 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	status, err := runRounds(m, options)
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; the samples so far report as a partial profile")
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "ridgeline:", err)
 		status = 2

@@ -74,11 +74,17 @@ func warmTime(c *Case) time.Duration {
 	}
 }
 
+const sampleAttempts = 8
+
 // Sample measures c for n sample times. It prints nothing. It returns no
 // metrics if ctx ends first, or if the workers got nothing done.
 func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
 	b := s.bound[c]
-	r := s.measure(ctx, b, warmTime(c), time.Duration(n)*s.sampleTime(c))
+	var r rates
+	// On a busy host a worker can be off its CPU for all of a short sample: retake it at twice the length.
+	for attempt := 0; attempt < sampleAttempts && r.firstSteps == 0 && ctx.Err() == nil; attempt++ {
+		r = s.measure(ctx, b, warmTime(c), time.Duration(n)*s.sampleTime(c)<<attempt)
+	}
 	if ctx.Err() != nil || r.firstSteps == 0 {
 		return nil
 	}
