@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/chart"
 	"github.com/ridgeline-go/ridgeline/internal/compare"
@@ -22,6 +23,14 @@ func comparisonSections(c *compare.Comparison) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Views) == 0 })
 }
 
+// barName leaves out a suite case's keys, so that its values fit beside a bar.
+func barName(row *compare.Row) string {
+	if !row.Suite {
+		return row.Name
+	}
+	return strings.NewReplacer("/level=", " ", "/policy=", " ", "/mode=", " ", "/dtype=", " ", "/kind=", " ", "/pattern=", " ", "/", " ").Replace(row.Name)
+}
+
 func changeSection(c *compare.Comparison) Section {
 	type bar struct {
 		label string
@@ -33,7 +42,7 @@ func changeSection(c *compare.Comparison) Section {
 			if cell == nil || cell.Verdict == "" || cell.Change == nil || *cell.Change == 0 {
 				continue
 			}
-			label := Printable(row.Name + "  " + row.Unit)
+			label := Printable(barName(row) + "  " + row.Unit)
 			if len(c.Sides) > 2 {
 				label += "  " + Printable(c.Sides[side].Label)
 			}
@@ -129,7 +138,11 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 	}
 	if len(peaks) > 0 {
 		figure.Panels = []chart.Panel{&all.XY}
-		view.Finding = fmt.Sprintf("The peaks run from %s to %s GOP/s.", Short(slices.Min(peaks)), Short(slices.Max(peaks)))
+		low, high := Short(slices.Min(peaks)), Short(slices.Max(peaks))
+		view.Finding = fmt.Sprintf("The peaks run from %s to %s GOP/s.", low, high)
+		if low == high {
+			view.Finding = fmt.Sprintf("Each peak drawn is %s GOP/s.", low)
+		}
 	}
 	return view
 }
