@@ -122,7 +122,7 @@ func preferred(name record.Name, fit []kernels.Kernel) []kernels.Kernel {
 		streams = 4
 	}
 	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == streams })
-	if i >= 0 && (name.Level == roofline.RAM || name.Family == record.NUMA) {
+	if i >= 0 && inRAM(name) {
 		return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
 	}
 	return fit
@@ -225,7 +225,7 @@ func (p *Plan) Estimate() time.Duration {
 		if c.primed() {
 			sample *= 2
 		}
-		if c.Name.Level != roofline.RAM && c.Name.Family != record.NUMA {
+		if !inRAM(c.Name) {
 			sample += time.Duration(first.Bytes / int64(max(1, first.line/64)) * 2 / bytesPerNanosecond)
 		}
 		total += time.Duration(p.Options.Count) * sample

@@ -31,9 +31,9 @@ func (c *Case) primed() bool {
 	return c.task == chaseTask && (c.Name.Level == roofline.L3 || c.Name.Family == record.Sweep || c.Name.Family == record.TLB)
 }
 
-// inRAM reports whether the case is too large for any cache to be worth refilling.
-func (c *Case) inRAM() bool {
-	return c.Name.Level == roofline.RAM || c.Name.Family == record.NUMA
+// inRAM reports whether the case works on memory past every cache.
+func inRAM(name record.Name) bool {
+	return name.Level == roofline.RAM || name.Family == record.NUMA
 }
 
 const primedWindow = 1500 * time.Microsecond
@@ -49,7 +49,7 @@ func newJob(c *Case, w Worker, loop *kernels.Loop) *team.Job {
 	}
 	job := &team.Job{CPU: w.CPU, Loop: loop}
 	switch {
-	case c.inRAM():
+	case inRAM(c.Name):
 	case c.primed():
 		// A quarter of a pass replaces what priming left in L2.
 		job.WarmSteps = min(loop.Pass/4, longestWarmUp)
@@ -68,7 +68,7 @@ func newJob(c *Case, w Worker, loop *kernels.Loop) *team.Job {
 // that case left in the caches.
 func warmTime(c *Case) time.Duration {
 	switch {
-	case c.inRAM():
+	case inRAM(c.Name):
 		return 2 * time.Millisecond
 	case c.primed():
 		return 0
