@@ -43,24 +43,35 @@ func mustRun(t testing.TB, options Options) *topdown.Run {
 // busy has a child that faults in 64 MiB.
 const busy = "dd if=/dev/zero of=/dev/null bs=64M count=8 2>/dev/null; true"
 
-// perf counts from inside our counters, so both see the very same run of the command.
 func TestSoftwareCountersAgreeWithPerf(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "perf.txt")
+	perf := exec.Command(testenv.Program(t, "perf"), "stat", "-e", "page-faults", "-o", saved, "sh", "-c", busy)
 	ours := mustRun(t, Options{Groups: []perfevent.Group{perfevent.Software}, Command: []string{"sh", "-c", busy}})
-	nested := mustRun(t, Options{Tree: true, Command: []string{testenv.Program(t, "perf"), "stat", "-e", "task-clock,page-faults", "-o", saved, "sh", "-c", busy}})
+	if err := perf.Run(); err != nil {
+		t.Fatal(err)
+	}
 	theirs, err := perfstat.Read(bytes.NewReader(testenv.Read(t, saved)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := valueOf(&ours.Reading, topdown.Faults), valueOf(&theirs[0].Reading, topdown.Faults); !(math.Abs(got-want) < 20+0.02*want) {
+	got, want := valueOf(&ours.Reading, topdown.Faults), valueOf(&theirs[0].Reading, topdown.Faults)
+	if !(math.Abs(got-want) < 20+0.02*want) {
 		t.Errorf("counted %v faults, and perf %v", got, want)
-	}
-	shell := nested.Processes[0].Children[slices.IndexFunc(nested.Processes[0].Children, func(p *topdown.Process) bool { return p.Name == "sh" })]
-	if got, want := 1e3*(*shell.CPU+*shell.Children[0].CPU), valueOf(&theirs[0].Reading, topdown.TaskClock); !(math.Abs(got-want) < 20+0.1*want) || shell.Children[0].Name != "dd" {
-		t.Errorf("the tree has %v ms for sh and %s, and perf %v", got, shell.Children[0].Name, want)
 	}
 	if peak := *ours.Usage.PeakMemory; peak < 64<<20 {
 		t.Errorf("the peak memory is %v", peak)
+	}
+}
+
+func TestTheTreeAddsUpToTheTaskClock(t *testing.T) {
+	run := mustRun(t, Options{Tree: true, Command: []string{"sh", "-c", busy}})
+	shell := run.Processes[0]
+	if shell.Name != "sh" || len(shell.Children) != 1 || shell.Children[0].Name != "dd" {
+		t.Fatalf("got %+v", shell)
+	}
+	got, want := 1e3*(*shell.CPU+*shell.Children[0].CPU), valueOf(&run.Reading, topdown.TaskClock)
+	if !(math.Abs(got-want) < 5+0.05*want) {
+		t.Errorf("the tree has %v ms, and the task clock %v", got, want)
 	}
 }
 
