@@ -12,7 +12,9 @@ import (
 // it just before the loop. It adds the metric IPC and, where the CPU has them,
 // the top-down shares retiring-%, frontend-%, backend-% and speculation-%.
 // On a host without counters it does nothing.
-func Report(b *testing.B) {
+func Report(b *testing.B) { report(b, start) }
+
+func report(b *testing.B, start func() (finish func() topdown.Reading)) {
 	finish := start()
 	b.Cleanup(func() {
 		for unit, value := range metrics(finish()) {

@@ -22,11 +22,28 @@ func TestMetricsComeFromTheBusiestCores(t *testing.T) {
 	}
 }
 
+// measured runs a benchmark that counts with start, and returns its extra metrics.
+func measured(start func() func() topdown.Reading) map[string]float64 {
+	return testing.Benchmark(func(b *testing.B) {
+		report(b, start)
+		b.ReportMetric(1, "ran")
+	}).Extra
+}
+
+func TestReportAddsWhatWasCounted(t *testing.T) {
+	got := measured(func() func() topdown.Reading {
+		return func() topdown.Reading { return topdown.Reading{Rates: []topdown.Rate{{Name: "IPC", Value: 2.5}}} }
+	})
+	if want := map[string]float64{"ran": 1, "IPC": 2.5}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestReportAddsNothingWithoutAPMU(t *testing.T) {
 	if pmus, _ := filepath.Glob("/sys/bus/event_source/devices/[ca][pr][um]*"); len(pmus) > 0 {
 		t.Skip("this host has a PMU")
 	}
-	if result := testing.Benchmark(Report); len(result.Extra) > 0 {
-		t.Errorf("got %v", result.Extra)
+	if got, want := measured(start), map[string]float64{"ran": 1}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -111,9 +111,14 @@ func TestSavedVersionsOpen(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		saved := testenv.Read(t, filepath.Join(dir, "profile.json"))
-		for _, input := range [][]byte{testenv.Read(t, filepath.Join(dir, "bench.txt")), saved} {
+		var texts [][]byte
+		paths, _ := filepath.Glob(filepath.Join(dir, "*.txt"))
+		for _, path := range paths {
+			texts = append(texts, testenv.Read(t, path))
+		}
+		for _, inputs := range [][][]byte{texts, {saved}} {
 			var then, now any
-			if json.Unmarshal(saved, &then) != nil || json.Unmarshal(asJSON(t, mustMerge(t, input)), &now) != nil {
+			if json.Unmarshal(saved, &then) != nil || json.Unmarshal(asJSON(t, mustMerge(t, inputs...)), &now) != nil {
 				t.Fatal("bad JSON")
 			}
 			checkKept(t, dir, then, now)
