@@ -19,7 +19,7 @@ ci:
 	.ci/run
 
 bench-peers: ## ratios against likwid-bench
-	go run ./internal/peers
+	go run ./internal/dev/peers
 
 examples: ## the example workloads on this machine's roofline, declared and surveyed
 	$(RIDGELINE) run -o out/host >/dev/null
@@ -32,7 +32,7 @@ gate: ## the kernels of the working tree against those of BASE
 	$(RIDGELINE) compare --gate --git $(BASE) --bench 'Compute//single|Memory/L[12]/single' --save out/gate .
 
 bench-gate: ## how often the gate is wrong on this machine
-	go run ./internal/gaterates
+	go run ./internal/dev/gaterates
 
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 

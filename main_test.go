@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/suite"
 )
 
 // driver is set once by TestMain: testing gives benchmarks no other way to receive it.
 var driver struct { //nolint:gochecknoglobals // see above
 	ctx     context.Context
-	session *suite.Session
+	session *measure.Session
 }
 
 // runFamily runs a family's planned cases as sub-benchmarks. One iteration is
@@ -47,7 +47,7 @@ func runFamily(b *testing.B, family record.Family) {
 }
 
 func TestMain(m *testing.M) {
-	var options suite.Options
+	var options measure.Options
 	options.AddFlags(flag.CommandLine, "ridgeline.")
 	flag.Parse()
 	if options.Bench = testFlag("bench"); options.Bench == "" || options.Bench == "^$" || testFlag("list") != "" {
@@ -68,13 +68,13 @@ func testFlag(name string) string { return flag.Lookup("test." + name).Value.Str
 
 // runRounds calls m.Run once per round, since -count would repeat each case
 // back to back and a noisy second would spoil all its samples.
-func runRounds(m *testing.M, options suite.Options) (status int, err error) {
+func runRounds(m *testing.M, options measure.Options) (status int, err error) {
 	fixedIterations := false
 	flag.Visit(func(f *flag.Flag) {
 		switch f.Name {
 		case "test.count":
 			if options.Count, _ = strconv.Atoi(f.Value.String()); options.Count < 1 {
-				err = suite.CountError(options.Count)
+				err = measure.CountError(options.Count)
 			}
 		case "test.benchtime":
 			var notDuration error
@@ -90,14 +90,14 @@ func runRounds(m *testing.M, options suite.Options) (status int, err error) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	plan, err := suite.PlanHere(ctx, options)
+	plan, err := measure.PlanHere(ctx, options)
 	if err != nil {
 		return 0, err
 	}
 	if options.Deep {
 		fmt.Fprintln(os.Stderr, plan.Forecast())
 	}
-	session, err := suite.Open(ctx, plan, os.Stdout)
+	session, err := measure.Open(ctx, plan, os.Stdout)
 	if err != nil {
 		return 0, err
 	}

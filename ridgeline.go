@@ -13,7 +13,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/suite"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -63,11 +63,11 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	plan, err := suite.PlanHere(ctx, suite.Options(options))
+	plan, err := measure.PlanHere(ctx, measure.Options(options))
 	if err != nil {
 		return err
 	}
-	return suite.Run(ctx, plan, w)
+	return measure.Run(ctx, plan, w)
 }
 
 // Measure is [Run], with the text turned into a profile. If ctx ends after the

@@ -4,8 +4,8 @@ package counters
 import (
 	"testing"
 
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/topdown"
 )
 
 // Report counts the whole process from now until the benchmark returns, so call

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ridgeline-go/ridgeline/internal/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
 
 func TestMetricsComeFromTheBusiestCores(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/ridgeline-go/ridgeline/internal/perfevent"
-	"github.com/ridgeline-go/ridgeline/internal/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
 
 // start counts on every thread, since a goroutine may run on any.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/curve"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 )
 
 // Read returns the profile of one input. See [Builder.Add] for what that may be.

@@ -18,9 +18,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/ridgeline-go/ridgeline/internal/suite"
-	"github.com/ridgeline-go/ridgeline/internal/synthetic"
-	"github.com/ridgeline-go/ridgeline/internal/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -68,7 +68,7 @@ func eachLine(text []byte, change func(string) string) []byte {
 func withoutFacts(text []byte) []byte { return regexp.MustCompile(`(?m)^#.*\n`).ReplaceAll(text, nil) }
 
 func TestEveryFormGivesTheSameProfile(t *testing.T) {
-	clean := synthetic.Text(t, synthetic.Server(4), suite.Options{Count: 6, Deep: true}, 1)
+	clean := synthetic.Text(t, synthetic.Server(4), measure.Options{Count: 6, Deep: true}, 1)
 	want := asJSON(t, mustMerge(t, clean))
 	crlf := bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n"))
 	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy, text []byte) []byte {
@@ -160,8 +160,8 @@ func TestProfilesMatchTheSchema(t *testing.T) {
 	measured := testenv.Read(t, "testdata/v1/bench.txt")
 	for name, text := range map[string][]byte{
 		"measured": measured, "cut": measured[:len(measured)*2/3], "without facts": withoutFacts(measured), "others only": []byte("BenchmarkA 1 5 ns/op\n"),
-		"deep":     synthetic.Text(t, synthetic.Laptop(), suite.Options{Deep: true, Count: 1}, 1),
-		"filtered": synthetic.Text(t, synthetic.Laptop(), suite.Options{Bench: "Memory/RAM//copy$", Count: 1}, 1),
+		"deep":     synthetic.Text(t, synthetic.Laptop(), measure.Options{Deep: true, Count: 1}, 1),
+		"filtered": synthetic.Text(t, synthetic.Laptop(), measure.Options{Bench: "Memory/RAM//copy$", Count: 1}, 1),
 	} {
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(asJSON(t, mustMerge(t, text))))
 		if err == nil {
@@ -177,7 +177,7 @@ func TestProfilesMatchTheSchema(t *testing.T) {
 }
 
 func TestMerging(t *testing.T) {
-	host, options := synthetic.Server(4), suite.Options{Bench: "Memory/L3/single/read", Count: 6}
+	host, options := synthetic.Server(4), measure.Options{Bench: "Memory/L3/single/read", Count: 6}
 	first, second := synthetic.Text(t, host, options, 1), synthetic.Text(t, host, options, 2)
 	options.Caches, options.Count = map[roofline.Level]int64{"L3": 1 << 20}, 3
 	smaller := synthetic.Text(t, host, options, 3)
@@ -209,7 +209,7 @@ func TestMerging(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	whole := synthetic.Text(t, synthetic.Server(2), suite.Options{Count: 6, Quick: true}, 1)
+	whole := synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 6, Quick: true}, 1)
 	replace := func(pattern, with string) []byte { return regexp.MustCompile(pattern).ReplaceAll(whole, []byte(with)) }
 	for want, text := range map[string][]byte{
 		"partial":                      replace(`.*"end".*\n`, ""),
@@ -218,11 +218,11 @@ func TestWarnings(t *testing.T) {
 		"not pinned":                   replace(`.*"end".*\n`, `# ridgeline {"version":1,"unpinned":"Compute/dtype=float32/policy=single"}`+"\n$0"),
 		"TLB misses":                   replace(`,"huge_pages":true`, ""),
 		"spread widely":                replace(`(?m)^PASS`, "BenchmarkCompute/dtype=float32/policy=single-8 1 9 GOP/s"),
-		"no results for Memory, Sc":    synthetic.Text(t, synthetic.Server(2), suite.Options{Bench: "Compute"}, 1),
+		"no results for Memory, Sc":    synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Compute"}, 1),
 		"fell by 50%":                  []byte(strings.Repeat("BenchmarkClock/policy=single 1 4 GHz\n", 3) + strings.Repeat("BenchmarkClock/policy=single 1 2 GHz\n", 3)),
-		"use --cache L3=":              synthetic.Text(t, synthetic.Server(2), suite.Options{Bench: "Sweep"}, 1),
-		"CPUs 0 and 1 compute no more": synthetic.Text(t, synthetic.Server(4), suite.Options{Bench: "Pair|Compute", Deep: true}, 1),
-		"fewer than 6":                 synthetic.Text(t, synthetic.Server(2), suite.Options{Count: 1}, 1),
+		"use --cache L3=":              synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Sweep"}, 1),
+		"CPUs 0 and 1 compute no more": synthetic.Text(t, synthetic.Server(4), measure.Options{Bench: "Pair|Compute", Deep: true}, 1),
+		"fewer than 6":                 synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1}, 1),
 	} {
 		if p := mustMerge(t, text); !warns(p, want) || warns(mustMerge(t, whole), want) {
 			t.Errorf("want %q only after the change; got %q", want, p.Warnings)
@@ -249,7 +249,7 @@ func TestRefusals(t *testing.T) {
 
 // Wherever a run is cut, the samples that are read are the first of the true ones.
 func TestACutRunIsPartialAndNeverMisread(t *testing.T) {
-	text := synthetic.Text(t, synthetic.Server(2), suite.Options{Bench: "Compute/float32|Latency/RAM", Count: 6}, 1)
+	text := synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Compute/float32|Latency/RAM", Count: 6}, 1)
 	whole := map[string][]float64{}
 	for _, m := range mustMerge(t, text).Measurements() {
 		whole[m.Benchmark] = m.Samples

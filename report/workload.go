@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )

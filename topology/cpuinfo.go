@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/cpulist"
+	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 )
 
 // cpuInfo is /proc/cpuinfo.

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/ridgeline-go/ridgeline/internal/cpulist"
+	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 )
 
 func detect() *Host {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 )
 
 const typicalLineSize = 64

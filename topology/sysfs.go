@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/cgroup"
-	"github.com/ridgeline-go/ridgeline/internal/cpulist"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/host/cgroup"
+	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 )
 
 const cpuRoot = "sys/devices/system/cpu"

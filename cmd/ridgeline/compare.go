@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ridgeline-go/ridgeline/internal/atomicfile"
-	"github.com/ridgeline-go/ridgeline/internal/compare"
-	"github.com/ridgeline-go/ridgeline/internal/gitbench"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/ridgeline-go/ridgeline/internal/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files") //nolint:gochecknoglobals // a test flag

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ridgeline-go/ridgeline/internal/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ridgeline": main}) }

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/ridgeline-go/ridgeline/internal/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
 )
 
 // output is a command's --format and -o.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ridgeline-go/ridgeline/internal/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 // checkPromises fails for each line of a file in testdata/released that is not

@@ -13,14 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ridgeline-go/ridgeline/internal/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/internal/suite"
+	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
 func runCommand() *cobra.Command {
-	var options suite.Options
+	var options measure.Options
 	var dir string
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -32,12 +32,12 @@ func runCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("count") && options.Count == 0 {
-				return suite.CountError(0)
+				return measure.CountError(0)
 			}
 			if cmd.Flags().Changed("benchtime") && options.SampleTime == 0 {
 				return errors.New("a sample time of 0s is too short: use 1ms or more")
 			}
-			return measure(cmd, options, dir)
+			return measureHost(cmd, options, dir)
 		},
 	}
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
@@ -51,10 +51,10 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func measure(cmd *cobra.Command, options suite.Options, dir string) error {
+func measureHost(cmd *cobra.Command, options measure.Options, dir string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	plan, err := suite.PlanHere(ctx, options)
+	plan, err := measure.PlanHere(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func measure(cmd *cobra.Command, options suite.Options, dir string) error {
 	var text bytes.Buffer
 	update, finish := progress(cmd.ErrOrStderr(), "measuring")
 	plan.Options.Progress = update
-	runErr := suite.Run(ctx, plan, &text)
+	runErr := measure.Run(ctx, plan, &text)
 	finish()
 	if runErr != nil && ctx.Err() != nil {
 		runErr = errors.New("interrupted, so the profile is partial")

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ridgeline-go/ridgeline/internal/perfevent"
-	"github.com/ridgeline-go/ridgeline/internal/perfstat"
+	"github.com/ridgeline-go/ridgeline/internal/input/perfstat"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/stat"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/internal/stat"
-	"github.com/ridgeline-go/ridgeline/internal/topdown"
 )
 
 func statCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ridgeline-go/ridgeline/internal/suite"
-	"github.com/ridgeline-go/ridgeline/internal/survey"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
 func surveyCommand() *cobra.Command {
@@ -49,7 +49,7 @@ func surveyCommand() *cobra.Command {
 		},
 	}
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
-	suite.AddCacheFlag(shared, "", &options.Caches)
+	measure.AddCacheFlag(shared, "", &options.Caches)
 	cmd.Flags().AddGoFlagSet(shared)
 	cmd.Flags().StringVar(&options.Bench, "bench", ".", "survey the benchmarks that match `RE`")
 	cmd.Flags().StringVar(&options.Tags, "tags", "", "build with these `tags`")

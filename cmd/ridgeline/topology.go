@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/internal/suite"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -39,7 +39,7 @@ func topologyCommand() *cobra.Command {
 		warn(cmd, host.Warnings)
 		// By way of the text, so that this shows exactly what a profile would.
 		var text bytes.Buffer
-		if err := (record.Line{Topology: suite.Summarize(host)}).Write(&text); err != nil {
+		if err := (record.Line{Topology: measure.Summarize(host)}).Write(&text); err != nil {
 			return err
 		}
 		profile := &report.Profile{Metadata: report.Metadata{Processor: host.Model, Features: host.Features}}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/ridgeline-go/ridgeline/internal/cpulist"
+	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 )
 
 // Version is the format version of the "# ridgeline" lines.

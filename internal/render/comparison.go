@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 )
 
 // ComparisonText writes the tables, and the verdict last.

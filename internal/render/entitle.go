@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/ridgeline-go/ridgeline/internal/chart"
-	"github.com/ridgeline-go/ridgeline/internal/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 

@@ -3,8 +3,8 @@ package render
 import (
 	"fmt"
 
-	"github.com/ridgeline-go/ridgeline/internal/chart"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/chart"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 

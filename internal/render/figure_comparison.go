@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/chart"
-	"github.com/ridgeline-go/ridgeline/internal/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 

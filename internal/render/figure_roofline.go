@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/chart"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )

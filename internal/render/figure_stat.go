@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/chart"
-	"github.com/ridgeline-go/ridgeline/internal/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 )
 
 // StatFigure draws the top-down shares, and the rates over time where there are intervals.

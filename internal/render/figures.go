@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/atomicfile"
-	"github.com/ridgeline-go/ridgeline/internal/chart"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )

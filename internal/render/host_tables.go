@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/cpulist"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 

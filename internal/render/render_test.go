@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ridgeline-go/ridgeline/internal/chart"
-	"github.com/ridgeline-go/ridgeline/internal/chart/charttest"
-	"github.com/ridgeline-go/ridgeline/internal/suite"
-	"github.com/ridgeline-go/ridgeline/internal/synthetic"
-	"github.com/ridgeline-go/ridgeline/internal/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart/charttest"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
@@ -34,15 +34,15 @@ func mustRead(t testing.TB, text []byte) *report.Profile {
 
 func testProfiles(t *testing.T) map[string]*report.Profile {
 	measured := testenv.Read(t, "../../report/testdata/v1/bench.txt")
-	small := synthetic.Text(t, synthetic.Server(4), suite.Options{Budget: 64 << 20, Count: 1}, 1)
+	small := synthetic.Text(t, synthetic.Server(4), measure.Options{Budget: 64 << 20, Count: 1}, 1)
 	return map[string]*report.Profile{
 		"measured": mustRead(t, measured),
 		"bare":     mustRead(t, regexp.MustCompile(`(?m)^#.*\n`).ReplaceAll(measured, nil)),
-		"one-core": mustRead(t, synthetic.Text(t, synthetic.Server(1), suite.Options{Deep: true}, 1)),
-		"laptop":   mustRead(t, synthetic.Text(t, synthetic.Laptop(), suite.Options{Deep: true}, 1)),
-		"server":   mustRead(t, synthetic.Text(t, synthetic.Server(128), suite.Options{Deep: true}, 1)),
+		"one-core": mustRead(t, synthetic.Text(t, synthetic.Server(1), measure.Options{Deep: true}, 1)),
+		"laptop":   mustRead(t, synthetic.Text(t, synthetic.Laptop(), measure.Options{Deep: true}, 1)),
+		"server":   mustRead(t, synthetic.Text(t, synthetic.Server(128), measure.Options{Deep: true}, 1)),
 		"partial":  mustRead(t, small[:bytes.Index(small, []byte("BenchmarkMemory/level=L3/policy=physical"))+20]),
-		"compute":  mustRead(t, synthetic.Text(t, synthetic.Server(66), suite.Options{Bench: "Compute|Scaling"}, 1)),
+		"compute":  mustRead(t, synthetic.Text(t, synthetic.Server(66), measure.Options{Bench: "Compute|Scaling"}, 1)),
 		"matrix": mustRead(t, []byte("BenchmarkMatrix/dtype=int8/policy=single 1 4000 GOP/s\nBenchmarkCompute/dtype=int8/policy=single 1 500 GOP/s\n"+
 			"BenchmarkMemory/level=L1/policy=single/mode=read 1 300 GB/s\n")),
 	}
@@ -97,7 +97,7 @@ func TestGapsAreMarkedWithTheirReason(t *testing.T) {
 
 func TestSaturation(t *testing.T) {
 	for cores, want := range map[int]string{256: "saturates at 128 cores", 14: "still rising at 14 cores", 1: "unknown"} {
-		p := mustRead(t, synthetic.Text(t, synthetic.Server(cores), suite.Options{Bench: "Scaling"}, 1))
+		p := mustRead(t, synthetic.Text(t, synthetic.Server(cores), measure.Options{Bench: "Scaling"}, 1))
 		if got := index(p).scalingSection().Views[0].Finding; !strings.Contains(got, want) {
 			t.Errorf("%d cores: got %q, want %q", cores, got, want)
 		}
@@ -107,7 +107,7 @@ func TestSaturation(t *testing.T) {
 const hostile = "=1+1<script>alert(1)</script>|[x](http://e.test)`\x07\u202e@team;=2"
 
 func hostileProfile(t testing.TB) *report.Profile {
-	text := synthetic.Text(t, synthetic.Server(2), suite.Options{Count: 1, Quick: true, Budget: 16 << 20}, 1)
+	text := synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1, Quick: true, Budget: 16 << 20}, 1)
 	quoted := strings.NewReplacer("\x07", `\u0007`).Replace(hostile)
 	text = regexp.MustCompile(`("(?:processor|kernel|reason|confidence)":")`).ReplaceAll(text, []byte("${1}"+quoted))
 	return mustRead(t, append(text, "pkg: "+hostile+"\nBenchmark"+hostile+" 1 5 ns/op 7 float32-ops/op 9 L1-B/op 9 core-B/op 2 "+hostile+"\nFAIL "+hostile+"\n"...))
@@ -152,7 +152,7 @@ func TestNamesStayText(t *testing.T) {
 
 // FuzzReport holds that whatever can be read can be written in every format, and read back.
 func FuzzReport(f *testing.F) {
-	text := synthetic.Text(f, synthetic.Server(2), suite.Options{Bench: "Compute/float32/single|Memory/RAM/single/read|Scaling/RAM", Count: 1}, 1)
+	text := synthetic.Text(f, synthetic.Server(2), measure.Options{Bench: "Compute/float32/single|Memory/RAM/single/read|Scaling/RAM", Count: 1}, 1)
 	text = append(text, "BenchmarkA-2 1 5 ns/op 7 float32-ops/op 9 RAM-B/op 3 MB/s\n"...)
 	var saved bytes.Buffer
 	if err := JSON(&saved, mustRead(f, text)); err != nil {

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
 
 // StatText writes each run's tables, and ends with its bottleneck.

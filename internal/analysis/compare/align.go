@@ -1,0 +1,119 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/report"
+)
+
+// suffixes holds, for each side and package, the -N to drop from its names.
+type suffixes []map[string]string
+
+// alignNames drops a suffix that all of a package's names share, since that is
+// only the host's GOMAXPROCS. It stays if another side has a -cpu list with that entry.
+func alignNames(sides []*Side) suffixes {
+	type benchmark struct{ pkg, name string }
+	shared, listed := make(suffixes, len(sides)), map[benchmark]bool{}
+	for i, side := range sides {
+		shared[i] = map[string]string{}
+		for _, b := range side.Profile.Benchmarks {
+			_, suffix := benchtext.SplitProcs(b.Name)
+			if earlier, seen := shared[i][b.Package]; seen && earlier != suffix {
+				suffix = ""
+			}
+			shared[i][b.Package] = suffix
+		}
+		for _, b := range side.Profile.Benchmarks {
+			if shared[i][b.Package] == "" {
+				listed[benchmark{b.Package, b.Name}] = true
+			}
+		}
+	}
+	for i, side := range sides {
+		for _, b := range side.Profile.Benchmarks {
+			if listed[benchmark{b.Package, b.Name}] {
+				shared[i][b.Package] = ""
+			}
+		}
+	}
+	return shared
+}
+
+func (s suffixes) name(side int, pkg, full string) string {
+	return strings.TrimSuffix(full, s[side][pkg])
+}
+
+// collect fills in the rows, and lists the benchmarks that only some sides have.
+func (c *Comparison) collect(names suffixes) {
+	type key struct{ pkg, name, unit string }
+	rows := map[key]*Row{}
+	add := func(side int, k key, cell *Cell) *Row {
+		if rows[k] == nil {
+			rows[k] = &Row{Package: k.pkg, Name: k.name, Unit: k.unit, Better: directionOf(k.unit), Cells: make([]*Cell, len(c.Sides))}
+			c.Rows = append(c.Rows, rows[k])
+		}
+		rows[k].Cells[side] = cell
+		return rows[k]
+	}
+	ambiguous := ambiguousNames(c.Sides, names)
+	for i, side := range c.Sides {
+		for _, m := range side.Profile.Measurements() {
+			name, _ := record.ParseName(m.Benchmark)
+			for unit, summary := range []*report.Summary{&m.Summary, cmp.Or(m.PerCycle, m.Traffic)} {
+				if summary != nil {
+					cell := &Cell{Summary: *summary, Kernel: cmp.Or(m.Setup, &report.Setup{}).Kernel, setup: m.Setup, fullName: m.Benchmark}
+					add(i, key{"", m.Benchmark, string([]record.Unit{name.Unit(), name.SecondUnit()}[unit])}, cell).Suite = true
+				}
+			}
+		}
+		for _, b := range side.Profile.Benchmarks {
+			name := names.name(i, b.Package, b.Name)
+			if ambiguous[[2]string{b.Package, name}] {
+				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor) + ")"
+			}
+			for _, m := range b.Metrics {
+				row := add(i, key{b.Package, name, m.Unit}, &Cell{Summary: m.Summary, fullName: b.Name})
+				row.Better = cmp.Or(Direction(m.Better), row.Better)
+			}
+		}
+	}
+	c.listUnmatched()
+}
+
+// ambiguousNames finds benchmarks that one side has under several labels or processors.
+func ambiguousNames(sides []*Side, names suffixes) map[[2]string]bool {
+	ambiguous := map[[2]string]bool{}
+	for i, side := range sides {
+		seen := map[[2]string]bool{}
+		for _, b := range side.Profile.Benchmarks {
+			key := [2]string{b.Package, names.name(i, b.Package, b.Name)}
+			ambiguous[key], seen[key] = ambiguous[key] || seen[key], true
+		}
+	}
+	return ambiguous
+}
+
+func (c *Comparison) listUnmatched() {
+	var titles []string
+	present := map[string][]bool{}
+	for _, row := range c.Rows {
+		title := row.Title()
+		if present[title] == nil {
+			titles, present[title] = append(titles, title), make([]bool, len(c.Sides))
+		}
+		for i, cell := range row.Cells {
+			present[title][i] = present[title][i] || cell != nil
+		}
+	}
+	for _, title := range titles {
+		if !present[title][0] {
+			c.Appeared = append(c.Appeared, title)
+		} else if slices.Contains(present[title], false) {
+			c.Vanished = append(c.Vanished, title)
+		}
+	}
+}

@@ -1,0 +1,247 @@
+package compare
+
+import (
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// samples returns n result lines, a little apart, from value upwards.
+func samples(name string, n int, value float64, unit string) (text string) {
+	for i := range n {
+		text += fmt.Sprintf("Benchmark%s 1 %v %s\n", name, value*(1+float64(i)/1000), unit)
+	}
+	return text
+}
+
+func mustCompare(t *testing.T, thresholds string, texts ...string) *Comparison {
+	t.Helper()
+	var sides []*Side
+	for i, text := range texts {
+		p, err := report.Read(strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		sides = append(sides, &Side{Label: "s" + strconv.Itoa(i), Profile: p})
+	}
+	var limits Thresholds
+	for text := range strings.FieldsSeq(thresholds) {
+		if err := limits.Add(text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return New(sides, limits)
+}
+
+func TestGate(t *testing.T) {
+	const end = "PASS\n"
+	timed := func(value float64) string { return samples("A-2", 8, value, "ns/op") + end }
+	in := func(unit string, value float64) string { return samples("A-2", 8, value, unit) + end }
+	many := func(n int, first float64) (text string) {
+		for i := range 40 {
+			text, first = text+samples(fmt.Sprint("B", i), n, first, "ns/op"), 100
+		}
+		return text + end
+	}
+	allocs := func(n int) string {
+		return strings.Repeat(fmt.Sprintf("BenchmarkA 1 5 ns/op %d allocs/op\n", n), 2) + end
+	}
+	for name, c := range map[string]struct {
+		old, new, thresholds string
+		want                 Status
+		says                 string
+	}{
+		"slower":                {timed(100), timed(110), "", Fail, "to 110.4 ns/op (+10.0%"},
+		"slightly slower":       {timed(100), timed(104), "", Pass, ""},
+		"faster":                {timed(100), timed(50), "", Pass, ""},
+		"a rise in MB/s":        {in("MB/s", 100), in("MB/s", 200), "", Pass, ""},
+		"a fall in MB/s":        {in("MB/s", 100), in("MB/s", 90), "", Fail, "MB/s"},
+		"an unknown unit":       {in("errors/s", 100) + timed(1), in("errors/s", 1) + timed(1), "", Pass, ""},
+		"only unknown units":    {in("hits", 100), in("hits", 1), "", Unknown, "known direction"},
+		"a declared direction":  {in("hits", 100), "Unit hits better=higher\n" + in("hits", 1), "", Fail, "hits"},
+		"a threshold by name":   {timed(100), timed(110), "^A$=20% 1%", Pass, ""},
+		"another unit's":        {timed(100), timed(110), "A@B/op=20%", Fail, ""},
+		"a first allocation":    {allocs(0), allocs(1), "", Fail, "from 0 to 1 allocs/op"},
+		"too few":               {samples("A", 3, 100, "ns/op") + end, samples("A", 3, 200, "ns/op") + end, "", Unknown, "at least 4"},
+		"too few for so many":   {many(6, 100), many(6, 200), "", Unknown, "40 comparisons, each side needs at least 7"},
+		"enough for so many":    {many(7, 100), many(7, 200), "", Fail, "B0 "},
+		"FAIL":                  {timed(100), timed(100) + "--- FAIL: BenchmarkB\n", "", Unknown, "line 10"},
+		"cut off":               {timed(100), samples("A-2", 8, 100, "ns/op"), "", Unknown, "cut off"},
+		"nothing in common":     {timed(100), samples("B-2", 8, 100, "ns/op") + end, "", Unknown, "no benchmark in common"},
+		"another CPU":           {"cpu: X\n" + timed(100), "cpu: Y\n" + timed(200), "", Unknown, "differ in processor"},
+		"another core count":    {timed(100), samples("A-8", 8, 100, "ns/op") + end, "", Unknown, "GOMAXPROCS"},
+		"noise hides the shift": {timed(100) + timed(200), timed(95) + timed(230), "", Pass, ""},
+	} {
+		comparison := mustCompare(t, c.thresholds, c.old, c.new)
+		comparison.RunGate(false)
+		if g := comparison.Gate; g.Status != c.want || !strings.Contains(strings.Join(slices.Concat(g.Regressions, g.Obstacles), " "), c.says) {
+			t.Errorf("%s: got %+v, want %s and %q", name, g, c.want, c.says)
+		}
+	}
+}
+
+func TestHolm(t *testing.T) {
+	got, want := holm([]float64{0.04, 0.01, 0.03, 0.5}, 4), []float64{0.09, 0.04, 0.09, 0.5}
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestNamesLineUp(t *testing.T) {
+	lines := func(names string) string {
+		return "Benchmark" + strings.ReplaceAll(names, " ", " 1 5 ns/op\nBenchmark") + " 1 5 ns/op\n"
+	}
+	for _, c := range []struct{ old, new, shared, vanished, appeared string }{
+		{"A-2 B-2", "A-64 C-64", "A", "B", "C"},
+		{"A B", "A-8 B-8", "A B", "", ""},
+		{"A A-2 A-4", "A A-2 A-4", "A A-2 A-4", "", ""},
+		{"A A-2 A-4", "A-4", "A-4", "A A-2", ""},
+		{"N-1 N-2", "N-1-8 N-2-8", "N-1 N-2", "", ""},
+	} {
+		comparison := mustCompare(t, "", lines(c.old), lines(c.new))
+		var shared []string
+		for _, row := range comparison.Rows {
+			if len(row.compared()) > 0 {
+				shared = append(shared, row.Name)
+			}
+		}
+		if got := fmt.Sprint(shared, comparison.Vanished, comparison.Appeared); got != fmt.Sprintf("[%s] [%s] [%s]", c.shared, c.vanished, c.appeared) {
+			t.Errorf("%q against %q: got %s", c.new, c.old, got)
+		}
+	}
+}
+
+func TestFiguresAreBenchstats(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var texts, paths []string
+	for side := range 2 {
+		var text string
+		for i := range 12 {
+			for range 6 + i {
+				text += fmt.Sprintf("BenchmarkN%d-2 1 %.0f MB/s\n", i, 100+float64(side*i)+10*random.Float64())
+			}
+		}
+		texts, paths = append(texts, text), append(paths, filepath.Join(t.TempDir(), "bench.txt"))
+		if err := os.WriteFile(paths[side], []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	reader := csv.NewReader(strings.NewReader(testenv.Go(t, nil, "tool", "benchstat", "-format=csv", "-alpha=1", paths[0], paths[1])))
+	reader.FieldsPerRecord = -1
+	table, err := reader.ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range mustCompare(t, "", texts...).Rows {
+		theirs := table[slices.IndexFunc(table, func(cells []string) bool { return cells[0] == row.Name+"-2" })]
+		var ours []string
+		for i, cell := range row.Cells {
+			median, _ := strconv.ParseFloat(theirs[1+2*i], 64)
+			theirs[1+2*i] = fmt.Sprintf("%.6g", median/1e6)
+			ours = append(ours, fmt.Sprintf("%.6g", cell.Median), fmt.Sprintf("%.0f%%", 100*max(cell.Interval.High/cell.Median-1, 1-cell.Interval.Low/cell.Median)))
+		}
+		ours = append(ours, fmt.Sprintf("%+.2f%%", 100**row.Cells[1].Change), fmt.Sprintf("p=%.3f n=%d", *row.Cells[1].P, len(row.Cells[1].Samples)))
+		if got, want := strings.Replace(strings.Join(ours, " "), "+0.00%", "0.00%", 1), strings.Join(theirs[1:], " "); got != want {
+			t.Errorf("%s: got %q, and benchstat has %q", row.Name, got, want)
+		}
+	}
+}
+
+// slowed takes a fifth off the values in a unit.
+func slowed(text, unit string) string {
+	return regexp.MustCompile(`\t[\d.e+]+ `+unit).ReplaceAllStringFunc(text, func(metric string) string {
+		value, _ := strconv.ParseFloat(strings.Fields(metric)[0], 64)
+		return fmt.Sprintf("\t%v %s", value*0.8, unit)
+	})
+}
+
+func TestTheSuite(t *testing.T) {
+	options := measure.Options{Bench: "Compute/float64/single|Memory/L3/single/read|Clock/single"}
+	old, again := string(synthetic.Text(t, synthetic.Server(2), options, 1)), string(synthetic.Text(t, synthetic.Server(2), options, 2))
+	slowClock := slowed(slowed(slowed(again, "GOP/s"), "GB/s"), "GHz")
+	options.Caches = map[roofline.Level]int64{"L3": 1 << 20}
+	for text, want := range map[string]string{
+		slowClock: "pass",
+		strings.ReplaceAll(slowed(again, "OP/cycle"), `"synthetic"`, `"other"`): "fail.*OP/cycle.*kernel changed from synthetic to other",
+		string(synthetic.Text(t, synthetic.Server(2), options, 3)):              "unknown.*working sets",
+	} {
+		c := mustCompare(t, "", old, text)
+		if c.RunGate(false); !regexp.MustCompile(want).MatchString(fmt.Sprint(*c.Gate)) || len(c.Gate.Regressions) > 1 {
+			t.Errorf("got %+v, want %s", c.Gate, want)
+		}
+	}
+
+	work := func(nanos float64) string { return samples("W-8", 8, nanos, "ns/op 1000 float64-ops/op") + "PASS\n" }
+	c := mustCompare(t, "", old+work(100), slowClock+work(125))
+	if share := c.Shares[0].Fractions; math.Abs(*share[1] / *share[0] - 1) > 0.03 || !c.Controls[0].Moved {
+		t.Errorf("on a slower machine, the share went from %v to %v, and the controls are %+v", *share[0], *share[1], c.Controls)
+	}
+	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls, func(c Control) bool { return c.Moved }) {
+		t.Errorf("on the same machine, the controls are %+v", c.Controls)
+	}
+}
+
+func TestRank(t *testing.T) {
+	var texts []string
+	for i, rate := range []float64{100, 101, 60, 99, 102} {
+		texts = append(texts, samples(fmt.Sprint("Copy-", []int{8, 8, 2, 8, 8}[i]), 1, rate, "MB/s"))
+	}
+	c := mustCompare(t, "", append(texts, samples("Other", 1, 1, "ns/op"))...)
+	if err := c.Rank("Cop"); err != nil {
+		t.Fatal(err)
+	}
+	var order []string
+	for _, e := range c.Ranking.Entries {
+		order = append(order, fmt.Sprint(e.Label, e.RankPerCore, e.Outlier))
+	}
+	if got := fmt.Sprint(order, c.Ranking.Missing); got != "[s42 false s13 false s04 false s35 false s21 true] [s5]" {
+		t.Errorf("got %s", got)
+	}
+	if err := c.Rank("."); err == nil {
+		t.Error("a pattern that matches two benchmarks was accepted")
+	}
+}
+
+func TestARecheckTellsAlignmentFromASlowdown(t *testing.T) {
+	// Each layout is fast or 20% slower, and the machine is sometimes busy.
+	run := func(seed uint64, cost float64, slowLayouts ...bool) (text string) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		for _, slow := range slowLayouts {
+			for range 12 {
+				value := cost * (1 + 0.02*random.Float64() + 0.3*float64(random.IntN(8)/7))
+				if slow {
+					value *= 1.2
+				}
+				text += samples("A", 1, value, "ns/op")
+			}
+		}
+		return text + "PASS\n"
+	}
+	for cost, want := range map[float64]Verdict{100: Unchanged, 110: Regression} {
+		first := mustCompare(t, "", run(1, 100, false, false), run(2, cost, true, true))
+		if len(first.Suspects()) != 1 {
+			t.Fatal("no suspect")
+		}
+		first.Confirm(mustCompare(t, "", run(3, 100, false, false, false, false, false, false, true, true), run(4, cost, true, true, true, true, true, false, false, false)))
+		if cell := first.Rows[0].Cells[1]; cell.Verdict != want {
+			t.Errorf("at a cost of %v, got %s from %+v", cost, cell.Verdict, cell.Recheck)
+		}
+		if first.Confirm(nil); first.Rows[0].Cells[1].Verdict != TooFew {
+			t.Error("a suspect without a recheck was decided")
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package survey
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+)
+
+const (
+	nativeSamples    = 6
+	nativeSampleTime = 200 * time.Millisecond
+)
+
+// timing is a benchmark's native run.
+type timing struct {
+	*benchtext.Series
+	busyCores float64
+	// stretch is elapsed time over timed time: large if the benchmark keeps stopping its timer.
+	stretch float64
+	samples []sample
+}
+
+// sample is where the profiler found a thread.
+type sample struct {
+	address  uint64
+	function string
+	count    int64
+}
+
+func (s *surveyor) timeNatively(ctx context.Context, name string) (*timing, error) {
+	path := filepath.Join(s.scratch, "cpu.pprof")
+	result, err := s.binary.Run(ctx, append(gotest.Args(gotest.Only(name), nativeSampleTime.String()),
+		fmt.Sprint("-test.count=", nativeSamples), "-test.cpuprofile="+path)...)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Others) != 1 || !(median(result.Others[0].Values("ns/op")) > 0) {
+		return nil, fmt.Errorf("run alone, it gave %d results, and a survey needs one with ns/op", len(result.Others))
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	cpu, err := profile.ParseData(data)
+	if err != nil {
+		return nil, fmt.Errorf("its CPU profile: %w", err)
+	}
+	t := &timing{Series: result.Others[0], busyCores: result.BusyCores, stretch: float64(result.Elapsed) / float64(nativeSamples*nativeSampleTime)}
+	for _, s := range cpu.Sample {
+		if len(s.Location) > 0 && len(s.Location[0].Line) > 0 {
+			leaf := s.Location[0]
+			t.samples = append(t.samples, sample{leaf.Address, leaf.Line[len(leaf.Line)-1].Function.Name, s.Value[0]})
+		}
+	}
+	return t, nil
+}
+
+// iterationsToCount gives enough work to drown the timer's own and the first iteration's cold misses.
+func (t *timing) iterationsToCount() int {
+	const work = 20 * time.Millisecond
+	return int(math.Ceil(float64(work) / (median(t.Values("ns/op")) * max(1, t.stretch/2))))
+}
+
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}

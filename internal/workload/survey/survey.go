@@ -1,0 +1,134 @@
+// Package survey finds a Go benchmark's operations and bytes without any
+// annotation. Time comes from a native run, split by a CPU profile. Counts come
+// from runs under callgrind, with each executed instruction decoded and classed.
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
+	"github.com/ridgeline-go/ridgeline/roofline"
+	"github.com/ridgeline-go/ridgeline/topology"
+)
+
+// Options says what to survey.
+type Options struct {
+	Package string
+	Bench   string
+	Tags    string
+	// Caches overrides the sizes of the simulated caches, which are this host's.
+	Caches map[roofline.Level]int64
+	// Progress is told of each step as it starts.
+	Progress func(message string)
+	// Note is told of each caveat, which the text holds too.
+	Note func(note string)
+}
+
+type surveyor struct {
+	Options
+	scratch string
+	binary  gotest.Binary
+	program *program
+	caches  []cache
+	landmarks
+}
+
+// Run surveys the matching benchmarks and writes benchmark text to w. It goes
+// on past a benchmark that cannot be surveyed, and returns the errors of all such.
+func Run(ctx context.Context, options Options, w io.Writer) error {
+	decode := map[string]instr.Decoder{"linux/amd64": instr.X86, "linux/arm64": instr.ARM64}[runtime.GOOS+"/"+runtime.GOARCH]
+	if decode == nil {
+		return errors.New("a survey needs Linux on x86-64 or arm64; elsewhere, declare the work with roofline.Work or `report --work`")
+	}
+	if _, err := exec.LookPath("valgrind"); err != nil {
+		return errors.New("valgrind is not on PATH, and a survey counts instructions with it: install the valgrind package")
+	}
+	s := &surveyor{Options: options}
+	var err error
+	if s.caches, err = hostCaches(topology.Detect(), options.Caches); err != nil {
+		return err
+	}
+	if s.scratch, err = os.MkdirTemp("", "ridgeline-survey-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(s.scratch)
+	names, err := s.build(ctx)
+	if err != nil {
+		return err
+	}
+	s.program = newProgram(s.binary.Path, decode)
+	if s.landmarks, err = s.program.landmarks(); err != nil {
+		return err
+	}
+
+	var failures []error
+	for i, name := range names {
+		progress := func(step string) { s.Progress(fmt.Sprintf("[%d/%d] %s: %s", i+1, len(names), name, step)) }
+		if err := s.survey(ctx, name, progress, w); err != nil && ctx.Err() == nil {
+			failures = append(failures, fmt.Errorf("%s: %w", name, err))
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// build returns the names of the matching benchmarks, which only running them can tell.
+func (s *surveyor) build(ctx context.Context) (names []string, err error) {
+	s.Progress("building " + s.Package)
+	packages, err := gotest.List(ctx, "", s.Tags, s.Package)
+	if err != nil {
+		return nil, err
+	}
+	if len(packages) != 1 {
+		return nil, fmt.Errorf("%s names %d packages with tests, and a survey takes one", s.Package, len(packages))
+	}
+	// Without DWARF, which valgrind reads slowly; positions come from Go's own line table.
+	if s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch, "test"), "-tags="+s.Tags, "-ldflags=-w"); err != nil {
+		return nil, err
+	}
+	listing, err := s.binary.Run(ctx, gotest.Args(cmp.Or(s.Bench, "."), "1x")...)
+	if err != nil {
+		return nil, err
+	}
+	for _, series := range listing.Others {
+		names = append(names, series.Name)
+	}
+	if len(names) == 0 {
+		all, _ := gotest.Output(gotest.Command(ctx, s.binary.Dir, s.binary.Path, "-test.list=^Benchmark"))
+		return nil, fmt.Errorf("no benchmark in %s matches %q. It has:\n%s", s.binary.ImportPath, s.Bench, cmp.Or(gotest.Excerpt([]byte(all)), "none"))
+	}
+	return names, nil
+}
+
+func (s *surveyor) survey(ctx context.Context, name string, progress func(string), w io.Writer) error {
+	progress("timing")
+	timed, err := s.timeNatively(ctx, name)
+	if err != nil {
+		return err
+	}
+	iterations := timed.iterationsToCount()
+	progress(fmt.Sprintf("counting %d× under callgrind, once for each of %d caches", iterations, len(s.caches)))
+	counted, err := s.count(ctx, name, iterations)
+	if err != nil {
+		return err
+	}
+	findings, err := analyse(s.program, timed, counted, s.caches)
+	if err != nil {
+		return err
+	}
+	for _, note := range findings.Notes {
+		s.Note(name + ": " + note)
+	}
+	return findings.write(w)
+}
