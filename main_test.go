@@ -73,9 +73,8 @@ func runRounds(m *testing.M, options measure.Options) (status int, err error) {
 	flag.Visit(func(f *flag.Flag) {
 		switch f.Name {
 		case "test.count":
-			if options.Count, _ = strconv.Atoi(f.Value.String()); options.Count < 1 {
-				err = measure.CountError(options.Count)
-			}
+			options.Count, _ = strconv.Atoi(f.Value.String()) // testing has checked it
+			err = options.RefuseZeros(true, false)
 		case "test.benchtime":
 			var notDuration error
 			options.SampleTime, notDuration = time.ParseDuration(f.Value.String())

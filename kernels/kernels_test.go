@@ -165,3 +165,42 @@ func TestAFaultFailsTheCheck(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Whatever the sizes, Bind refuses them with an error, or the kernel stays inside its bytes.
+func TestBindChecksItsMemory(t *testing.T) {
+	const guard = 2 * page
+	kernels := all()
+	rapid.Check(t, func(t *rapid.T) {
+		k := kernels[rapid.IntRange(0, len(kernels)-1).Draw(t, "kernel")]
+		sizes := rapid.OneOf(rapid.IntRange(-1, 40<<10), rapid.SampledFrom([]int{0, 4 << 10, 16 << 10, math.MaxInt}))
+		length, skew := rapid.IntRange(0, 40<<10).Draw(t, "length"), rapid.SampledFrom([]int{0, 0, 0, 1, 8}).Draw(t, "skew")
+		block := aligned(guard + skew + length + guard)
+		m := Memory{
+			Bytes: block[guard+skew:][:length], Size: sizes.Draw(t, "size"),
+			Line: rapid.SampledFrom([]int{0, 0, -64, 3, 64, 1 << 20}).Draw(t, "line"),
+		}
+		defer func() {
+			refusal := recover()
+			if err, _ := refusal.(error); refusal != nil && (err == nil || !strings.Contains(err.Error(), "cannot bind")) {
+				panic(refusal)
+			}
+		}()
+		loop := k.Bind(m)
+		steps := 2*loop.Pass + 1
+		loop.Pass = math.MaxInt
+		loop.Prime()
+		loop.Run(steps)
+		if outside := slices.Concat(block[:guard+skew], block[guard+skew+length:]); slices.Max(outside) != 0 {
+			t.Fatalf("%s wrote outside its memory", k.Name)
+		}
+	})
+}
+
+func TestALineOfZeroMeans64(t *testing.T) {
+	const size = 16 << 10
+	loop := For("chase")[0].Bind(Memory{Bytes: aligned(size), Size: size})
+	loop.Prime()
+	if want := size / 64 / spec.ChaseLoads; loop.Pass != want {
+		t.Errorf("a pass is %d steps, want %d", loop.Pass, want)
+	}
+}

@@ -1,30 +1,13 @@
 package kernels
 
 import (
+	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"unsafe"
 
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
-
-// Slack is the room that a bandwidth kernel needs past its working set, to
-// keep its streams from aliasing.
-const Slack = 64 << 10
-
-const page = 4096
-
-// Memory is a working set.
-type Memory struct {
-	// Bytes starts on a page boundary, holds finite non-zero float64 values and
-	// is at least Size+Slack long. A chase overwrites one word in each line,
-	// and may start at any word of the first.
-	Bytes []byte
-	// Size is the working set in bytes: a multiple of 2 KiB, at least 4 KiB,
-	// and a power of two for the random and strided tasks.
-	Size int
-	// Line is the distance between the nodes of a chase.
-	Line int
-}
 
 // Loop is a kernel attached to its memory. It keeps its position from one Run
 // to the next, and is for one goroutine at a time.
@@ -36,27 +19,37 @@ type Loop struct {
 	run      entry
 	args     spec.Args
 	start    spec.Args // a Stream's arrays at position 0
+	pass     int       // a copy of Pass that no caller can change
 	position int
 	memory   Memory
 	primed   byte // keeps Prime's loads from being optimized away
 }
 
-// Bind attaches the kernel to m, which arithmetic kernels ignore.
+// Bind attaches the kernel to m, which arithmetic kernels ignore. Like an index
+// that is out of range, memory that the kernel would overrun or fault on is a
+// mistake in the program: Bind panics, with an error that says what is wrong.
 func (k Kernel) Bind(m Memory) *Loop {
-	l := &Loop{Pass: 1, spec: k.spec, run: k.run, memory: m}
+	m.Line = cmp.Or(m.Line, spec.LineBytes)
+	if k.spec.Shape == spec.Arithmetic {
+		m = Memory{}
+	} else if err := m.check(&k.spec); err != nil {
+		panic(fmt.Errorf("kernels: cannot bind %s: %w", k.Name, err))
+	}
+	l := &Loop{pass: 1, spec: k.spec, run: k.run, memory: m}
 	l.args.Regs = unsafe.Pointer(unsafe.SliceData(registerImages(&k.spec)))
 	base := unsafe.Pointer(unsafe.SliceData(m.Bytes))
 	switch k.spec.Shape {
 	case spec.Stream:
 		l.layOut(m)
 	case spec.Walk:
-		l.Pass = m.Size / k.Work
+		l.pass = m.Size / k.spec.Work()
 		l.args.Src, l.args.Stride = base, uintptr(m.Size-1)
 	case spec.Chase:
-		l.Pass = max(1, m.Size/m.Line/spec.ChaseLoads)
+		l.pass = max(1, m.Size/m.Line/spec.ChaseLoads)
 		l.args.Src = base
 		linkCycle(m)
 	}
+	l.Pass = l.pass
 	if k.spec.Computes() {
 		l.args.Dst = unsafe.Pointer(unsafe.SliceData(aligned(k.spec.Accumulators() * k.spec.Width)))
 	}
@@ -67,27 +60,11 @@ func (k Kernel) Bind(m Memory) *Loop {
 // data only ever flows towards lower addresses and cannot grow without bound
 // when cases share an arena.
 func (l *Loop) layOut(m Memory) {
-	s := &l.spec
-	l.Pass = max(1, m.Size/(s.Arrays()*s.Vectors*s.Width))
-	length := l.Pass * s.Advance()
-	// Streams start at evenly spread offsets within a page, so that they use
-	// different cache sets and a load never trails a store by exactly 4 KiB.
-	stride := length
-	if length >= page {
-		stride = roundUp(length, page) + page/(s.Arrays()*s.Streams)&^(spec.LineBytes-1)
-	}
-	arraySpan := s.Streams * stride
-	if length < page {
-		arraySpan = roundUp(arraySpan, page) + page/2
-	}
-	array := func(i int) unsafe.Pointer {
-		return unsafe.Pointer(&m.Bytes[min(i, s.Arrays()-1)*arraySpan:][:s.Streams*stride][0])
-	}
-	l.args.Stride = uintptr(stride)
+	at := arrange(&l.spec, m.Size)
+	array := func(i int) unsafe.Pointer { return unsafe.Pointer(&m.Bytes[min(i, l.spec.Arrays()-1)*at.arraySpan]) }
+	l.pass, l.args.Stride = at.steps, uintptr(at.stride)
 	l.start.Dst, l.start.Src, l.start.Src2 = array(0), array(1), array(2)
 }
-
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // linkCycle joins the lines into one random cycle by Sattolo's shuffle, in
 // place. The seed is fixed so that runs compare.
@@ -117,7 +94,7 @@ func linkCycle(m Memory) {
 // do that for itself: it fills a shared L3 so slowly that other tenants evict
 // each line before the chase comes round to it again.
 func (l *Loop) Prime() {
-	for i := 0; i < l.memory.Size; i += l.memory.Line {
+	for i := 0; i < min(l.memory.Size, len(l.memory.Bytes)); i += l.memory.Line {
 		l.primed += l.memory.Bytes[i]
 	}
 }
@@ -135,8 +112,8 @@ func (l *Loop) Run(steps int) {
 		return
 	}
 	for steps > 0 {
-		n, passes := min(steps, l.Pass-l.position), 1
-		if n == l.Pass {
+		n, passes := min(steps, l.pass-l.position), 1
+		if n == l.pass {
 			passes = steps / n
 		}
 		offset := l.position * l.spec.Advance()
@@ -147,7 +124,7 @@ func (l *Loop) Run(steps int) {
 		l.args.Src2 = unsafe.Add(l.start.Src2, offset)
 		l.args.Steps, l.args.Passes = uintptr(n), uintptr(passes)
 		l.run(&l.args)
-		l.position = (l.position + n) % l.Pass
+		l.position = (l.position + n) % l.pass
 		steps -= n * passes
 	}
 }

@@ -173,7 +173,7 @@ func checkDeclaredWork(t *testing.T, arch string, count func(*testing.T, []instr
 				if counted = operations; bytes != k.Vectors*k.Width {
 					t.Errorf("the loop moves %d bytes", bytes)
 				}
-				if k.Shape == spec.Stream && k.Task != fmt.Sprint("intensity", 1024*operations/bytes) {
+				if k.Shape == spec.Stream && string(k.Task) != fmt.Sprint("intensity", 1024*operations/bytes) {
 					t.Errorf("%d operations on %d bytes are not %s", operations, bytes, k.Task)
 				}
 			}

@@ -31,7 +31,7 @@ func TestModelledThroughput(t *testing.T) {
 		var input strings.Builder
 		var names []string
 		for _, k := range tableOf(model.arch) {
-			isPeak := k.Task == string(k.Elem) || strings.HasSuffix(k.Task, "/matrix") || strings.HasSuffix(k.Name, "read_x1") || strings.HasSuffix(k.Name, "write_x1")
+			isPeak := string(k.Task) == string(k.Elem) || strings.HasSuffix(string(k.Task), "/matrix") || strings.HasSuffix(k.Name, "read_x1") || strings.HasSuffix(k.Name, "write_x1")
 			if !isPeak || model.arch == "amd64" && k.Width < 64 || slices.ContainsFunc(k.Needs, func(f spec.Feature) bool { return !slices.Contains(model.features, f) }) {
 				continue
 			}

@@ -1,30 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
-
-// newProfile makes every list and map, so that JSON has [] and {} for empty ones.
-func newProfile() *Profile {
-	return &Profile{
-		Metadata: Metadata{
-			SchemaVersion: SchemaVersion, Features: []string{}, Options: json.RawMessage("{}"),
-			Diagnostics: Diagnostics{Runs: []int64{}, Notes: []string{}, Problems: []string{}},
-		},
-		Clock:    map[roofline.Policy]*Measurement{},
-		Memory:   map[roofline.Level]map[roofline.Policy]*Memory{},
-		Compute:  map[roofline.DType]map[roofline.Policy]*Measurement{},
-		Roofline: map[roofline.DType]map[roofline.Policy]map[roofline.Level]Ridge{},
-		Ceilings: []*Measurement{}, Unpooled: []*Measurement{}, Skipped: []Skip{}, Warnings: []string{},
-		Matrix: map[roofline.DType]map[roofline.Policy]*Measurement{}, Sweep: []*Measurement{}, Levels: []MeasuredLevel{}, Deep: []*Measurement{}, Siblings: [][2]int{},
-		Workloads: []*Workload{}, ByteRates: []*ByteRate{},
-	}
-}
 
 // inner returns outer[key], which it makes if need be.
 func inner[K, K2 comparable, V any](outer map[K]map[K2]V, key K) map[K2]V {
@@ -34,28 +16,27 @@ func inner[K, K2 comparable, V any](outer map[K]map[K2]V, key K) map[K2]V {
 	return outer[key]
 }
 
-// place files m where its name says.
-func (p *Profile) place(m *Measurement) {
-	switch n := m.name(); n.Family {
-	case record.Clock:
+// place files m in the section that its family's row names. Call it in the order of record.CompareNames.
+func (p *Profile) place(n record.Name, m *Measurement) {
+	switch n.Family.Row().Section {
+	case record.ClockSection:
 		p.Clock[n.Policy] = m
-	case record.Compute:
-		inner(p.Compute, n.DType)[n.Policy] = m
-	case record.Memory:
-		*p.memory(n.Level, n.Policy).mode(n.Mode) = m
-	case record.Latency:
+	case record.BandwidthSection:
+		p.memory(n.Level, n.Policy).setMode(n.Mode, m)
+	case record.ScalingSection:
+		memory := p.memory(n.Level, roofline.Physical)
+		memory.ReadScaling = append(memory.ReadScaling, m)
+	case record.LatencySection:
 		p.memory(n.Level, n.Policy).Latency = m
-	case record.Scaling:
-		scaling := &p.memory(n.Level, roofline.Physical).ReadScaling
-		i, _ := slices.BinarySearchFunc(*scaling, n.Workers, func(other *Measurement, workers int) int { return other.name().Workers - workers })
-		*scaling = slices.Insert(*scaling, i, m)
-	case record.Ceiling, record.Access:
-		p.Ceilings = append(p.Ceilings, m)
-	case record.Matrix:
+	case record.ComputeSection:
+		inner(p.Compute, n.DType)[n.Policy] = m
+	case record.MatrixSection:
 		inner(p.Matrix, n.DType)[n.Policy] = m
-	case record.Sweep:
+	case record.CeilingList:
+		p.Ceilings = append(p.Ceilings, m)
+	case record.SweepList:
 		p.Sweep = append(p.Sweep, m)
-	default:
+	case record.DeepList:
 		p.Deep = append(p.Deep, m)
 	}
 }
@@ -68,11 +49,23 @@ func (p *Profile) memory(level roofline.Level, policy roofline.Policy) *Memory {
 	return byPolicy[policy]
 }
 
-func (m *Memory) mode(mode record.Mode) **Measurement {
-	return map[record.Mode]**Measurement{
-		record.Read: &m.Read, record.Write: &m.Write, record.Copy: &m.Copy, record.RMW: &m.RMW,
-		record.WriteNT: &m.WriteNT, record.CopyNT: &m.CopyNT, record.Triad: &m.Triad,
-	}[mode]
+func (m *Memory) setMode(mode record.Mode, figure *Measurement) {
+	switch mode {
+	case record.Read:
+		m.Read = figure
+	case record.Write:
+		m.Write = figure
+	case record.Copy:
+		m.Copy = figure
+	case record.RMW:
+		m.RMW = figure
+	case record.WriteNT:
+		m.WriteNT = figure
+	case record.CopyNT:
+		m.CopyNT = figure
+	case record.Triad:
+		m.Triad = figure
+	}
 }
 
 // byPolicy returns a map's values, the single policy's first.
@@ -86,33 +79,20 @@ func byPolicy[V any](m map[roofline.Policy]V) []V {
 
 // Measurements returns every figure of the suite, in the order of the tables.
 func (p *Profile) Measurements() []*Measurement {
-	all := byPolicy(p.Clock)
-	var scaling, latency []*Measurement
+	var bandwidth, scaling, latency, compute, matrix []*Measurement
 	for _, level := range record.Levels() {
 		for _, m := range byPolicy(p.Memory[level]) {
 			if m != nil {
-				all = append(all, m.Read, m.Write, m.Copy, m.RMW, m.WriteNT, m.CopyNT, m.Triad)
+				bandwidth = append(bandwidth, m.Read, m.Write, m.Copy, m.RMW, m.WriteNT, m.CopyNT, m.Triad)
 				scaling, latency = append(scaling, m.ReadScaling...), append(latency, m.Latency)
 			}
 		}
 	}
-	all = slices.Concat(all, scaling, latency)
-	var matrix []*Measurement
 	for _, dtype := range record.AllDTypes() {
-		all, matrix = append(all, byPolicy(p.Compute[dtype])...), append(matrix, byPolicy(p.Matrix[dtype])...)
+		compute, matrix = append(compute, byPolicy(p.Compute[dtype])...), append(matrix, byPolicy(p.Matrix[dtype])...)
 	}
-	return slices.DeleteFunc(slices.Concat(all, matrix, p.Ceilings, p.Sweep, p.Deep), isNil)
+	all := slices.Concat(byPolicy(p.Clock), bandwidth, scaling, latency, compute, matrix, p.Ceilings, p.Sweep, p.Deep)
+	return slices.DeleteFunc(all, isNil)
 }
 
-func (p *Profile) findRidges() {
-	for dtype, peaks := range p.Compute {
-		for policy, peak := range peaks {
-			for level, memory := range p.Memory {
-				if m := memory[policy]; m != nil && m.Read != nil {
-					roof := roofline.Roof{Peak: peak.Median, Bandwidth: m.Read.Median}
-					inner(inner(p.Roofline, dtype), policy)[level] = Ridge{dtype, policy, level, roof.Peak, roof.Bandwidth, roof.Ridge()}
-				}
-			}
-		}
-	}
-}
+func isNil(m *Measurement) bool { return m == nil }

@@ -2,7 +2,9 @@
 // that text, never the host that it runs on, so a file gives the same profile
 // anywhere.
 //
-// The types marshal to the JSON that profile.schema.json describes.
+// [Read] takes one input, and a [Builder] merges several. The types are the
+// published form of what the module's analysis finds: they marshal to the JSON
+// that profile.schema.json describes, and later releases only add to them.
 package report
 
 import (
@@ -118,6 +120,16 @@ type Ridge struct {
 	Intensity float64         `json:"arithmetic_intensity_crossover"`
 }
 
+// MeasuredLevel is a plateau of the latency sweep, beside the cache that the host declares.
+type MeasuredLevel struct {
+	Level    roofline.Level `json:"level"`
+	Declared *int64         `json:"declared_bytes"` // nil if the host declares none
+	Measured *int64         `json:"measured_bytes"` // nil at RAM, and if the sweep shows no such level
+	Nanos    *float64       `json:"ns_per_load"`
+	// Verdict is "agrees" (within a factor of 1.5), "smaller", "larger", "not declared" or "not seen"; "" at RAM.
+	Verdict string `json:"verdict"`
+}
+
 // Skip says why a benchmark has no figure.
 type Skip struct {
 	Benchmark string `json:"benchmark"`
@@ -136,6 +148,20 @@ type Benchmark struct {
 	Assumed *Assumption `json:"assumed,omitempty"`
 	// Survey is what `ridgeline survey` found besides the metrics, as a JSON object.
 	Survey json.RawMessage `json:"survey,omitempty"`
+}
+
+// Assumption holds facts that the user gave for a benchmark that does not
+// report them. A fact that it does report wins.
+type Assumption struct {
+	DType        roofline.DType `json:"element_type,omitempty"`
+	Ops          float64        `json:"ops_per_op,omitempty"`
+	OpsPerByte   float64        `json:"ops_per_byte,omitempty"` // of SetBytes, or of Bytes
+	Bytes        float64        `json:"bytes_per_op,omitempty"`
+	Link         roofline.Level `json:"link,omitempty"`
+	Footprint    float64        `json:"footprint_bytes,omitempty"`
+	WritePercent float64        `json:"ram_write_percent,omitempty"`
+	Threads      int            `json:"threads,omitempty"`
+	Kind         string         `json:"kind,omitempty"` // of integer work
 }
 
 // Metric is a Benchmark's samples in one unit.

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
 )
 
 // Read returns the profile of one input. See [Builder.Add] for what that may be.
@@ -20,44 +23,36 @@ func Read(r io.Reader) (*Profile, error) {
 }
 
 // Builder merges inputs into one profile. Its zero value is ready.
-type Builder struct {
-	runs       []*run
-	benchmarks []*Benchmark
-	problems   []string
-	rules      []workRule
-}
+type Builder struct{ holder }
 
-// run is what one run of the suite, or one saved profile, says about a host.
-type run struct {
-	source       string
-	metadata     Metadata
-	topology     *Topology
-	measurements []*Measurement
-	skipped      []Skip
-	// procs is the -N suffix of a run without host facts: all that tells of its size.
-	procs string
-}
+type holder = analysis.Holder
 
-// Add reads benchmark text or a saved profile, plain or gzipped, in UTF-8 or
-// UTF-16. The text may come from `go test -v` or `-json`, or from a CI log.
-// Errors and warnings call the input name.
+func (b *Builder) inputs() *analysis.Builder { return analysis.Inside(&b.holder) }
+
+// Add reads benchmark text or a saved profile, plain or gzipped, in UTF-8 or in
+// UTF-16 with a byte-order mark. The text may come from `go test -v` or `-json`,
+// or from a CI log. Errors and warnings call the input name.
 func (b *Builder) Add(name string, r io.Reader) error {
-	prefix := ""
-	if name != "" {
-		prefix = name + ": "
+	err := b.add(name, r)
+	if err != nil && name != "" {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	in, err := benchtext.Decode(r)
-	if err == nil {
-		head, _ := in.Peek(4096)
-		if head = bytes.TrimSpace(head); isProfile(head) {
-			err = b.addProfile(name, in)
-		} else {
-			err = b.addText(name, prefix, in)
-		}
-	}
+	return err
+}
+
+func (b *Builder) add(name string, r io.Reader) error {
+	text, err := input.Decode(r)
 	if err != nil {
-		return fmt.Errorf("%s%w", prefix, err)
+		return err
 	}
+	if head, _ := text.Peek(4096); !isProfile(bytes.TrimSpace(head)) {
+		return b.inputs().AddText(name, text)
+	}
+	saved, err := readProfile(name, text)
+	if err != nil {
+		return err
+	}
+	b.inputs().Add(saved)
 	return nil
 }
 
@@ -67,9 +62,36 @@ func isProfile(head []byte) bool {
 		!bytes.Contains(head, []byte("\nBenchmark")) && !bytes.Contains(head, []byte("\ngoos: "))
 }
 
-func noResults(problems []string) error {
-	if len(problems) > 0 {
-		return fmt.Errorf("no benchmark results (%s)", strings.Join(problems[:min(3, len(problems))], "; "))
+// Assume supplies missing facts to the benchmarks whose names match. A rule is
+// "REGEXP=KEY=VALUE,…", as for `ridgeline report --work`. Later rules win.
+func (b *Builder) Assume(rule string) error {
+	parsed, err := workrule.Parse(rule)
+	if err != nil {
+		return err
 	}
-	return errors.New("no benchmark results: want the output of `go test -bench` or `ridgeline run`, or a saved profile")
+	b.inputs().Assume(parsed)
+	return nil
+}
+
+// Profile merges what has been added. It refuses suite results from different hosts.
+func (b *Builder) Profile() (*Profile, error) {
+	result, err := b.inputs().Result()
+	if err != nil {
+		return nil, err
+	}
+	return publish(result)
+}
+
+// ReadTopology returns the first topology in plain benchmark text, which need hold no results.
+func ReadTopology(r io.Reader) (*Topology, error) {
+	file, err := benchtext.Parse(r)
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range file.Runs {
+		if run := profile.RunsOf("", text)[0]; run.Topology != nil {
+			return publishTopology(run.Topology), nil
+		}
+	}
+	return nil, errors.New("the text has no topology")
 }

@@ -1,11 +1,9 @@
 package report
 
 import (
-	"errors"
-	"io"
+	"cmp"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -48,45 +46,33 @@ type Usable struct {
 	Memory int64    `json:"available_memory_bytes,omitempty"`
 }
 
-// ReadTopology returns the first topology in plain benchmark text, which need hold no results.
-func ReadTopology(r io.Reader) (*Topology, error) {
-	file, err := benchtext.Parse(r)
-	if err != nil {
-		return nil, err
+func publishTopology(r *record.Topology) *Topology {
+	if r == nil {
+		return nil
 	}
-	for _, text := range file.Runs {
-		if facts, _ := readFacts("", text.Facts); facts.topology != nil {
-			return facts.topology, nil
-		}
-	}
-	return nil, errors.New("the text has no topology")
-}
-
-func newTopology(r *record.Topology) *Topology {
 	t := &Topology{
-		Threads: r.Threads, Packages: r.Packages, Nodes: r.Nodes, CachesDetected: len(r.Caches) > 0,
-		Classes: []CoreClass{}, Caches: []Cache{},
-		Usable: Usable{CPUs: append([]int{}, r.Allowed...), Cores: r.AllowedCores, Memory: r.AvailableMemory},
+		Threads: r.Threads, Cores: r.Cores(), Packages: r.Packages, Nodes: r.Nodes,
+		Classes: convert(r.Classes, func(c record.CoreClass) CoreClass { return CoreClass(c) }),
+		Caches:  convert(r.Caches, func(c record.Cache) Cache { return Cache(c) }),
+		Usable:  Usable{CPUs: append([]int{}, r.Allowed...), Cores: r.AllowedCores, Quota: unlessZero(r.Quota), Memory: r.AvailableMemory},
 	}
-	if r.Quota > 0 {
-		t.Usable.Quota = &r.Quota
-	}
-	for i, class := range r.Classes {
-		t.Classes = append(t.Classes, CoreClass(class))
-		t.Cores += class.Cores
-		if i == 0 {
-			t.PerformanceCores = class.Cores
-		}
+	if len(r.Classes) > 0 {
+		t.PerformanceCores = r.Classes[0].Cores
 	}
 	t.EfficiencyCores = t.Cores - t.PerformanceCores
-	for _, c := range r.Caches {
-		t.Caches = append(t.Caches, Cache(c))
-		t.CachesDetected = t.CachesDetected && c.Confidence == "detected"
-	}
+	t.CachesDetected = len(r.Caches) > 0 && !slices.ContainsFunc(r.Caches, func(c record.Cache) bool { return !c.Detected() })
 	return t
 }
 
-// sameMachine ignores the process's part, which shows in each case's workers.
-func (t *Topology) sameMachine(u *Topology) bool {
-	return t.Packages == u.Packages && t.Nodes == u.Nodes && slices.Equal(t.Classes, u.Classes) && slices.Equal(t.Caches, u.Caches)
+// restore is the inverse of publishTopology.
+func (t *Topology) restore() *record.Topology {
+	if t == nil {
+		return nil
+	}
+	return &record.Topology{
+		Threads: t.Threads, Packages: t.Packages, Nodes: t.Nodes,
+		Classes: convert(t.Classes, func(c CoreClass) record.CoreClass { return record.CoreClass(c) }),
+		Caches:  convert(t.Caches, func(c Cache) record.Cache { return record.Cache(c) }),
+		Allowed: t.Usable.CPUs, AllowedCores: t.Usable.Cores, Quota: *cmp.Or(t.Usable.Quota, new(0.0)), AvailableMemory: t.Usable.Memory,
+	}
 }

@@ -3,20 +3,17 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
-	"github.com/ridgeline-go/ridgeline/report"
 )
 
 type compareFlags struct {
@@ -36,9 +33,7 @@ func compareCommand() *cobra.Command {
   ridgeline compare --gate --git origin/main --threshold 'Parse@B/op=20%' ./...
   ridgeline compare --rank 'RAM/policy=physical/mode=read' fleet/*.txt`,
 	}
-	out := newOutput(cmd, map[string]func(io.Writer, *compare.Comparison) error{
-		"text": render.ComparisonText, "markdown": render.ComparisonMarkdown, "html": render.ComparisonHTML, "json": render.JSON[*compare.Comparison],
-	})
+	out := addOutputFlags(cmd)
 	var f compareFlags
 	flags := cmd.Flags()
 	flags.BoolVar(&f.gate, "gate", false, "exit 1 on a regression, and 2 if that cannot be known")
@@ -53,7 +48,7 @@ func compareCommand() *cobra.Command {
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
 	flags.StringVar(&f.save, "save", "", "with --git, save the texts in `DIR` (default a new temporary folder)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.check(args...); err != nil {
+		if err := out.Check(args...); err != nil {
 			return err
 		}
 		c, err := f.compare(cmd, args)
@@ -66,23 +61,23 @@ func compareCommand() *cobra.Command {
 		if f.gate {
 			c.RunGate(f.otherHosts)
 		}
-		if err := out.write(cmd.OutOrStdout(), c); err != nil || !f.gate {
+		if err := out.Write(cmd.OutOrStdout(), render.Comparison(c)); err != nil || !f.gate {
 			return err
 		}
-		return gateStatus(cmd, c.Gate, out.format != "text" || out.path != "")
+		return gateStatus(cmd, c, !out.IsPlain())
 	}
 	return cmd
 }
 
 // gateStatus also puts the grounds in the log if the output does not.
-func gateStatus(cmd *cobra.Command, gate *compare.Outcome, explain bool) error {
+func gateStatus(cmd *cobra.Command, c *compare.Comparison, explain bool) error {
 	switch {
-	case gate.Status == compare.Unknown:
-		return errors.New("the gate cannot know: " + strings.Join(gate.Obstacles, " "))
-	case gate.Status == compare.Pass:
+	case c.Gate.Status == compare.Unknown:
+		return errors.New("the gate cannot know: " + strings.Join(wording.Each(c.Gate.Obstacles, wording.Obstacle), " "))
+	case c.Gate.Status == compare.Pass:
 		return nil
 	case explain:
-		say(cmd.ErrOrStderr(), "regression: "+strings.Join(gate.Regressions, "\nregression: "))
+		say(cmd.ErrOrStderr(), "regression: "+strings.Join(wording.Regressions(c), "\nregression: "))
 	}
 	return exitStatus(1)
 }
@@ -108,27 +103,17 @@ func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comp
 	return compare.New(sides, f.git.Thresholds), nil
 }
 
-// readSides pools the files that were given one label.
 func readSides(cmd *cobra.Command, args []string) (sides []*compare.Side, err error) {
-	var paths [][]string
-	for _, arg := range args {
-		label, path, labelled := strings.Cut(arg, "=")
-		if _, err := os.Stat(arg); err == nil || !labelled || label == "" {
-			label, path, labelled = arg, arg, false
-		}
-		i := slices.IndexFunc(sides, func(s *compare.Side) bool { return s.Label == label })
-		if i < 0 || !labelled {
-			i, sides, paths = len(sides), append(sides, &compare.Side{Label: label}), append(paths, nil)
-		}
-		paths[i] = append(paths[i], path)
-	}
-	if len(sides) < 2 {
+	groups := input.ByLabel(args)
+	if len(groups) < 2 {
 		return nil, errors.New("name at least two files with different labels, or use --git BASE")
 	}
-	for i, side := range sides {
-		if side.Profile, err = readProfile(cmd, &report.Builder{}, paths[i]...); err != nil {
+	for _, group := range groups {
+		result, err := analyse(cmd, group.Paths...)
+		if err != nil {
 			return nil, err
 		}
+		sides = append(sides, &compare.Side{Label: group.Label, Result: result})
 	}
 	return sides, nil
 }
@@ -138,7 +123,7 @@ func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*c
 		return nil, errors.New("--count must be 1 or more, --benchtime 1ms or more, and --max-time positive")
 	}
 	if f.save != "" {
-		if _, err := makeFolder(f.save); err != nil {
+		if _, err := output.MakeFolder(f.save); err != nil {
 			return nil, err
 		}
 	}
@@ -148,26 +133,9 @@ func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*c
 	f.git.Packages, f.git.Progress = packages, update
 	result, err := gitbench.Run(ctx, f.git)
 	finish()
-	return result.Comparison, errors.Join(err, f.saveTexts(cmd, result))
-}
-
-// saveTexts keeps out of the user's tree unless told where to save.
-func (f *compareFlags) saveTexts(cmd *cobra.Command, result gitbench.Result) (err error) {
-	if len(result.First[0]) == 0 {
-		return nil
+	dir, saveErr := result.Save(f.save)
+	if dir != "" && saveErr == nil {
+		say(cmd.ErrOrStderr(), "Saved base.txt and head.txt, and any rechecks, in "+dir)
 	}
-	if f.save == "" {
-		if f.save, err = os.MkdirTemp("", "ridgeline-compare-"); err != nil {
-			return err
-		}
-	}
-	for name, text := range map[string][]byte{
-		"base.txt": result.First[0], "head.txt": result.First[1], "base-recheck.txt": result.Rechecks[0], "head-recheck.txt": result.Rechecks[1],
-	} {
-		err = errors.Join(err, atomicfile.Bytes(filepath.Join(f.save, name), text))
-	}
-	if err == nil {
-		say(cmd.ErrOrStderr(), "Saved base.txt and head.txt, and any rechecks, in "+f.save)
-	}
-	return err
+	return result.Comparison, errors.Join(err, saveErr)
 }

@@ -9,12 +9,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"github.com/ridgeline-go/ridgeline/internal/render"
 )
 
 func main() { os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
@@ -47,13 +44,6 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	say(stderr, "ridgeline: "+err.Error())
 	return cannotAnswer
-}
-
-// say prints a message that may quote the user's files.
-func say(w io.Writer, message string) {
-	for line := range strings.SplitSeq(message, "\n") {
-		fmt.Fprintln(w, render.Printable(line))
-	}
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. A second one ends the program.

@@ -2,14 +2,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
@@ -23,81 +22,58 @@ func reportCommand() *cobra.Command {
   ridgeline report --work 'Dot=dtype=float32,ops-per-byte=0.25,link=RAM' host.txt mine.txt
   go test -bench=. -count=12 | ridgeline report -`,
 	}
-	out := newOutput(cmd, map[string]func(io.Writer, *report.Profile) error{
-		"text": render.Text, "json": render.JSON[*report.Profile], "csv": render.CSV, "markdown": render.Markdown, "html": render.HTML,
-	})
+	out := addOutputFlags(cmd)
 	charts := cmd.Flags().String("charts", "", "also write each figure into `DIR`, as SVG and PNG")
-	work := cmd.Flags().StringArray("work", nil,
-		"supply missing facts as `RE=KEY=VALUE,…`, with keys dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind and writes; repeatable")
+	work := cmd.Flags().StringArray("work", nil, "supply missing facts as `RE=KEY=VALUE,…`, "+
+		"with keys dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind and writes; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if err := out.check(paths...); err != nil {
+		if len(paths) == 0 {
+			if isTerminal(cmd.InOrStdin()) {
+				return errors.New("name a file, or - for standard input")
+			}
+			paths = []string{input.Stdin}
+		}
+		if err := out.Check(paths...); err != nil {
 			return err
 		}
-		var builder report.Builder
-		for _, rule := range *work {
-			if err := builder.Assume(rule); err != nil {
-				return err
-			}
-		}
-		profile, err := readProfile(cmd, &builder, paths...)
+		inputs, err := readInputs(cmd, paths, *work...)
 		if err != nil {
 			return err
 		}
-		if out.format != "text" || out.path != "" {
-			warn(cmd, profile.Warnings)
+		doc, err := render.Profile(inputs)
+		if err != nil {
+			return err
 		}
-		if *charts != "" {
-			sections := render.Sections(profile)
-			if len(sections) == 0 {
-				return errors.New("there are no charts to draw: the input has no results of the suite")
-			}
-			if err := render.Charts(*charts, sections); err != nil {
-				return err
-			}
+		if !out.IsPlain() {
+			warn(cmd, doc.Warnings)
 		}
-		return out.write(cmd.OutOrStdout(), profile)
+		if err := output.Charts(*charts, doc); err != nil {
+			return err
+		}
+		return out.Write(cmd.OutOrStdout(), doc)
 	}
 	return cmd
 }
 
-func warn(cmd *cobra.Command, warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", render.Printable(warning))
-	}
-}
-
-// readProfile merges the files. "-" is standard input, and so is no file if that is not a terminal.
-func readProfile(cmd *cobra.Command, builder *report.Builder, paths ...string) (*report.Profile, error) {
-	if len(paths) == 0 {
-		if isTerminal(cmd.InOrStdin()) {
-			return nil, errors.New("name a file, or - for standard input")
-		}
-		paths = []string{"-"}
-	}
-	for _, path := range paths {
-		if err := withInput(cmd, path, builder.Add); err != nil {
+func readInputs(cmd *cobra.Command, paths []string, workRules ...string) (*report.Builder, error) {
+	var inputs report.Builder
+	for _, rule := range workRules {
+		if err := inputs.Assume(rule); err != nil {
 			return nil, err
 		}
 	}
-	return builder.Profile()
+	for _, path := range paths {
+		if err := input.Open(path, cmd.InOrStdin(), inputs.Add); err != nil {
+			return nil, err
+		}
+	}
+	return &inputs, nil
 }
 
-func withInput(cmd *cobra.Command, path string, use func(name string, r io.Reader) error) error {
-	if path == "-" {
-		return use("standard input", cmd.InOrStdin())
-	}
-	file, err := os.Open(path)
+func analyse(cmd *cobra.Command, paths ...string) (*analysis.Result, error) {
+	inputs, err := readInputs(cmd, paths)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer file.Close()
-	switch info, err := file.Stat(); {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return fmt.Errorf("%s is a folder: name a file in it, such as bench.txt", path)
-	case info.Size() > benchtext.MaxBytes:
-		return fmt.Errorf("%s: %w", path, benchtext.ErrTooLarge)
-	}
-	return use(path, file)
+	return analysis.Inside(inputs).Result()
 }

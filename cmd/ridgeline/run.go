@@ -5,17 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"flag"
-	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
@@ -31,11 +28,8 @@ func runCommand() *cobra.Command {
   ridgeline run --bench 'Memory//policy=single' --cache L3=8MiB`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("count") && options.Count == 0 {
-				return measure.CountError(0)
-			}
-			if cmd.Flags().Changed("benchtime") && options.SampleTime == 0 {
-				return errors.New("a sample time of 0s is too short: use 1ms or more")
+			if err := options.RefuseZeros(cmd.Flags().Changed("count"), cmd.Flags().Changed("benchtime")); err != nil {
+				return err
 			}
 			return measureHost(cmd, options, dir)
 		},
@@ -58,7 +52,8 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string) error 
 	if err != nil {
 		return err
 	}
-	if dir, err = makeFolder(dir); err != nil {
+	dir, err = output.MakeFolder(dir)
+	if err != nil {
 		return err
 	}
 	if options.Deep {
@@ -72,7 +67,7 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string) error 
 	if runErr != nil && ctx.Err() != nil {
 		runErr = errors.New("interrupted, so the profile is partial")
 	}
-	profile, err := report.Read(bytes.NewReader(text.Bytes()))
+	doc, err := viewOfRun(text.Bytes())
 	if err != nil {
 		_ = os.Remove(dir) // only if it is empty
 		if ctx.Err() != nil {
@@ -80,29 +75,17 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string) error 
 		}
 		return cmp.Or(runErr, err)
 	}
-	err = errors.Join(
-		atomicfile.Bytes(filepath.Join(dir, "bench.txt"), text.Bytes()),
-		atomicfile.Write(filepath.Join(dir, "profile.json"), func(w io.Writer) error { return render.JSON(w, profile) }),
-		atomicfile.Write(filepath.Join(dir, "report.html"), func(w io.Writer) error { return render.HTML(w, profile) }),
-		render.Text(cmd.OutOrStdout(), profile),
-	)
+	err = errors.Join(output.SaveRun(dir, text.Bytes(), doc), doc.WriteText(cmd.OutOrStdout()))
 	if err == nil {
 		say(cmd.ErrOrStderr(), "Wrote bench.txt, profile.json and report.html in "+dir)
 	}
 	return errors.Join(err, runErr)
 }
 
-// makeFolder returns dir, or a new folder named for the time, once it is known to be writable.
-func makeFolder(dir string) (string, error) {
-	if dir == "" {
-		stem := time.Now().Format("ridgeline-20060102-150405")
-		dir = stem
-		for n := 2; errors.Is(os.Mkdir(dir, 0o777), os.ErrExist); n++ {
-			dir = fmt.Sprintf("%s-%d", stem, n)
-		}
+func viewOfRun(text []byte) (*document.Document, error) {
+	var inputs report.Builder
+	if err := inputs.Add("", bytes.NewReader(text)); err != nil {
+		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", fmt.Errorf("cannot write in %s: %w", dir, err)
-	}
-	return dir, atomicfile.Probe(dir)
+	return render.Profile(&inputs)
 }

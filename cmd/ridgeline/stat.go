@@ -9,11 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/perfstat"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/stat"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
 )
 
 func statCommand() *cobra.Command {
@@ -25,7 +27,7 @@ func statCommand() *cobra.Command {
   ridgeline stat --topdown2 --interval 100ms --chart slots.svg -- ./server.test -test.bench=.
   ridgeline stat --from perf.txt`,
 	}
-	out := newOutput(cmd, map[string]func(io.Writer, []*topdown.Run) error{"text": render.StatText, "csv": render.StatCSV, "json": render.StatJSON})
+	out := addOutputFlags(cmd)
 	var options stat.Options
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
@@ -36,7 +38,7 @@ func statCommand() *cobra.Command {
 	from := flags.String("from", "", "analyse the saved output of perf stat in `FILE`")
 	chartPath := flags.String("chart", "", "draw the shares and the rates over time into `FILE`, .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch err := cmp.Or(out.check(*from), render.CheckFigurePath(*chartPath), checkWritable(*chartPath)); {
+		switch err := cmp.Or(out.Check(*from), output.CheckChart(*chartPath)); {
 		case err != nil:
 			return err
 		case (*from == "") == (len(args) == 0):
@@ -52,13 +54,11 @@ func statCommand() *cobra.Command {
 			return err
 		}
 		summary := cmd.OutOrStdout()
-		if *from == "" && out.path != "-" {
+		if *from == "" && out.Path != output.Standard {
 			summary = cmd.ErrOrStderr()
 		}
-		if err = out.write(summary, runs); err == nil && *chartPath != "" {
-			err = render.WriteFigure(*chartPath, render.StatFigure(runs))
-		}
-		if err != nil || status == 0 {
+		doc := render.Stat(runs)
+		if err := errors.Join(out.Write(summary, doc), output.Chart(*chartPath, doc)); err != nil || status == 0 {
 			return err
 		}
 		return exitStatus(status)
@@ -72,8 +72,9 @@ func countOrRead(cmd *cobra.Command, options stat.Options, from string) (runs []
 		run, status, err := stat.Run(options)
 		return []*topdown.Run{run}, status, err
 	}
-	err = withInput(cmd, from, func(name string, r io.Reader) error {
-		if runs, err = perfstat.Read(r); err != nil {
+	err = input.Open(from, cmd.InOrStdin(), func(name string, r io.Reader) error {
+		runs, err = perfstat.Read(r)
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		return nil

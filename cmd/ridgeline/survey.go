@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
@@ -23,7 +24,7 @@ func surveyCommand() *cobra.Command {
 		Example: "  ridgeline survey --bench Matmul -o mine.txt ./examples/workloads\n  ridgeline report host/bench.txt mine.txt",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkWritable(path); err != nil {
+			if err := output.CheckPath(path); err != nil {
 				return err
 			}
 			ctx, stop := interruptible(cmd)
@@ -42,7 +43,7 @@ func surveyCommand() *cobra.Command {
 				return err
 			}
 			warn(cmd, notes)
-			return errors.Join(err, writeTo(cmd.OutOrStdout(), path, func(w io.Writer) error {
+			return errors.Join(err, output.WriteTo(cmd.OutOrStdout(), path, func(w io.Writer) error {
 				_, err := w.Write(text.Bytes())
 				return err
 			}))

@@ -1,17 +1,15 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
@@ -24,12 +22,9 @@ func topologyCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	cmd.Flags().StringVar(&sysroot, "sysroot", "", "describe the Linux machine whose sys and proc are copied into `DIR`")
-	out := newOutput(cmd, map[string]func(io.Writer, *report.Profile) error{
-		"text": func(w io.Writer, p *report.Profile) error { return render.TextTables(w, render.HostTables(p)...) },
-		"json": func(w io.Writer, p *report.Profile) error { return render.JSON(w, p.Topology) },
-	})
+	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := out.check(); err != nil {
+		if err := out.Check(); err != nil {
 			return err
 		}
 		host, err := hostAt(sysroot)
@@ -37,16 +32,8 @@ func topologyCommand() *cobra.Command {
 			return err
 		}
 		warn(cmd, host.Warnings)
-		// By way of the text, so that this shows exactly what a profile would.
-		var text bytes.Buffer
-		if err := (record.Line{Topology: measure.Summarize(host)}).Write(&text); err != nil {
-			return err
-		}
-		profile := &report.Profile{Metadata: report.Metadata{Processor: host.Model, Features: host.Features}}
-		if profile.Topology, err = report.ReadTopology(&text); err != nil {
-			return err
-		}
-		return out.write(cmd.OutOrStdout(), profile)
+		described := profile.Host{Run: record.Run{Processor: host.Model, Features: host.Features}, Topology: measure.Summarize(host)}
+		return out.Write(cmd.OutOrStdout(), render.Topology(described))
 	}
 	return cmd
 }

@@ -4,51 +4,73 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
-	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/kernels"
 )
 
-// bind attaches k to each worker's memory. It runs on the workers, so that they
-// link their chases at the same time.
+// binding is a kernel attached to the memory of each of a case's workers.
+type binding struct {
+	kernel kernels.Kernel
+	jobs   []*team.Job
+	work   []int // in one step of each job
+	// workPerPass is the first worker's.
+	workPerPass int64
+	primed      bool
+	unpinned    bool
+}
+
+// workerLoop is what one worker runs.
+type workerLoop struct {
+	team.Loop
+	work int // bytes, operations or loads in a step
+	// bound is the kernel that laid its memory out, if any.
+	bound *kernels.Loop
+}
+
+// loopMaker returns a loop for each of a case's workers.
+type loopMaker func(s *Session, c *Case, k kernels.Kernel) []workerLoop
+
 func (s *Session) bind(c *Case, k kernels.Kernel) *binding {
-	b := &binding{kernel: k, pass: 1, jobs: make([]*team.Job, len(c.Workers))}
-	if c.task == atomicTask {
-		for i, loop := range atomicLoops(c.Name) {
-			b.jobs[i] = &team.Job{CPU: c.Workers[i].CPU, Loop: loop}
-		}
-		return b
+	loops := c.loops(s, c, k)
+	b := &binding{kernel: k, workPerPass: int64(loops[0].work), primed: c.warmUp.primed}
+	if loops[0].bound != nil {
+		b.workPerPass *= int64(loops[0].bound.Pass)
 	}
-	loops := make([]*kernels.Loop, len(c.Workers))
-	s.team.Do(c.cpus(), func(i int) {
-		switch w := c.Workers[i]; {
-		case !w.chased:
-			loops[i] = k.Bind(s.memory(w))
-		case s.chases[w.chase()] != nil:
-			loops[i] = s.chases[w.chase()]
-		case c.task == chaseTask:
-			loops[i] = k.Bind(s.memory(w))
-		default:
-			loops[i] = s.chaser[0].Bind(s.memory(w))
-		}
-	})
-	for i, w := range c.Workers {
-		job := newJob(c, w, loops[i])
-		if w.chased {
-			s.chases[w.chase()] = loops[i]
+	for i, loop := range loops {
+		job := &team.Job{CPU: c.Workers[i].CPU, Loop: loop.Loop, Slow: c.slow}
+		if loop.bound != nil {
+			c.warmUp.apply(job, loop.bound)
 		}
 		if len(s.clock) > 0 && c.Name.PerCycleUnit() != "" {
 			job.Clock, job.ClockCycles = s.clock[0].Bind(kernels.Memory{}), s.clock[0].Work
 		}
-		switch {
-		case c.Name.Family == record.Chains:
-			job.Loop = newChains(s.chainStarts(w), int(c.Name.Amount), k.Work)
-		case c.Name.Family == record.Loaded && !w.chased:
-			job.Loop = newPaced(loops[i], k.Work, c.Name.Amount)
-		}
-		job.Slow, b.jobs[i] = c.slow, job
+		b.jobs, b.work = append(b.jobs, job), append(b.work, loop.work)
 	}
-	b.pass = loops[0].Pass
 	return b
+}
+
+// kernelLoops has every worker run k.
+func kernelLoops(s *Session, c *Case, k kernels.Kernel) []workerLoop {
+	return s.attach(c, slices.Repeat([]kernels.Kernel{k}, len(c.Workers)))
+}
+
+// attach binds a kernel to each worker's memory. It runs on the workers, so that
+// they link their chases at the same time. A chase is linked only once.
+func (s *Session) attach(c *Case, byWorker []kernels.Kernel) []workerLoop {
+	loops := make([]workerLoop, len(c.Workers))
+	s.team.Do(c.cpus(), func(i int) {
+		w := c.Workers[i]
+		bound := s.chases[w.chase()]
+		if !w.chased || bound == nil {
+			bound = byWorker[i].Bind(s.memory(w))
+		}
+		loops[i] = workerLoop{bound, byWorker[i].Work, bound}
+	})
+	for i, w := range c.Workers {
+		if w.chased {
+			s.chases[w.chase()] = loops[i].bound
+		}
+	}
+	return loops
 }
 
 func (s *Session) memory(w Worker) kernels.Memory {

@@ -20,13 +20,13 @@ const (
 	wordBytes     = 8
 )
 
-// blockID names the one block of memory that a worker has on a home CPU's node.
+// blockID names the one block of memory that a worker has on the node of the CPU that touches it first.
 type blockID struct {
-	cpu, home  int
-	smallPages bool
+	cpu, firstTouch int
+	smallPages      bool
 }
 
-func (w Worker) block() blockID { return blockID{w.CPU, w.Home, w.smallPages} }
+func (w Worker) block() blockID { return blockID{w.CPU, w.FirstTouch, w.smallPages} }
 
 // chase is what makes two cases' chases the same one.
 type chase struct {
@@ -117,7 +117,7 @@ func (p *planner) fitBudget() {
 		if c.Workers[0].chased {
 			rank++
 		}
-		if w := c.Workers[0]; w.Home != w.CPU {
+		if w := c.Workers[0]; w.FirstTouch != w.CPU {
 			rank += 2
 		}
 		return rank

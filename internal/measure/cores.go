@@ -9,41 +9,41 @@ import (
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-// seat is a core and the one of its threads that a worker would run on.
-type seat struct {
+// usableCore is a core and the one of its threads that a worker would run on.
+type usableCore struct {
 	topology.Core
 	cpu int
 }
 
-// seats returns the cores that the process may use, in the order in which
+// usableCores returns the cores that the process may use, in the order in which
 // workers are added: the single policy's first, then faster classes before
 // slower, and within a class spread over NUMA nodes and L3 caches, which gives
 // N workers the most bandwidth that N can have.
-func seats(host *topology.Host, single *int) ([]seat, error) {
+func usableCores(host *topology.Host, single *int) ([]usableCore, error) {
 	if single != nil && !slices.Contains(host.Allowed, *single) {
 		return nil, fmt.Errorf("CPU %d is not allowed: choose from %s", *single, cpulist.List(host.Allowed))
 	}
-	var all []seat
+	var all []usableCore
 	for _, core := range host.Cores {
 		if usable := cpulist.List(core.CPUs).Within(host.Allowed); len(usable) > 0 {
-			all = append(all, seat{core, usable[0]})
+			all = append(all, usableCore{core, usable[0]})
 		}
 	}
 	// CPU 0 takes most interrupts, so it comes last among equals.
-	slices.SortStableFunc(all, func(a, b seat) int {
+	slices.SortStableFunc(all, func(a, b usableCore) int {
 		return cmp.Or(a.Class-b.Class, cmp.Compare(b.Speed, a.Speed), min(b.CPUs[0], 1)-min(a.CPUs[0], 1))
 	})
 	if single != nil {
-		i := slices.IndexFunc(all, func(s seat) bool { return slices.Contains(s.CPUs, *single) })
-		chosen := seat{all[i].Core, *single}
+		i := slices.IndexFunc(all, func(s usableCore) bool { return slices.Contains(s.CPUs, *single) })
+		chosen := usableCore{all[i].Core, *single}
 		all = slices.Insert(slices.Delete(all, i, i+1), 0, chosen)
 	}
 	spread(host, all)
 	return all, nil
 }
 
-// spread reorders all but the first seat.
-func spread(host *topology.Host, all []seat) {
+// spread reorders all but the first core.
+func spread(host *topology.Host, all []usableCore) {
 	l3 := map[int]*topology.Cache{}
 	for _, s := range all {
 		l3[s.cpu] = host.CacheOf(s.cpu, 3)
@@ -52,10 +52,10 @@ func spread(host *topology.Host, all []seat) {
 	for i := 1; i < len(all); i++ {
 		onNode[all[i-1].Node]++
 		onL3[l3[all[i-1].cpu]]++
-		next := slices.MinFunc(all[i:], func(a, b seat) int {
+		next := slices.MinFunc(all[i:], func(a, b usableCore) int {
 			return cmp.Or(a.Class-b.Class, onNode[a.Node]-onNode[b.Node], onL3[l3[a.cpu]]-onL3[l3[b.cpu]])
 		})
-		from := slices.IndexFunc(all, func(s seat) bool { return s.cpu == next.cpu })
+		from := slices.IndexFunc(all, func(s usableCore) bool { return s.cpu == next.cpu })
 		copy(all[i+1:from+1], all[i:from])
 		all[i] = next
 	}

@@ -78,7 +78,7 @@ func (c *Case) Facts() *record.Case {
 func (s *Session) caseFacts(c *Case) *record.Case {
 	facts, bound := c.Facts(), s.bound[c]
 	facts.Kernel, facts.Portable, facts.Pinned = bound.kernel.Name, bound.kernel.Portable, s.team.Pinned(c.cpus())
-	facts.WorkPerPass = int64(bound.kernel.Work) * int64(bound.pass)
+	facts.WorkPerPass = bound.workPerPass
 	if facts.WorkingSet == 0 {
 		facts.DotLength = bound.kernel.DotLength
 		return facts

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -14,28 +15,29 @@ import (
 
 // These loops are plain Go, since waiting for memory is nearly all that they do.
 
-// atomicTask has no kernel in package kernels.
-const atomicTask kernels.Task = "atomic"
+// sharedLines is memory for two workers. Some CPUs fetch lines in pairs, so apart is several lines apart.
+type sharedLines struct {
+	_        [4]cpu.CacheLinePad
+	together [2]atomic.Uint32
+	_        [4]cpu.CacheLinePad
+	apart    atomic.Uint32
+	_        [4]cpu.CacheLinePad
+}
 
-func atomicKernel() []kernels.Kernel { return []kernels.Kernel{{Name: "sync_atomic", Work: 1}} }
+// relayLoops has two workers hand a line back and forth.
+func relayLoops(*Session, *Case, kernels.Kernel) []workerLoop {
+	baton := &new(sharedLines).apart
+	return []workerLoop{{Loop: &relay{baton: baton, turn: 0}, work: 1}, {Loop: &relay{baton: baton, turn: 1}, work: 1}}
+}
 
-// atomicLoops returns a loop for each of two workers.
-func atomicLoops(name record.Name) []team.Loop {
-	// Some CPUs fetch lines in pairs, so apart is several lines apart.
-	shared := new(struct {
-		_        [4]cpu.CacheLinePad
-		together [2]atomic.Uint32
-		_        [4]cpu.CacheLinePad
-		apart    atomic.Uint32
-		_        [4]cpu.CacheLinePad
-	})
-	switch {
-	case name.Family == record.CoreToCore:
-		return []team.Loop{&relay{baton: &shared.apart, turn: 0}, &relay{baton: &shared.apart, turn: 1}}
-	case name.Kind == record.OneLine:
-		return []team.Loop{adder{&shared.together[0]}, adder{&shared.together[1]}}
+// adderLoops has two workers add to counters on one line or on two, as the case's name says.
+func adderLoops(_ *Session, c *Case, _ kernels.Kernel) []workerLoop {
+	shared := new(sharedLines)
+	second := &shared.apart
+	if c.Name.Kind == record.OneLine {
+		second = &shared.together[1]
 	}
-	return []team.Loop{adder{&shared.together[0]}, adder{&shared.apart}}
+	return []workerLoop{{Loop: adder{&shared.together[0]}, work: 1}, {Loop: adder{second}, work: 1}}
 }
 
 // relay hands a line to the other worker whenever it has it. It never blocks,
@@ -67,6 +69,15 @@ func (a adder) Run(steps int) {
 	for range steps {
 		a.counter.Add(1)
 	}
+}
+
+// chainLoops has each worker follow as many chains round its cycle as the case's name says.
+func chainLoops(s *Session, c *Case, k kernels.Kernel) []workerLoop {
+	loops := kernelLoops(s, c, k)
+	for i, w := range c.Workers {
+		loops[i].Loop = newChains(s.chainStarts(w), c.Name.Chains, k.Work)
+	}
+	return loops
 }
 
 // chainMarks is divisible by every number of chains.
@@ -115,6 +126,17 @@ func (c *chains) Run(steps int) {
 	c.owed = owed
 }
 
+// loadedLoops has the first worker chase, and the others run k with the pause that the case's name gives.
+func loadedLoops(s *Session, c *Case, k kernels.Kernel) []workerLoop {
+	byWorker := slices.Repeat([]kernels.Kernel{k}, len(c.Workers))
+	byWorker[0] = s.chaser[0]
+	loops := s.attach(c, byWorker)
+	for i := 1; i < len(loops); i++ {
+		loops[i].Loop = newPaced(loops[i].Loop, k.Work, c.Name.DelayNanos)
+	}
+	return loops
+}
+
 // paced pauses after each 4 KiB of a read kernel.
 type paced struct {
 	loop       team.Loop
@@ -135,7 +157,9 @@ func (p *paced) Run(steps int) {
 	for steps > 0 {
 		n := min(steps, p.burst-p.sincePause)
 		p.loop.Run(n)
-		if steps, p.sincePause = steps-n, (p.sincePause+n)%p.burst; p.sincePause == 0 {
+		steps -= n
+		p.sincePause = (p.sincePause + n) % p.burst
+		if p.sincePause == 0 {
 			p.spin(p.delay)
 		}
 	}

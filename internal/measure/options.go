@@ -1,9 +1,3 @@
-// Package measure turns a topology and options into a plan of cases, and samples them.
-//
-// [NewPlan] decides everything that can be decided without measuring. [Open]
-// takes the memory, picks the kernels and prints the host facts. A driver then
-// calls [Session.Sample] on each case once per round: [Run] is one driver, and
-// the root package's benchmarks are the other.
 package measure
 
 import (
@@ -55,12 +49,22 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+func (o Options) includes(tier record.Tier) bool {
+	switch tier {
+	case record.Main:
+		return true
+	case record.Deep:
+		return o.Deep
+	}
+	return !o.Quick
+}
+
 func (o Options) validate() error {
 	switch {
 	case o.Count < 1 || o.Count > maxCount:
-		return CountError(o.Count)
+		return countError(o.Count)
 	case o.SampleTime < minSampleTime:
-		return fmt.Errorf("a sample time of %v is too short: use %v or more", o.SampleTime, minSampleTime)
+		return sampleTimeError(o.SampleTime)
 	case o.Quick && o.Deep:
 		return errors.New("choose either quick or deep")
 	case o.Budget < 0:
@@ -77,8 +81,22 @@ func (o Options) validate() error {
 	return nil
 }
 
-// CountError refuses a number of rounds.
-func CountError(count int) error {
+// RefuseZeros is for a count or a sample time that the user gave, since here zero would mean the default.
+func (o Options) RefuseZeros(countGiven, sampleTimeGiven bool) error {
+	switch {
+	case countGiven && o.Count == 0:
+		return countError(0)
+	case sampleTimeGiven && o.SampleTime == 0:
+		return sampleTimeError(0)
+	}
+	return nil
+}
+
+func sampleTimeError(length time.Duration) error {
+	return fmt.Errorf("a sample time of %v is too short: use %v or more", length, minSampleTime)
+}
+
+func countError(count int) error {
 	return fmt.Errorf("a count of %d is out of range: use 1 to %d; intervals need %d", count, maxCount, quickCount)
 }
 

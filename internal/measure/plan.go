@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
 	"github.com/ridgeline-go/ridgeline/kernels"
@@ -19,10 +19,12 @@ type Case struct {
 	Name    record.Name
 	Workers []Worker
 
-	slow       bool // on a core of a slower class
-	task       kernels.Task
+	method
+	slow       bool             // on a core of a slower class
 	candidates []kernels.Kernel // the default first
 }
+
+func (c *Case) tier() record.Tier { return c.Name.Family.Row().Tier }
 
 func (c *Case) cpus() []int {
 	cpus := make([]int, len(c.Workers))
@@ -45,32 +47,34 @@ type Plan struct {
 type planner struct {
 	Plan
 	host    *topology.Host // with the user's cache sizes
-	seats   []seat
-	working int // how many seats the quota lets work at once
-	crews   map[roofline.Policy]crew
+	cores   []usableCore
+	working int // how many cores the quota lets work at once
+	groups  map[roofline.Policy]group
 	slow    map[roofline.Policy]bool
 	pattern benchmatch.Pattern
-	fitting map[kernels.Task][]kernels.Kernel
+	fitting map[task.Name][]kernels.Kernel
 	offered []record.Name
 }
 
 // NewPlan plans a run on host. It refuses options that cannot be met.
 func NewPlan(host *topology.Host, options Options) (*Plan, error) {
-	p := &planner{Plan: Plan{Options: options.withDefaults(), declared: host}, fitting: map[kernels.Task][]kernels.Kernel{}}
+	p := &planner{Plan: Plan{Options: options.withDefaults(), declared: host}, fitting: map[task.Name][]kernels.Kernel{}}
 	err := p.Options.validate()
 	if err != nil {
 		return nil, err
 	}
-	if p.pattern, err = benchmatch.Compile(p.Options.Bench); err != nil {
+	p.pattern, err = benchmatch.Compile(p.Options.Bench)
+	if err != nil {
 		return nil, err
 	}
 	p.host = withOverrides(host, options.Caches)
-	if p.seats, err = seats(p.host, options.CPU); err != nil {
+	p.cores, err = usableCores(p.host, options.CPU)
+	if err != nil {
 		return nil, err
 	}
-	p.Options.CPU = &p.seats[0].cpu
-	p.working = withinQuota(len(p.seats), host.Quota)
-	if err := p.formCrews(); err != nil {
+	p.Options.CPU = &p.cores[0].cpu
+	p.working = withinQuota(len(p.cores), host.Quota)
+	if err := p.formGroups(); err != nil {
 		return nil, err
 	}
 	p.planFamilies()
@@ -88,53 +92,60 @@ func NewPlan(host *topology.Host, options Options) (*Plan, error) {
 	return &p.Plan, nil
 }
 
-// add plans a case if the pattern selects it. An obstacle skips it.
-func (p *planner) add(name record.Name, task kernels.Task, workers []Worker, obstacle error) {
+// selects reports whether the options ask for a case.
+func (p *planner) selects(name record.Name) bool {
+	if p.Options.SkipLatency && name.Unit() == record.NsPerLoad {
+		return false
+	}
 	p.offered = append(p.offered, name)
-	if !p.pattern.Match(name.String()) {
+	return p.pattern.Match(name.String())
+}
+
+// add plans a case if the options ask for it. If whyNot is not nil, the case is skipped for that reason.
+func (p *planner) add(name record.Name, m method, workers []Worker, whyNot error) {
+	if !p.selects(name) {
 		return
 	}
-	if _, known := p.fitting[task]; !known {
-		if p.fitting[task] = kernels.For(task); task == atomicTask {
-			p.fitting[task] = atomicKernel()
-		}
-	}
-	if task == chaseTask {
-		workers = chasing(workers)
-	}
-	switch {
-	case obstacle != nil:
-		p.skip(name, obstacle.Error())
-	case len(p.fitting[task]) > 0:
-		p.Cases = append(p.Cases, &Case{Name: name, Workers: workers, slow: p.slow[name.Policy], task: task, candidates: preferred(name, p.fitting[task])})
-	case len(kernels.For(clockTask)) == 0:
+	switch fit := p.kernelsFor(m); {
+	case whyNot != nil:
+		p.skip(name, whyNot.Error())
+	case len(fit) > 0:
+		c := &Case{Name: name, Workers: workers, method: m, slow: p.slow[name.Policy], candidates: preferStreams(fit, m.streams)}
+		p.Cases = append(p.Cases, c)
+	case len(kernelsOf(task.Clock)) == 0:
 		p.skip(name, "this build for "+runtime.GOARCH+" has no assembly kernels, and plain Go cannot measure it")
 	default:
 		p.skip(name, "this CPU has no instructions for it")
 	}
 }
 
-// preferred makes several streams the default at RAM, where they are seldom slower
-// than one and noise can hide their win from a short trial.
-func preferred(name record.Name, fit []kernels.Kernel) []kernels.Kernel {
-	streams := 2
-	if name.Mode == record.Read || name.Family != record.Memory {
-		streams = 4
+// addSkipped is add for a case that this host cannot have.
+func (p *planner) addSkipped(name record.Name, whyNot error) {
+	if p.selects(name) {
+		p.skip(name, whyNot.Error())
 	}
-	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == streams })
-	if i >= 0 && inRAM(name) {
-		return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
-	}
-	return fit
 }
 
-// chasing returns the workers with a chase in each one's memory.
-func chasing(workers []Worker) []Worker {
-	workers = slices.Clone(workers)
-	for i := range workers {
-		workers[i].chased = true
+func kernelsOf(t task.Name) []kernels.Kernel { return kernels.For(kernels.Task(t)) }
+
+// kernelsFor remembers its answers, because finding one can take a system call.
+func (p *planner) kernelsFor(m method) []kernels.Kernel {
+	if m.builtIn != nil {
+		return []kernels.Kernel{*m.builtIn}
 	}
-	return workers
+	if _, known := p.fitting[m.task]; !known {
+		p.fitting[m.task] = kernelsOf(m.task)
+	}
+	return p.fitting[m.task]
+}
+
+// preferStreams puts the first kernel with that many streams first.
+func preferStreams(fit []kernels.Kernel, streams int) []kernels.Kernel {
+	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == streams })
+	if streams == 0 || i < 0 {
+		return fit
+	}
+	return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
 }
 
 func (p *Plan) skip(name record.Name, reason string) {
@@ -165,7 +176,7 @@ func (p *planner) pinKernels() error {
 			if !pin.cases.MatchString(c.Name.String()) {
 				continue
 			}
-			for _, k := range p.fitting[c.task] {
+			for _, k := range p.kernelsFor(c.method) {
 				choices = append(choices, k.Name)
 				if k.Name == pin.kernel {
 					c.candidates = []kernels.Kernel{k}
@@ -175,7 +186,8 @@ func (p *planner) pinKernels() error {
 		if len(choices) == 0 {
 			return fmt.Errorf("kernel choice %q matches none of the selected benchmarks", text)
 		}
-		if slices.Sort(choices); !slices.Contains(choices, pin.kernel) {
+		slices.Sort(choices)
+		if !slices.Contains(choices, pin.kernel) {
 			return fmt.Errorf("kernel %q fits none of those benchmarks on this CPU: choose from %s", pin.kernel, join(slices.Compact(choices)))
 		}
 	}
@@ -184,13 +196,13 @@ func (p *planner) pinKernels() error {
 
 func (p *planner) warn() {
 	p.Warnings = append(p.Warnings, p.host.Warnings...)
-	if quota := p.host.Quota; quota > 0 && quota <= float64(len(p.seats)) {
+	if quota := p.host.Quota; quota > 0 && quota <= float64(len(p.cores)) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("A cgroup quota allows %.3g CPUs' worth of time, so the physical policy uses %d of %d cores. "+
-			"Samples are paced to stay within it; sustained work cannot exceed it.", quota, p.working, len(p.seats)))
+			"Samples are paced to stay within it; sustained work cannot exceed it.", quota, p.working, len(p.cores)))
 	}
 	var guessed []roofline.Level
-	for _, level := range record.Levels()[:3] {
-		if c := p.host.CacheOf(p.seats[0].cpu, record.CacheNumber(level)); c != nil && c.Confidence == topology.Fallback {
+	for _, level := range record.CacheLevels() {
+		if c := p.host.CacheOf(p.cores[0].cpu, record.CacheNumber(level)); c != nil && c.Confidence == topology.Fallback {
 			guessed = append(guessed, level)
 		}
 	}
@@ -198,48 +210,4 @@ func (p *planner) warn() {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The host declares no size for %s, so typical sizes stand in and a working set "+
 			"may lie in another level. Give the real ones with --cache LEVEL=SIZE.", join(guessed)))
 	}
-}
-
-// sampleTime is shorter for the families that only add detail to the roof.
-func (p *Plan) sampleTime(c *Case) time.Duration {
-	switch family := c.Name.Family; {
-	case family.IsMain():
-		return p.Options.SampleTime
-	case family.IsDeep():
-		return max(minSampleTime, p.Options.SampleTime/4)
-	case family == record.Sweep:
-		return max(minSampleTime, p.Options.SampleTime/14)
-	}
-	return max(minSampleTime, p.Options.SampleTime/6)
-}
-
-// Estimate returns about how long the run will take, from its samples, their
-// warm-ups, the trials, and the touching and linking of memory at a slow host's pace.
-func (p *Plan) Estimate() time.Duration {
-	const bytesPerNanosecond, nanosPerLinkedByte, perSample = 10, 2, 500 * time.Microsecond
-	var total time.Duration
-	var largest int64
-	t := p.trial()
-	for _, c := range p.Cases {
-		sample, first := p.sampleTime(c)+warmTime(c)+perSample, c.Workers[0]
-		if c.primed() {
-			sample *= 2
-		}
-		if !inRAM(c.Name) {
-			sample += time.Duration(first.Bytes / int64(max(1, first.line/64)) * 2 / bytesPerNanosecond)
-		}
-		total += time.Duration(p.Options.Count) * sample
-		if len(c.candidates) > 2 && c.Name.Family.IsMain() {
-			total += time.Duration(t.heats*len(c.candidates)+3*t.finals) * t.duration * 3 / 2
-		}
-	}
-	for _, b := range (layout{}).with(p.Cases...) {
-		largest = max(largest, b.size())
-	}
-	return total + time.Duration(largest*nanosPerLinkedByte)
-}
-
-// Forecast says what the run is about to do.
-func (p *Plan) Forecast() string {
-	return fmt.Sprintf("Measuring %d cases in %d rounds, which should take about %v.", len(p.Cases), p.Options.Count, p.Estimate().Round(time.Second))
 }

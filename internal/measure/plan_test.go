@@ -79,8 +79,8 @@ func TestRemoteMemoryIsOnAnotherNode(t *testing.T) {
 	}
 	host := synthetic.Server(64)
 	for _, w := range workersOf(t, host, measure.Options{Bench: "Access/RAM/physical/remote"}) {
-		if host.Cores[w.CPU].Node == host.Cores[w.Home].Node {
-			t.Errorf("CPU %d reads memory of CPU %d, on its own node", w.CPU, w.Home)
+		if host.Cores[w.CPU].Node == host.Cores[w.FirstTouch].Node {
+			t.Errorf("CPU %d reads memory of CPU %d, on its own node", w.CPU, w.FirstTouch)
 		}
 	}
 }
@@ -168,8 +168,8 @@ func TestDeepOnALargeHost(t *testing.T) {
 			continue
 		}
 		for _, w := range c.Workers {
-			if host.Cores[w.CPU].Node != c.Name.From || host.Cores[w.Home].Node != c.Name.To {
-				t.Errorf("%v runs on CPU %d with the memory of CPU %d", c.Name, w.CPU, w.Home)
+			if host.Cores[w.CPU].Node != c.Name.From || host.Cores[w.FirstTouch].Node != c.Name.To {
+				t.Errorf("%v runs on CPU %d with the memory of CPU %d", c.Name, w.CPU, w.FirstTouch)
 			}
 		}
 	}

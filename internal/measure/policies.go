@@ -10,12 +10,12 @@ import (
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// formCrews finds the policies that the host has, and checks the chosen ones against them.
-func (p *planner) formCrews() error {
+// formGroups finds the policies that the host has, and checks the chosen ones against them.
+func (p *planner) formGroups() error {
 	p.slow = map[roofline.Policy]bool{}
-	p.crews = map[roofline.Policy]crew{
-		roofline.Single:   newCrew(p.host, p.seats[:1]),
-		roofline.Physical: newCrew(p.host, p.seats[:p.working]),
+	p.groups = map[roofline.Policy]group{
+		roofline.Single:   newGroup(p.host, p.cores[:1]),
+		roofline.Physical: newGroup(p.host, p.cores[:p.working]),
 	}
 	// A die with another L3 size is another kind of core too.
 	type kind struct {
@@ -23,7 +23,7 @@ func (p *planner) formCrews() error {
 		l3    int64
 	}
 	var kinds []kind
-	for i, s := range p.seats {
+	for i, s := range p.cores {
 		k := kind{class: s.Class}
 		if l3 := p.host.CacheOf(s.cpu, 3); l3 != nil {
 			k.l3 = l3.Size
@@ -31,24 +31,25 @@ func (p *planner) formCrews() error {
 		if slices.Contains(kinds, k) {
 			continue
 		}
-		if kinds = append(kinds, k); i > 0 {
+		kinds = append(kinds, k)
+		if i > 0 {
 			policy := record.ClassPolicy(len(kinds) - 1)
-			p.crews[policy], p.slow[policy] = newCrew(p.host, p.seats[i:i+1]), s.Class > 0
+			p.groups[policy], p.slow[policy] = newGroup(p.host, p.cores[i:i+1]), s.Class > 0
 		}
 	}
-	threads := slices.Clone(p.seats)
-	for _, s := range p.seats {
+	threads := slices.Clone(p.cores)
+	for _, s := range p.cores {
 		for _, cpu := range cpulist.List(s.CPUs).Within(p.host.Allowed) {
 			if cpu != s.cpu {
-				threads = append(threads, seat{s.Core, cpu})
+				threads = append(threads, usableCore{s.Core, cpu})
 			}
 		}
 	}
-	if n := withinQuota(len(threads), p.host.Quota); n > len(p.seats) {
-		p.crews[roofline.Logical] = newCrew(p.host, threads[:n])
+	if n := withinQuota(len(threads), p.host.Quota); n > len(p.cores) {
+		p.groups[roofline.Logical] = newGroup(p.host, threads[:n])
 	}
 
-	available := slices.SortedFunc(maps.Keys(p.crews), record.ComparePolicies)
+	available := slices.SortedFunc(maps.Keys(p.groups), record.ComparePolicies)
 	for _, policy := range p.Options.Policies {
 		if !slices.Contains(available, policy) {
 			return fmt.Errorf("this host has no policy %q: choose from %s", policy, join(available))
@@ -63,8 +64,6 @@ func (p *planner) formCrews() error {
 	})
 	return nil
 }
-
-func (p *planner) crew(policy roofline.Policy) crew { return p.crews[policy] }
 
 func (p *planner) policies() []roofline.Policy { return p.Options.Policies }
 

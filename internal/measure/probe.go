@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/roofline"
-
 	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
@@ -48,7 +47,7 @@ func probe(ctx context.Context, host *topology.Host, options Options) ([]curve.L
 		for i, c := range s.Cases {
 			// Noise only ever adds latency, so the least is the best guess.
 			if sample := s.Sample(ctx, c, 1); len(sample) > 0 && (round == 0 || sample[0].Value < nanos[i]) {
-				bytes[i], nanos[i] = float64(c.Name.Amount), sample[0].Value
+				bytes[i], nanos[i] = float64(c.Name.Bytes), sample[0].Value
 			}
 		}
 	}

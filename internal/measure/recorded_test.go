@@ -107,7 +107,7 @@ func checkSound(t failer, host *topology.Host, plan *Plan) {
 	for _, c := range plan.Cases {
 		busy := map[int]bool{}
 		for _, w := range c.Workers {
-			if !slices.Contains(host.Allowed, w.CPU) || !slices.Contains(host.Allowed, w.Home) || busy[coreOf[w.CPU]] {
+			if !slices.Contains(host.Allowed, w.CPU) || !slices.Contains(host.Allowed, w.FirstTouch) || busy[coreOf[w.CPU]] {
 				t.Errorf("%v: CPU %d is not allowed, or shares a core", c.Name, w.CPU)
 			}
 			busy[coreOf[w.CPU]] = true

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/host/cgroup"
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/kernels"
@@ -33,14 +34,6 @@ type Session struct {
 
 	pending []record.Line // facts learnt while sampling, when nothing may be printed
 	rounds  int
-}
-
-// binding is a kernel attached to the memory of each of a case's workers.
-type binding struct {
-	kernel   kernels.Kernel
-	jobs     []*team.Job
-	pass     int
-	unpinned bool
 }
 
 // Open readies the plan's cases and prints the host facts to out. It takes the plan over.
@@ -73,16 +66,17 @@ func (s *Session) checkKernels(check func(kernels.Kernel) error) {
 	fails := func(k kernels.Kernel) bool {
 		if _, checked := failed[k.Name]; !checked {
 			err := check(k)
-			if failed[k.Name] = err != nil; err != nil {
+			failed[k.Name] = err != nil
+			if err != nil {
 				s.Warnings = append(s.Warnings, fmt.Sprintf("A self-check failed, so the next best kernel stands in and may be slower: %v.", err))
 			}
 		}
 		return failed[k.Name]
 	}
-	s.clock = slices.DeleteFunc(kernels.For(clockTask), fails)
-	s.chaser = slices.DeleteFunc(kernels.For(chaseTask), fails)
+	s.clock = slices.DeleteFunc(kernelsOf(task.Clock), fails)
+	s.chaser = slices.DeleteFunc(kernelsOf(task.Chase), fails)
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool {
-		if c.task == atomicTask {
+		if c.builtIn != nil {
 			return false
 		}
 		c.candidates = slices.DeleteFunc(slices.Clone(c.candidates), fails)
@@ -97,20 +91,20 @@ func (s *Session) checkKernels(check func(kernels.Kernel) error) {
 	})
 }
 
-// allocate has each home CPU touch its blocks, all CPUs at once.
+// allocate has each block touched first by its CPU, all CPUs at once.
 func (s *Session) allocate(ctx context.Context) error {
 	s.layout, s.blocks = layout{}.with(s.Cases...), map[blockID]*team.Block{}
-	var homes []int
+	var touchers []int
 	for id := range s.layout {
-		if !slices.Contains(homes, id.home) {
-			homes = append(homes, id.home)
+		if !slices.Contains(touchers, id.firstTouch) {
+			touchers = append(touchers, id.firstTouch)
 		}
 	}
-	blocks, errs := make([]map[blockID]*team.Block, len(homes)), make([]error, len(homes))
-	s.team.Do(homes, func(i int) {
+	blocks, errs := make([]map[blockID]*team.Block, len(touchers)), make([]error, len(touchers))
+	s.team.Do(touchers, func(i int) {
 		blocks[i] = map[blockID]*team.Block{}
 		for id, b := range s.layout {
-			if id.home == homes[i] && ctx.Err() == nil {
+			if id.firstTouch == touchers[i] && ctx.Err() == nil {
 				if block, err := team.Allocate(b.size(), !id.smallPages); err != nil {
 					errs[i] = err
 				} else {
@@ -131,7 +125,7 @@ func (s *Session) allocate(ctx context.Context) error {
 		for _, w := range c.Workers {
 			if id := w.block(); w.Bytes > 0 && s.blocks[id] == nil {
 				s.skip(c.Name, fmt.Sprintf("the system refused %s of memory (%v); a smaller --budget leaves out only what does not fit",
-					bytesize.Format(s.layout[id].size()), errs[slices.Index(homes, w.Home)]))
+					bytesize.Format(s.layout[id].size()), errs[slices.Index(touchers, w.FirstTouch)]))
 				return true
 			}
 			if w.node != nil && s.blocks[w.block()].Node() != *w.node {
@@ -159,7 +153,7 @@ func (s *Session) printFacts() error {
 	if err := s.flush(); err != nil {
 		return err
 	}
-	_, err := io.WriteString(s.out, record.UnitLines)
+	_, err := io.WriteString(s.out, record.UnitLines())
 	return err
 }
 

@@ -3,6 +3,7 @@ package measure
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -11,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
-
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -38,7 +39,7 @@ func TestTrialLeavesTheDefaultOnlyForARepeatedWin(t *testing.T) {
 }
 
 func TestAFailedSelfCheckFallsBackWithAWarning(t *testing.T) {
-	if len(kernels.For(clockTask)) == 0 {
+	if len(kernels.For("clock")) == 0 {
 		t.Skip("needs assembly kernels")
 	}
 	plan, err := NewPlan(topology.Detect(), Options{Bench: "Compute/float32/single|Clock/single"})
@@ -139,5 +140,15 @@ func TestChainsDoTheLoadsThatTheyAreCreditedWith(t *testing.T) {
 		if head != unsafe.Pointer(&nodes[320*i+16]) {
 			t.Errorf("chain %d is not 16 nodes on from a third of the cycle", i)
 		}
+	}
+}
+
+func TestEveryFamilyHasOnePlanner(t *testing.T) {
+	var planned []record.Family
+	for _, f := range familyPlanners() {
+		planned = append(planned, f.family)
+	}
+	if got, want := slices.Sorted(slices.Values(planned)), slices.Sorted(slices.Values(record.Families())); !slices.Equal(got, want) {
+		t.Errorf("there are planners for %v, and rows for %v", got, want)
 	}
 }

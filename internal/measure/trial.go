@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-
 	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -29,11 +30,16 @@ func (p *Plan) trial() trial {
 	return trial{heats: 2, finals: 7, duration: 1500 * time.Microsecond}
 }
 
+// estimate counts the default and two challengers in each final, and a warm-up of half a run.
+func (t trial) estimate(candidates int) time.Duration {
+	return time.Duration(t.heats*candidates+3*t.finals) * t.duration * 3 / 2
+}
+
 // chooseKernels binds each case to its kernel. Cases that do the same thing,
 // such as Memory's reads and Scaling's, share one trial.
 func (s *Session) chooseKernels(ctx context.Context) error {
 	type work struct {
-		task           kernels.Task
+		task           task.Name
 		level          roofline.Level
 		workers, first int
 	}
@@ -45,7 +51,7 @@ func (s *Session) chooseKernels(ctx context.Context) error {
 		key := work{c.task, c.Name.Level, len(c.Workers), c.Workers[0].CPU}
 		winner, decided := winners[key]
 		// A curve is easier to read when one kernel draws all of it.
-		if len(c.candidates) == 1 || c.Name.Family == record.Sweep || c.Name.Family.IsDeep() {
+		if len(c.candidates) == 1 || c.tier() == record.Curve || c.tier() == record.Deep {
 			winner = c.candidates[0]
 		} else if !decided {
 			entrants := make([]*binding, len(c.candidates))
@@ -53,7 +59,7 @@ func (s *Session) chooseKernels(ctx context.Context) error {
 				entrants[i] = s.bind(c, k)
 			}
 			winner = c.candidates[t.winner(len(entrants), func(i int) float64 {
-				return s.measure(ctx, entrants[i], t.duration/3, t.duration).perNanosecond
+				return s.measure(ctx, entrants[i], t.duration/3, t.duration).perNanosecond.total
 			})]
 			winners[key] = winner
 		}
@@ -88,9 +94,14 @@ func (t trial) winner(candidates int, rate func(candidate int) float64) int {
 	}
 	winner, margin := 0, 0.0
 	for _, i := range challengers {
+		wins := 0
+		for _, ratio := range ratios[i] {
+			if ratio >= winningMargin {
+				wins++
+			}
+		}
 		// The win must show in more than two thirds of the runs.
-		slices.Sort(ratios[i])
-		if median := ratios[i][t.finals/2]; ratios[i][(t.finals-1)/3] >= winningMargin && median > margin {
+		if median := stats.Median(ratios[i]); 3*wins > 2*t.finals && median > margin {
 			winner, margin = i, median
 		}
 	}

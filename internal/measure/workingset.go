@@ -20,9 +20,9 @@ const (
 
 // Worker is one CPU's part in a case.
 type Worker struct {
-	CPU   int
-	Home  int   // the CPU that touches its memory first
-	Bytes int64 // its working set
+	CPU        int
+	FirstTouch int   // the CPU that touches its memory first
+	Bytes      int64 // its working set
 
 	line       int  // from one node of a chase to the next
 	chased     bool // its memory holds a chase
@@ -63,16 +63,16 @@ func assumedCache(h *topology.Host, core topology.Core, level int) topology.Cach
 	return c
 }
 
-// crew is a set of workers and the caches that they share.
-type crew struct {
+// group is a set of workers and the caches that they share.
+type group struct {
 	cpus    []int
 	caches  [][deepestCache + 1]*topology.Cache // by worker, then level
 	sharers map[*topology.Cache]int64
 }
 
-func newCrew(host *topology.Host, seats []seat) crew {
-	c := crew{caches: make([][deepestCache + 1]*topology.Cache, len(seats)), sharers: map[*topology.Cache]int64{}}
-	for i, s := range seats {
+func newGroup(host *topology.Host, cores []usableCore) group {
+	c := group{caches: make([][deepestCache + 1]*topology.Cache, len(cores)), sharers: map[*topology.Cache]int64{}}
+	for i, s := range cores {
 		c.cpus = append(c.cpus, s.cpu)
 		for level := 1; level <= deepestCache; level++ {
 			if cache := host.CacheOf(s.cpu, level); cache != nil {
@@ -85,18 +85,18 @@ func newCrew(host *topology.Host, seats []seat) crew {
 }
 
 // share returns a worker's part of its cache at level, or 0 if it has none.
-func (c crew) share(worker, level int) int64 {
+func (c group) share(worker, level int) int64 {
 	if cache := c.caches[worker][level]; cache != nil {
 		return cache.Size / c.sharers[cache]
 	}
 	return 0
 }
 
-// workers returns the crew without memory.
-func (c crew) workers() []Worker {
+// workers returns the group without memory.
+func (c group) workers() []Worker {
 	workers := make([]Worker, len(c.cpus))
 	for i, cpu := range c.cpus {
-		workers[i] = Worker{CPU: cpu, Home: cpu, line: 64}
+		workers[i] = Worker{CPU: cpu, FirstTouch: cpu, line: 64}
 		for _, cache := range c.caches[i] {
 			if cache != nil {
 				workers[i].line = max(workers[i].line, cache.LineSize)
@@ -106,8 +106,8 @@ func (c crew) workers() []Worker {
 	return workers
 }
 
-// at returns the crew with working sets for level, or the reason why none lies in it.
-func (c crew) at(level roofline.Level) ([]Worker, error) {
+// at returns the group with working sets for level, or the reason why none lies in it.
+func (c group) at(level roofline.Level) ([]Worker, error) {
 	workers := c.workers()
 	for i := range workers {
 		w := &workers[i]
@@ -120,7 +120,7 @@ func (c crew) at(level roofline.Level) ([]Worker, error) {
 	return workers, nil
 }
 
-func (c crew) ramSet() int64 {
+func (c group) ramSet() int64 {
 	var reached int64
 	for cache := range c.sharers {
 		reached += cache.Size
@@ -129,7 +129,7 @@ func (c crew) ramSet() int64 {
 	return (max(minRAMSet, ramOverCaches*reached) + all - 1) / all * granule
 }
 
-func (c crew) sizeForCache(w *Worker, i int, level roofline.Level) error {
+func (c group) sizeForCache(w *Worker, i int, level roofline.Level) error {
 	number := record.CacheNumber(level)
 	if w.share = c.share(i, number); w.share == 0 {
 		return fmt.Errorf("the host declares no %s; if it has one, give its size with --cache %[1]s=SIZE", level)

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // Version is the format version of the "# ridgeline" lines.
@@ -85,6 +86,27 @@ type Topology struct {
 	AvailableMemory int64        `json:"available_memory_bytes,omitempty"`
 }
 
+// Cores counts the physical cores of every class.
+func (t *Topology) Cores() (cores int) {
+	for _, class := range t.Classes {
+		cores += class.Cores
+	}
+	return cores
+}
+
+// DataCaches returns the caches of a level that hold data. A nil topology has none.
+func (t *Topology) DataCaches(level roofline.Level) (caches []Cache) {
+	if t == nil {
+		return nil
+	}
+	for _, c := range t.Caches {
+		if c.Level == CacheNumber(level) && c.HoldsData() {
+			caches = append(caches, c)
+		}
+	}
+	return caches
+}
+
 // CoreClass counts the cores of one class.
 type CoreClass struct {
 	Cores   int `json:"cores"`
@@ -101,6 +123,12 @@ type Cache struct {
 	Instances  int    `json:"instance_count"`
 	Confidence string `json:"confidence"`
 }
+
+// HoldsData is false for an instruction cache.
+func (c Cache) HoldsData() bool { return c.Kind != "instruction" }
+
+// Detected reports whether the operating system declares the cache's size.
+func (c Cache) Detected() bool { return c.Confidence == "detected" }
 
 // Case says how one benchmark is measured. Sizes and work are the first worker's.
 type Case struct {

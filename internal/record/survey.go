@@ -9,23 +9,12 @@ const (
 	IPCUnit       = "IPC"
 )
 
+// CounterUnits returns the units that package counters reports.
+func CounterUnits() []string { return append([]string{IPCUnit}, TopDownUnits()...) }
+
 // TopDownUnits returns the units of the first-level shares, in package topdown's order.
 func TopDownUnits() []string {
 	return []string{"retiring-%", "frontend-%", "backend-%", "speculation-%"}
-}
-
-// Sorts of integer work that no Ceiling case measures.
-const (
-	MultiplyAdd Kind = "multiply_add" // held to the Compute roof
-	Unmatched   Kind = "other"
-)
-
-// AllDTypes returns the dtypes that a workload can have, floats first.
-func AllDTypes() []roofline.DType { return append(DTypes(), roofline.Int64) }
-
-// IsFloat tells floating-point dtypes from integer ones.
-func IsFloat(d roofline.DType) bool {
-	return d != roofline.Int8 && d != roofline.Int32 && d != roofline.Int64
 }
 
 // MainDType picks the dtype by which code is judged: its commonest float,

@@ -1,11 +1,17 @@
 package record
 
-import "github.com/ridgeline-go/ridgeline/roofline"
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
 
 // Unit is the unit of a metric on a result line.
 type Unit string
 
-// The suite's units.
+// The suite's units. Each has an entry in suiteUnits.
 const (
 	GBps          Unit = "GB/s"
 	BytesPerCycle Unit = "B/cycle"
@@ -18,58 +24,79 @@ const (
 	NsPerAdd      Unit = "ns/add"
 )
 
-// UnitLines tells other tools which way is better for each of the suite's units.
-const UnitLines = `Unit GB/s better=higher
-Unit B/cycle better=higher
-Unit GOP/s better=higher
-Unit OP/cycle better=higher
-Unit ns/load better=lower
-Unit cycles/load better=lower
-Unit GHz better=higher
-Unit ns/hop better=lower
-Unit ns/add better=lower
-`
+// Direction says which way is better. It is "" where that is unknown.
+type Direction string
 
-// Unit returns the case's main unit.
-func (n Name) Unit() Unit {
-	switch n.Family {
-	case Latency, Loaded, Chains, TLB:
-		return NsPerLoad
-	case Sweep, NUMA:
-		return map[Kind]Unit{OfLatency: NsPerLoad, OfReads: GBps}[n.Kind]
-	case CoreToCore:
-		return NsPerHop
-	case Sharing:
-		return NsPerAdd
-	case Compute, Ceiling, Matrix, Pair, Intensity:
-		return GOPs
-	case Clock:
-		return GHz
-	default:
-		return GBps
+// The directions.
+const (
+	Higher Direction = "higher"
+	Lower  Direction = "lower"
+)
+
+// UnitFacts describes one of the suite's units.
+type UnitFacts struct {
+	Unit   Unit
+	Better Direction
+	// Key and WorkKey are how a profile's JSON spells the unit and the work that it counts.
+	Key, WorkKey string
+}
+
+func suiteUnits() []UnitFacts {
+	return []UnitFacts{
+		{GBps, Higher, "gbps", "useful_bytes"},
+		{BytesPerCycle, Higher, "", ""},
+		{GOPs, Higher, "gops", "operations"},
+		{OpsPerCycle, Higher, "", ""},
+		{NsPerLoad, Lower, "ns_per_load", "loads"},
+		{CyclesPerLoad, Lower, "", ""},
+		{GHz, Higher, "ghz", "operations"},
+		{NsPerHop, Lower, "ns_per_hop", "operations"},
+		{NsPerAdd, Lower, "ns_per_add", "operations"},
 	}
 }
 
-// SecondUnit returns the case's other unit, or "".
-func (n Name) SecondUnit() Unit {
-	if n.Family == Loaded {
-		return GBps // the traffic beside the chase
+// Facts returns the zero value for a unit that is not the suite's.
+func (u Unit) Facts() UnitFacts {
+	for _, facts := range suiteUnits() {
+		if facts.Unit == u {
+			return facts
+		}
 	}
-	return n.PerCycleUnit()
+	return UnitFacts{}
+}
+
+// UnitLines tells other tools which way is better for each of the suite's units.
+func UnitLines() string {
+	var lines strings.Builder
+	for _, facts := range suiteUnits() {
+		fmt.Fprintf(&lines, "Unit %s better=%s\n", facts.Unit, facts.Better)
+	}
+	return lines.String()
+}
+
+// Unit returns the case's main unit.
+func (n Name) Unit() Unit {
+	row := n.Family.Row()
+	if row.UnitByKind != nil {
+		return row.UnitByKind[n.Kind]
+	}
+	return row.Unit
 }
 
 // PerCycleUnit is "" for the cases that may reach past the caches, and so do not follow the core's clock.
 func (n Name) PerCycleUnit() Unit {
-	switch unit := n.Unit(); {
-	case n.Level == roofline.RAM || unit == GHz || n.Family == Sweep || n.Family.IsDeep():
+	if n.Level == roofline.RAM {
 		return ""
-	case unit == NsPerLoad:
-		return CyclesPerLoad
-	case unit == GOPs:
-		return OpsPerCycle
-	default:
-		return BytesPerCycle
 	}
+	return n.Family.Row().PerCycle
+}
+
+// SecondUnit returns the case's other unit, or "".
+func (n Name) SecondUnit() Unit {
+	if beside := n.Family.Row().Beside; beside != "" {
+		return beside
+	}
+	return n.PerCycleUnit()
 }
 
 // AreMeasurements reports whether the suite could have measured the values.
@@ -82,3 +109,9 @@ func AreMeasurements(values ...float64) bool {
 	}
 	return true
 }
+
+// IsSample reports whether any benchmark's metric can take the value, with sums and ratios staying finite.
+func IsSample(v float64) bool { return math.Abs(v) < 1e100 }
+
+// IsAmount reports whether v can be an amount of work or of time, with its ratios staying finite.
+func IsAmount(v float64) bool { return v > 1e-9 && v < 1e30 }

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
-	"github.com/ridgeline-go/ridgeline/internal/render/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 )
 
 func TestPageInABrowser(t *testing.T) {
@@ -27,7 +27,7 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	var page strings.Builder
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := HTML(&page, hostileProfile(t)); err != nil || atomicfile.Bytes(path, []byte(page.String())) != nil {
+	if err := mustView(t, hostileText(t)).WriteHTML(&page); err != nil || atomicfile.Bytes(path, []byte(page.String())) != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)

@@ -5,10 +5,12 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-func (f figures) bandwidthSection() Section {
+func (f figures) bandwidthSection() document.Section {
 	var rows []barRow
 	for _, level := range record.Levels() {
 		rows = append(rows, barRow{})
@@ -17,65 +19,65 @@ func (f figures) bandwidthSection() Section {
 		}
 	}
 	finding := "The input lacks reads from both L1 and RAM, which would show what the caches are worth."
-	if l1, ram, policy := f.firstWith(readAt(roofline.L1, ""), readAt(roofline.RAM, "")); l1 != nil {
+	if l1, ram, policy := f.firstWith(record.ReadAt(roofline.L1, ""), record.ReadAt(roofline.RAM, "")); l1 != nil {
 		finding = fmt.Sprintf("%s, L1 reads at %s GB/s, which is %s times RAM's %s GB/s.",
-			onCores(policy), Short(l1.Median), Short(l1.Median/ram.Median), Short(ram.Median))
+			wording.OnCores(policy), wording.Short(l1.Median), wording.Short(l1.Median/ram.Median), wording.Short(ram.Median))
 	}
-	return Section{
+	return document.Section{
 		ID: "bandwidth", Heading: "Bandwidth",
 		Reading: "Useful bytes per second, for all workers together; whiskers are 95% intervals. Copy counts its source and its destination, " +
 			"rmw (read, modify, write) counts both ways, and the _nt modes bypass the caches. Each column has its own scale.",
-		Views: []View{{Finding: finding, Figure: f.bars("Bandwidth by level, mode and policy", "GB/s", rows[1:])}},
+		Views: []document.View{{Finding: finding, Figure: f.bars("Bandwidth by level, mode and policy", "GB/s", rows[1:])}},
 	}
 }
 
-func (f figures) latencySection() Section {
+func (f figures) latencySection() document.Section {
 	var rows []barRow
 	for _, level := range record.Levels() {
 		rows = append(rows, barRow{string(level), record.Name{Family: record.Latency, Level: level}, levelColor(level)})
 	}
 	finding := "The input lacks the latency of both L1 and RAM, which would show what a miss costs."
 	if l1, ram, policy := f.firstWith(rows[0].name, rows[len(rows)-1].name); l1 != nil {
-		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.", onCores(policy), Short(ram.Median), ram.Median/l1.Median)
+		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.", wording.OnCores(policy), wording.Short(ram.Median), ram.Median/l1.Median)
 	}
-	return Section{
+	return document.Section{
 		ID: "latency", Heading: "Latency",
 		Reading: "The time of one load whose address comes from the load before it, so that nothing can be prefetched. Shorter is better. " +
 			"Under the physical policy every core chases its own pointers at once, and the figure is their average.",
-		Views: []View{{Finding: finding, Figure: f.bars("Latency by level and policy", "ns per load", rows)}},
+		Views: []document.View{{Finding: finding, Figure: f.bars("Latency by level and policy", "ns per load", rows)}},
 	}
 }
 
-func (f figures) computeSection() Section {
+func (f figures) computeSection() document.Section {
 	var rows []barRow
 	finding := "The input has no Compute result."
 	for _, dtype := range record.DTypes() {
 		rows = append(rows, barRow{string(dtype), record.Name{Family: record.Compute, DType: dtype}, chart.Sky})
 	}
 	for _, dtype := range record.DTypes() {
-		if f.Matrix[dtype] != nil {
+		if len(f.Select(func(n record.Name) bool { return n.Family == record.Matrix && n.DType == dtype })) > 0 {
 			rows = append(rows, barRow{string(dtype) + " matrix unit", record.Name{Family: record.Matrix, DType: dtype}, chart.Purple})
 		}
 	}
-	if results := f.family(record.Compute); len(results) > 0 {
+	if results := f.Family(record.Compute); len(results) > 0 {
 		m := results[0]
-		if peak := f.Compute[roofline.Float32][nameOf(m).Policy]; peak != nil {
+		if peak := f.Find(record.PeakOf(roofline.Float32, m.Name.Policy)); peak != nil {
 			m = peak
 		}
-		name := nameOf(m)
-		finding = fmt.Sprintf("%s, %s peaks at %s GOP/s", onCores(name.Policy), name.DType, Short(m.Median))
-		if m.PerCycle != nil {
-			finding += fmt.Sprintf(", or %s operations per cycle", Short(m.PerCycle.Median))
+		name := m.Name
+		finding = fmt.Sprintf("%s, %s peaks at %s GOP/s", wording.OnCores(name.Policy), name.DType, wording.Short(m.Median))
+		if m.Second != nil {
+			finding += fmt.Sprintf(", or %s operations per cycle", wording.Short(m.Second.Median))
 		}
-		if all := f.Compute[name.DType][roofline.Physical]; all != nil && all != m {
+		if all := f.Find(name.Under(roofline.Physical)); all != nil && all != m {
 			finding += fmt.Sprintf("; all cores give %.1f times that", all.Median/m.Median)
 		}
 		finding += "."
 	}
-	return Section{
+	return document.Section{
 		ID: "compute", Heading: "Arithmetic throughput",
 		Reading: "Vector multiply-adds on registers, each counted as two operations per lane. " +
 			"A dtype that the CPU has no instructions for is missing, never emulated. Each column has its own scale.",
-		Views: []View{{Finding: finding, Figure: f.bars("Arithmetic throughput by dtype and policy", "GOP/s", rows)}},
+		Views: []document.View{{Finding: finding, Figure: f.bars("Arithmetic throughput by dtype and policy", "GOP/s", rows)}},
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -24,7 +26,8 @@ func sizeMark(bytes int64, level roofline.Level, shape chart.Shape) chart.Mark {
 	return chart.Mark{Value: v, Low: v, High: v, Color: levelColor(level), Shape: shape}
 }
 
-func (f figures) cacheSection() Section {
+func (f figures) cacheSection() document.Section {
+	const mostCaches = 8 // of one level
 	var notes footnotes
 	panel := &chart.Rows{Columns: []chart.Column{{Axis: sizeAxis("bytes")}}}
 	add := func(label string, cell chart.Cell) {
@@ -34,26 +37,25 @@ func (f figures) cacheSection() Section {
 		if i > 0 {
 			add("", chart.Cell{})
 		}
-		for j := 0; f.Topology != nil && j < min(len(f.Topology.Caches), 32); j++ {
-			if c := f.Topology.Caches[j]; c.Level == record.CacheNumber(level) && c.Kind != "instruction" {
-				caption := bytesize.Format(c.Size)
-				if c.Confidence != "detected" {
-					caption += " (" + Printable(c.Confidence) + ")"
-				}
-				add(fmt.Sprintf("%s cache × %d, %s each", level, c.Instances, Count(c.Sharing, "thread")),
-					chart.Cell{Marks: []chart.Mark{sizeMark(c.Size, level, chart.Tick)}, Caption: caption})
+		caches := f.Topology.DataCaches(level)
+		for _, c := range caches[:min(len(caches), mostCaches)] {
+			caption := bytesize.Format(c.Size)
+			if !c.Detected() {
+				caption += " (" + document.Printable(c.Confidence) + ")"
 			}
+			add(fmt.Sprintf("%s cache × %d, %s each", level, c.Instances, wording.Count(c.Sharing, "thread")),
+				chart.Cell{Marks: []chart.Mark{sizeMark(c.Size, level, chart.Tick)}, Caption: caption})
 		}
 		for _, policy := range f.shownPolicies() {
 			add(fmt.Sprintf("%s working set, %s", level, policy), f.workingSetCell(level, policy, &notes))
 		}
 	}
-	return Section{
+	return document.Section{
 		ID: "caches", Heading: "Caches and working sets",
 		Reading: "A bar is the declared size of one cache, with the number of such caches and the threads that share each. " +
 			"A dot is the data that one worker used to measure that level, and a ring is that worker's share of its cache. " +
 			"A dot should lie right of the cache before it, and left of its ring except at L3, where L2 holds a part.",
-		Views: []View{{Finding: f.cacheFinding(), Figure: &chart.Figure{
+		Views: []document.View{{Finding: f.cacheFinding(), Figure: &chart.Figure{
 			Title: "Cache capacity and the working set used", Panels: []chart.Panel{panel}, Notes: notes.lines(),
 			Legend: []chart.Key{
 				{Label: "declared capacity", Color: chart.Muted, Shape: chart.Tick},
@@ -70,7 +72,7 @@ func (f figures) workingSetCell(level roofline.Level, policy roofline.Policy, no
 	case s == nil && f.Topology == nil:
 		return notes.missing(`the input has lost its "# ridgeline" lines`)
 	case s == nil:
-		return notes.missing(f.whyMissing(readAt(level, policy)))
+		return notes.missing(f.whyMissing(record.ReadAt(level, policy)))
 	}
 	cell := chart.Cell{Caption: bytesize.Format(s.WorkingSet)}
 	if s.CacheShare > 0 {
@@ -83,9 +85,10 @@ func (f figures) workingSetCell(level roofline.Level, policy roofline.Policy, no
 func (f figures) cacheFinding() string {
 	var shrinking []string
 	compared := false
-	for _, level := range record.Levels()[:3] {
+	for _, level := range record.CacheLevels() {
 		if one, all := f.setupAt(level, roofline.Single), f.setupAt(level, roofline.Physical); one != nil && all != nil {
-			if compared = true; all.CacheShare < one.CacheShare {
+			compared = true
+			if all.CacheShare < one.CacheShare {
 				shrinking = append(shrinking, fmt.Sprintf("of %s falls from %s to %s", level, bytesize.Format(one.CacheShare), bytesize.Format(all.CacheShare)))
 			}
 		}

@@ -10,17 +10,19 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 const mostBars, mostOverlaid = 40, 6
 
-func comparisonSections(c *compare.Comparison) []Section {
-	sections := []Section{changeSection(c), overlaySection(c)}
+func comparisonSections(c *compare.Comparison) []document.Section {
+	sections := []document.Section{changeSection(c), overlaySection(c)}
 	if c.Ranking != nil {
 		sections[0] = rankingSection(c.Ranking)
 	}
-	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Views) == 0 })
+	return slices.DeleteFunc(sections, func(s document.Section) bool { return len(s.Views) == 0 })
 }
 
 // barName leaves out a suite case's keys, so that its values fit beside a bar.
@@ -28,10 +30,20 @@ func barName(row *compare.Row) string {
 	if !row.Suite {
 		return row.Name
 	}
-	return strings.NewReplacer("/level=", " ", "/policy=", " ", "/mode=", " ", "/dtype=", " ", "/kind=", " ", "/pattern=", " ", "/", " ").Replace(row.Name)
+	return string(row.Case.Family) + " " + strings.Join(row.Case.Values(), " ")
 }
 
-func changeSection(c *compare.Comparison) Section {
+func verdictColor(verdict compare.Verdict) chart.Color {
+	switch verdict {
+	case compare.Regression:
+		return chart.Vermilion
+	case compare.Improvement:
+		return chart.Blue
+	}
+	return chart.Muted
+}
+
+func changeSection(c *compare.Comparison) document.Section {
 	type bar struct {
 		label string
 		cell  chart.Cell
@@ -42,20 +54,20 @@ func changeSection(c *compare.Comparison) Section {
 			if cell == nil || cell.Verdict == "" || cell.Change == nil || *cell.Change == 0 {
 				continue
 			}
-			label := Printable(barName(row) + "  " + row.Unit)
+			label := document.Printable(barName(row) + "  " + row.Unit)
 			if len(c.Sides) > 2 {
-				label += "  " + Printable(c.Sides[side].Label)
+				label += "  " + document.Printable(c.Sides[side].Label)
 			}
-			color := cmp.Or(map[compare.Verdict]chart.Color{compare.Regression: chart.Vermilion, compare.Improvement: chart.Blue}[cell.Verdict], chart.Muted)
+			color := verdictColor(cell.Verdict)
 			// The interval is the new median's, against the old median.
-			low, high := bounds(&cell.Summary)
+			low, high := cell.Bounds()
 			percent := func(v float64) float64 { return 100 * (v - row.Cells[0].Median) / math.Abs(row.Cells[0].Median) }
 			bars = append(bars, bar{label, chart.Cell{
-				Marks: []chart.Mark{{Value: 100 * *cell.Change, Low: percent(low), High: percent(high), Color: color, Shape: chart.Bar}}, Caption: signed(*cell.Change),
+				Marks: []chart.Mark{{Value: 100 * *cell.Change, Low: percent(low), High: percent(high), Color: color, Shape: chart.Bar}}, Caption: wording.Signed(*cell.Change),
 			}})
 		}
 	}
-	section := Section{ID: "changes", Heading: "Changes", Reading: "Each bar is a change of the median, and its whisker is the new median's 95% interval. " +
+	section := document.Section{ID: "changes", Heading: "Changes", Reading: "Each bar is a change of the median, and its whisker is the new median's 95% interval. " +
 		"Colour, not side, tells better from worse, since that depends on the unit."}
 	if len(bars) == 0 {
 		return section
@@ -74,32 +86,32 @@ func changeSection(c *compare.Comparison) Section {
 	if len(bars) > mostBars {
 		figure.Notes = []string{fmt.Sprintf("The tables have %d smaller changes.", len(bars)-mostBars)}
 	}
-	section.Views = []View{{Figure: figure, Finding: fmt.Sprintf("The largest change is %s, in %s.", bars[0].cell.Caption, bars[0].label)}}
+	section.Views = []document.View{{Figure: figure, Finding: fmt.Sprintf("The largest change is %s, in %s.", bars[0].cell.Caption, bars[0].label)}}
 	return section
 }
 
-func rankingSection(r *compare.Ranking) Section {
-	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: Printable(r.Unit)}}}}
+func rankingSection(r *compare.Ranking) document.Section {
+	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: document.Printable(r.Unit)}}}}
 	for _, e := range r.Entries {
 		mark := chart.Mark{Value: e.Median, Color: chart.Sky, Shape: chart.Bar}
 		if e.Outlier {
 			mark.Color = chart.Vermilion
 		}
-		panel.Labels = append(panel.Labels, Printable(e.Label))
-		panel.Columns[0].Cells = append(panel.Columns[0].Cells, chart.Cell{Marks: []chart.Mark{mark}, Caption: Short(e.Median)})
+		panel.Labels = append(panel.Labels, document.Printable(e.Label))
+		panel.Columns[0].Cells = append(panel.Columns[0].Cells, chart.Cell{Marks: []chart.Mark{mark}, Caption: wording.Short(e.Median)})
 	}
-	return Section{
+	return document.Section{
 		ID: "ranking", Heading: "Ranking", Reading: "The best host is at the top. An outlier is further from the fleet's median than the spread of the rest explains.",
-		Views: []View{{Finding: outlierSentence(r), Figure: &chart.Figure{
-			Title: Printable(r.Name), Panels: []chart.Panel{panel}, Legend: []chart.Key{{Label: "outlier", Color: chart.Vermilion, Shape: chart.Bar}},
+		Views: []document.View{{Finding: wording.Outliers(r), Figure: &chart.Figure{
+			Title: document.Printable(r.Name), Panels: []chart.Panel{panel}, Legend: []chart.Key{{Label: "outlier", Color: chart.Vermilion, Shape: chart.Bar}},
 		}}},
 	}
 }
 
-func overlaySection(c *compare.Comparison) Section {
-	section := Section{ID: "roofline", Heading: "Rooflines", Reading: "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads."}
+func overlaySection(c *compare.Comparison) document.Section {
+	section := document.Section{ID: "roofline", Heading: "Rooflines", Reading: "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads."}
 	for _, dtype := range record.DTypes() {
-		views := []View{overlay(c, dtype, roofline.Single), overlay(c, dtype, roofline.Physical)}
+		views := []document.View{overlay(c, dtype, roofline.Single), overlay(c, dtype, roofline.Physical)}
 		if views[0].Figure.Panels != nil || views[1].Figure.Panels != nil {
 			section.Views = append(section.Views, views...)
 		}
@@ -107,17 +119,17 @@ func overlaySection(c *compare.Comparison) Section {
 	return section
 }
 
-func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy) View {
+func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy) document.View {
 	figure := &chart.Figure{Title: fmt.Sprintf("Rooflines: %s, %s", dtype, policy)}
-	view := View{Choices: []string{string(dtype), string(policy)}, Figure: figure, Finding: "No side has this roofline."}
+	view := document.View{Choices: []string{string(dtype), string(policy)}, Figure: figure, Finding: "No side has this roofline."}
 	all := newRoofChart()
 	var peaks []float64
 	for i, side := range c.Sides[:min(len(c.Sides), mostOverlaid)] {
-		f, label, color := index(side.Profile), Printable(side.Label), chart.Hue(i)
+		f, label, color := figures{side.Result}, document.Printable(side.Label), chart.Hue(i)
 		peak := f.peak(dtype, policy)
 		all.fastest = 0
 		for _, level := range []roofline.Level{roofline.L1, roofline.RAM} {
-			if read := f.byName[readAt(level, policy)]; read != nil && peak != nil {
+			if read := f.Find(record.ReadAt(level, policy)); read != nil && peak != nil {
 				all.slope(&read.Summary, peak.Median, chart.Line{Color: color, Width: 1.5, Dashed: level == roofline.L1})
 			}
 		}
@@ -138,7 +150,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 	}
 	if len(peaks) > 0 {
 		figure.Panels = []chart.Panel{&all.XY}
-		low, high := Short(slices.Min(peaks)), Short(slices.Max(peaks))
+		low, high := wording.Short(slices.Min(peaks)), wording.Short(slices.Max(peaks))
 		view.Finding = fmt.Sprintf("The peaks run from %s to %s GOP/s.", low, high)
 		if low == high {
 			view.Finding = fmt.Sprintf("Each peak drawn is %s GOP/s.", low)

@@ -1,24 +1,22 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
-// StatFigure draws the top-down shares, and the rates over time where there are intervals.
-func StatFigure(runs []*topdown.Run) *chart.Figure {
+// statFigure draws the top-down shares, and the rates over time where there are intervals.
+func statFigure(runs []*topdown.Run) *chart.Figure {
 	const mostRuns = 8
-	figure := &chart.Figure{Title: Printable(cmp.Or(runs[0].Command, "perf stat"))}
-	if len(runs) > 1 {
-		figure.Title = Count(len(runs), "run")
-	}
+	figure := &chart.Figure{Title: document.Printable(statTitle(runs))}
 	bars := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: percentOfSlots, Max: 100, Fixed: true}}}}
 	add := func(label string, cell chart.Cell) {
-		bars.Labels, bars.Columns[0].Cells = append(bars.Labels, Printable(label)), append(bars.Columns[0].Cells, cell)
+		bars.Labels, bars.Columns[0].Cells = append(bars.Labels, document.Printable(label)), append(bars.Columns[0].Cells, cell)
 	}
 	for n, run := range runs[:min(len(runs), mostRuns)] {
 		prefix := ""
@@ -35,8 +33,8 @@ func StatFigure(runs []*topdown.Run) *chart.Figure {
 				add(prefix+scoped(shares.Scope, c.Name), chart.Cell{Marks: []chart.Mark{{Value: min(c.Percent, 100), Color: slotColor(i), Shape: chart.Bar}}, Caption: caption})
 			}
 		}
-		if run.Bottleneck != "" {
-			figure.Notes = append(figure.Notes, Printable(prefix+run.Bottleneck))
+		if bottleneck := wording.Bottleneck(run.Bottleneck()); bottleneck != "" {
+			figure.Notes = append(figure.Notes, document.Printable(prefix+bottleneck))
 		}
 	}
 	if len(bars.Labels) > 0 {
@@ -68,21 +66,23 @@ func timePanels(intervals []*topdown.Reading) (panels []chart.Panel) {
 			}
 			if byTitle[title] == nil {
 				byTitle[title] = &chart.XY{
-					Height: 135, LabelRoom: 130, X: chart.Axis{Label: "seconds", Max: intervals[len(intervals)-1].End + 1e-9, Fixed: true}, Y: chart.Axis{Label: Printable(rate.Unit)},
+					Height: 135, LabelRoom: 130, X: chart.Axis{Label: "seconds", Max: intervals[len(intervals)-1].End + 1e-9, Fixed: true}, Y: chart.Axis{Label: document.Printable(rate.Unit)},
 				}
 				// The shares matter most, so they are never among the panels left out.
-				if panels = append(panels, byTitle[title]); rate.Unit == percentOfSlots {
-					panels = slices.Insert(panels[:len(panels)-1], 0, chart.Panel(byTitle[title]))
+				at := len(panels)
+				if rate.Unit == percentOfSlots {
+					at = 0
 				}
+				panels = slices.Insert(panels, at, chart.Panel(byTitle[title]))
 			}
 			panel := byTitle[title]
-			i := slices.IndexFunc(panel.Lines, func(line chart.Line) bool { return line.Label == Printable(label) })
+			i := slices.IndexFunc(panel.Lines, func(line chart.Line) bool { return line.Label == document.Printable(label) })
 			if i < 0 {
 				color := chart.Blue
 				if rate.Unit == percentOfSlots {
 					color = slotColor(len(panel.Lines))
 				}
-				i, panel.Lines = len(panel.Lines), append(panel.Lines, chart.Line{Color: color, Width: 1.4, Label: Printable(label), Dots: len(intervals) <= 40})
+				i, panel.Lines = len(panel.Lines), append(panel.Lines, chart.Line{Color: color, Width: 1.4, Label: document.Printable(label), Dots: len(intervals) <= 40})
 			}
 			panel.Lines[i].Vertices = append(panel.Lines[i].Vertices, chart.Vertex{X: r.End - r.Seconds/2, Y: rate.Value})
 		}

@@ -1,59 +1,62 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
-	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
 )
 
 // curveOf draws cases against what x gives for each.
-func curveOf(cases []*report.Measurement, color chart.Color, label string, x func(*report.Measurement) float64) chart.Line {
+func curveOf(cases []*profile.Case, color chart.Color, label string, x func(*profile.Case) float64) chart.Line {
 	line := chart.Line{Color: color, Width: 1.6, Dots: true, Label: label}
-	for _, m := range cases {
-		low, high := bounds(&m.Summary)
+	for _, m := range slices.SortedFunc(slices.Values(cases), func(a, b *profile.Case) int { return cmp.Compare(x(a), x(b)) }) {
+		low, high := m.Bounds()
 		line.Vertices = append(line.Vertices, chart.Vertex{X: x(m), Y: m.Median, Low: low, High: high})
 	}
 	return line
 }
 
-func amountOf(m *report.Measurement) float64 { return float64(nameOf(m).Amount) }
+func bytesOf(c *profile.Case) float64 { return float64(c.Name.Bytes) }
 
-func (f figures) sweepSection() Section {
-	section := Section{
+func (f figures) sweepSection() document.Section {
+	section := document.Section{
 		ID: "sweep", Heading: "Declared and measured caches",
 		Reading: "One core's latency and read bandwidth as its data grows. Each plateau is a level, and a ring marks where the fit puts its end. " +
 			"A dashed line is a declared size. In a VM, other tenants often leave much less of L3 than is declared.",
 	}
 	figure := &chart.Figure{Title: "Latency and read bandwidth by size"}
 	for _, kind := range []record.Kind{record.OfLatency, record.OfReads} {
-		cases := f.series(record.Name{Family: record.Sweep, Kind: kind})
+		cases := f.Sweep(record.Sweep, kind)
 		if len(cases) == 0 {
 			figure.Notes = append(figure.Notes, fmt.Sprintf("The %s sweep is missing: %s.", kind, f.whyFamilyMissing(record.Sweep)))
 			continue
 		}
-		panel := &chart.XY{Height: 230, X: sizeAxis("working set"), Y: chart.Axis{Label: cases[0].Unit, Log: true}}
-		line := curveOf(cases, chart.Ink, "", amountOf)
+		panel := &chart.XY{Height: 230, X: sizeAxis("working set"), Y: chart.Axis{Label: string(cases[0].Name.Unit()), Log: true}}
+		line := curveOf(cases, chart.Ink, "", bytesOf)
 		lowest, highest := line.Vertices[0].Low, line.Vertices[0].High
 		for _, v := range line.Vertices {
 			lowest, highest = min(lowest, v.Low), max(highest, v.High)
 		}
 		for _, m := range f.Levels {
-			if m.Declared != nil {
-				x := float64(*m.Declared)
+			if m.Declared > 0 {
+				x := float64(m.Declared)
 				panel.Lines = append(panel.Lines, chart.Line{
 					Vertices: []chart.Vertex{{X: x, Y: lowest}, {X: x, Y: highest}}, Color: levelColor(m.Level), Width: 1, Dashed: true,
-					Placement: chart.Above, Label: fmt.Sprintf("%s %s", m.Level, bytesize.Format(*m.Declared)),
+					Placement: chart.Above, Label: fmt.Sprintf("%s %s", m.Level, bytesize.Format(m.Declared)),
 				})
 			}
-			if m.Measured != nil && kind == record.OfLatency {
+			if m.Measured > 0 && kind == record.OfLatency {
 				panel.Points = append(panel.Points, chart.Point{
-					X: float64(*m.Measured), Y: heightAt(line.Vertices, float64(*m.Measured)), Radius: 4.5, Color: levelColor(m.Level), Shape: chart.Ring,
-					Label: "measured " + bytesize.Format(*m.Measured),
+					X: float64(m.Measured), Y: heightAt(line.Vertices, float64(m.Measured)), Radius: 4.5, Color: levelColor(m.Level), Shape: chart.Ring,
+					Label: "measured " + bytesize.Format(m.Measured),
 				})
 			}
 		}
@@ -61,7 +64,7 @@ func (f figures) sweepSection() Section {
 		figure.Panels = append(figure.Panels, panel)
 	}
 	if len(figure.Panels) > 0 {
-		section.Views = []View{{Figure: figure, Finding: levelFinding(f.Levels)}}
+		section.Views = []document.View{{Figure: figure, Finding: levelFinding(f.Levels)}}
 	}
 	return section
 }
@@ -76,25 +79,15 @@ func heightAt(curve []chart.Vertex, x float64) float64 {
 	return curve[len(curve)-1].Y
 }
 
-func levelFinding(levels []report.MeasuredLevel) string {
+func levelFinding(levels []profile.Level) string {
 	var parts []string
 	for _, m := range levels {
-		if m.Measured != nil {
-			parts = append(parts, fmt.Sprintf("%s of %s (%s)", bytesize.Format(*m.Measured), m.Level, m.Verdict))
+		if m.Measured > 0 {
+			parts = append(parts, fmt.Sprintf("%s of %s (%s)", bytesize.Format(m.Measured), m.Level, m.Verdict))
 		}
 	}
 	if parts == nil {
 		return "The sweep is too short or too flat to show a cache."
 	}
 	return "One core can use about " + strings.Join(parts, ", ") + "."
-}
-
-// whyFamilyMissing returns the reason for the first skipped case of a family.
-func (f figures) whyFamilyMissing(family record.Family) string {
-	for _, skip := range f.Skipped {
-		if strings.HasPrefix(skip.Benchmark, string(family)+"/") {
-			return Printable(skip.Reason)
-		}
-	}
-	return notInInput
 }

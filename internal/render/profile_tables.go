@@ -2,224 +2,208 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// figures looks a profile's measurements up by name.
-type figures struct {
-	*report.Profile
-	all    []*report.Measurement
-	byName map[record.Name]*report.Measurement
-}
-
-func index(p *report.Profile) figures {
-	f := figures{p, p.Measurements(), map[record.Name]*report.Measurement{}}
-	for _, m := range f.all {
-		f.byName[nameOf(m)] = m
+// familyTable has a column for each segment of the family's names.
+func (f figures) familyTable(family record.Family, title string) *document.Table {
+	row := family.Row()
+	keys := wording.Each(row.Segments, func(s record.Segment) string { return s.Key })
+	units, second := []string{string(row.Unit), "95% CI"}, cmp.Or(row.PerCycle, row.Beside)
+	if second != "" {
+		units = append(units, string(second))
 	}
-	return f
-}
-
-func nameOf(m *report.Measurement) record.Name {
-	name, _ := record.ParseName(m.Benchmark)
-	return name
-}
-
-func (f figures) family(family record.Family) []*report.Measurement {
-	return slices.DeleteFunc(slices.Clone(f.all), func(m *report.Measurement) bool { return nameOf(m).Family != family })
-}
-
-// policies returns those that have any figure.
-func (f figures) policies() []roofline.Policy {
-	var policies []roofline.Policy
-	for name := range f.byName {
-		if name.Policy != "" && !slices.Contains(policies, name.Policy) {
-			policies = append(policies, name.Policy)
+	t := document.NewTable(title, document.Words(keys...), document.Numbers(units...), document.Words("kernel"))
+	for _, c := range f.Family(family) {
+		cells := append(c.Name.Values(), medianCells(c)...)
+		switch {
+		case second == "":
+		case c.Second == nil:
+			cells = append(cells, wording.None)
+		default:
+			cells = append(cells, wording.Number(c.Second.Median))
 		}
-	}
-	slices.SortFunc(policies, record.ComparePolicies)
-	return policies
-}
-
-// suiteTables returns the suite's results, and other benchmarks' medians.
-func suiteTables(p *report.Profile) []*Table {
-	f := index(p)
-	return []*Table{
-		levelTable(p),
-		f.workingSets(),
-		f.familyTable(record.Clock, "Core clock"),
-		f.familyTable(record.Memory, "Bandwidth"),
-		f.familyTable(record.Scaling, "Read bandwidth by workers"),
-		f.familyTable(record.Latency, "Latency"),
-		f.familyTable(record.Compute, "Compute"),
-		f.familyTable(record.Matrix, "Matrix unit"),
-		f.ridges(),
-		f.familyTable(record.Ceiling, "Compute ceilings"),
-		f.familyTable(record.Access, "Read bandwidth by access pattern"),
-		f.sweepTable(),
-		f.familyTable(record.Loaded, "Loaded latency"),
-		f.familyTable(record.Chains, "Independent chains"),
-		f.familyTable(record.TLB, "TLB reach"),
-		f.familyTable(record.CoreToCore, "Core-to-core latency"),
-		f.familyTable(record.Pair, "float32 peak of two CPUs"),
-		f.familyTable(record.Sharing, "False sharing"),
-		f.numaTable(),
-		f.familyTable(record.Mix, "Bandwidth by share of writes"),
-		f.intensityTable(),
-		unpooledTable(p),
-		skippedTable(p),
-		benchmarkTable(p),
-	}
-}
-
-// familyTable has a column for each part of the family's names.
-func (f figures) familyTable(family record.Family, title string) *Table {
-	t := &Table{Title: title}
-	for _, m := range f.family(family) {
-		name := nameOf(m)
-		var keys, row []string
-		for part := range strings.SplitSeq(name.Sub(), "/") {
-			key, value, _ := strings.Cut(part, "=")
-			keys, row = append(keys, key), append(row, value)
-		}
-		if t.Columns == nil {
-			t.Columns = slices.Concat(keys, []string{">" + m.Unit, ">95% CI"})
-			// A family's RAM cases lack the second unit that its others have.
-			name.Level = ""
-			if unit := name.SecondUnit(); unit != "" {
-				t.Columns = append(t.Columns, ">"+string(unit))
-			}
-			t.Columns = append(t.Columns, "kernel")
-		}
-		row = append(row, Number(m.Median), Spread(&m.Summary))
-		if second := cmp.Or(m.PerCycle, m.Traffic); second != nil {
-			row = append(row, Number(second.Median))
-		} else if len(row)+1 < len(t.Columns) {
-			row = append(row, none)
-		}
-		t.Add(append(row, kernelOf(m))...)
+		t.Add(append(cells, kernelOf(c))...)
 	}
 	return t
 }
 
-func kernelOf(m *report.Measurement) string {
+// medianCells returns a case's median and its interval. The case may be nil.
+func medianCells(c *profile.Case) []string {
+	if c == nil {
+		return []string{wording.None, wording.None}
+	}
+	return []string{wording.Number(c.Median), wording.Spread(&c.Summary)}
+}
+
+func kernelOf(c *profile.Case) string {
 	switch {
-	case m.Setup == nil:
+	case c.Setup == nil:
 		return "unknown"
-	case m.Setup.PlainGo:
-		return m.Setup.Kernel + " (plain Go, not a roof)"
+	case c.Setup.Portable:
+		return c.Setup.Kernel + " (plain Go, not a roof)"
 	default:
-		return m.Setup.Kernel
+		return c.Setup.Kernel
 	}
 }
 
+// orNone words a value of which zero means that there is none.
+func orNone[T int | int64 | float64](value T, word func(T) string) string {
+	if value == 0 {
+		return wording.None
+	}
+	return word(value)
+}
+
+func (f figures) levelTable() *document.Table {
+	t := document.NewTable("Declared and measured",
+		document.Words("level"), document.Numbers("declared", "measured", "ns/load"), document.Words("verdict"))
+	t.Note = fmt.Sprintf("The measured size is what one core could use, from the latency sweep. "+
+		"It agrees if it is within a factor of %g.", profile.Agreement)
+	for _, l := range f.Levels {
+		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Measured, bytesize.Format),
+			orNone(l.Nanos, wording.Short), string(l.Verdict))
+	}
+	return t
+}
+
 // setupAt returns how a level was measured under a policy, or nil.
-func (f figures) setupAt(level roofline.Level, policy roofline.Policy) *report.Setup {
-	for _, m := range f.all {
-		if n := nameOf(m); n.Level == level && n.Policy == policy && m.Setup != nil && n.Family.IsMain() {
-			return m.Setup
+func (f figures) setupAt(level roofline.Level, policy roofline.Policy) *profile.Setup {
+	for _, c := range f.Cases {
+		if n := c.Name; n.Level == level && n.Policy == policy && c.Setup != nil && n.Family.Row().Tier == record.Main {
+			return c.Setup
 		}
 	}
 	return nil
 }
 
-func (f figures) workingSets() *Table {
-	t := &Table{Title: "Working sets", Columns: []string{"level", "policy", ">workers", ">per worker", ">cache share", ">pages", "pinned"}}
-	size := func(n int64) string {
-		if n == 0 {
-			return none
-		}
-		return bytesize.Format(n)
-	}
+func (f figures) workingSetTable() *document.Table {
+	t := document.NewTable("Working sets", document.Words("level", "policy"),
+		document.Numbers("workers", "per worker", "cache share", "pages"), document.Words("pinned"))
 	for _, level := range record.Levels() {
-		for _, policy := range f.policies() {
-			if s := f.setupAt(level, policy); s != nil {
-				name, pinned := string(level), "no"
-				if s.PartlyL2 {
-					name += " (partly L2)"
-				}
-				if s.Pinned {
-					pinned = "yes"
-				}
-				t.Add(name, string(policy), strconv.Itoa(s.Workers), size(s.WorkingSet), size(s.CacheShare), size(s.PageSize), pinned)
+		for _, policy := range f.Policies() {
+			s := f.setupAt(level, policy)
+			if s == nil {
+				continue
 			}
-		}
-	}
-	return t
-}
-
-func (f figures) ridges() *Table {
-	t := &Table{
-		Title: "Ridge points", Columns: []string{"dtype", "policy", ">L1", ">L2", ">L3", ">RAM"},
-		Note: "Operations per byte read. Below its ridge, a level's bandwidth is the limit; above it, compute is.",
-	}
-	for _, dtype := range record.DTypes() {
-		for _, policy := range f.policies() {
-			if ridges := f.Roofline[dtype][policy]; ridges != nil {
-				row := []string{string(dtype), string(policy)}
-				for _, level := range record.Levels() {
-					cell := none
-					if ridge, found := ridges[level]; found {
-						cell = Short(ridge.Intensity)
-					}
-					row = append(row, cell)
-				}
-				t.Add(row...)
+			name := string(level)
+			if s.PartlyL2 {
+				name += " (partly L2)"
 			}
+			t.Add(name, string(policy), strconv.Itoa(s.Workers()), orNone(s.WorkingSet, bytesize.Format),
+				orNone(s.CacheShare, bytesize.Format), orNone(s.PageSize, bytesize.Format), wording.YesOrNo(s.Pinned))
 		}
 	}
 	return t
 }
 
-func unpooledTable(p *report.Profile) *Table {
-	t := &Table{Title: "Unpooled samples", Columns: []string{"benchmark", ">median", "unit", ">95% CI", "kernel", ">workers", ">working set"}}
-	for _, m := range p.Unpooled {
-		workers, workingSet := none, none
-		if m.Setup != nil {
-			workers, workingSet = strconv.Itoa(m.Setup.Workers), bytesize.Format(m.Setup.WorkingSet)
+func (f figures) ridgeTable() *document.Table {
+	t := document.NewTable("Ridge points", document.Words("dtype", "policy"), levelColumns())
+	t.Note = "Operations per byte read. Below its ridge, a level's bandwidth is the limit; above it, compute is."
+	for _, peak := range f.Family(record.Compute) {
+		cells, hasRidge := peak.Name.Values(), false
+		for _, level := range record.Levels() {
+			cell := wording.None
+			if roof, known := f.Roof(peak.Name.DType, peak.Name.Policy, level); known {
+				cell, hasRidge = wording.Short(roof.Ridge()), true
+			}
+			cells = append(cells, cell)
 		}
-		t.Add(m.Benchmark, Number(m.Median), m.Unit, Spread(&m.Summary), kernelOf(m), workers, workingSet)
+		if hasRidge {
+			t.Add(cells...)
+		}
 	}
 	return t
 }
 
-func skippedTable(p *report.Profile) *Table {
-	t := &Table{Title: "Not measured", Columns: []string{"benchmark", "reason"}}
-	for _, skip := range p.Skipped {
+func levelColumns() []document.Column {
+	return document.Numbers(wording.Each(record.Levels(), func(l roofline.Level) string { return string(l) })...)
+}
+
+// latencyAndReads has a row for each name, in which its two kinds stand side by side.
+func (f figures) latencyAndReads(family record.Family, t *document.Table, key func(record.Name) []string) *document.Table {
+	t.Columns = append(t.Columns, document.Numbers("ns/load", "95% CI", "GB/s", "95% CI")...)
+	seen := map[record.Name]bool{}
+	for _, c := range f.Family(family) {
+		latency, reads := c.Name, c.Name
+		latency.Kind, reads.Kind = record.OfLatency, record.OfReads
+		if !seen[latency] {
+			t.Add(slices.Concat(key(c.Name), medianCells(f.Find(latency)), medianCells(f.Find(reads)))...)
+		}
+		seen[latency] = true
+	}
+	return t
+}
+
+func (f figures) sweepTable() *document.Table {
+	return f.latencyAndReads(record.Sweep, document.NewTable("Sweep", document.Numbers("size")),
+		func(n record.Name) []string { return []string{bytesize.Format(n.Bytes)} })
+}
+
+func (f figures) numaTable() *document.Table {
+	return f.latencyAndReads(record.NUMA, document.NewTable("NUMA", document.Numbers("cores of node", "memory of node")),
+		func(n record.Name) []string { return []string{strconv.Itoa(n.From), strconv.Itoa(n.To)} })
+}
+
+func (f figures) intensityTable() *document.Table {
+	t := document.NewTable("One kernel along the roofline", document.Words("level"), document.Numbers("OP/B", "GOP/s", "95% CI", "of roof"))
+	for _, c := range f.Family(record.Intensity) {
+		intensity, share := f.ShareOfRoof(c)
+		t.Add(string(c.Name.Level), wording.Short(intensity), wording.Number(c.Median), wording.Spread(&c.Summary), orNone(share, wording.Percent))
+	}
+	return t
+}
+
+func (f figures) unpooledTable() *document.Table {
+	t := document.NewTable("Unpooled samples", document.Words("benchmark"), document.Numbers("median"), document.Words("unit"),
+		document.Numbers("95% CI"), document.Words("kernel"), document.Numbers("workers", "working set"))
+	for _, c := range f.Unpooled {
+		taken := c.Setup.Conditions()
+		t.Add(c.Name.String(), wording.Number(c.Median), string(c.Name.Unit()), wording.Spread(&c.Summary), kernelOf(c),
+			orNone(taken.Workers, strconv.Itoa), orNone(taken.WorkingSet, bytesize.Format))
+	}
+	return t
+}
+
+func (f figures) skippedTable() *document.Table {
+	t := document.NewTable("Not measured", document.Words("benchmark", "reason"))
+	for _, skip := range f.Skipped {
 		t.Add(skip.Benchmark, skip.Reason)
 	}
 	return t
 }
 
 // benchmarkTable names the package and the processor only where they change.
-func benchmarkTable(p *report.Profile) *Table {
-	t := &Table{Title: "Other benchmarks", Columns: []string{"benchmark", ">samples", ">median", "unit", ">95% CI", "other medians"}}
+func (f figures) benchmarkTable() *document.Table {
+	t := document.NewTable("Other benchmarks", document.Words("benchmark"), document.Numbers("samples", "median"),
+		document.Words("unit"), document.Numbers("95% CI"), document.Words("other medians"))
 	previous := ""
-	for _, b := range p.Benchmarks {
-		if origin := originOf(p, b); origin != previous {
+	for _, b := range f.Benchmarks {
+		if origin := f.originOf(b); origin != previous {
 			t.Add("["+cmp.Or(origin, "no package")+"]", "", "", "", "", "")
 			previous = origin
 		}
 		first := &b.Metrics[0]
-		others := make([]string, len(b.Metrics)-1)
-		for i, m := range b.Metrics[1:] {
-			others[i] = Number(m.Median) + " " + m.Unit
-		}
-		t.Add(b.Name, strconv.Itoa(len(first.Samples)), Number(first.Median), first.Unit, Spread(&first.Summary), strings.Join(others, ", "))
+		others := wording.Each(b.Metrics[1:], func(m profile.Metric) string { return wording.Number(m.Median) + " " + m.Unit })
+		t.Add(b.Name, strconv.Itoa(len(first.Samples)), wording.Number(first.Median), first.Unit,
+			wording.Spread(&first.Summary), strings.Join(others, ", "))
 	}
 	return t
 }
 
-func originOf(p *report.Profile, b *report.Benchmark) string {
+func (f figures) originOf(b *profile.Benchmark) string {
 	origin := b.Package
-	if b.Processor != p.Metadata.Processor && b.Processor != "" {
+	if b.Processor != f.Processor && b.Processor != "" {
 		origin += " on " + b.Processor
 	}
 	if b.Labels != "" {

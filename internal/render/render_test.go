@@ -10,47 +10,68 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart/charttest"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
 var pictures = flag.String("pictures", "", "write the test profiles' charts and pages into this folder") //nolint:gochecknoglobals // a test flag
 
-func mustRead(t testing.TB, text []byte) *report.Profile {
+func viewOf(text []byte) (*document.Document, error) {
+	var inputs report.Builder
+	if err := inputs.Add("", bytes.NewReader(text)); err != nil {
+		return nil, err
+	}
+	return Profile(&inputs)
+}
+
+func mustView(t testing.TB, text []byte) *document.Document {
 	t.Helper()
-	p, err := report.Read(bytes.NewReader(text))
+	doc, err := viewOf(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return doc
 }
 
-func testProfiles(t *testing.T) map[string]*report.Profile {
+func TestEveryFamilyHasOneView(t *testing.T) {
+	for _, family := range record.Families() {
+		if own := slices.DeleteFunc(views(), func(v view) bool { return v.family != family }); len(own) != 1 {
+			t.Errorf("%s has %d views", family, len(own))
+		}
+	}
+}
+
+func testTexts(t *testing.T) map[string][]byte {
 	measured := testenv.Read(t, "../../report/testdata/v1/bench.txt")
 	small := synthetic.Text(t, synthetic.Server(4), measure.Options{Budget: 64 << 20, Count: 1}, 1)
-	return map[string]*report.Profile{
-		"measured": mustRead(t, measured),
-		"bare":     mustRead(t, regexp.MustCompile(`(?m)^#.*\n`).ReplaceAll(measured, nil)),
-		"one-core": mustRead(t, synthetic.Text(t, synthetic.Server(1), measure.Options{Deep: true}, 1)),
-		"laptop":   mustRead(t, synthetic.Text(t, synthetic.Laptop(), measure.Options{Deep: true}, 1)),
-		"server":   mustRead(t, synthetic.Text(t, synthetic.Server(128), measure.Options{Deep: true}, 1)),
-		"partial":  mustRead(t, small[:bytes.Index(small, []byte("BenchmarkMemory/level=L3/policy=physical"))+20]),
-		"compute":  mustRead(t, synthetic.Text(t, synthetic.Server(66), measure.Options{Bench: "Compute|Scaling"}, 1)),
-		"matrix": mustRead(t, []byte("BenchmarkMatrix/dtype=int8/policy=single 1 4000 GOP/s\nBenchmarkCompute/dtype=int8/policy=single 1 500 GOP/s\n"+
-			"BenchmarkMemory/level=L1/policy=single/mode=read 1 300 GB/s\n")),
+	return map[string][]byte{
+		"measured": measured,
+		"bare":     regexp.MustCompile(`(?m)^#.*\n`).ReplaceAll(measured, nil),
+		"one-core": synthetic.Text(t, synthetic.Server(1), measure.Options{Deep: true}, 1),
+		"laptop":   synthetic.Text(t, synthetic.Laptop(), measure.Options{Deep: true}, 1),
+		"server":   synthetic.Text(t, synthetic.Server(128), measure.Options{Deep: true}, 1),
+		"partial":  small[:bytes.Index(small, []byte("BenchmarkMemory/level=L3/policy=physical"))+20],
+		"compute":  synthetic.Text(t, synthetic.Server(66), measure.Options{Bench: "Compute|Scaling"}, 1),
+		"matrix": []byte("BenchmarkMatrix/dtype=int8/policy=single 1 4000 GOP/s\nBenchmarkCompute/dtype=int8/policy=single 1 500 GOP/s\n" +
+			"BenchmarkMemory/level=L1/policy=single/mode=read 1 300 GB/s\n"),
 	}
 }
 
 func TestLabelsDoNotCollide(t *testing.T) {
-	for name, p := range testProfiles(t) {
-		sections := Sections(p)
+	for name, text := range testTexts(t) {
+		doc := mustView(t, text)
+		sections := doc.Sections()
 		if len(sections) < 6 {
 			t.Errorf("%s has %d sections", name, len(sections))
 		}
@@ -62,7 +83,7 @@ func TestLabelsDoNotCollide(t *testing.T) {
 		if *pictures != "" {
 			var page bytes.Buffer
 			dir := filepath.Join(*pictures, name)
-			if err := errors.Join(Charts(dir, sections), HTML(&page, p), os.WriteFile(filepath.Join(dir, "report.html"), page.Bytes(), 0o666)); err != nil {
+			if err := errors.Join(output.Charts(dir, doc), doc.WriteHTML(&page), os.WriteFile(filepath.Join(dir, "report.html"), page.Bytes(), 0o666)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -70,8 +91,8 @@ func TestLabelsDoNotCollide(t *testing.T) {
 }
 
 func TestTheRooflineNamesEveryLine(t *testing.T) {
-	for name, p := range testProfiles(t) {
-		f := index(p)
+	for name, text := range testTexts(t) {
+		f := figures{synthetic.Analyse(t, text)}
 		for _, view := range f.rooflineSection().Views {
 			drawn := strings.Join(charttest.CheckLabels(t, view.Figure), "\n")
 			for _, panel := range view.Figure.Panels {
@@ -86,7 +107,7 @@ func TestTheRooflineNamesEveryLine(t *testing.T) {
 }
 
 func TestGapsAreMarkedWithTheirReason(t *testing.T) {
-	f := index(testProfiles(t)["partial"])
+	f := figures{synthetic.Analyse(t, testTexts(t)["partial"])}
 	drawn := strings.Join(charttest.CheckLabels(t, f.bandwidthSection().Views[0].Figure), " ")
 	for _, want := range []string{"missing [1]", "missing [2]", "--budget", "the text has no sample of it"} {
 		if !strings.Contains(drawn, want) {
@@ -97,8 +118,8 @@ func TestGapsAreMarkedWithTheirReason(t *testing.T) {
 
 func TestSaturation(t *testing.T) {
 	for cores, want := range map[int]string{256: "saturates at 128 cores", 14: "still rising at 14 cores", 1: "unknown"} {
-		p := mustRead(t, synthetic.Text(t, synthetic.Server(cores), measure.Options{Bench: "Scaling"}, 1))
-		if got := index(p).scalingSection().Views[0].Finding; !strings.Contains(got, want) {
+		f := figures{synthetic.Analyse(t, synthetic.Text(t, synthetic.Server(cores), measure.Options{Bench: "Scaling"}, 1))}
+		if got := f.scalingSection().Views[0].Finding; !strings.Contains(got, want) {
 			t.Errorf("%d cores: got %q, want %q", cores, got, want)
 		}
 	}
@@ -106,18 +127,18 @@ func TestSaturation(t *testing.T) {
 
 const hostile = "=1+1<script>alert(1)</script>|[x](http://e.test)`\x07\u202e@team;=2"
 
-func hostileProfile(t testing.TB) *report.Profile {
+func hostileText(t testing.TB) []byte {
 	text := synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1, Quick: true, Budget: 16 << 20}, 1)
 	quoted := strings.NewReplacer("\x07", `\u0007`).Replace(hostile)
 	text = regexp.MustCompile(`("(?:processor|kernel|reason|confidence)":")`).ReplaceAll(text, []byte("${1}"+quoted))
-	return mustRead(t, append(text, "pkg: "+hostile+"\nBenchmark"+hostile+" 1 5 ns/op 7 float32-ops/op 9 L1-B/op 9 core-B/op 2 "+hostile+"\nFAIL "+hostile+"\n"...))
+	return append(text, "pkg: "+hostile+"\nBenchmark"+hostile+" 1 5 ns/op 7 float32-ops/op 9 L1-B/op 9 core-B/op 2 "+hostile+"\nFAIL "+hostile+"\n"...)
 }
 
 func TestNamesStayText(t *testing.T) {
-	p := hostileProfile(t)
-	written := func(write func(io.Writer, *report.Profile) error) string {
+	doc := mustView(t, hostileText(t))
+	written := func(write func(io.Writer) error) string {
 		var out strings.Builder
-		if err := write(&out, p); err != nil {
+		if err := write(&out); err != nil {
 			t.Fatal(err)
 		}
 		if text := out.String(); strings.ContainsAny(text, "\x07\u202e") || !strings.Contains(text, "alert(1)") {
@@ -125,14 +146,14 @@ func TestNamesStayText(t *testing.T) {
 		}
 		return out.String()
 	}
-	written(Text)
-	if strings.Contains(written(HTML), "<script") {
+	written(doc.WriteText)
+	if strings.Contains(written(doc.WriteHTML), "<script") {
 		t.Error("the page has a script")
 	}
-	if found := regexp.MustCompile("<script|[^\\\\]\\]\\(|[^\\\\]`|http:|@team|t&#62;\\|").FindString(written(Markdown)); found != "" {
+	if found := regexp.MustCompile("<script|[^\\\\]\\]\\(|[^\\\\]`|http:|@team|t&#62;\\|").FindString(written(doc.WriteMarkdown)); found != "" {
 		t.Errorf("Markdown has %q", found)
 	}
-	rows, err := csv.NewReader(strings.NewReader(written(CSV))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(written(doc.WriteCSV))).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +162,7 @@ func TestNamesStayText(t *testing.T) {
 			t.Errorf("a formula in %q", line)
 		}
 	}
-	for _, section := range Sections(p) {
+	for _, section := range doc.Sections() {
 		var svg bytes.Buffer
 		var root struct{ XMLName xml.Name }
 		if err := errors.Join(section.Views[0].Figure.SVG(&svg), xml.Unmarshal(svg.Bytes(), &root)); err != nil || strings.Contains(svg.String(), "<script") {
@@ -155,22 +176,28 @@ func FuzzReport(f *testing.F) {
 	text := synthetic.Text(f, synthetic.Server(2), measure.Options{Bench: "Compute/float32/single|Memory/RAM/single/read|Scaling/RAM", Count: 1}, 1)
 	text = append(text, "BenchmarkA-2 1 5 ns/op 7 float32-ops/op 9 RAM-B/op 3 MB/s\n"...)
 	var saved bytes.Buffer
-	if err := JSON(&saved, mustRead(f, text)); err != nil {
+	if err := mustView(f, text).WriteJSON(&saved); err != nil {
 		f.Fatal(err)
 	}
 	f.Add(text)
 	f.Add(saved.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		p, err := report.Read(bytes.NewReader(data))
+		doc, err := viewOf(data)
 		if err != nil {
 			return
 		}
+		for _, format := range document.Formats() {
+			if err := format.Write(doc, io.Discard); err != nil {
+				t.Fatal(err)
+			}
+		}
 		var saved bytes.Buffer
-		if err := errors.Join(Text(io.Discard, p), CSV(io.Discard, p), Markdown(io.Discard, p), HTML(io.Discard, p), JSON(&saved, p)); err != nil {
+		if err := doc.WriteJSON(&saved); err != nil {
 			t.Fatal(err)
 		}
-		if again := mustRead(t, saved.Bytes()); len(again.Measurements()) != len(p.Measurements()) {
-			t.Errorf("%d measurements came back as %d", len(p.Measurements()), len(again.Measurements()))
+		first, _ := report.Read(bytes.NewReader(data))
+		if again, err := report.Read(&saved); err != nil || len(again.Measurements()) != len(first.Measurements()) {
+			t.Errorf("%d measurements did not come back: %v", len(first.Measurements()), err)
 		}
 	})
 }

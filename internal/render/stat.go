@@ -2,33 +2,63 @@ package render
 
 import (
 	"cmp"
-	"encoding/csv"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
-// StatText writes each run's tables, and ends with its bottleneck.
-func StatText(w io.Writer, runs []*topdown.Run) error {
-	var tables []*Table
+// statJSON is the published JSON of `ridgeline stat`.
+type statJSON struct {
+	Runs []runJSON `json:"runs"`
+}
+
+type runJSON struct {
+	*topdown.Run
+	Bottleneck string `json:"bottleneck,omitempty"`
+}
+
+// Stat is the view of `ridgeline stat`. Each run's tables end with its bottleneck.
+func Stat(runs []*topdown.Run) *document.Document {
+	var published statJSON
 	for _, run := range runs {
-		tables = append(tables, usageTable(run), countTable(run), rateTable(run), seriesTable("By core", run.Cores), seriesTable("Over time", run.Intervals),
-			treeTable(run.Processes), Bullets("Notes", run.Notes), topDownTable(run))
+		published.Runs = append(published.Runs, runJSON{run, wording.Bottleneck(run.Bottleneck())})
 	}
-	return TextTables(w, tables...)
+	return &document.Document{
+		Title: statTitle(runs),
+		Body: func(document.Medium) (body []document.Block) {
+			for _, run := range runs {
+				body = append(body, usageTable(run), countTable(run), rateTable(run),
+					seriesTable("By core", run.Cores), seriesTable("Over time", run.Intervals), treeTable(run.Processes),
+					&document.List{Title: "Notes", Items: run.Notes}, topDownTable(run))
+			}
+			return body
+		},
+		Figures: func() []document.Section {
+			return []document.Section{{
+				ID: "slots", Heading: "Slots and rates", Views: []document.View{{Figure: statFigure(runs)}},
+				Reading: "A slot is the core's chance to start one operation in one cycle. Only those that retire do useful work.",
+			}}
+		},
+		Records: func(add func(...document.Field)) { statRecords(runs, add) },
+		Data:    func() (any, error) { return published, nil },
+	}
 }
 
-// StatJSON writes the runs under one key, so that later releases can add others.
-func StatJSON(w io.Writer, runs []*topdown.Run) error {
-	return JSON(w, map[string][]*topdown.Run{"runs": runs})
+func statTitle(runs []*topdown.Run) string {
+	if len(runs) > 1 {
+		return wording.Count(len(runs), "run")
+	}
+	return cmp.Or(runs[0].Command, "perf stat")
 }
 
-func scoped(scope, name string) string {
+func scoped[Name ~string](scope string, plain Name) string {
+	name := string(plain)
 	if pmu, modifier, found := strings.Cut(scope, ":"); found {
 		scope, name = pmu, name+":"+modifier
 	}
@@ -52,56 +82,57 @@ func usageRows(u topdown.Usage) []usageRow {
 	}, func(row usageRow) bool { return row.value == nil })
 }
 
-func usageTable(run *topdown.Run) *Table {
-	t := &Table{Title: "Run"}
+func usageTable(run *topdown.Run) *document.Table {
+	t := &document.Table{Title: "Run"}
 	if run.Command != "" {
 		t.Add("command", run.Command)
 	}
 	if run.Repeats > 0 {
-		t.Add("mean of", Count(run.Repeats, "run"))
+		t.Add("mean of", wording.Count(run.Repeats, "run"))
 	}
 	for _, row := range usageRows(run.Usage) {
 		if row.unit == "B" {
 			t.Add(row.name, bytesize.Format(int64(*row.value)))
 		} else {
-			t.Add(row.name, Number(*row.value)+" "+row.unit)
+			t.Add(row.name, wording.Number(*row.value)+" "+row.unit)
 		}
 	}
 	return t
 }
 
-func countTable(run *topdown.Run) *Table {
-	t := &Table{Title: "Counts", Columns: []string{"event", ">count", "", ">counted", ">"}}
+func countTable(run *topdown.Run) *document.Table {
+	t := document.NewTable("Counts", document.Words("event"), document.Numbers("count"), document.Words(""), document.Numbers("counted", ""))
 	for _, c := range run.Counts {
-		row := []string{scoped(c.Scope, string(c.Event)), c.Missing, "", "", ""}
+		row := []string{scoped(c.Scope, c.Event), c.Missing, "", "", ""}
 		if c.Value != nil {
-			row[1], row[2], row[3] = Number(*c.Value), c.Unit, Percent(c.Counted)
+			row[1], row[2], row[3] = wording.Number(*c.Value), c.Unit, wording.Percent(c.Counted)
 			if c.Unit == "" {
 				row[1] = strconv.FormatFloat(*c.Value, 'f', 0, 64)
 			}
 		}
 		if c.Deviation > 0 {
-			row[4] = "±" + Percent(c.Deviation)
+			row[4] = "±" + wording.Percent(c.Deviation)
 		}
 		t.Add(row...)
 	}
 	return t
 }
 
-func rateTable(run *topdown.Run) *Table {
-	t := &Table{Title: "Rates", Columns: []string{"rate", ">value", ""}}
+func rateTable(run *topdown.Run) *document.Table {
+	t := document.NewTable("Rates", document.Words("rate"), document.Numbers("value"), document.Words(""))
 	for _, rate := range run.Rates {
-		t.Add(scoped(rate.Scope, rate.Name), Short(rate.Value), rate.Unit)
+		t.Add(scoped(rate.Scope, rate.Name), wording.Short(rate.Value), rate.Unit)
 	}
 	return t
 }
 
 // topDownTable shows the second level and SMT contention only if they were asked for.
-func topDownTable(run *topdown.Run) *Table {
-	t := &Table{Title: "Top-down", Columns: []string{"slots", ">share"}, Note: run.Bottleneck}
+func topDownTable(run *topdown.Run) *document.Table {
+	t := document.NewTable("Top-down", document.Words("slots"), document.Numbers("share"))
+	t.Note = wording.Bottleneck(run.Bottleneck())
 	contended := run.Detailed && slices.ContainsFunc(run.TopDown, func(s topdown.Shares) bool { return s.SMT > 0 })
 	if contended {
-		t.Columns = append(t.Columns, ">with SMT")
+		t.Columns = append(t.Columns, document.Numbers("with SMT")...)
 	}
 	add := func(name string, c topdown.Category) {
 		t.Add([]string{name, fmt.Sprintf("%.1f%%", c.Percent), fmt.Sprintf("%.1f%%", c.OfAll)}[:len(t.Columns)]...)
@@ -110,7 +141,7 @@ func topDownTable(run *topdown.Run) *Table {
 		for _, c := range shares.Categories {
 			add(scoped(shares.Scope, c.Name), c)
 			for i := 0; run.Detailed && i < len(c.Parts); i++ {
-				add("  "+c.Parts[i].Name, c.Parts[i])
+				add("  "+string(c.Parts[i].Name), c.Parts[i])
 			}
 		}
 		if contended {
@@ -125,7 +156,7 @@ func figuresOf(r *topdown.Reading) []topdown.Rate {
 	rates := slices.Clone(r.Rates)
 	for _, shares := range r.TopDown {
 		for _, c := range shares.Categories {
-			rates = append(rates, topdown.Rate{Scope: shares.Scope, Name: c.Name, Value: c.Percent, Unit: percentOfSlots})
+			rates = append(rates, topdown.Rate{Scope: shares.Scope, Name: string(c.Name), Value: c.Percent, Unit: percentOfSlots})
 		}
 	}
 	for i := 0; len(r.Rates)+len(r.TopDown) == 0 && i < len(r.Counts); i++ {
@@ -145,20 +176,21 @@ func heading(rate topdown.Rate) string {
 
 func readingLabel(r *topdown.Reading) string { return cmp.Or(r.Label, fmt.Sprintf("%.3f s", r.End)) }
 
-func seriesTable(title string, readings []*topdown.Reading) *Table {
-	t := &Table{Title: title, Columns: []string{">"}}
+func seriesTable(title string, readings []*topdown.Reading) *document.Table {
+	headings := []string{""}
 	for _, r := range readings {
 		for _, rate := range figuresOf(r) {
-			if column := ">" + heading(rate); !slices.Contains(t.Columns, column) {
-				t.Columns = append(t.Columns, column)
+			if !slices.Contains(headings, heading(rate)) {
+				headings = append(headings, heading(rate))
 			}
 		}
 	}
+	t := document.NewTable(title, document.Numbers(headings...))
 	for _, r := range readings {
-		row := slices.Repeat([]string{none}, len(t.Columns))
+		row := slices.Repeat([]string{wording.None}, len(headings))
 		row[0] = readingLabel(r)
 		for _, rate := range figuresOf(r) {
-			row[slices.Index(t.Columns, ">"+heading(rate))] = Short(rate.Value)
+			row[slices.Index(headings, heading(rate))] = wording.Short(rate.Value)
 		}
 		t.Add(row...)
 	}
@@ -173,68 +205,16 @@ func walkTree(processes []*topdown.Process, depth int, visit func(p *topdown.Pro
 	}
 }
 
-func treeTable(processes []*topdown.Process) *Table {
-	t := &Table{Title: "Processes", Columns: []string{"process", ">PID", ">elapsed", ">own CPU time"}}
+func treeTable(processes []*topdown.Process) *document.Table {
+	t := document.NewTable("Processes", document.Words("process"), document.Numbers("PID", "elapsed", "own CPU time"))
 	seconds := func(s *float64) string {
 		if s == nil {
 			return "still running"
 		}
-		return Duration(*s * 1e9)
+		return wording.Duration(*s * 1e9)
 	}
 	walkTree(processes, 0, func(p *topdown.Process, depth int) {
 		t.Add(strings.Repeat("  ", min(depth, 30))+p.Name, strconv.Itoa(p.PID), seconds(p.Elapsed), seconds(p.CPU))
 	})
 	return t
-}
-
-// StatCSV writes one row for each figure. What was not counted has no value.
-func StatCSV(w io.Writer, runs []*topdown.Run) error {
-	out := csv.NewWriter(w)
-	// The writer keeps its first error for out.Error.
-	_ = out.Write(strings.Fields("run part kind scope name value unit counted note"))
-	for i, run := range runs {
-		row := func(part, kind, scope, name string, value *float64, unit, counted, note string) {
-			cells := []string{strconv.Itoa(i + 1), CSVText(part), kind, CSVText(scope), CSVText(name), "", CSVText(unit), counted, CSVText(note)}
-			if value != nil {
-				cells[5] = CSVNumber(*value)
-			}
-			_ = out.Write(cells)
-		}
-		for _, u := range usageRows(run.Usage) {
-			row("total", "usage", "", u.name, u.value, u.unit, "", "")
-		}
-		for j, r := range slices.Concat([]*topdown.Reading{&run.Reading}, run.Cores, run.Intervals) {
-			part := "total"
-			if j > 0 {
-				part = readingLabel(r)
-			}
-			for _, c := range r.Counts {
-				row(part, "count", c.Scope, string(c.Event), c.Value, c.Unit, CSVNumber(c.Counted), c.Missing)
-			}
-			for _, rate := range r.Rates {
-				row(part, "rate", rate.Scope, rate.Name, &rate.Value, rate.Unit, "", "")
-			}
-			for _, shares := range r.TopDown {
-				for _, c := range shares.Categories {
-					row(part, "topdown", shares.Scope, c.Name, &c.Percent, "%", "", "")
-					for _, sub := range c.Parts {
-						row(part, "topdown", shares.Scope, c.Name+"/"+sub.Name, &sub.Percent, "%", "", "")
-					}
-				}
-				if shares.SMT > 0 {
-					row(part, "topdown", shares.Scope, "SMT contention", &shares.SMT, "% of all slots", "", "")
-				}
-			}
-		}
-		walkTree(run.Processes, 0, func(p *topdown.Process, depth int) {
-			row(strconv.Itoa(p.PID), "process", "", p.Name, p.CPU, "s", "", "depth "+strconv.Itoa(depth))
-		})
-		for _, note := range append(slices.Clone(run.Notes), run.Bottleneck) {
-			if note != "" {
-				row("total", "note", "", "", nil, "", "", note)
-			}
-		}
-	}
-	out.Flush()
-	return out.Error()
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/report"
 )
 
 // suffixes holds, for each side and package, the -N to drop from its names.
@@ -20,21 +19,21 @@ func alignNames(sides []*Side) suffixes {
 	shared, listed := make(suffixes, len(sides)), map[benchmark]bool{}
 	for i, side := range sides {
 		shared[i] = map[string]string{}
-		for _, b := range side.Profile.Benchmarks {
-			_, suffix := benchtext.SplitProcs(b.Name)
+		for _, b := range side.Benchmarks {
+			_, suffix := record.SplitProcs(b.Name)
 			if earlier, seen := shared[i][b.Package]; seen && earlier != suffix {
 				suffix = ""
 			}
 			shared[i][b.Package] = suffix
 		}
-		for _, b := range side.Profile.Benchmarks {
+		for _, b := range side.Benchmarks {
 			if shared[i][b.Package] == "" {
 				listed[benchmark{b.Package, b.Name}] = true
 			}
 		}
 	}
 	for i, side := range sides {
-		for _, b := range side.Profile.Benchmarks {
+		for _, b := range side.Benchmarks {
 			if listed[benchmark{b.Package, b.Name}] {
 				shared[i][b.Package] = ""
 			}
@@ -61,23 +60,26 @@ func (c *Comparison) collect(names suffixes) {
 	}
 	ambiguous := ambiguousNames(c.Sides, names)
 	for i, side := range c.Sides {
-		for _, m := range side.Profile.Measurements() {
-			name, _ := record.ParseName(m.Benchmark)
-			for unit, summary := range []*report.Summary{&m.Summary, cmp.Or(m.PerCycle, m.Traffic)} {
-				if summary != nil {
-					cell := &Cell{Summary: *summary, Kernel: cmp.Or(m.Setup, &report.Setup{}).Kernel, setup: m.Setup, fullName: m.Benchmark}
-					add(i, key{"", m.Benchmark, string([]record.Unit{name.Unit(), name.SecondUnit()}[unit])}, cell).Suite = true
-				}
+		for _, m := range side.Cases {
+			name := m.Name.String()
+			addUnit := func(unit record.Unit, summary stats.Summary) {
+				cell := &Cell{Summary: summary, Kernel: m.Setup.KernelName(), setup: m.Setup, fullName: name}
+				row := add(i, key{"", name, string(unit)}, cell)
+				row.Suite, row.Case = true, m.Name
+			}
+			addUnit(m.Name.Unit(), m.Summary)
+			if m.Second != nil {
+				addUnit(m.Name.SecondUnit(), *m.Second)
 			}
 		}
-		for _, b := range side.Profile.Benchmarks {
+		for _, b := range side.Benchmarks {
 			name := names.name(i, b.Package, b.Name)
 			if ambiguous[[2]string{b.Package, name}] {
 				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor) + ")"
 			}
 			for _, m := range b.Metrics {
 				row := add(i, key{b.Package, name, m.Unit}, &Cell{Summary: m.Summary, fullName: b.Name})
-				row.Better = cmp.Or(Direction(m.Better), row.Better)
+				row.Better = cmp.Or(m.Better, row.Better)
 			}
 		}
 	}
@@ -89,7 +91,7 @@ func ambiguousNames(sides []*Side, names suffixes) map[[2]string]bool {
 	ambiguous := map[[2]string]bool{}
 	for i, side := range sides {
 		seen := map[[2]string]bool{}
-		for _, b := range side.Profile.Benchmarks {
+		for _, b := range side.Benchmarks {
 			key := [2]string{b.Package, names.name(i, b.Package, b.Name)}
 			ambiguous[key], seen[key] = ambiguous[key] || seen[key], true
 		}

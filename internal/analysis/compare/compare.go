@@ -1,55 +1,61 @@
 // Package compare lines up the results of several profiles, and judges their changes.
+//
+// [New] makes a [Row] of each benchmark and unit, with a [Cell] for each side,
+// and gives the cells of the judged rows a verdict. [Comparison.Confirm] lets a
+// second measurement overrule those verdicts. [Comparison.RunGate] and
+// [Comparison.Rank] draw their conclusions from the rows.
 package compare
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"golang.org/x/perf/benchmath"
-
-	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Side is one commit or host. Every side is compared with the first.
 type Side struct {
-	Label   string          `json:"label"`
-	Host    Host            `json:"host"`
-	Profile *report.Profile `json:"-"`
+	Label string
+	*analysis.Result
+	Host Host // set by New
 }
 
-// Comparison is the JSON form of `ridgeline compare`.
+// Comparison is every side against the first.
 type Comparison struct {
-	SchemaVersion int     `json:"schema_version"`
-	Sides         []*Side `json:"sides"`
-	// HostDifferences names the facts of Host in which the sides differ.
-	HostDifferences []string  `json:"host_differences"`
-	Rows            []*Row    `json:"rows"`
-	Vanished        []string  `json:"vanished"`
-	Appeared        []string  `json:"appeared"`
-	Controls        []Control `json:"controls"`
-	Shares          []Share   `json:"workloads"`
-	Ranking         *Ranking  `json:"ranking,omitempty"`
-	Gate            *Outcome  `json:"gate,omitempty"`
-	Warnings        []string  `json:"warnings"`
+	Sides           []*Side
+	HostDifferences []HostFact
+	Rows            []*Row
+	// Vanished and Appeared hold the titles of the benchmarks that only some sides have.
+	Vanished, Appeared []string
+	Controls           []Control
+	Shares             []Share
+	Ranking            *Ranking // set by Rank
+	Gate               *Outcome // set by RunGate
+	Warnings           []Warning
 }
 
-// Row is one benchmark in one unit.
+// Row is one benchmark in one unit. Its JSON form is published.
 type Row struct {
-	Package string    `json:"package"`
-	Name    string    `json:"name"`
-	Unit    string    `json:"unit"`
-	Better  Direction `json:"better"`
-	Suite   bool      `json:"suite"`
-	// Judged is false for a unit of unknown direction, a suite case's second unit, and a control.
+	Package string           `json:"package"`
+	Name    string           `json:"name"`
+	Unit    string           `json:"unit"`
+	Better  record.Direction `json:"better"`
+	Suite   bool             `json:"suite"`
+	// Judged is false for a unit of unknown direction, a suite case's other unit, and a control.
 	Judged    bool    `json:"judged"`
 	Threshold float64 `json:"threshold"`
-	Cells     []*Cell `json:"cells"` // by side; null where it has no result
+	Cells     []*Cell `json:"cells"` // by side; nil where it has no result
+
+	// Case is zero unless the row is the suite's.
+	Case record.Name `json:"-"`
 }
 
-// Cell is one side's samples, and after the first side their change from it.
+// Cell is one side's samples, and after the first side their change from it. Its JSON form is published.
 type Cell struct {
-	report.Summary
+	stats.Summary
 	Kernel string `json:"kernel,omitempty"`
 	// Change is relative, and nil where there is none to give: on the first side, and from a median of 0.
 	Change *float64 `json:"change"`
@@ -59,7 +65,7 @@ type Cell struct {
 	Verdict   Verdict  `json:"verdict,omitempty"`
 	Recheck   *Recheck `json:"recheck,omitempty"`
 
-	setup    *report.Setup
+	setup    *profile.Setup
 	fullName string
 }
 
@@ -76,43 +82,61 @@ func (r *Row) FullName(side int) string { return r.Cells[side].fullName }
 
 // New compares each side with the first.
 func New(sides []*Side, thresholds Thresholds) *Comparison {
-	c := &Comparison{
-		SchemaVersion: 1, Sides: sides, HostDifferences: []string{}, Rows: []*Row{}, Vanished: []string{}, Appeared: []string{},
-		Controls: []Control{}, Shares: []Share{}, Warnings: []string{},
-	}
+	c := &Comparison{Sides: sides}
 	names := alignNames(sides)
 	c.describeHosts(names)
 	c.collect(names)
 	for _, row := range c.Rows {
 		row.Threshold = thresholds.of(row)
-		for _, cell := range row.compared() {
-			cell.compareWith(row.Cells[0])
-		}
+	}
+	for _, change := range c.Changes() {
+		change.measure()
 	}
 	c.chooseJudged()
 	c.judge()
 	c.findControls()
 	c.findShares(names)
-	c.warn(thresholds)
+	c.findWarnings(thresholds)
 	return c
 }
 
-// compared returns the cells that have a first side to be compared with.
-func (r *Row) compared() []*Cell {
-	if r.Cells[0] == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(r.Cells[1:]), func(c *Cell) bool { return c == nil })
+// Change is one side's cell against the first side's.
+type Change struct {
+	*Row
+	*Cell
+	Side int
 }
 
-func (c *Cell) compareWith(base *Cell) {
-	if change := relative(base.Median, c.Median); !math.IsInf(change, 0) {
+// Base returns the first side's cell.
+func (c Change) Base() *Cell { return c.Cells[0] }
+
+// ChangedKernel reports whether the two sides measured a suite case with different kernels.
+func (c Change) ChangedKernel() bool {
+	return c.Kernel != "" && c.Base().Kernel != "" && c.Kernel != c.Base().Kernel
+}
+
+// Changes returns every cell that has a first side to be compared with, row by row.
+func (c *Comparison) Changes() (changes []Change) {
+	for _, row := range c.Rows {
+		for side, cell := range row.Cells {
+			if side > 0 && cell != nil && row.Cells[0] != nil {
+				changes = append(changes, Change{row, cell, side})
+			}
+		}
+	}
+	return changes
+}
+
+// isShared reports whether the first side and any other have the row.
+func (r *Row) isShared() bool {
+	return r.Cells[0] != nil && slices.ContainsFunc(r.Cells[1:], func(c *Cell) bool { return c != nil })
+}
+
+func (c Change) measure() {
+	if change := relative(c.Base().Median, c.Median); !math.IsInf(change, 0) {
 		c.Change = &change
 	}
-	sample := func(c *Cell) *benchmath.Sample {
-		return benchmath.NewSample(slices.Clone(c.Samples), &benchmath.DefaultThresholds)
-	}
-	c.P = new(benchmath.AssumeNothing.Compare(sample(base), sample(c)).P)
+	c.P = new(stats.UTest(c.Base().Samples, c.Samples))
 }
 
 // relative is infinite for a change from zero.
@@ -123,20 +147,12 @@ func relative(from, to float64) float64 {
 	return (to - from) / math.Abs(from)
 }
 
-// worsening returns a change with the bad direction positive.
+// worsening returns a change with the bad direction positive. One from zero is very large, but finite.
 func (r *Row) worsening(from, to float64) float64 {
-	if r.Better == Higher {
-		return -relative(from, to)
+	const limit = 1e12 // above any threshold
+	change := relative(from, to)
+	if r.Better == record.Higher {
+		change = -change
 	}
-	return relative(from, to)
-}
-
-func quantile(values []float64, p float64) float64 {
-	sorted := slices.SortedFunc(slices.Values(values), cmp.Compare)
-	position := p * float64(len(sorted)-1)
-	low, high := sorted[int(position)], sorted[int(math.Ceil(position))]
-	if math.IsInf(low, 0) || math.IsInf(high, 0) {
-		return low
-	}
-	return (low + high) / 2
+	return max(-limit, min(change, limit))
 }

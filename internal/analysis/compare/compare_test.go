@@ -1,4 +1,4 @@
-package compare
+package compare_test
 
 import (
 	"encoding/csv"
@@ -13,10 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
-	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -28,23 +29,24 @@ func samples(name string, n int, value float64, unit string) (text string) {
 	return text
 }
 
-func mustCompare(t *testing.T, thresholds string, texts ...string) *Comparison {
+func mustCompare(t *testing.T, thresholds string, texts ...string) *compare.Comparison {
 	t.Helper()
-	var sides []*Side
+	var sides []*compare.Side
 	for i, text := range texts {
-		p, err := report.Read(strings.NewReader(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		sides = append(sides, &Side{Label: "s" + strconv.Itoa(i), Profile: p})
+		sides = append(sides, &compare.Side{Label: "s" + strconv.Itoa(i), Result: synthetic.Analyse(t, []byte(text))})
 	}
-	var limits Thresholds
+	var limits compare.Thresholds
 	for text := range strings.FieldsSeq(thresholds) {
 		if err := limits.Add(text); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return New(sides, limits)
+	return compare.New(sides, limits)
+}
+
+// grounds words the gate's regressions and obstacles.
+func grounds(c *compare.Comparison) string {
+	return strings.Join(slices.Concat(wording.Regressions(c), wording.Each(c.Gate.Obstacles, wording.Obstacle)), " ")
 }
 
 func TestGate(t *testing.T) {
@@ -62,42 +64,38 @@ func TestGate(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		old, new, thresholds string
-		want                 Status
+		want                 compare.Status
 		says                 string
 	}{
-		"slower":                {timed(100), timed(110), "", Fail, "to 110.4 ns/op (+10.0%"},
-		"slightly slower":       {timed(100), timed(104), "", Pass, ""},
-		"faster":                {timed(100), timed(50), "", Pass, ""},
-		"a rise in MB/s":        {in("MB/s", 100), in("MB/s", 200), "", Pass, ""},
-		"a fall in MB/s":        {in("MB/s", 100), in("MB/s", 90), "", Fail, "MB/s"},
-		"an unknown unit":       {in("errors/s", 100) + timed(1), in("errors/s", 1) + timed(1), "", Pass, ""},
-		"only unknown units":    {in("hits", 100), in("hits", 1), "", Unknown, "known direction"},
-		"a declared direction":  {in("hits", 100), "Unit hits better=higher\n" + in("hits", 1), "", Fail, "hits"},
-		"a threshold by name":   {timed(100), timed(110), "^A$=20% 1%", Pass, ""},
-		"another unit's":        {timed(100), timed(110), "A@B/op=20%", Fail, ""},
-		"a first allocation":    {allocs(0), allocs(1), "", Fail, "from 0 to 1 allocs/op"},
-		"too few":               {samples("A", 3, 100, "ns/op") + end, samples("A", 3, 200, "ns/op") + end, "", Unknown, "at least 4"},
-		"too few for so many":   {many(6, 100), many(6, 200), "", Unknown, "40 comparisons, each side needs at least 7"},
-		"enough for so many":    {many(7, 100), many(7, 200), "", Fail, "B0 "},
-		"FAIL":                  {timed(100), timed(100) + "--- FAIL: BenchmarkB\n", "", Unknown, "line 10"},
-		"cut off":               {timed(100), samples("A-2", 8, 100, "ns/op"), "", Unknown, "cut off"},
-		"nothing in common":     {timed(100), samples("B-2", 8, 100, "ns/op") + end, "", Unknown, "no benchmark in common"},
-		"another CPU":           {"cpu: X\n" + timed(100), "cpu: Y\n" + timed(200), "", Unknown, "differ in processor"},
-		"another core count":    {timed(100), samples("A-8", 8, 100, "ns/op") + end, "", Unknown, "GOMAXPROCS"},
-		"noise hides the shift": {timed(100) + timed(200), timed(95) + timed(230), "", Pass, ""},
+		"slower":                {timed(100), timed(110), "", compare.Fail, "to 110.4 ns/op (+10.0%"},
+		"slightly slower":       {timed(100), timed(104), "", compare.Pass, ""},
+		"faster":                {timed(100), timed(50), "", compare.Pass, ""},
+		"a rise in MB/s":        {in("MB/s", 100), in("MB/s", 200), "", compare.Pass, ""},
+		"a fall in MB/s":        {in("MB/s", 100), in("MB/s", 90), "", compare.Fail, "MB/s"},
+		"an unknown unit":       {in("errors/s", 100) + timed(1), in("errors/s", 1) + timed(1), "", compare.Pass, ""},
+		"only unknown units":    {in("hits", 100), in("hits", 1), "", compare.Unknown, "known direction"},
+		"a declared direction":  {in("hits", 100), "Unit hits better=higher\n" + in("hits", 1), "", compare.Fail, "hits"},
+		"a threshold by name":   {timed(100), timed(110), "^A$=20% 1%", compare.Pass, ""},
+		"just over a threshold": {timed(100), timed(121), "20%", compare.Fail, "threshold 20%"},
+		"just under it":         {timed(100), timed(119), "20%", compare.Pass, ""},
+		"just over the default": {timed(100), timed(105.5), "", compare.Fail, "threshold 5%"},
+		"another unit's":        {timed(100), timed(110), "A@B/op=20%", compare.Fail, ""},
+		"a first allocation":    {allocs(0), allocs(1), "", compare.Fail, "from 0 to 1 allocs/op"},
+		"too few":               {samples("A", 3, 100, "ns/op") + end, samples("A", 3, 200, "ns/op") + end, "", compare.Unknown, "at least 4"},
+		"too few for so many":   {many(6, 100), many(6, 200), "", compare.Unknown, "40 comparisons, each side needs at least 7"},
+		"enough for so many":    {many(7, 100), many(7, 200), "", compare.Fail, "B0 "},
+		"FAIL":                  {timed(100), timed(100) + "--- FAIL: BenchmarkB\n", "", compare.Unknown, "line 10"},
+		"cut off":               {timed(100), samples("A-2", 8, 100, "ns/op"), "", compare.Unknown, "cut off"},
+		"nothing in common":     {timed(100), samples("B-2", 8, 100, "ns/op") + end, "", compare.Unknown, "no benchmark in common"},
+		"another CPU":           {"cpu: X\n" + timed(100), "cpu: Y\n" + timed(200), "", compare.Unknown, "differ in processor"},
+		"another core count":    {timed(100), samples("A-8", 8, 100, "ns/op") + end, "", compare.Unknown, "GOMAXPROCS"},
+		"noise hides the shift": {timed(100) + timed(200), timed(95) + timed(230), "", compare.Pass, ""},
 	} {
 		comparison := mustCompare(t, c.thresholds, c.old, c.new)
 		comparison.RunGate(false)
-		if g := comparison.Gate; g.Status != c.want || !strings.Contains(strings.Join(slices.Concat(g.Regressions, g.Obstacles), " "), c.says) {
+		if g := comparison.Gate; g.Status != c.want || !strings.Contains(grounds(comparison), c.says) {
 			t.Errorf("%s: got %+v, want %s and %q", name, g, c.want, c.says)
 		}
-	}
-}
-
-func TestHolm(t *testing.T) {
-	got, want := holm([]float64{0.04, 0.01, 0.03, 0.5}, 4), []float64{0.09, 0.04, 0.09, 0.5}
-	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -114,10 +112,8 @@ func TestNamesLineUp(t *testing.T) {
 	} {
 		comparison := mustCompare(t, "", lines(c.old), lines(c.new))
 		var shared []string
-		for _, row := range comparison.Rows {
-			if len(row.compared()) > 0 {
-				shared = append(shared, row.Name)
-			}
+		for _, change := range comparison.Changes() {
+			shared = append(shared, change.Name)
 		}
 		if got := fmt.Sprint(shared, comparison.Vanished, comparison.Appeared); got != fmt.Sprintf("[%s] [%s] [%s]", c.shared, c.vanished, c.appeared) {
 			t.Errorf("%q against %q: got %s", c.new, c.old, got)
@@ -180,7 +176,7 @@ func TestTheSuite(t *testing.T) {
 		string(synthetic.Text(t, synthetic.Server(2), options, 3)):              "unknown.*working sets",
 	} {
 		c := mustCompare(t, "", old, text)
-		if c.RunGate(false); !regexp.MustCompile(want).MatchString(fmt.Sprint(*c.Gate)) || len(c.Gate.Regressions) > 1 {
+		if c.RunGate(false); !regexp.MustCompile(want).MatchString(string(c.Gate.Status)+grounds(c)) || len(c.Gate.Regressions) > 1 {
 			t.Errorf("got %+v, want %s", c.Gate, want)
 		}
 	}
@@ -190,7 +186,7 @@ func TestTheSuite(t *testing.T) {
 	if share := c.Shares[0].Fractions; math.Abs(*share[1] / *share[0] - 1) > 0.03 || !c.Controls[0].Moved {
 		t.Errorf("on a slower machine, the share went from %v to %v, and the controls are %+v", *share[0], *share[1], c.Controls)
 	}
-	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls, func(c Control) bool { return c.Moved }) {
+	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls, func(c compare.Control) bool { return c.Moved }) {
 		t.Errorf("on the same machine, the controls are %+v", c.Controls)
 	}
 }
@@ -231,7 +227,7 @@ func TestARecheckTellsAlignmentFromASlowdown(t *testing.T) {
 		}
 		return text + "PASS\n"
 	}
-	for cost, want := range map[float64]Verdict{100: Unchanged, 110: Regression} {
+	for cost, want := range map[float64]compare.Verdict{100: compare.Unchanged, 110: compare.Regression} {
 		first := mustCompare(t, "", run(1, 100, false, false), run(2, cost, true, true))
 		if len(first.Suspects()) != 1 {
 			t.Fatal("no suspect")
@@ -240,7 +236,7 @@ func TestARecheckTellsAlignmentFromASlowdown(t *testing.T) {
 		if cell := first.Rows[0].Cells[1]; cell.Verdict != want {
 			t.Errorf("at a cost of %v, got %s from %+v", cost, cell.Verdict, cell.Recheck)
 		}
-		if first.Confirm(nil); first.Rows[0].Cells[1].Verdict != TooFew {
+		if first.Confirm(nil); first.Rows[0].Cells[1].Verdict != compare.TooFew {
 			t.Error("a suspect without a recheck was decided")
 		}
 	}

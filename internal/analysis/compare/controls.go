@@ -4,62 +4,70 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // Control is how one part of the machine differs on a side from the first, by the suite's results.
 type Control struct {
-	Side  string `json:"side"`
-	Part  string `json:"part"`
-	Cases int    `json:"cases"`
+	Side  string   `json:"side"`
+	Part  HostPart `json:"part"`
+	Cases int      `json:"cases"`
 	// Change is the median over the cases, with faster positive.
 	Change float64 `json:"change"`
 	// Moved says that it is over 5%, and that at least half the cases changed significantly.
 	Moved bool `json:"moved"`
 }
 
-// partOf returns "" for the families that only add detail.
-func partOf(name record.Name) string {
-	switch {
-	case name.Family == record.Clock:
+// HostPart is a part of the machine, as the comparison's JSON spells it.
+type HostPart string
+
+// partOf returns "" for a case that is no control.
+func partOf(name record.Name) HostPart {
+	switch name.Family.Row().Control {
+	case record.ClockControl:
 		return "clock"
-	case name.Family == record.Compute:
+	case record.ComputeControl:
 		return "compute"
-	case name.Family == record.Latency:
+	case record.LatencyControl:
 		return "latency"
-	case name.Family != record.Memory:
-		return ""
-	case name.Level == roofline.RAM:
-		return "RAM bandwidth"
+	case record.BandwidthControl:
+		if name.Level == roofline.RAM {
+			return "RAM bandwidth"
+		}
+		return "cache bandwidth"
 	}
-	return "cache bandwidth"
+	return ""
 }
 
 // findControls uses rates per second, not per cycle, since that is what other code feels.
 func (c *Comparison) findControls() {
-	for side := 1; side < len(c.Sides); side++ {
-		var parts []string
-		gains, significant := map[string][]float64{}, map[string]int{}
-		for _, row := range c.Rows {
-			name, _ := record.ParseName(row.Name)
-			part, base, cell := partOf(name), row.Cells[0], row.Cells[side]
-			if !row.Suite || part == "" || row.Unit != string(name.Unit()) || base == nil || cell == nil {
-				continue
-			}
-			if gains[part] == nil {
-				parts = append(parts, part)
-			}
-			gains[part] = append(gains[part], -row.worsening(base.Median, cell.Median))
-			if *cell.P < alpha {
-				significant[part]++
-			}
+	type key struct {
+		side int
+		part HostPart
+	}
+	var order []key
+	gains, significant := map[key][]float64{}, map[key]int{}
+	for _, change := range c.Changes() {
+		k := key{change.Side, partOf(change.Case)}
+		if k.part == "" || change.Unit != string(change.Case.Unit()) {
+			continue
 		}
-		for _, part := range parts {
-			cases, change := len(gains[part]), quantile(gains[part], 0.5)
-			c.Controls = append(c.Controls, Control{c.Sides[side].Label, part, cases, change, math.Abs(change) > defaultThreshold && 2*significant[part] >= cases})
+		if gains[k] == nil {
+			order = append(order, k)
 		}
+		gains[k] = append(gains[k], -change.worsening(change.Base().Median, change.Median))
+		if *change.P < alpha {
+			significant[k]++
+		}
+	}
+	slices.SortStableFunc(order, func(a, b key) int { return a.side - b.side })
+	for _, k := range order {
+		control := Control{Side: c.Sides[k.side].Label, Part: k.part, Cases: len(gains[k]), Change: stats.Median(gains[k])}
+		control.Moved = math.Abs(control.Change) > defaultThreshold && 2*significant[k] >= control.Cases
+		c.Controls = append(c.Controls, control)
 	}
 }
 
@@ -75,17 +83,21 @@ type Share struct {
 func (c *Comparison) findShares(names suffixes) {
 	type key struct {
 		pkg, name string
-		source    report.Source
+		source    placement.Source
 	}
 	index := map[key]int{}
 	for i, side := range c.Sides {
-		for _, w := range side.Profile.Workloads {
+		for _, w := range side.Workloads {
 			k := key{w.Package, names.name(i, w.Package, w.Name), w.Source}
 			if _, seen := index[k]; !seen {
 				index[k] = len(c.Shares)
 				c.Shares = append(c.Shares, Share{k.name, k.pkg, make([]*float64, len(c.Sides)), make([]*float64, len(c.Sides))})
 			}
-			c.Shares[index[k]].Nanos[i], c.Shares[index[k]].Fractions[i] = &w.Nanos, w.Fraction
+			if share := c.Shares[index[k]]; w.Roof != nil {
+				share.Nanos[i], share.Fractions[i] = &w.Nanos, &w.Roof.Fraction
+			} else {
+				share.Nanos[i] = &w.Nanos
+			}
 		}
 	}
 	c.Shares = slices.DeleteFunc(c.Shares, func(s Share) bool {

@@ -1,78 +1,117 @@
 package compare
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
-	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// Host holds what a side says of its machine, by fact. What it does not say is absent.
-type Host map[string]string
-
-const (
-	compilerFact = "compiler" // no part of the machine, so the gate allows it to differ
-	procsFact    = "GOMAXPROCS"
-)
-
-// Facts returns the keys that a Host can have.
-func Facts() []string {
-	return []string{"processor", "platform", "features", "cores", "caches", "usable cores", procsFact, compilerFact}
+// Host is what a side says of its machine. What it does not say is zero.
+type Host struct {
+	Processors []string // sorted
+	Platform   string
+	Features   []string
+	Cores      record.CoreClass // of all classes
+	Caches     []HostCache
+	Usable     int   // cores
+	Procs      []int // each GOMAXPROCS, sorted
+	Compiler   string
 }
+
+// HostCache is the instances of one cache that holds data.
+type HostCache struct {
+	Level, Instances int
+	Size             int64
+}
+
+// HostFact names a part of Host, as the comparison's JSON does.
+type HostFact string
+
+// The facts.
+const (
+	Processor   HostFact = "processor"
+	Platform    HostFact = "platform"
+	Features    HostFact = "features"
+	Cores       HostFact = "cores"
+	Caches      HostFact = "caches"
+	UsableCores HostFact = "usable cores"
+	Procs       HostFact = "GOMAXPROCS"
+	Compiler    HostFact = "compiler"
+)
+
+// HostFacts returns them all.
+func HostFacts() []HostFact {
+	return []HostFact{Processor, Platform, Features, Cores, Caches, UsableCores, Procs, Compiler}
+}
+
+// Agrees reports whether two hosts say the same of a fact, if only that they do not know it.
+func (h Host) Agrees(other Host, fact HostFact) bool {
+	switch fact {
+	case Processor:
+		return slices.Equal(h.Processors, other.Processors)
+	case Platform:
+		return h.Platform == other.Platform
+	case Features:
+		return slices.Equal(h.Features, other.Features)
+	case Cores:
+		return h.Cores == other.Cores
+	case Caches:
+		return slices.Equal(h.Caches, other.Caches)
+	case UsableCores:
+		return h.Usable == other.Usable
+	case Procs:
+		return slices.Equal(h.Procs, other.Procs)
+	default:
+		return h.Compiler == other.Compiler
+	}
+}
+
+// Knows reports whether the side says anything of a fact.
+func (h Host) Knows(fact HostFact) bool { return !h.Agrees(Host{}, fact) }
 
 func (c *Comparison) describeHosts(names suffixes) {
 	for i, side := range c.Sides {
-		p := side.Profile
-		processors := map[string]bool{p.Metadata.Processor: true}
-		for _, b := range p.Benchmarks {
-			processors[b.Processor] = true
-		}
-		procs := map[string]bool{}
-		for _, suffix := range names[i] {
-			procs[strings.TrimPrefix(suffix, "-")] = true
-		}
-		h := Host{
-			"processor": listed(processors), "platform": p.Metadata.Platform, "features": strings.Join(p.Metadata.Features, " "),
-			compilerFact: p.Metadata.Compiler, procsFact: listed(procs),
-		}
-		// go test adds no suffix at GOMAXPROCS=1.
-		if h[procsFact] == "" && len(p.Benchmarks) > 0 && !slices.ContainsFunc(p.Benchmarks, hasSuffix) {
-			h[procsFact] = "1"
-		}
-		if t := p.Topology; t != nil {
-			var caches []string
-			for _, cache := range t.Caches {
-				if cache.Kind != "instruction" {
-					caches = append(caches, fmt.Sprintf("L%d %d × %s", cache.Level, cache.Instances, bytesize.Format(cache.Size)))
-				}
-			}
-			h["cores"], h["caches"] = fmt.Sprintf("%d (%d threads)", t.Cores, t.Threads), strings.Join(caches, ", ")
-			h["usable cores"] = fmt.Sprint(t.Usable.Cores)
-		}
-		maps.DeleteFunc(h, func(_, value string) bool { return value == "" })
-		side.Host = h
+		side.Host = hostOf(side.Profile, names[i])
 	}
-	for _, fact := range Facts() {
-		values := map[string]bool{}
-		for _, side := range c.Sides {
-			values[side.Host[fact]] = true
-		}
-		if delete(values, ""); len(values) > 1 {
+	for _, fact := range HostFacts() {
+		knowing := slices.DeleteFunc(slices.Clone(c.Sides), func(s *Side) bool { return !s.Host.Knows(fact) })
+		if slices.ContainsFunc(knowing, func(s *Side) bool { return !s.Host.Agrees(knowing[0].Host, fact) }) {
 			c.HostDifferences = append(c.HostDifferences, fact)
 		}
 	}
 }
 
-func hasSuffix(b *report.Benchmark) bool {
-	_, suffix := benchtext.SplitProcs(b.Name)
-	return suffix != ""
-}
+func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
+	h := Host{Platform: p.Platform, Features: p.Features, Compiler: p.Compiler}
+	processors, hasSuffix := map[string]bool{p.Processor: true}, false
+	for _, b := range p.Benchmarks {
+		_, suffix := record.SplitProcs(b.Name)
+		processors[b.Processor], hasSuffix = true, hasSuffix || suffix != ""
+	}
+	delete(processors, "")
+	h.Processors = slices.Sorted(maps.Keys(processors))
 
-func listed(set map[string]bool) string {
-	delete(set, "")
-	return strings.Join(slices.Sorted(maps.Keys(set)), "; ")
+	for _, suffix := range suffixByPackage {
+		if procs, err := strconv.Atoi(strings.TrimPrefix(suffix, "-")); err == nil && !slices.Contains(h.Procs, procs) {
+			h.Procs = append(h.Procs, procs)
+		}
+	}
+	slices.SortFunc(h.Procs, cmp.Compare)
+	if len(p.Benchmarks) > 0 && !hasSuffix { // go test adds none at GOMAXPROCS=1
+		h.Procs = []int{1}
+	}
+	if t := p.Topology; t != nil {
+		h.Cores, h.Usable = record.CoreClass{Cores: t.Cores(), Threads: t.Threads}, t.AllowedCores
+		for _, cache := range t.Caches {
+			if cache.HoldsData() {
+				h.Caches = append(h.Caches, HostCache{cache.Level, cache.Instances, cache.Size})
+			}
+		}
+	}
+	return h
 }

@@ -23,62 +23,57 @@ const (
 	TooFew      Verdict = "too few samples"
 )
 
-// chooseJudged judges a suite case per cycle where it can, and not at all
-// where it serves as a control for other benchmarks. The clock is the host's alone,
-// and the sweep's sizes at the edge of a cache swing too widely to judge.
 func (c *Comparison) chooseJudged() {
-	controls := c.hasControls()
-	perCycle := map[string]bool{}
+	var sharesSuite, sharesOthers bool
+	perCycle := map[record.Name]bool{}
 	for _, row := range c.Rows {
-		if name, _ := record.ParseName(row.Name); row.Suite && row.Unit == string(name.PerCycleUnit()) {
-			perCycle[row.Name] = len(row.compared()) > 0
+		if row.isShared() {
+			sharesSuite, sharesOthers = sharesSuite || row.Suite, sharesOthers || !row.Suite
+			perCycle[row.Case] = perCycle[row.Case] || row.Unit == string(row.Case.PerCycleUnit())
 		}
 	}
 	for _, row := range c.Rows {
-		row.Judged = row.Better != "" && len(row.compared()) > 0
-		if name, _ := record.ParseName(row.Name); row.Suite {
-			row.Judged = row.Judged && !controls && name.Family != record.Clock && name.Family != record.Sweep && perCycle[row.Name] == (row.Unit != string(name.Unit()))
-		}
+		row.Judged = row.isJudged(sharesSuite && sharesOthers, perCycle[row.Case])
 	}
 }
 
-func (c *Comparison) hasControls() bool {
-	shared := func(suite bool) bool {
-		return slices.ContainsFunc(c.Rows, func(row *Row) bool { return row.Suite == suite && len(row.compared()) > 0 })
+// isJudged judges a suite case on one unit: per cycle where the sides have that.
+func (r *Row) isJudged(suiteIsControl, hasPerCycle bool) bool {
+	switch {
+	case r.Better == "" || !r.isShared():
+		return false
+	case !r.Suite:
+		return true
+	case suiteIsControl || !r.Case.Family.Row().Judged:
+		return false
+	case hasPerCycle:
+		return r.Unit == string(r.Case.PerCycleUnit())
 	}
-	return shared(true) && shared(false)
+	return r.Unit == string(r.Case.Unit())
 }
 
-// test is one judged change.
-type test struct {
-	*Row
-	*Cell
-}
-
-func (t test) base() *Cell { return t.Cells[0] }
-
-// exact reports whether the change is in a count that never varied, which needs no statistics.
-func (t test) exact() bool {
+// isExact reports whether the change is in a count that never varied, which needs no statistics.
+func (c Change) isExact() bool {
 	constant := func(c *Cell) bool { return slices.Min(c.Samples) == slices.Max(c.Samples) }
-	return (t.Unit == "allocs/op" || t.Unit == "B/op") && constant(t.base()) && constant(t.Cell)
+	return (c.Unit == "allocs/op" || c.Unit == "B/op") && constant(c.Base()) && constant(c.Cell)
 }
 
-// tests returns the judged changes: those that need statistics, and those that do not.
-func (c *Comparison) tests() (statistical, exact []test) {
-	for _, row := range c.Rows {
-		for _, cell := range row.compared() {
-			if t := (test{row, cell}); row.Judged && t.exact() {
-				exact = append(exact, t)
-			} else if row.Judged {
-				statistical = append(statistical, t)
-			}
+// judged returns the judged changes: those that need statistics, and those that do not.
+func (c *Comparison) judged() (statistical, exact []Change) {
+	for _, change := range c.Changes() {
+		switch {
+		case !change.Judged:
+		case change.isExact():
+			exact = append(exact, change)
+		default:
+			statistical = append(statistical, change)
 		}
 	}
 	return statistical, exact
 }
 
 func (c *Comparison) judge() {
-	statistical, exact := c.tests()
+	statistical, exact := c.judged()
 	pValues := make([]float64, len(statistical))
 	for i, t := range statistical {
 		pValues[i] = *t.P
@@ -86,7 +81,7 @@ func (c *Comparison) judge() {
 	for i, adjusted := range holm(pValues, len(pValues)) {
 		t := statistical[i]
 		t.AdjustedP, t.Verdict = &adjusted, t.verdict(adjusted <= alpha)
-		if t.Verdict == Unchanged && leastP(len(t.base().Samples), len(t.Samples))*float64(len(statistical)) > alpha {
+		if t.Verdict == Unchanged && leastP(len(t.Base().Samples), len(t.Samples))*float64(len(statistical)) > alpha {
 			t.Verdict = TooFew
 		}
 	}
@@ -95,13 +90,13 @@ func (c *Comparison) judge() {
 	}
 }
 
-func (t test) verdict(significant bool) Verdict {
+func (c Change) verdict(significant bool) Verdict {
 	// The margin keeps a change of exactly the threshold from exceeding it by rounding.
 	const margin = 1e-12
-	switch worse := t.worsening(t.base().Median, t.Median); {
-	case significant && worse > t.Threshold+margin:
+	switch worse := c.worsening(c.Base().Median, c.Median); {
+	case significant && worse > c.Threshold+margin:
 		return Regression
-	case significant && -worse > t.Threshold+margin:
+	case significant && -worse > c.Threshold+margin:
 		return Improvement
 	}
 	return Unchanged
@@ -133,4 +128,21 @@ func samplesNeeded(tests int) (n int) {
 		n++
 	}
 	return n
+}
+
+// Tally counts the judged changes, by verdict and in all.
+func (c *Comparison) Tally() (verdicts map[Verdict]int, judged int) {
+	verdicts = map[Verdict]int{}
+	for _, change := range c.Changes() {
+		if change.Judged {
+			verdicts[change.Verdict]++
+			judged++
+		}
+	}
+	return verdicts, judged
+}
+
+// JudgesSuite reports whether any of the suite's cases is judged.
+func (c *Comparison) JudgesSuite() bool {
+	return slices.ContainsFunc(c.Rows, func(row *Row) bool { return row.Suite && row.Judged })
 }

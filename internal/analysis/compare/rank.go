@@ -6,7 +6,10 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Ranking orders a fleet by one benchmark, the best first.
@@ -45,15 +48,17 @@ func (c *Comparison) Rank(pattern string) error {
 			continue
 		}
 		entry := &Ranked{Label: side.Label, Median: cell.Median}
-		if entry.Cores, _ = strconv.Atoi(side.Host[procsFact]); cell.setup != nil {
-			entry.Cores = cell.setup.Workers
+		if cell.setup != nil {
+			entry.Cores = cell.setup.Workers()
+		} else if len(side.Host.Procs) == 1 {
+			entry.Cores = side.Host.Procs[0]
 		}
-		if row.Better == Higher && entry.Cores > 0 {
+		if row.Better == record.Higher && entry.Cores > 0 {
 			entry.PerCore = cell.Median / float64(entry.Cores)
 		}
 		r.Entries, medians = append(r.Entries, entry), append(medians, cell.Median)
 	}
-	markOutliers(row, r.Entries, quantile(medians, 0.5))
+	markOutliers(row, r.Entries, stats.Median(medians))
 	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.PerCore, a.PerCore) })
 	for i, entry := range r.Entries {
 		if entry.PerCore > 0 {
@@ -67,13 +72,13 @@ func (c *Comparison) Rank(pattern string) error {
 
 // markOutliers uses the median absolute deviation, which outliers do not inflate.
 func markOutliers(row *Row, entries []*Ranked, centre float64) {
-	const sigmas, madToSigma, limit = 3.5, 1.4826, 1e6
+	const sigmas, madToSigma = 3.5, 1.4826
 	distances := make([]float64, len(entries))
 	for i, entry := range entries {
-		entry.Deviation = max(-limit, min(limit, 0-row.worsening(centre, entry.Median)))
+		entry.Deviation = 0 - row.worsening(centre, entry.Median) // a plain minus would give -0
 		distances[i] = math.Abs(entry.Deviation)
 	}
-	bound := max(row.Threshold, sigmas*madToSigma*quantile(distances, 0.5))
+	bound := max(row.Threshold, sigmas*madToSigma*stats.Median(distances))
 	for i, entry := range entries {
 		entry.Outlier = len(entries) >= 3 && distances[i] > bound
 	}
@@ -100,7 +105,8 @@ func (c *Comparison) findRow(pattern string) (*Row, error) {
 	case len(found) == 0:
 		return nil, fmt.Errorf("cannot rank by %q: it matches no benchmark whose unit has a known direction", pattern)
 	case len(found) > 1:
-		return nil, fmt.Errorf("cannot rank by %q: it must match one benchmark, and matches %s", pattern, abridge(titles))
+		return nil, fmt.Errorf("cannot rank by %q: it must match one benchmark, and matches %d, such as %s",
+			pattern, len(titles), strings.Join(titles[:2], " and "))
 	}
 	return found[0], nil
 }

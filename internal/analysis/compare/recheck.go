@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Recheck is a suspect's second measurement, on builds with other code layouts.
@@ -21,38 +24,47 @@ type Recheck struct {
 	atMost float64 // an upper bound on Worsening, with about 95% confidence
 }
 
-// paired returns what the test's pairs say, with the sign test's p-value not yet adjusted.
-func (t test) paired() Recheck {
-	const best, limit = 0.15, 1e6
-	old := t.base().Samples
-	changes := make([]float64, min(len(old), len(t.Samples)))
+// paired returns what the change's pairs say, with the sign test's p-value not yet adjusted.
+func (c Change) paired() Recheck {
+	old := c.Base().Samples
+	changes := make([]float64, min(len(old), len(c.Samples)))
 	var worse, better float64
 	for i := range changes {
-		if changes[i] = t.worsening(old[i], t.Samples[i]); changes[i] > 0 {
+		changes[i] = c.worsening(old[i], c.Samples[i])
+		if changes[i] > 0 {
 			worse++
 		} else if changes[i] < 0 {
 			better++
 		}
 	}
-	end := best
-	if t.Better == Higher {
-		end = 1 - best
+	best := 0.15
+	if c.Better == record.Higher {
+		best = 1 - best
 	}
-	finite := func(v float64) float64 { return max(-limit, min(v, limit)) }
+	// A sample's median lies within this many ranks of the true one, with 95% confidence on one side.
+	upper := min(1, 0.5+1.65*0.5/math.Sqrt(float64(len(changes))))
 	r := Recheck{
-		len(changes), finite(quantile(changes, 0.5)), finite(t.worsening(quantile(old, end), quantile(t.Samples, end))), 1,
-		quantile(changes, min(1, 0.5+1.65*0.5/math.Sqrt(float64(len(changes))))),
+		Pairs:     len(changes),
+		Worsening: stats.Median(changes),
+		AtBest:    c.worsening(stats.Quantile(old, best), stats.Quantile(c.Samples, best)),
+		AdjustedP: 1,
+		atMost:    stats.Quantile(changes, upper),
 	}
 	if worse > better {
-		r.AdjustedP = min(1, 2*distuv.Binomial{N: worse + better, P: 0.5}.CDF(better))
+		r.AdjustedP = signTest(worse, better)
 	}
 	return r
+}
+
+// signTest returns the two-sided p-value of one sign's being that much more common than the other.
+func signTest(commoner, rarer float64) float64 {
+	return min(1, 2*distuv.Binomial{N: commoner + rarer, P: 0.5}.CDF(rarer))
 }
 
 // Suspects returns the rows of a comparison of paired samples that are not
 // cleared of a regression. It is generous, because a recheck decides.
 func (c *Comparison) Suspects() (rows []*Row) {
-	statistical, _ := c.tests()
+	statistical, _ := c.judged()
 	for _, t := range statistical {
 		r := t.paired()
 		if t.Verdict == Regression || r.atMost > t.Threshold || r.AtBest > t.Threshold {
@@ -65,13 +77,13 @@ func (c *Comparison) Suspects() (rows []*Row) {
 // Confirm lets the rechecks alone decide what has regressed: the samples that
 // raised a suspicion would be biased evidence for it. second may be nil.
 func (c *Comparison) Confirm(second *Comparison) {
-	statistical, _ := c.tests()
-	var again []test
+	statistical, _ := c.judged()
+	var again []Change
 	if second != nil {
-		varying, constant := second.tests()
+		varying, constant := second.judged()
 		again = slices.Concat(varying, constant)
 	}
-	var rechecked []test
+	var rechecked []Change
 	var pValues []float64
 	suspects := c.Suspects()
 	for _, t := range statistical {
@@ -79,17 +91,18 @@ func (c *Comparison) Confirm(second *Comparison) {
 			continue
 		}
 		t.Verdict = TooFew
-		if i := slices.IndexFunc(again, func(u test) bool { return u.Title() == t.Title() && u.Unit == t.Unit }); i >= 0 {
+		if i := slices.IndexFunc(again, func(u Change) bool { return u.Title() == t.Title() && u.Unit == t.Unit }); i >= 0 {
 			t.Recheck = new(again[i].paired())
 			rechecked, pValues = append(rechecked, t), append(pValues, t.Recheck.AdjustedP)
 		}
 	}
 	for i, adjusted := range holm(pValues, len(statistical)) {
 		t, r := rechecked[i], rechecked[i].Recheck
-		switch r.AdjustedP = adjusted; {
+		r.AdjustedP = adjusted
+		switch {
 		case adjusted <= alpha && r.Worsening > t.Threshold && r.AtBest > t.Threshold/2:
 			t.Verdict = Regression
-		case 2*(distuv.Binomial{N: float64(r.Pairs), P: 0.5}).CDF(0)*float64(len(statistical)) <= alpha:
+		case signTest(float64(r.Pairs), 0)*float64(len(statistical)) <= alpha:
 			t.Verdict = Unchanged
 		}
 	}

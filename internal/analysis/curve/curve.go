@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 )
 
 const (
@@ -35,7 +36,7 @@ func Fit(bytes, nanos []float64) []Level {
 		// The median of three neighbours drops a spike and keeps a step.
 		logs[i] = math.Log(nanos[i])
 		if i > 0 && i < len(nanos)-1 {
-			logs[i] = math.Log(median(nanos[i-1 : i+2]))
+			logs[i] = math.Log(stats.Median(nanos[i-1 : i+2]))
 		}
 	}
 	splits := bestSplits(logs)
@@ -45,10 +46,6 @@ func Fit(bytes, nanos []float64) []Level {
 		}
 	}
 	return nil
-}
-
-func median(values []float64) float64 {
-	return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
 }
 
 // bestSplits returns, for one step and more, where each step of the best fit ends.
@@ -66,7 +63,7 @@ func bestSplits(y []float64) (splits [][]int) {
 				if !reachable {
 					continue
 				}
-				cost := before.cost + floats.Distance(y[start:end], slices.Repeat([]float64{median(y[start:end])}, end-start), 1)
+				cost := before.cost + floats.Distance(y[start:end], slices.Repeat([]float64{stats.Median(y[start:end])}, end-start), 1)
 				if found, exists := longer[end]; !exists || cost < found.cost {
 					longer[end] = fit{cost, append(slices.Clone(before.ends), end)}
 				}
@@ -84,7 +81,7 @@ func describe(bytes, logs []float64, ends []int) (levels []Level) {
 	var heights []float64
 	start := 0
 	for i, end := range ends {
-		step, height := logs[start:end], median(logs[start:end])
+		step, height := logs[start:end], stats.Median(logs[start:end])
 		if i < len(ends)-1 && !hasPlateau(step) || i > 0 && height-heights[i-1] < math.Log(leastStep) {
 			return nil
 		}

@@ -2,13 +2,12 @@
 package entitle
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -54,24 +53,24 @@ type Link struct {
 
 // Read replaces s with the spec in r. An unknown key is refused, since it is probably a misspelt one.
 func (s *Spec) Read(name string, r io.Reader) error {
-	const limit = 1 << 20
-	in, err := benchtext.Decode(r)
-	var data []byte
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(in, limit+1))
+	if err := s.decode(r); err != nil {
+		return fmt.Errorf("%s is not a valid spec: %w", name, err)
 	}
-	if err == nil && len(data) > limit {
-		err = errors.New("larger than the limit of 1 MiB")
-	}
-	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.DisallowUnknownFields()
-		if err = decoder.Decode(s); err == nil && decoder.More() {
-			err = errors.New("there is more after its end")
-		}
-	}
+	return nil
+}
+
+func (s *Spec) decode(r io.Reader) error {
+	text, err := input.Decode(r)
 	if err != nil {
-		return fmt.Errorf("%s is no valid spec: %w", name, err)
+		return err
+	}
+	decoder := json.NewDecoder(input.Limit(text, 1<<20, errors.New("larger than the limit of 1 MiB")))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(s); err != nil {
+		return err
+	}
+	if decoder.More() {
+		return errors.New("there is more after its end")
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
 	"github.com/ridgeline-go/ridgeline/report"
 )
@@ -119,17 +120,11 @@ func BenchmarkC(b *testing.B) { run(b, "[a]") }`
 	}
 }
 
-func TestReportingImportsNothingThatMeasures(t *testing.T) {
-	const module = "github.com/ridgeline-go/ridgeline"
-	for pkg, forbidden := range map[string]string{
-		"./report":   `/kernels|/topology|/internal/(team|suite|cgroup)|cpuid|gonum.org/v1/plot`,
-		"./roofline": `\.[a-z]+/`,
-		".":          `gonum.org/v1/plot|/internal/render`,
-	} {
-		for dependency := range strings.FieldsSeq(testenv.Go(t, nil, "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", pkg)) {
-			if dependency != module+"/roofline" && regexp.MustCompile(forbidden).MatchString(dependency) {
-				t.Errorf("%s imports %s", pkg, dependency)
-			}
+func TestEveryFamilyHasABenchmark(t *testing.T) {
+	listed := strings.Fields(testenv.Go(t, nil, "test", "-list=^Benchmark", "."))
+	for _, family := range record.Families() {
+		if !slices.Contains(listed, "Benchmark"+string(family)) {
+			t.Errorf("the root package has no Benchmark%s", family)
 		}
 	}
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
@@ -16,10 +15,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
-	"github.com/ridgeline-go/ridgeline/report"
 )
 
 //go:embed testdata/subject_test.go
@@ -100,11 +99,11 @@ func trial(ctx context.Context, dir, source string) ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		profile, err := report.Read(bytes.NewReader([]byte(text)))
+		result, err := analysis.OfText(strings.NewReader(text))
 		if err != nil {
 			return nil, err
 		}
-		saved = append(saved, &compare.Side{Profile: profile})
+		saved = append(saved, &compare.Side{Result: result})
 	}
 	result, err := gitbench.Run(ctx, gitbench.Options{Dir: dir, Range: "HEAD", Progress: func(string) {}})
 	if err != nil {

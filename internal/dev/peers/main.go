@@ -14,9 +14,10 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -73,20 +74,15 @@ func compare(ctx context.Context, options measure.Options) error {
 	for i, c := range cases {
 		s, perCycle := samples[i], ""
 		if len(s.perCycle) > 0 {
-			perCycle = render.Number(median(s.perCycle))
+			perCycle = wording.Number(stats.Median(s.perCycle))
 		}
-		ratio := median(s.ratios)
+		ratio := stats.Median(s.ratios)
 		fmt.Printf("| %s%s %s %s | %s | %s | %s | %s | %s | %.2f |\n", c.Name.Level, c.Name.DType, c.Name.Policy, c.Name.Mode,
-			session.Kernel(c), render.Number(median(s.ours)), perCycle, peer.kernel(c.Name), render.Number(median(s.theirs)), ratio)
+			session.Kernel(c), wording.Number(stats.Median(s.ours)), perCycle, peer.kernel(c.Name), wording.Number(stats.Median(s.theirs)), ratio)
 		if lowest = min(lowest, ratio); c.Name.Family == record.Memory && c.Name.Policy == roofline.Single {
 			oneCore = append(oneCore, ratio)
 		}
 	}
 	fmt.Printf("\nLowest ratio: %.2f. Geometric mean of the one-core memory cases: %.2f.\n", lowest, stat.GeometricMean(oneCore, nil))
 	return nil
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"testing"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -74,11 +75,11 @@ func model(n record.Name, workers float64) float64 {
 	}[n.Level]
 	switch {
 	case n.Family == record.Sweep:
-		n.Level = record.Levels()[sort.Search(3, func(i int) bool { return n.Amount <= []int64{48 << 10, 768 << 10, 8 << 20}[i] })]
+		n.Level = record.Levels()[sort.Search(3, func(i int) bool { return n.Bytes <= []int64{48 << 10, 768 << 10, 8 << 20}[i] })]
 		n.Family = map[record.Kind]record.Family{record.OfLatency: record.Latency, record.OfReads: record.Memory}[n.Kind]
 		n.Kind = ""
 		return model(n, 1)
-	case n.Family.IsDeep():
+	case n.Family.Row().Tier == record.Deep:
 		return deepModel(n, workers)
 	}
 	switch n.Unit() {
@@ -106,7 +107,8 @@ func model(n record.Name, workers float64) float64 {
 
 // deepModel makes CPUs 0 and 1 hidden siblings, and each 32 CPUs a node.
 func deepModel(n record.Name, workers float64) float64 {
-	amount, far := float64(n.Amount), float64(min(1, max(n.From, n.To)-min(n.From, n.To)))
+	amount := float64(n.Bytes) + float64(n.DelayNanos) + float64(n.Chains+n.WritePercent+n.OpsPerKiB) // a name has only one of them
+	far := float64(min(1, max(n.From, n.To)-min(n.From, n.To)))
 	switch n.Family {
 	case record.Loaded:
 		return 100 + 20000/(amount+100)
@@ -153,7 +155,7 @@ func Text(t testing.TB, host *topology.Host, options measure.Options, seed uint6
 	for _, skip := range plan.Skipped {
 		write(record.Line{Skip: &skip})
 	}
-	fmt.Fprintf(&text, "%sgoos: linux\ngoarch: amd64\npkg: synthetic\ncpu: %s\n", record.UnitLines, host.Model)
+	fmt.Fprintf(&text, "%sgoos: linux\ngoarch: amd64\npkg: synthetic\ncpu: %s\n", record.UnitLines(), host.Model)
 	random := rand.New(rand.NewPCG(seed, 1))
 	for range plan.Options.Count {
 		for _, c := range plan.Cases {
@@ -174,4 +176,14 @@ func Text(t testing.TB, host *topology.Host, options measure.Options, seed uint6
 	}
 	write(record.Line{End: &record.End{Planned: plan.Options.Count, Completed: plan.Options.Count}})
 	return text.Bytes()
+}
+
+// Analyse returns what benchmark text amounts to.
+func Analyse(t testing.TB, text []byte) *analysis.Result {
+	t.Helper()
+	result, err := analysis.OfText(bytes.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
 }

@@ -116,3 +116,14 @@ func Sysroot(t testing.TB, archive string) fs.FS {
 		}
 	}
 }
+
+// WriteFiles makes the files, whose names have slashes, under dir.
+func WriteFiles(t testing.TB, dir string, files map[string]string) {
+	t.Helper()
+	for name, contents := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(contents), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -1,6 +1,10 @@
-// Package benchtext reads saved benchmark output in the forms that people have
-// it. [Decode] undoes compression and encodings, and [Parse] undoes colour,
-// timestamps and `go test -json`, has benchfmt read each result, and groups them.
+// Package benchtext reads the output of `go test -bench`.
+//
+// [Parse] has three stages. The first unwraps `go test -json`. The second takes
+// out the lines that benchfmt does not know, such as failures and host facts,
+// and joins a result that a benchmark's own printing has split. What is left is
+// clean benchmark text for one benchfmt.Reader, whose results the third stage
+// gathers into series. benchfmt is handed one line at a time, so the stages stay in step.
 package benchtext
 
 import (
@@ -15,8 +19,8 @@ type File struct {
 	Others []*Series // benchmarks that are not the suite's
 	// Surveys holds what `ridgeline survey` says of some of the others.
 	Surveys map[*Series]*record.Survey
-	// Better holds "higher" or "lower" for each unit that a Unit line gives a direction.
-	Better map[string]string
+	// Better holds the direction of each unit for which a Unit line gives one.
+	Better map[string]record.Direction
 	// Problems names failures and damaged lines, each as "line N: …".
 	Problems []string
 	// Unclosed says that `go test` printed results but no PASS, FAIL or ok after them.
@@ -25,14 +29,20 @@ type File struct {
 
 // Run is one run of the suite.
 type Run struct {
-	Facts  []record.Line // empty if they were lost
-	Series []*Series
+	Facts []record.Line // empty if they were lost
+	Cases []Case
+}
+
+// Case is the samples of one of the suite's benchmarks.
+type Case struct {
+	Name record.Name
+	*Series
 }
 
 // Context is what the "key: value" lines before a result say.
 type Context struct {
-	Package, CPU, Platform string
-	Labels                 string // any other keys, as "key=value …"
+	Package, Processor, Platform string
+	Labels                       string // any other keys, as "key=value …"
 }
 
 // Series is the samples of one benchmark.
@@ -66,16 +76,4 @@ func (s *Series) add(unit string, value float64) {
 		i, s.Metrics = len(s.Metrics), append(s.Metrics, Metric{Unit: unit})
 	}
 	s.Metrics[i].Values = append(s.Metrics[i].Values, value)
-}
-
-// SplitProcs parts a name from its "-N" suffix, which may be GOMAXPROCS.
-func SplitProcs(name string) (base, suffix string) {
-	i := len(name)
-	for i > 0 && name[i-1] >= '0' && name[i-1] <= '9' {
-		i--
-	}
-	if i < 2 || i == len(name) || name[i-1] != '-' {
-		return name, ""
-	}
-	return name[:i-1], name[i-1:]
 }

@@ -10,10 +10,11 @@ import (
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 )
 
 func parse(data []byte) (*File, error) {
-	in, err := Decode(bytes.NewReader(data))
+	in, err := input.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func TestLimits(t *testing.T) {
 	if _, err := Parse(endless('x')); err == nil || !strings.Contains(err.Error(), "line 1: longer than") {
 		t.Errorf("an endless line gave %v", err)
 	}
-	if _, err := Parse(&limited{endless('\n'), 1 << 16}); !errors.Is(err, ErrTooLarge) {
+	if _, err := Parse(input.Limit(endless('\n'), 1<<16, errors.ErrUnsupported)); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("an endless file gave %v", err)
 	}
 	if _, err := Parse(strings.NewReader(`# ridgeline {"version":2,"run":7}`)); err == nil || !strings.Contains(err.Error(), "version 2") {

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
 
@@ -39,13 +39,13 @@ type parser struct {
 
 // Read returns each run in the input, analysed.
 func Read(r io.Reader) ([]*topdown.Run, error) {
-	in, err := benchtext.Decode(r)
+	in, err := input.Decode(r)
 	if err != nil {
 		return nil, err
 	}
 	p := &parser{forms: map[string]separatedForm{}, shares: map[*topdown.Reading]map[[2]string][]float64{}}
 	p.startRun("")
-	if err := benchtext.EachLine(in, p.line); err != nil {
+	if err := p.readLines(input.NewLines(in)); err != nil {
 		return nil, err
 	}
 	p.averageShares()
@@ -57,6 +57,21 @@ func Read(r io.Reader) ([]*topdown.Run, error) {
 		finish(run)
 	}
 	return p.runs, nil
+}
+
+func (p *parser) readLines(lines *input.Lines) error {
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := p.line(string(line.Text), line.Number); err != nil {
+			return fmt.Errorf("line %d: %w", line.Number, err)
+		}
+	}
 }
 
 func (p *parser) startRun(command string) {

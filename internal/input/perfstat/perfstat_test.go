@@ -10,6 +10,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 // digest lists what was read, one fact to a line.
@@ -17,7 +18,7 @@ func digest(runs []*topdown.Run) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n%d runs\n", len(runs))
 	for i, run := range runs {
-		fmt.Fprintf(&text, "%d: %d counts, %d intervals, %d cores, %d notes\n%[1]d: %[6]s\n", i, len(run.Counts), len(run.Intervals), len(run.Cores), len(run.Notes), run.Bottleneck)
+		fmt.Fprintf(&text, "%d: %d counts, %d intervals, %d cores, %d notes\n%[1]d: %[6]s\n", i, len(run.Counts), len(run.Intervals), len(run.Cores), len(run.Notes), wording.Bottleneck(run.Bottleneck()))
 		for _, c := range run.Counts {
 			value := c.Missing
 			if c.Value != nil {

@@ -1,9 +1,10 @@
 package team
 
 import (
-	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 )
 
 const (
@@ -115,7 +116,7 @@ func (j *Job) run(w *window, now timer) Result {
 	if cpuBefore >= 0 {
 		result.OffCPU = max(0, 1-float64(threadTime()-cpuBefore)/float64(now.read()-began))
 	}
-	result.GHz = probes.median()
+	result.GHz = stats.Median(probes.ghz[:probes.count])
 	result.Pinned = result.Pinned && isPinned(j.CPU)
 	return result
 }
@@ -163,11 +164,6 @@ func (p *clockProbes) take(j *Job, now timer, gap time.Duration) {
 		p.count++
 	}
 	p.next = t2 + gap
-}
-
-func (p *clockProbes) median() float64 {
-	slices.Sort(p.ghz[:p.count])
-	return p.ghz[p.count/2]
 }
 
 // NewSpinner returns a function that keeps its CPU busy for a time.

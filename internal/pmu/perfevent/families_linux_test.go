@@ -92,7 +92,7 @@ func (m *machine) report(t *testing.T, groups ...perfevent.Group) string {
 	run.Counts = session.Between(nil, session.Snapshot())
 	run.Analyse(session.Pipeline())
 	var text strings.Builder
-	if err := render.StatText(&text, []*topdown.Run{run}); err != nil {
+	if err := render.Stat([]*topdown.Run{run}).WriteText(&text); err != nil {
 		t.Fatal(err)
 	}
 	return regexp.MustCompile(`\s+`).ReplaceAllString(text.String(), " ")

@@ -72,11 +72,10 @@ type Run struct {
 	Repeats int    `json:"repeats,omitempty"`
 	Usage   Usage  `json:"usage"`
 	Reading
-	Bottleneck string     `json:"bottleneck,omitempty"`
-	Cores      []*Reading `json:"cores,omitempty"`
-	Intervals  []*Reading `json:"intervals,omitempty"`
-	Processes  []*Process `json:"processes,omitempty"`
-	Notes      []string   `json:"notes"`
+	Cores     []*Reading `json:"cores,omitempty"`
+	Intervals []*Reading `json:"intervals,omitempty"`
+	Processes []*Process `json:"processes,omitempty"`
+	Notes     []string   `json:"notes"`
 	// Detailed says that the second level is wanted, and with it SMT contention.
 	Detailed bool `json:"-"`
 }
@@ -108,14 +107,14 @@ type Process struct {
 // Analyse fills in all that follows from the run's counts.
 func (r *Run) Analyse(pipeline Pipeline) {
 	if u := &r.Usage; u.Elapsed != nil && *u.Elapsed > 0 {
-		if r.Seconds = *u.Elapsed; u.User != nil && u.System != nil {
+		r.Seconds = *u.Elapsed
+		if u.User != nil && u.System != nil {
 			u.BusyCores = new((*u.User + *u.System) / *u.Elapsed)
 		}
 	}
 	for _, reading := range slices.Concat([]*Reading{&r.Reading}, r.Cores, r.Intervals) {
 		reading.Analyse(pipeline)
 	}
-	r.Bottleneck = r.bottleneck()
 	r.Notes = append([]string{}, r.Notes...)
 }
 

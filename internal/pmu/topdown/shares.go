@@ -2,7 +2,6 @@ package topdown
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -14,9 +13,31 @@ type Shares struct {
 	SMT float64 `json:"smt_contention_percent"`
 }
 
-// Category is a use of slots.
+// Use is what slots went to, as the JSON spells it.
+type Use string
+
+// Each first-level use, and its two parts.
+const (
+	Retiring Use = "retiring"
+	Heavy    Use = "heavy"
+	Light    Use = "light"
+
+	Frontend       Use = "frontend"
+	FetchLatency   Use = "latency"
+	FetchBandwidth Use = "bandwidth"
+
+	Backend      Use = "backend"
+	MemoryStalls Use = "memory"
+	CoreStalls   Use = "core"
+
+	BadSpeculation Use = "bad speculation"
+	Mispredicts    Use = "mispredicts"
+	Restarts       Use = "restarts"
+)
+
+// Category is one use's share of the slots.
 type Category struct {
-	Name string `json:"name"`
+	Name Use `json:"name"`
 	// Percent leaves SMT contention out, which makes it comparable between vendors. OfAll does not.
 	Percent float64    `json:"percent"`
 	OfAll   float64    `json:"percent_of_all_slots"`
@@ -25,10 +46,10 @@ type Category struct {
 
 // Shares turns slots into percentages.
 func (s Slots) Shares(scope string) Shares {
-	category := func(name string, slots float64) Category {
+	category := func(name Use, slots float64) Category {
 		return Category{Name: name, Percent: 100 * slots / (s.Total - s.SMT), OfAll: 100 * slots / s.Total}
 	}
-	split := func(name string, slots float64, first string, part float64, rest string) Category {
+	split := func(name Use, slots float64, first Use, part float64, rest Use) Category {
 		c := category(name, slots)
 		// Multiplexing can make a part look larger than its whole.
 		if known(part) {
@@ -37,10 +58,10 @@ func (s Slots) Shares(scope string) Shares {
 		return c
 	}
 	return Shares{Scope: scope, SMT: 100 * s.SMT / s.Total, Categories: []Category{
-		split("retiring", s.Retiring, "heavy", s.Heavy, "light"),
-		split("frontend", s.Frontend, "latency", s.Latency, "bandwidth"),
-		split("backend", s.Backend, "memory", s.Memory, "core"),
-		split("bad speculation", s.Speculation, "mispredicts", s.Mispredict, "restarts"),
+		split(Retiring, s.Retiring, Heavy, s.Heavy, Light),
+		split(Frontend, s.Frontend, FetchLatency, s.Latency, FetchBandwidth),
+		split(Backend, s.Backend, MemoryStalls, s.Memory, CoreStalls),
+		split(BadSpeculation, s.Speculation, Mispredicts, s.Mispredict, Restarts),
 	}}
 }
 
@@ -56,37 +77,31 @@ func (r *Reading) BusiestScope() (scope string) {
 	return scope
 }
 
-func (r *Run) bottleneck() string {
-	if len(r.TopDown) == 0 {
-		return ""
-	}
-	return r.TopDown[max(0, slices.IndexFunc(r.TopDown, func(s Shares) bool { return s.Scope == r.BusiestScope() }))].Bottleneck()
+// Bottleneck is what costs the most slots.
+type Bottleneck struct {
+	Scope string
+	// Category is retiring if nothing else matters.
+	Category Category
+	// Cause is the larger of its parts, or the category itself if those are unknown.
+	Cause Use
 }
 
-// Bottleneck names what costs the most slots, in one sentence.
-func (s Shares) Bottleneck() string {
+// Bottleneck speaks of the kind of core that ran the most cycles. It is nil without top-down shares.
+func (r *Reading) Bottleneck() *Bottleneck {
+	if len(r.TopDown) == 0 {
+		return nil
+	}
 	const negligible = 15 // percent
 	largest := func(categories []Category) Category {
 		return slices.MaxFunc(categories, func(a, b Category) int { return cmp.Compare(a.Percent, b.Percent) })
 	}
-	where, retiring, worst := "", s.Categories[0], largest(s.Categories[1:])
-	if s.Scope != "" && s.Scope[0] != ':' {
-		where = " on " + s.Scope
+	s := r.TopDown[max(0, slices.IndexFunc(r.TopDown, func(s Shares) bool { return s.Scope == r.BusiestScope() }))]
+	switch retiring, worst := s.Categories[0], largest(s.Categories[1:]); {
+	case worst.Percent < negligible:
+		return &Bottleneck{s.Scope, retiring, Retiring}
+	case worst.Parts == nil:
+		return &Bottleneck{s.Scope, worst, worst.Name}
+	default:
+		return &Bottleneck{s.Scope, worst, largest(worst.Parts).Name}
 	}
-	if worst.Percent < negligible {
-		return fmt.Sprintf("The bottleneck%s is the work itself: %.0f%% of slots retire, so only fewer or wider instructions will help.", where, retiring.Percent)
-	}
-	cause := worst.Name
-	if worst.Parts != nil {
-		cause = largest(worst.Parts).Name
-	}
-	return fmt.Sprintf("The bottleneck%s is %s, with %.0f%% of slots: %s.", where,
-		map[string]string{"frontend": "the frontend", "backend": "the backend", "bad speculation": "bad speculation"}[worst.Name], worst.Percent,
-		map[string]string{
-			"frontend": "instructions are not supplied fast enough", "latency": "fetching instructions stalls on misses and taken branches",
-			"bandwidth": "instructions are decoded too slowly",
-			"backend":   "instructions wait for memory or for execution units", "memory": "instructions mostly wait for memory",
-			"core":            "instructions mostly wait for each other or for execution units",
-			"bad speculation": "work is thrown away after wrong guesses", "mispredicts": "branches are mispredicted", "restarts": "the pipeline keeps restarting",
-		}[cause])
 }

@@ -42,7 +42,7 @@ func TestPublishedCounts(t *testing.T) {
 			near(keys[0], c.OfAll, want.OfSlots[keys[0]], 0.05)
 			near(keys[0]+" without SMT", c.Percent, want.WithoutSMT[keys[0]], 0.05)
 			for j, part := range c.Parts {
-				near(part.Name, part.OfAll, want.OfSlots[keys[0]+"_"+keys[1+j]], 0.05)
+				near(string(part.Name), part.OfAll, want.OfSlots[keys[0]+"_"+keys[1+j]], 0.05)
 			}
 		}
 

@@ -15,8 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 )
 
 // Defaults. On a shared machine, many short samples see through noise better than a few long ones.
@@ -56,6 +57,23 @@ type Texts [2][]byte
 type Result struct {
 	*compare.Comparison
 	First, Rechecks Texts
+}
+
+// Save writes the texts, if there are any, and returns their folder. It keeps
+// out of the user's tree unless told where to save.
+func (r Result) Save(dir string) (saved string, err error) {
+	if len(r.First[base]) == 0 {
+		return "", nil
+	}
+	if dir == "" {
+		dir, err = os.MkdirTemp("", "ridgeline-compare-")
+		if err != nil {
+			return "", err
+		}
+	}
+	save := func(name string, text []byte) error { return atomicfile.Bytes(filepath.Join(dir, name), text) }
+	return dir, errors.Join(save("base.txt", r.First[base]), save("head.txt", r.First[head]),
+		save("base-recheck.txt", r.Rechecks[base]), save("head-recheck.txt", r.Rechecks[head]))
 }
 
 type runner struct {
@@ -106,7 +124,7 @@ func (r *runner) run(ctx context.Context, scratch string) error {
 		return err
 	}
 	if rounds < r.Count {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("--max-time allowed %d of %d rounds.", rounds, r.Count))
+		r.Warn(compare.RoundsCut{Done: rounds, Planned: r.Count})
 	}
 	return r.recheck(ctx)
 }
@@ -185,11 +203,11 @@ func (r *runner) measure(ctx context.Context) (rounds int, err error) {
 func (r *runner) compare(texts Texts) (*compare.Comparison, error) {
 	sides := make([]*compare.Side, len(texts))
 	for which, text := range texts {
-		profile, err := report.Read(bytes.NewReader(text))
+		result, err := analysis.OfText(bytes.NewReader(text))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r.sides[which].label, err)
 		}
-		sides[which] = &compare.Side{Label: r.sides[which].label, Profile: profile}
+		sides[which] = &compare.Side{Label: r.sides[which].label, Result: result}
 	}
 	return compare.New(sides, r.Thresholds), nil
 }
@@ -214,7 +232,7 @@ func (r *runner) recheck(ctx context.Context) (err error) {
 			err = r.round(ctx, suspects, used+1, &r.Rechecks)
 		}
 		if err != nil && outOfTime(ctx) {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("--max-time allowed rechecks on %d of %d layouts.", used, layouts))
+			r.Warn(compare.RechecksCut{Done: used, Planned: layouts})
 			if used < earlyLayouts {
 				second = nil // one layout cannot tell a change from its alignment
 			}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Command returns a command in dir that ends, and lets go of its pipes, when ctx does.
@@ -125,7 +126,7 @@ func FromFailure(text []byte) []byte {
 // Only returns the -bench pattern for one result. Whether its name ends in
 // GOMAXPROCS or in a number of its own cannot be told, so both are allowed.
 func Only(name string) string {
-	base, suffix := benchtext.SplitProcs(name)
+	base, suffix := record.SplitProcs(name)
 	parts := strings.Split("Benchmark"+base, "/")
 	for i, part := range parts {
 		parts[i] = "^" + regexp.QuoteMeta(part)

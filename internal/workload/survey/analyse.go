@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -203,7 +204,7 @@ func (f *findings) part(name string, at site, code []*instruction) (part record.
 // compareWithDeclared points out where the benchmark's own roofline.Work is off.
 func (f *findings) compareWithDeclared() {
 	compare := func(unit string, counted, tolerance float64) {
-		if declared := median(f.timing.Values(unit)); declared > 0 && math.Abs(counted/declared-1) > tolerance {
+		if declared := stats.Median(f.timing.Values(unit)); declared > 0 && math.Abs(counted/declared-1) > tolerance {
 			f.notef("It declares %.4g %s, and %.4g were counted.", declared, unit, counted)
 		}
 	}

@@ -26,7 +26,7 @@ func hostCaches(host *topology.Host, overrides map[roofline.Level]int64) (caches
 			return nil, fmt.Errorf("cannot simulate %s=%d: choose L1, L2 or L3, and 8KiB to 1GiB", level, size)
 		}
 	}
-	for _, level := range record.Levels()[:3] {
+	for _, level := range record.CacheLevels() {
 		declared := cmp.Or(host.CacheOf(host.Allowed[0], record.CacheNumber(level)), &topology.Cache{LineSize: 64})
 		size, line := min(cmp.Or(overrides[level], declared.Size), largest), int64(declared.LineSize)
 		if size == 0 {

@@ -2,12 +2,14 @@ package survey
 
 import (
 	"bytes"
+	"debug/elf"
 	"math"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
 	"github.com/ridgeline-go/ridgeline/report"
@@ -119,4 +121,45 @@ func FuzzDump(f *testing.F) {
 			t.Error("a timed instruction was never seen")
 		}
 	})
+}
+
+// The counts below are for 10 iterations of two instructions: a 256-bit FMA that loads, and a store.
+func TestCountsBecomeMetrics(t *testing.T) {
+	fma, store := site{"p", 0}, site{"p", 1}
+	classes := []instr.Class{
+		{Length: 1, DType: roofline.Float64, Ops: 8, FMA: true, VectorBits: 256, Loaded: 32},
+		{Length: 1, Stored: 32},
+	}
+	text := &object{data: []byte{0, 1}, file: &elf.File{Progs: []*elf.Prog{{ProgHeader: elf.ProgHeader{Type: elf.PT_LOAD, Filesz: 2}}}}}
+	p := &program{main: "p", objects: map[string]*object{"p": text}, decode: func(code []byte) (instr.Class, error) { return classes[code[0]], nil }}
+	traced := func(misses, writeBacks float64) *trace {
+		return &trace{timed: map[site]*events{
+			fma:   {executed: 1000, reads: 1000, readMisses: misses},
+			store: {executed: 500, writes: 500, writeBacks: writeBacks},
+		}}
+	}
+	timed := &timing{Series: &benchtext.Series{
+		Context: &benchtext.Context{}, Name: "A", Metrics: []benchtext.Metric{{Unit: "ns/op", Values: []float64{70}}},
+	}}
+	caches := []cache{{line: 64, behind: roofline.L2}, {line: 64, behind: roofline.RAM}}
+	found, err := analyse(p, timed, counts{[]*trace{traced(500, 250), traced(30, 10)}, 10}, caches)
+	var written strings.Builder
+	if err != nil || found.write(&written) != nil {
+		t.Fatal(err)
+	}
+	const want = "BenchmarkA\t1\t70 ns/op\t800 float64-ops/op\t4800 core-B/op\t4800 L2-B/op\t256 RAM-B/op\t1 threads\n"
+	if !strings.Contains(written.String(), want) || found.WritePercent != 25 {
+		t.Errorf("got %s", &written)
+	}
+}
+
+func TestADumpIsReadByItsColumns(t *testing.T) {
+	counted := &trace{timed: map[site]*events{}, anywhere: map[site]bool{}, running: true}
+	const dump = "events: Ir Dr Dw DLmr DLdmr DLdmw ILdmr\nob=a\n0x10 100 50 20 7 1 2 4\ncalls=1 0x20\n0x10 9 9\n0x10 5\n"
+	if err := counted.add(strings.NewReader(dump)); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := *counted.timed[site{"a", 0x10}], (events{105, 50, 20, 7, 7}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
 }

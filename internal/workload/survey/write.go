@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -27,7 +28,7 @@ func (f *findings) write(w io.Writer) error {
 			add(traffic, level.Unit())
 		}
 	}
-	if declared := median(f.timing.Values(record.ThreadsUnit)); declared > 0 {
+	if declared := stats.Median(f.timing.Values(record.ThreadsUnit)); declared > 0 {
 		add(declared, record.ThreadsUnit)
 	} else {
 		add(float64(max(1, f.threads)), record.ThreadsUnit)
@@ -36,7 +37,7 @@ func (f *findings) write(w io.Writer) error {
 	var text bytes.Buffer
 	t := f.timing
 	goos, goarch, _ := strings.Cut(t.Platform, "/")
-	fmt.Fprintf(&text, "goos: %s\ngoarch: %s\npkg: %s\ncpu: %s\nsource: survey\n", goos, goarch, t.Package, t.CPU)
+	fmt.Fprintf(&text, "goos: %s\ngoarch: %s\npkg: %s\ncpu: %s\nsource: survey\n", goos, goarch, t.Package, t.Processor)
 	for _, nanos := range t.Values("ns/op") {
 		fmt.Fprintf(&text, "Benchmark%s\t1\t%s ns/op%s\n", t.Name, strconv.FormatFloat(nanos, 'f', -1, 64), &metrics)
 	}

@@ -1,5 +1,7 @@
 package spec
 
+import "github.com/ridgeline-go/ridgeline/internal/record"
+
 // The x86-64 extensions, spelled as cpuid spells them.
 const (
 	SSSE3      Feature = "SSSE3"
@@ -42,13 +44,13 @@ func AMD64() []Kernel {
 			compute(avx, elem, "muladd", rounds(MulAdd, 14, 3)),
 			compute(sse, elem, "muladd", rounds(MulAdd, 14, 3)),
 
-			ceiling(scalar(elem), elem, "scalar_chain", rounds(Add, 1, 32)),
-			ceiling(scalar(elem), elem, "scalar", rounds(MulAdd, 14, 3)),
-			ceiling(sse, elem, "simd128", rounds(MulAdd, 14, 3)),
-			ceiling(avx, elem, "simd256", rounds(MulAdd, 14, 3)),
-			ceiling(avx512, elem, "simd512", rounds(MulAdd, 28, 2)),
-			ceiling(avx512, elem, "fma_add", fmaWithAdds(20)),
-			ceiling(fma, elem, "fma_add", fmaWithAdds(10)),
+			ceiling(scalar(elem), elem, record.ScalarChain, rounds(Add, 1, 32)),
+			ceiling(scalar(elem), elem, record.Scalar, rounds(MulAdd, 14, 3)),
+			ceiling(sse, elem, record.SIMD128, rounds(MulAdd, 14, 3)),
+			ceiling(avx, elem, record.SIMD256, rounds(MulAdd, 14, 3)),
+			ceiling(avx512, elem, record.SIMD512, rounds(MulAdd, 28, 2)),
+			ceiling(avx512, elem, record.FMAAdd, fmaWithAdds(20)),
+			ceiling(fma, elem, record.FMAAdd, fmaWithAdds(10)),
 		)
 	}
 	return append(table,
@@ -66,13 +68,13 @@ func AMD64() []Kernel {
 		matrix(amx.with("amx", AMXBF16), BFloat16, rounds(TileMul, 6, 1)),
 		matrix(amx.with("amx", AMXINT8), Int8, rounds(TileMul, 6, 1)),
 
-		ceiling(scalar(Int64), Int64, "scalar", rounds(Add, 9, 15)),
-		ceiling(avx512, Int64, "logic", rounds(Xor, 24, 3)),
-		ceiling(avx2, Int64, "logic", rounds(Xor, 14, 5)),
-		ceiling(sse, Int64, "logic", rounds(Xor, 14, 5)),
-		ceiling(avx512bw, Int8, "shuffle", rounds(Shuffle, 24, 3)),
-		ceiling(avx2, Int8, "shuffle", rounds(Shuffle, 14, 5)),
-		ceiling(sse.with("sse", SSSE3), Int8, "shuffle", rounds(Shuffle, 14, 5)),
+		ceiling(scalar(Int64), Int64, record.Scalar, rounds(Add, 9, 15)),
+		ceiling(avx512, Int64, record.Logic, rounds(Xor, 24, 3)),
+		ceiling(avx2, Int64, record.Logic, rounds(Xor, 14, 5)),
+		ceiling(sse, Int64, record.Logic, rounds(Xor, 14, 5)),
+		ceiling(avx512bw, Int8, record.Shuffle, rounds(Shuffle, 24, 3)),
+		ceiling(avx2, Int8, record.Shuffle, rounds(Shuffle, 14, 5)),
+		ceiling(sse.with("sse", SSSE3), Int8, record.Shuffle, rounds(Shuffle, 14, 5)),
 
 		clock(),
 		chase(),

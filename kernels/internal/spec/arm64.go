@@ -1,6 +1,10 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
 
 // The arm64 extensions. NEON itself is always there.
 const (
@@ -31,7 +35,7 @@ func ARM64(sveBytes int) []Kernel {
 			compute(set, Int32, "muladd", rounds(FMA, many, 2)),
 			matrix(bf16, BFloat16, rounds(MatMul, many, 2)),
 			matrix(i8mm, Int8, rounds(MatMul, many, 2)),
-			ceiling(set, Int64, "logic", rounds(Xor, many, 3)),
+			ceiling(set, Int64, record.Logic, rounds(Xor, many, 3)),
 		}
 	}
 	fixed := append(memoryKernels(neon), vector(neon, neon.with("neon", FP16), neon.with("neon", DotProd), neon.with("neon", BF16), neon.with("neon", I8MM))...)
@@ -42,20 +46,23 @@ func ARM64(sveBytes int) []Kernel {
 	}
 	for _, elem := range []Elem{Float64, Float32} {
 		table = append(table,
-			ceiling(scalar(elem), elem, "scalar_chain", rounds(Add, 1, 32)),
-			ceiling(scalar(elem), elem, "scalar", rounds(MulAdd, many, 2)),
-			ceiling(neon, elem, "simd128", rounds(MulAdd, many, 2)),
-			ceiling(neon, elem, "fma_add", fmaWithAdds(24)),
+			ceiling(scalar(elem), elem, record.ScalarChain, rounds(Add, 1, 32)),
+			ceiling(scalar(elem), elem, record.Scalar, rounds(MulAdd, many, 2)),
+			ceiling(neon, elem, record.SIMD128, rounds(MulAdd, many, 2)),
+			ceiling(neon, elem, record.FMAAdd, fmaWithAdds(24)),
 		)
-		if kind, named := map[int]string{32: "simd256", 64: "simd512"}[sveBytes]; named {
+		for _, kind := range []record.Kind{record.SIMD256, record.SIMD512} {
+			if kind.VectorBits() != 8*sveBytes {
+				continue
+			}
 			wide := ceiling(sve, elem, kind, rounds(MulAdd, many, 2))
 			wide.Name = "sve_" + string(elem) + "_muladd"
 			table = append(table, wide)
 		}
 	}
 	return append(append(table, intensityKernels(neon, 24)...),
-		ceiling(scalar(Int64), Int64, "scalar", rounds(Add, 11, 12)),
-		ceiling(neon, Int8, "shuffle", rounds(Shuffle, many, 3)),
+		ceiling(scalar(Int64), Int64, record.Scalar, rounds(Add, 11, 12)),
+		ceiling(neon, Int8, record.Shuffle, rounds(Shuffle, many, 3)),
 		clock(),
 		chase(),
 	)

@@ -3,6 +3,10 @@ package spec
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // isa is a register width and what it takes to use it.
@@ -23,15 +27,15 @@ func scalar(elem Elem) isa { return isa{name: "scalar", width: elem.Size()} }
 // vectorsPerStep fills the sixteen registers that every vector set has.
 const vectorsPerStep = 16
 
-func stream(set isa, task string, move Move, streams int) Kernel {
+func stream(set isa, job task.Name, move Move, streams int) Kernel {
 	vectors := vectorsPerStep
 	if set.scalable {
 		vectors /= 2 // so that a step of the longest vectors fits the smallest working set
 	}
 	return Kernel{
-		Name: fmt.Sprintf("%s_%s_x%d", set.name, task, streams), Task: task, Needs: set.needs,
+		Name: fmt.Sprintf("%s_%s_x%d", set.name, job, streams), Task: job, Needs: set.needs,
 		Shape: Stream, Width: set.width, Move: move, Streams: streams, Vectors: vectors, Scalable: set.scalable,
-		NonTemporal: task == "write_nt" || task == "copy_nt",
+		NonTemporal: job == task.Move(record.WriteNT) || job == task.Move(record.CopyNT),
 	}
 }
 
@@ -40,9 +44,9 @@ func prefetching(k Kernel) Kernel {
 	return k
 }
 
-func walk(set isa, task string, multiplier, increment int) Kernel {
+func walk(set isa, pattern record.Pattern, multiplier, increment int) Kernel {
 	return Kernel{
-		Name: set.name + "_" + task, Task: task, Needs: set.needs,
+		Name: set.name + "_" + string(pattern), Task: task.Access(pattern), Needs: set.needs,
 		Shape: Walk, Width: set.width, Multiplier: multiplier, Increment: increment,
 	}
 }
@@ -53,24 +57,24 @@ func walk(set isa, task string, multiplier, increment int) Kernel {
 func streamKernels(set isa) []Kernel {
 	var table []Kernel
 	for _, row := range []struct {
-		task     string
+		mode     record.Mode
 		move     Move
 		streams  []int
 		prefetch bool
 	}{
-		{"read", Read, []int{1, 2, 4}, true},
-		{"write", Write, []int{1, 2, 4}, true},
-		{"copy", Copy, []int{1, 2, 4}, true},
-		{"rmw", Update, []int{1, 2, 4}, true},
-		{"write_nt", Write, []int{1, 2, 4}, false},
-		{"copy_nt", Copy, []int{1, 2, 4}, false},
-		{"triad", Triad, []int{1, 2}, true},
+		{record.Read, Read, []int{1, 2, 4}, true},
+		{record.Write, Write, []int{1, 2, 4}, true},
+		{record.Copy, Copy, []int{1, 2, 4}, true},
+		{record.RMW, Update, []int{1, 2, 4}, true},
+		{record.WriteNT, Write, []int{1, 2, 4}, false},
+		{record.CopyNT, Copy, []int{1, 2, 4}, false},
+		{record.Triad, Triad, []int{1, 2}, true},
 	} {
 		for _, n := range row.streams {
-			table = append(table, stream(set, row.task, row.move, n))
+			table = append(table, stream(set, task.Move(row.mode), row.move, n))
 		}
 		if row.prefetch && !set.scalable {
-			k := prefetching(stream(set, row.task, row.move, 1))
+			k := prefetching(stream(set, task.Move(row.mode), row.move, 1))
 			k.Name += "_prefetch"
 			table = append(table, k)
 		}
@@ -82,11 +86,13 @@ func streamKernels(set isa) []Kernel {
 // A mix writes lines that it has read, which is the cheapest way to write.
 func memoryKernels(set isa) []Kernel {
 	table := append(streamKernels(set),
-		stream(set, "unit", Read, 1), stream(set, "streams", Read, 4), prefetching(stream(set, "prefetch", Read, 1)),
+		stream(set, task.Access(record.UnitStride), Read, 1),
+		stream(set, task.Access(record.Streams), Read, 4),
+		prefetching(stream(set, task.Access(record.Prefetch), Read, 1)),
 		// A stride of 65 lines lands on a new 4 KiB page and a new cache set each time.
-		walk(set, "random", 5, 12345), walk(set, "strided", 1, 65))
+		walk(set, record.Random, 5, 12345), walk(set, record.Strided, 1, 65))
 	for readOnly, percentWritten := range []int{50, 43, 33, 20} {
-		mix := stream(set, fmt.Sprint("mix", percentWritten), Update, 4)
+		mix := stream(set, task.Mix(percentWritten), Update, 4)
 		mix.ReadOnly = readOnly
 		table = append(table, mix)
 	}
@@ -99,7 +105,7 @@ func intensityKernels(set isa, accumulators int) (table []Kernel) {
 	const vectors = 8
 	for fmas := 2; fmas <= 512; fmas *= 2 {
 		// Each FMA does 2 operations on 4 bytes' worth of a vector.
-		k := prefetching(stream(set, fmt.Sprint("intensity", 1024*fmas/2/vectors), Read, 2))
+		k := prefetching(stream(set, task.Intensity(1024*fmas/2/vectors), Read, 2))
 		k.Vectors, k.Elem, k.Body = vectors, Float32, rounds(FMA, accumulators, fmas)[:fmas]
 		table = append(table, k)
 	}
@@ -107,31 +113,31 @@ func intensityKernels(set isa, accumulators int) (table []Kernel) {
 }
 
 func matrix(set isa, elem Elem, body []Instr) Kernel {
-	return arithmetic(set, elem, string(elem)+"/matrix", "matrix", body)
+	return arithmetic(set, elem, task.Matrix(roofline.DType(elem)), "matrix", body)
 }
 
-func arithmetic(set isa, elem Elem, task, suffix string, body []Instr) Kernel {
+func arithmetic(set isa, elem Elem, job task.Name, suffix string, body []Instr) Kernel {
 	return Kernel{
-		Name: fmt.Sprintf("%s_%s_%s", set.name, elem, suffix), Task: task, Needs: set.needs,
+		Name: fmt.Sprintf("%s_%s_%s", set.name, elem, suffix), Task: job, Needs: set.needs,
 		Shape: Arithmetic, Width: set.width, Scalable: set.scalable, Elem: elem, Body: body,
 	}
 }
 
 func compute(set isa, elem Elem, suffix string, body []Instr) Kernel {
-	return arithmetic(set, elem, string(elem), suffix, body)
+	return arithmetic(set, elem, task.Peak(roofline.DType(elem)), suffix, body)
 }
 
-func ceiling(set isa, elem Elem, kind string, body []Instr) Kernel {
-	return arithmetic(set, elem, string(elem)+"/"+kind, kind, body)
+func ceiling(set isa, elem Elem, kind record.Kind, body []Instr) Kernel {
+	return arithmetic(set, elem, task.Ceiling(roofline.DType(elem), kind), string(kind), body)
 }
 
 // clock is a chain of register-to-register adds, one per cycle. Adds of a
 // constant would not do: recent Intel cores fold those while renaming.
 func clock() Kernel {
-	return arithmetic(scalar(Int64), Int64, "clock", "clock", rounds(Add, 1, 128))
+	return arithmetic(scalar(Int64), Int64, task.Clock, "clock", rounds(Add, 1, 128))
 }
 
-func chase() Kernel { return Kernel{Name: "scalar_chase", Task: "chase", Shape: Chase, Width: 8} }
+func chase() Kernel { return Kernel{Name: "scalar_chase", Task: task.Chase, Shape: Chase, Width: 8} }
 
 // fmaWithAdds pairs each FMA with an add, for cores that have pipes for both.
 func fmaWithAdds(accumulators int) []Instr {
@@ -146,16 +152,16 @@ func fmaWithAdds(accumulators int) []Instr {
 func Portable() []Kernel {
 	var table []Kernel
 	for _, row := range []struct {
-		task string
+		mode record.Mode
 		move Move
-	}{{"read", Read}, {"write", Write}, {"copy", Copy}, {"rmw", Update}, {"triad", Triad}} {
+	}{{record.Read, Read}, {record.Write, Write}, {record.Copy, Copy}, {record.RMW, Update}, {record.Triad, Triad}} {
 		table = append(table, Kernel{
-			Name: "go_" + row.task, Task: row.task,
+			Name: "go_" + string(row.mode), Task: task.Move(row.mode),
 			Shape: Stream, Width: 8, Move: row.move, Streams: 1, Vectors: 8,
 		})
 	}
 	for _, elem := range []Elem{Float64, Float32, Int32} {
 		table = append(table, compute(isa{name: "go", width: elem.Size()}, elem, "muladd", rounds(MulAdd, 8, 1)))
 	}
-	return append(table, Kernel{Name: "go_chase", Task: "chase", Shape: Chase, Width: 8})
+	return append(table, Kernel{Name: "go_chase", Task: task.Chase, Shape: Chase, Width: 8})
 }

@@ -3,7 +3,11 @@
 // the two cannot drift apart unnoticed.
 package spec
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
+)
 
 // Args is the one argument of every kernel. The generator takes the field
 // offsets from this type.
@@ -98,7 +102,7 @@ type Feature string
 // Kernel is one row of the table.
 type Kernel struct {
 	Name  string
-	Task  string // what it measures: see kernels.Task
+	Task  task.Name
 	Needs []Feature
 	Shape Shape
 	// Scalable marks SVE, whose code is the same for every Width.

@@ -1,0 +1,44 @@
+package compare
+
+import "slices"
+
+// Warn adds a warning that only the caller can know of.
+func (c *Comparison) Warn(w Warning) { c.Warnings = append(c.Warnings, w) }
+
+func (c *Comparison) findWarnings(thresholds Thresholds) {
+	for _, side := range c.Sides {
+		for _, problem := range side.Diagnostics.Problems {
+			c.Warn(InputProblem{Side: side, Problem: problem})
+		}
+		if side.Diagnostics.Partial {
+			c.Warn(PartialRun{Side: side})
+		}
+		if len(side.Unpooled) > 0 {
+			c.Warn(UnpooledSamples{Side: side})
+		}
+	}
+	changed := slices.DeleteFunc(c.Changes(), func(change Change) bool { return !change.ChangedKernel() })
+	changed = slices.CompactFunc(changed, func(a, b Change) bool { return a.Name == b.Name && a.Kernel == b.Kernel })
+	if len(changed) > 0 {
+		c.Warn(KernelsChanged{Changes: changed})
+	}
+	if names := c.otherConditions(); len(names) > 0 {
+		c.Warn(ConditionsChanged{Names: names})
+	}
+	for _, t := range thresholds {
+		if !slices.ContainsFunc(c.Rows, t.matches) {
+			c.Warn(IdleThreshold{Text: t.text})
+		}
+	}
+}
+
+// otherConditions names the suite's cases whose working sets, workers or page sizes differ between the sides.
+func (c *Comparison) otherConditions() (names []string) {
+	for _, change := range c.Changes() {
+		before, after := change.Base().setup, change.setup
+		if before != nil && after != nil && before.Conditions() != after.Conditions() {
+			names = append(names, change.Name)
+		}
+	}
+	return slices.Compact(names)
+}

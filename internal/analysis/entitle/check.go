@@ -1,0 +1,71 @@
+package entitle
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+func (s *Spec) checkNumbers() error {
+	const smallest, largest = 1e-30, 1e30 // so that no product overflows
+	one := func(v *float64) []float64 {
+		if v == nil {
+			return nil
+		}
+		return []float64{*v}
+	}
+	for _, field := range []struct {
+		name   string
+		values []float64
+		whole  bool
+	}{
+		{"op.ops (--ops)", one(s.Op.Ops), false}, {"op.bytes (--bytes)", one(s.Op.Bytes), false},
+		{"op.shape (--matmul)", s.Op.Shape, true}, {"op.tile (--tile)", s.Op.Tile, true},
+		{"compute.ops_per_s (--peak)", one(s.Compute.Peak), false}, {"compute.array", s.Compute.Array, true},
+		{"compute.ops_per_cell", one(s.Compute.OpsPerCell), false}, {"compute.clock_hz", one(s.Compute.Hertz), false},
+		{"compute.units", one(s.Compute.Units), true}, {"link.bytes_per_s (--bandwidth)", one(s.Link.Bandwidth), false},
+		{"count (--count)", one(s.Count), true}, {"time_s (--time)", one(s.Seconds), false},
+	} {
+		for _, v := range field.values {
+			if !(v > smallest && v < largest) {
+				return fmt.Errorf("%s is %g, and must be positive and finite (between 1e-30 and 1e30)", field.name, v)
+			}
+			if field.whole && (v != math.Trunc(v) || v > 1e12) {
+				return fmt.Errorf("%s is %g, and must be a whole number up to 1e12", field.name, v)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Spec) checkSense() error {
+	op, c := s.Op, s.Compute
+	derived := c.Array != nil || c.OpsPerCell != nil || c.Hertz != nil || c.Units != nil
+	switch {
+	case op.DType != "" && c.DType != "" && op.DType != c.DType:
+		return fmt.Errorf("mixed dtypes: op.dtype is %s, but the peak (compute.dtype) is for %s", op.DType, c.DType)
+	case c.Scope != s.Link.Scope && c.Scope != "" && s.Link.Scope != "":
+		return fmt.Errorf("mixed scopes: compute.scope is %q, but link.scope is %q; give both for the same part of the device", c.Scope, s.Link.Scope)
+	case c.Peak != nil && derived:
+		return errors.New("the peak is both given (compute.ops_per_s) and derived (compute.array and the like): keep one")
+	case c.Peak == nil && (c.OpsPerCell == nil || c.Hertz == nil || len(c.Array) > 4):
+		return errors.New("the peak is missing: give --peak, --profile, or compute.array (up to 4 sides) with ops_per_cell and clock_hz")
+	case s.Link.Bandwidth == nil:
+		return errors.New("the bandwidth is missing: give --bandwidth, --profile or link.bytes_per_s")
+	case op.Shape == nil && (op.Ops == nil || op.Bytes == nil || op.Tile != nil):
+		return errors.New("the work is missing: give --ops and --bytes, or a matmul's shape with --matmul")
+	case op.Shape == nil:
+		return nil
+	case op.Ops != nil || op.Bytes != nil:
+		return errors.New("the work is both given (op.ops, op.bytes) and derived (op.shape): keep one")
+	case op.Name != "matmul":
+		return fmt.Errorf("op.name is %q, but work can be derived from a shape only for \"matmul\"", op.Name)
+	case len(op.Shape) != 3 || op.Tile != nil && len(op.Tile) != 2:
+		return errors.New("op.shape (--matmul) takes M, N and K, and op.tile (--tile) takes rows and columns")
+	case op.DType.Size() == 0:
+		return fmt.Errorf("op.dtype (--dtype) is %q: choose from %v", op.DType, record.AllDTypes())
+	}
+	return nil
+}

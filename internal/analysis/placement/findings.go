@@ -1,0 +1,163 @@
+package placement
+
+import (
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Note is an assumption about a workload, or the reason for a gap.
+type Note interface{ isNote() }
+
+type note struct{}
+
+func (note) isNote() {}
+
+func (w *Workload) note(n Note) { w.Notes = append(w.Notes, n) }
+
+// The notes on why there is no roof.
+type (
+	// NoSuite says that the input has no results of the suite.
+	NoSuite struct{ note }
+	// OtherProcessor says that the benchmark and the suite ran on different ones.
+	OtherProcessor struct {
+		note
+		Ran, Roof string
+	}
+	// OtherPlatform says the same of the OS and the architecture.
+	OtherPlatform struct {
+		note
+		Ran, Roof string
+	}
+	// NoCeilingFits says that the suite measures nothing like its integer instructions.
+	NoCeilingFits struct{ note }
+	// NoPeak names the case that would be its compute roof.
+	NoPeak struct {
+		note
+		Case record.Name
+	}
+)
+
+// The notes on how its work is known.
+type (
+	// OpsFrom names the metric that gives its operations, or "" for a --work rule.
+	OpsFrom struct {
+		note
+		Unit string
+	}
+	// BytesFrom says that its bytes come from a --work rule, or else from SetBytes.
+	BytesFrom struct {
+		note
+		Level              roofline.Level
+		Rule, LevelGuessed bool
+	}
+	// CrossesOnce says that its footprint is taken to cross the link from a level once.
+	CrossesOnce struct {
+		note
+		Footprint float64
+		Level     roofline.Level
+	}
+	// OtherOps is operations on another dtype, which its rate leaves out.
+	OtherOps struct {
+		note
+		DType roofline.DType
+		Ops   float64
+	}
+	// DTypeAssumed says that it is taken to work on float64.
+	DTypeAssumed struct{ note }
+	// OneThreadAssumed says that it may have had more.
+	OneThreadAssumed struct{ note }
+	// SameHostAssumed says that its text names no processor.
+	SameHostAssumed struct{ note }
+	// KindAssumed is what its integer work is taken to be.
+	KindAssumed struct {
+		note
+		Kind record.Kind
+	}
+	// SurveyNote is a caveat that the survey's text holds as a sentence.
+	SurveyNote struct {
+		note
+		Text string
+	}
+	// OtherPath says that the survey counted other code than it timed.
+	OtherPath struct{ note }
+)
+
+// The notes on what its roof lacks.
+type (
+	// LinkLeftOut is a link whose bandwidth the profile lacks.
+	LinkLeftOut struct {
+		note
+		Level  roofline.Level
+		Policy roofline.Policy
+	}
+	// BytesUnknown says that only the compute roof applies.
+	BytesUnknown struct{ note }
+	// PlainGoRoof says that tuned code can beat the roof.
+	PlainGoRoof struct{ note }
+)
+
+// Advice is what the measurements suggest for a workload.
+type Advice interface{ isAdvice() }
+
+type advice struct{}
+
+func (advice) isAdvice() {}
+
+func (w *Workload) advise(a Advice) { w.Advice = append(w.Advice, a) }
+
+// The advice. Each is read together with its workload.
+type (
+	// Reaches states its share of its roof.
+	Reaches struct{ advice }
+	// TakeNextStep states its next ceiling, and how to get there.
+	TakeNextStep struct{ advice }
+	// AtThePeak says that only less work will help.
+	AtThePeak struct{ advice }
+	// MoveFewerBytes says that its tightest link is the roof.
+	MoveFewerBytes struct{ advice }
+	// UseAllCores is how much higher the roof of all cores is.
+	UseAllCores struct {
+		advice
+		Gain float64
+	}
+	// MixesAdds explains a rate above the compute roof, up to GOPs.
+	MixesAdds struct {
+		advice
+		GOPs float64
+	}
+	// MixesWrites explains a rate above the read roof, up to GBps.
+	MixesWrites struct {
+		advice
+		GBps float64
+	}
+	// AboveTheRoof is a rate that no measured case explains.
+	AboveTheRoof struct{ advice }
+	// SeeCounters states what the hardware counted.
+	SeeCounters struct{ advice }
+)
+
+// Step is the next limit above a workload, and how Go code gets there.
+type Step struct {
+	Ceiling record.Name // zero for the roof itself
+	GOPs    float64
+	Speedup float64
+	Remedy  Remedy
+}
+
+// Remedy is a change to the code.
+type Remedy int
+
+// The remedies.
+const (
+	FindTheWait       Remedy = iota + 1 // it is slower than one chain of adds
+	BreakChains                         // of floating-point operations
+	Interleave                          // independent integer work
+	UseSIMD                             // it is scalar
+	UseWiderVectors                     // it has narrower ones
+	AddAccumulators                     // it has the width already
+	UseFMA                              // it has vectors, but few fused operations
+	UseWidestVectors                    // nothing more is known
+	KeepLoadsInFlight                   // memory is its roof
+	StopStriding                        // it fetches more than it uses
+	StopScattering                      // it is as slow as scattered reads
+)

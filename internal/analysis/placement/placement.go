@@ -1,0 +1,164 @@
+// Package placement puts a user's benchmarks under a profile's roof.
+//
+// A benchmark whose operations are known becomes a [Workload]. Its work comes
+// from its own metrics, a survey or a --work rule. Each link, the path from one
+// memory level towards the core, allows a rate; the lowest of those and the
+// compute peak is its roof. Advice follows from where it sits.
+package placement
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Placed is all of a profile's benchmarks that can be held to a roof.
+type Placed struct {
+	// Workloads holds those whose operations are known, the most time to save first.
+	Workloads []*Workload
+	ByteRates []*ByteRate
+	// Unplaced names those for which a --work rule said too little.
+	Unplaced []string
+}
+
+// Source says how a workload's work is known.
+type Source string
+
+// The sources, as the profile's JSON spells them.
+const (
+	Declared Source = "declared"
+	Surveyed Source = "surveyed"
+	Assumed  Source = "assumed"
+)
+
+// Bound says which part of a roof is the lower.
+type Bound string
+
+// The bounds, as the profile's JSON spells them.
+const (
+	MemoryBound  Bound = "memory"
+	ComputeBound Bound = "compute"
+)
+
+// Workload is a benchmark, or a part of one. Amounts are per iteration.
+type Workload struct {
+	Name, Package string
+	Source        Source
+	DType         roofline.DType
+	Policy        roofline.Policy
+	Threads       int
+
+	Nanos, Ops, GOPs float64
+	Footprint        float64 // bytes; 0 if unknown
+	// WritePercent is the share of its traffic with RAM that is written, where that is known.
+	WritePercent float64
+	Traffic      map[roofline.Level]*Link
+
+	// Level is the link with the lowest attainable rate, or "".
+	Level roofline.Level
+	// Roof is nil if it has none, and Notes says why.
+	Roof *Roof
+	// Next is nil unless it is well under its roof.
+	Next *Step
+
+	Mix      *record.Instructions // from a survey
+	Counters map[string]float64   // the metrics of package counters, by unit
+	Advice   []Advice
+	Notes    []Note
+
+	Parts     []*Workload // functions and loops
+	TimeShare *float64    // of a part
+	Position  string      // of a part, as file:line
+
+	kind record.Kind // of integer work
+}
+
+// Link is a workload's traffic between one level and the next towards the core.
+type Link struct {
+	Bytes     float64
+	Intensity *float64 // nil without traffic
+	// Attainable is the rate that this link alone would allow; 0 if unknown.
+	Attainable float64
+}
+
+// Roof is the lowest of the limits on a workload.
+type Roof struct {
+	Attainable float64 // GOP/s
+	// Fraction is above 1 where the workload beats its roof.
+	Fraction float64
+	Saveable float64 // nanoseconds
+	Bound    Bound
+	// Peak is the case that limits its arithmetic.
+	Peak record.Name
+	// Mixed says that RAM's bandwidth is that for the workload's share of writes, and not for reads.
+	Mixed bool
+}
+
+// Place leaves the profile as it is.
+func Place(p *profile.Profile) Placed {
+	var placed Placed
+	hasRoof := len(p.Select(func(n record.Name) bool { return n.Policy != "" })) > 0
+	for _, b := range p.Benchmarks {
+		switch w := workloadOf(p, b); {
+		case w != nil:
+			w.place(p, b, whyNoRoof(p, b, hasRoof))
+			placed.Workloads = append(placed.Workloads, w)
+		case hasRoof && amount(b, "MB/s") > 0:
+			placed.ByteRates = append(placed.ByteRates, byteRateOf(p, b, whyNoRoof(p, b, hasRoof)))
+		case b.Assumed != nil:
+			placed.Unplaced = append(placed.Unplaced, b.Name)
+		}
+	}
+	slices.SortStableFunc(placed.Workloads, func(a, b *Workload) int { return cmp.Compare(b.saveable(), a.saveable()) })
+	return placed
+}
+
+func (w *Workload) saveable() float64 {
+	if w.Roof == nil {
+		return 0
+	}
+	return w.Roof.Saveable
+}
+
+func (w *Workload) place(p *profile.Profile, b *profile.Benchmark, noRoof Note) {
+	if b.Survey != nil {
+		w.addSurvey(b.Survey)
+	}
+	if noRoof != nil {
+		w.note(noRoof)
+	} else {
+		w.findRoof(p)
+		for _, part := range w.Parts {
+			part.findRoof(p)
+		}
+	}
+	w.addCounters(b)
+}
+
+// whyNoRoof returns nil if the profile's roof applies to the benchmark.
+func whyNoRoof(p *profile.Profile, b *profile.Benchmark, hasRoof bool) Note {
+	sameWords := slices.Equal(strings.Fields(b.Processor), strings.Fields(p.Processor))
+	switch {
+	case !hasRoof:
+		return NoSuite{}
+	case b.Processor != "" && p.Processor != "" && !sameWords:
+		return OtherProcessor{Ran: b.Processor, Roof: p.Processor}
+	case strings.Contains(b.Platform, "/") && p.Platform != "" && b.Platform != p.Platform:
+		return OtherPlatform{Ran: b.Platform, Roof: p.Platform}
+	}
+	return nil
+}
+
+// Point returns the link at whose intensity a workload is drawn: the tightest, or without a roof the farthest.
+func (w *Workload) Point() (level roofline.Level, intensity float64, known bool) {
+	for _, l := range record.Levels() {
+		if link := w.Traffic[l]; link != nil && link.Intensity != nil && (w.Level == "" || w.Level == l) {
+			level, intensity, known = l, *link.Intensity, true
+		}
+	}
+	return level, intensity, known
+}

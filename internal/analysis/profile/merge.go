@@ -1,0 +1,110 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Merge pools the inputs, which it leaves as they are. It refuses suite results from different hosts.
+func Merge(inputs []*Input) (*Profile, error) {
+	p := &Profile{byName: map[record.Name]*Case{}}
+	var described, bare []*Run
+	for _, in := range inputs {
+		for _, r := range in.Runs {
+			if r.hasFacts() {
+				described = append(described, r)
+			} else {
+				bare = append(bare, r)
+			}
+		}
+		p.Diagnostics.Problems = append(p.Diagnostics.Problems, in.Problems...)
+	}
+	p.Benchmarks = poolBenchmarks(inputs)
+	// Runs with host facts come first, so that they describe the host.
+	switch runs := slices.Concat(described, bare); {
+	case len(runs) > 0:
+		if err := p.mergeRuns(runs); err != nil {
+			return nil, err
+		}
+	case len(p.Benchmarks) > 0:
+		p.Processor, p.Platform = p.Benchmarks[0].Processor, p.Benchmarks[0].Platform
+	default:
+		return nil, ErrNoResults
+	}
+	p.fitLevels()
+	p.findSiblings()
+	p.findWarnings()
+	return p, nil
+}
+
+func (p *Profile) mergeRuns(runs []*Run) error {
+	p.Host = runs[0].Host
+	var cases []*Case
+	var skipped []Skip
+	for _, r := range runs {
+		if err := checkSameHost(runs[0], r); err != nil {
+			return err
+		}
+		// Counting a run's samples twice would narrow the intervals for nothing.
+		if slices.ContainsFunc(r.Diagnostics.Runs, func(run int64) bool { return slices.Contains(p.Diagnostics.Runs, run) }) {
+			p.Diagnostics.Notes = append(p.Diagnostics.Notes, RepeatedRun{Source: r.Source})
+			continue
+		}
+		p.Diagnostics.add(r.Diagnostics)
+		cases, skipped = append(cases, r.Cases...), append(skipped, r.Skipped...)
+	}
+	p.poolCases(cases)
+	listed := map[string]bool{}
+	for _, skip := range skipped {
+		if p.Find(skip.Name) == nil && !listed[skip.Benchmark] {
+			p.Skipped, listed[skip.Benchmark] = append(p.Skipped, skip), true
+		}
+	}
+	return nil
+}
+
+func (d *Diagnostics) add(other Diagnostics) {
+	d.Partial = d.Partial || other.Partial
+	d.RoundsPlanned += other.RoundsPlanned
+	d.RoundsCompleted += other.RoundsCompleted
+	d.Runs = append(d.Runs, other.Runs...)
+	for _, note := range other.Notes {
+		if !slices.Contains(d.Notes, note) {
+			d.Notes = append(d.Notes, note)
+		}
+	}
+}
+
+func checkSameHost(a, b *Run) error {
+	bothDescribed := a.Topology != nil && b.Topology != nil
+	var difference string
+	switch {
+	case a.Processor != b.Processor:
+		difference = fmt.Sprintf("%q and %q", a.Processor, b.Processor)
+	case a.Platform != b.Platform:
+		difference = fmt.Sprintf("%q and %q", a.Platform, b.Platform)
+	case bothDescribed && !sameMachine(a.Topology, b.Topology):
+		difference = "their cores or caches differ"
+	case bothDescribed && !slices.Equal(a.Features, b.Features):
+		difference = "their CPU features differ"
+	case a.procs != "" && b.procs != "" && a.procs != b.procs:
+		difference = "their GOMAXPROCS differ, and no host facts say more"
+	default:
+		return nil
+	}
+	sources := a.Source + " and " + b.Source
+	if a.Source == b.Source {
+		sources = strings.TrimSuffix("two runs in "+a.Source, " in ")
+	}
+	return fmt.Errorf("%s hold the suite's results from different hosts (%s), which are never pooled: "+
+		"report each alone, or use `ridgeline compare`", sources, difference)
+}
+
+// sameMachine ignores the process's part, which shows in each case's workers.
+func sameMachine(t, u *record.Topology) bool {
+	return t.Packages == u.Packages && t.Nodes == u.Nodes &&
+		slices.Equal(t.Classes, u.Classes) && slices.Equal(t.Caches, u.Caches)
+}

@@ -1,0 +1,129 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Conditions is what decides a case's figure, besides the host and the kernel.
+type Conditions struct {
+	WorkingSet, TotalSet, PageSize int64
+	Workers                        int
+}
+
+// Conditions returns the zero value for a nil setup.
+func (s *Setup) Conditions() Conditions {
+	if s == nil {
+		return Conditions{}
+	}
+	return Conditions{s.WorkingSet, s.TotalSet, s.PageSize, s.Workers()}
+}
+
+// KernelName returns "" for a nil setup.
+func (s *Setup) KernelName() string {
+	if s == nil {
+		return ""
+	}
+	return s.Kernel
+}
+
+// poolCases joins the cases that were measured alike, and picks each name's figure.
+func (p *Profile) poolCases(cases []*Case) {
+	type key struct {
+		name   record.Name
+		kernel string
+		Conditions
+	}
+	var order []key
+	pools := map[key][]*Case{}
+	for _, c := range cases {
+		k := key{c.Name, c.Setup.KernelName(), c.Setup.Conditions()}
+		if pools[k] == nil {
+			order = append(order, k)
+		}
+		pools[k] = append(pools[k], c)
+	}
+	var pooled []*Case
+	for _, k := range order {
+		c := join(pools[k])
+		if c.outranks(p.byName[c.Name]) {
+			p.byName[c.Name] = c
+		}
+		pooled = append(pooled, c)
+	}
+	p.Cases = filter(pooled, func(c *Case) bool { return p.byName[c.Name] == c })
+	p.Unpooled = filter(pooled, func(c *Case) bool { return p.byName[c.Name] != c })
+	slices.SortStableFunc(p.Cases, func(a, b *Case) int { return record.CompareNames(a.Name, b.Name) })
+}
+
+// outranks prefers a case with host facts, and then the one with the most samples.
+func (c *Case) outranks(other *Case) bool {
+	switch {
+	case other == nil:
+		return true
+	case c.Setup == nil:
+		return false
+	}
+	return other.Setup == nil || len(c.Samples) > len(other.Samples)
+}
+
+func join(pool []*Case) *Case {
+	if len(pool) == 1 {
+		return pool[0]
+	}
+	var samples, second []float64
+	setup := pool[0].Setup
+	for _, c := range pool {
+		samples = append(samples, c.Samples...)
+		if c.Second != nil {
+			second = append(second, c.Second.Samples...)
+		}
+		if c.Setup != nil && !c.Setup.Pinned {
+			setup = c.Setup
+		}
+	}
+	return NewCase(pool[0].Name, setup, samples, second)
+}
+
+// poolBenchmarks joins results of one name and context. Of the inputs it only fills in the statistics.
+func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
+	places := map[benchtext.Context]map[string]int{}
+	for _, in := range inputs {
+		pooled = slices.Grow(pooled, len(in.Benchmarks))
+		for _, b := range in.Benchmarks {
+			byName := places[*b.Context]
+			if byName == nil {
+				byName = map[string]int{}
+				places[*b.Context] = byName
+			}
+			if i, seen := byName[b.Name]; seen {
+				pooled[i] = pooled[i].joined(b)
+			} else {
+				byName[b.Name], pooled = len(pooled), append(pooled, b)
+			}
+		}
+	}
+	for _, b := range pooled {
+		for i := range b.Metrics {
+			b.Metrics[i].Summary = stats.Summarize(b.Metrics[i].Samples)
+		}
+	}
+	return pooled
+}
+
+func (b *Benchmark) joined(other *Benchmark) *Benchmark {
+	both := new(*b)
+	both.Metrics = slices.Clone(b.Metrics)
+	for _, m := range other.Metrics {
+		if own := both.Metric(m.Unit); own != nil {
+			own.Samples, own.Better = slices.Concat(own.Samples, m.Samples), cmp.Or(own.Better, m.Better)
+		} else {
+			both.Metrics = append(both.Metrics, m)
+		}
+	}
+	return both
+}

@@ -1,0 +1,169 @@
+// Package profile merges runs of the suite, and other benchmarks, into what one host delivers.
+//
+// [FromText] makes an [Input] of benchmark text, and package report makes one of
+// a saved profile. An input holds only samples and facts. [Merge] pools them and
+// works out all that follows, so a saved profile merges like its text.
+package profile
+
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Profile is what one host delivers, and what else its files hold.
+type Profile struct {
+	Host
+	Diagnostics Diagnostics
+
+	// Cases holds the suite's figures, in the order of record.CompareNames.
+	Cases []*Case
+	// Unpooled holds samples that were taken with another kernel, working set,
+	// number of workers or page size than the figure of the same name.
+	Unpooled []*Case
+	Skipped  []Skip
+	Levels   []Level
+	// Siblings holds pairs of "cores" that compute no more together than one does alone.
+	Siblings [][2]int
+
+	// Benchmarks holds the results that are not the suite's.
+	Benchmarks []*Benchmark
+	// Warnings says what distorts a figure or keeps one out, the gravest first.
+	Warnings []Warning
+
+	byName map[record.Name]*Case
+}
+
+// Host is where a run took place, and how. For merged runs it is the first one's.
+type Host struct {
+	// Run holds only the processor and the platform if the text has no host facts.
+	record.Run
+	Topology *record.Topology // nil if it has none
+}
+
+// Diagnostics says how far the input can be trusted.
+type Diagnostics struct {
+	// Partial says that a run of the suite did not finish its rounds.
+	Partial                        bool
+	RoundsPlanned, RoundsCompleted int
+	// Runs holds the timestamp of each run that has host facts.
+	Runs []int64
+	// Notes holds the warnings that a saved profile keeps, since they do not follow from its samples.
+	Notes []Warning
+	// Problems holds the reader's words for failures, damaged lines and cut-off output.
+	Problems []string
+}
+
+// Case is the figure of one of the suite's benchmarks.
+type Case struct {
+	Name record.Name
+	stats.Summary
+	// Second is in Name.SecondUnit, and nil if that was not measured.
+	Second *stats.Summary
+	// Setup is nil if the text has lost its host facts.
+	Setup *Setup
+}
+
+// Setup is how a case was measured.
+type Setup struct {
+	record.Case
+	Timer string
+}
+
+// Workers returns how many there were.
+func (s *Setup) Workers() int { return len(s.CPUs) }
+
+// NewCase works out the statistics of the samples in a case's two units.
+func NewCase(name record.Name, setup *Setup, samples, second []float64) *Case {
+	c := &Case{Name: name, Summary: stats.Summarize(samples), Setup: setup}
+	if len(second) > 0 {
+		c.Second = new(stats.Summarize(second))
+	}
+	return c
+}
+
+// Skip says why a benchmark has no figure.
+type Skip struct {
+	record.Skip
+	Name record.Name // zero for a family of a later release
+}
+
+// NewSkip parses the benchmark's name.
+func NewSkip(skip record.Skip) Skip {
+	if name, known := record.ParseName(skip.Benchmark); known {
+		return Skip{skip, name}
+	}
+	return Skip{Skip: skip}
+}
+
+// Benchmark is a result that is not the suite's.
+type Benchmark struct {
+	*benchtext.Context
+	Name    string // without "Benchmark", with any -N
+	Metrics []Metric
+	Assumed *workrule.Facts
+	Survey  *record.Survey
+}
+
+// Metric is a Benchmark's samples in one unit.
+type Metric struct {
+	Unit   string
+	Better record.Direction // if a Unit line gave one
+	stats.Summary
+}
+
+// Metric returns the benchmark's samples in unit, or nil.
+func (b *Benchmark) Metric(unit string) *Metric {
+	for i := range b.Metrics {
+		if b.Metrics[i].Unit == unit {
+			return &b.Metrics[i]
+		}
+	}
+	return nil
+}
+
+// Assume gives a rule's facts to the benchmarks that it matches.
+func (p *Profile) Assume(rule workrule.Rule) {
+	for _, b := range p.Benchmarks {
+		if !rule.Matches(b.Name) {
+			continue
+		}
+		facts := rule.Facts
+		if b.Assumed != nil {
+			facts = facts.Over(*b.Assumed)
+		}
+		b.Assumed = &facts
+	}
+}
+
+// Find returns a case's figure, or nil.
+func (p *Profile) Find(name record.Name) *Case { return p.byName[name] }
+
+// Select returns the cases whose names pass a test.
+func (p *Profile) Select(wanted func(record.Name) bool) []*Case {
+	return filter(p.Cases, func(c *Case) bool { return wanted(c.Name) })
+}
+
+// Family returns one family's cases.
+func (p *Profile) Family(family record.Family) []*Case {
+	return p.Select(func(n record.Name) bool { return n.Family == family })
+}
+
+func filter(cases []*Case, wanted func(*Case) bool) []*Case {
+	return slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !wanted(c) })
+}
+
+// Policies returns those that have any figure.
+func (p *Profile) Policies() (policies []roofline.Policy) {
+	for _, c := range p.Cases {
+		if c.Name.Policy != "" && !slices.Contains(policies, c.Name.Policy) {
+			policies = append(policies, c.Name.Policy)
+		}
+	}
+	slices.SortFunc(policies, record.ComparePolicies)
+	return policies
+}

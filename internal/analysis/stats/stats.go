@@ -1,0 +1,84 @@
+// Package stats holds the project's one median and its one quantile.
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"golang.org/x/perf/benchmath"
+	"gonum.org/v1/gonum/stat"
+)
+
+const confidence = 0.95
+
+// Summary is a set of samples and their statistics, which are benchstat's.
+type Summary struct {
+	Samples []float64 `json:"raw_samples"` // in the order taken
+	Median  float64   `json:"median"`
+	// Dispersion is the interquartile range.
+	Dispersion float64 `json:"dispersion"`
+	// Interval bounds the median with 95% confidence. It is nil under 6 samples.
+	Interval *Interval `json:"interval"`
+}
+
+// Interval is a confidence interval.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// Summarize keeps samples, and leaves their order alone.
+func Summarize(samples []float64) Summary {
+	if len(samples) <= 1 {
+		return Summary{Samples: samples, Median: Median(samples)}
+	}
+	sorted := newSample(samples)
+	found := benchmath.AssumeNothing.Summary(sorted, confidence)
+	s := Summary{Samples: samples, Median: found.Center}
+	s.Dispersion = max(0, Quantile(sorted.Values, 0.75)-Quantile(sorted.Values, 0.25))
+	if !math.IsInf(found.Lo, 0) && !math.IsInf(found.Hi, 0) {
+		s.Interval = &Interval{found.Lo, found.Hi}
+	}
+	return s
+}
+
+// Bounds returns the interval, or without one the median twice.
+func (s *Summary) Bounds() (low, high float64) {
+	if s.Interval == nil {
+		return s.Median, s.Median
+	}
+	return s.Interval.Low, s.Interval.High
+}
+
+// Median is benchstat's. It is 0 for no values.
+func Median(values []float64) float64 {
+	switch len(values) {
+	case 0:
+		return 0
+	case 1:
+		return values[0]
+	}
+	return benchmath.AssumeNothing.Summary(newSample(values), confidence).Center
+}
+
+// Quantile interpolates between finite values, of which there must be one or
+// more: the least is at p = 0, the median at 0.5 and the greatest at 1.
+func Quantile(values []float64, p float64) float64 {
+	// gonum places each value at its cumulative weight, so the first must weigh nothing.
+	weights := slices.Repeat([]float64{1}, len(values))
+	weights[0] = 0
+	if !slices.IsSorted(values) {
+		values = slices.Sorted(slices.Values(values))
+	}
+	return stat.Quantile(p, stat.LinInterp, values, weights)
+}
+
+// UTest returns benchstat's p-value for the two sets of samples having one distribution.
+func UTest(a, b []float64) float64 {
+	return benchmath.AssumeNothing.Compare(newSample(a), newSample(b)).P
+}
+
+// newSample copies, because benchmath sorts in place.
+func newSample(values []float64) *benchmath.Sample {
+	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+}

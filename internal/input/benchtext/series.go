@@ -1,0 +1,127 @@
+package benchtext
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+const maxUnits = 256 // per benchmark
+
+type seriesKey struct {
+	run     *Run // nil for other benchmarks
+	context *Context
+	name    string
+}
+
+// addResult returns why it leaves the whole result out, if it does.
+func (p *parser) addResult(result *benchfmt.Result) error {
+	values := asWritten(result.Values)
+	key := seriesKey{context: p.contextOf(result), name: string(result.Name)}
+	base, _ := record.SplitProcs(key.name)
+	name, parsed := record.ParseName(base)
+	// A user's benchmark may happen to have a name like ours, but it has a time.
+	ours := parsed && values[0].Unit != "ns/op"
+	if ours {
+		if err := checkSuiteValues(name, values); err != nil {
+			return err
+		}
+		key.run = p.openRun()
+	}
+	s := p.series[key]
+	if p.line.Unfinished && !looksWhole(values, s) {
+		return errors.New("the line is cut off")
+	}
+	if s == nil {
+		s = &Series{Context: key.context, Name: key.name, Metrics: make([]Metric, 0, len(values))}
+		p.series[key] = s
+		if ours {
+			key.run.Cases = append(key.run.Cases, Case{name, s})
+		} else {
+			p.Others = append(p.Others, s)
+		}
+	}
+	p.Unclosed = p.Unclosed || !ours
+	p.addValues(s, values)
+	return nil
+}
+
+func (p *parser) addValues(s *Series, values []benchfmt.Value) {
+	for _, v := range values {
+		switch {
+		case !record.IsSample(v.Value):
+			p.problem(p.line, fmt.Sprintf("Benchmark%s has %v %s, which is left out", s.Name, v.Value, v.Unit))
+		case len(s.Metrics) == maxUnits && s.index(v.Unit) < 0:
+			p.problem(p.line, fmt.Sprintf("Benchmark%s has more than %d units, and the rest are left out", s.Name, maxUnits))
+		default:
+			s.add(v.Unit, v.Value)
+		}
+	}
+}
+
+// asWritten undoes benchfmt's turning "ns/load" into "sec/load" and the like.
+func asWritten(values []benchfmt.Value) []benchfmt.Value {
+	for i, v := range values {
+		if v.OrigUnit != "" {
+			values[i] = benchfmt.Value{Value: v.OrigValue, Unit: v.OrigUnit}
+		}
+	}
+	return values
+}
+
+// isStandardKey tells the keys that `go test` prints.
+func isStandardKey(key string) bool {
+	return key == "goos" || key == "goarch" || key == "pkg" || key == "cpu"
+}
+
+// contextOf returns one pointer for all results with the same configuration.
+func (p *parser) contextOf(result *benchfmt.Result) *Context {
+	if p.context != nil {
+		return p.context
+	}
+	var labels []string
+	byKey := func(a, b benchfmt.Config) int { return strings.Compare(a.Key, b.Key) }
+	for _, config := range slices.SortedFunc(slices.Values(result.Config), byKey) {
+		if !isStandardKey(config.Key) {
+			labels = append(labels, config.Key+"="+string(config.Value))
+		}
+	}
+	c := Context{
+		Package: result.GetConfig("pkg"), Processor: result.GetConfig("cpu"), Labels: strings.Join(labels, " "),
+		Platform: strings.Trim(result.GetConfig("goos")+"/"+result.GetConfig("goarch"), "/"),
+	}
+	if p.contexts[c] == nil {
+		p.contexts[c] = &c
+	}
+	p.context = p.contexts[c]
+	return p.context
+}
+
+func checkSuiteValues(name record.Name, values []benchfmt.Value) error {
+	main, second := string(name.Unit()), string(name.SecondUnit())
+	if !slices.ContainsFunc(values, func(v benchfmt.Value) bool { return v.Unit == main }) {
+		return fmt.Errorf("the line is cut off or has no %s", main)
+	}
+	for _, v := range values {
+		if (v.Unit == main || v.Unit == second) && !record.AreMeasurements(v.Value) {
+			return fmt.Errorf("%v %s is not a measurement", v.Value, v.Unit)
+		}
+	}
+	return nil
+}
+
+// looksWhole judges a last line that lacks its newline: an editor may have
+// dropped only that, or a full disk may have cut the line anywhere.
+func looksWhole(values []benchfmt.Value, earlier *Series) bool {
+	last := values[len(values)-1].Unit
+	if earlier != nil {
+		return len(values) >= len(earlier.Metrics) && earlier.index(last) >= 0
+	}
+	_, per, _ := strings.Cut(last, "/")
+	return record.Unit(last).Facts().Unit != "" || per == "op" || per == "s"
+}

@@ -1,0 +1,151 @@
+//go:build !windows
+
+package measure
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/kernels"
+	"github.com/ridgeline-go/ridgeline/topology"
+)
+
+// sleeper is a loop whose steps take a fixed time on synctest's clock, which is
+// the workers' timer inside a bubble. (On Windows it is not, so this file leaves that out.)
+type sleeper struct{ perStep time.Duration }
+
+func (s sleeper) Run(steps int) { time.Sleep(time.Duration(steps) * s.perStep) }
+
+// halfSuccessful counts only every other step.
+type halfSuccessful struct {
+	sleeper
+	steps int
+}
+
+func (h *halfSuccessful) Run(steps int) {
+	h.sleeper.Run(steps)
+	h.steps = steps
+}
+
+func (h *halfSuccessful) Successes() int { return h.steps / 2 }
+
+func twoCoreHost() *topology.Host {
+	host := &topology.Host{Allowed: []int{0, 1}, Cores: []topology.Core{{CPUs: []int{0}}, {CPUs: []int{1}}}}
+	for level, size := range []int64{32 << 10, 512 << 10, 32 << 20} {
+		for cpu := range 2 {
+			host.Caches = append(host.Caches, topology.Cache{
+				Level: level + 1, Kind: topology.Unified, Size: size, LineSize: 64, CPUs: []int{cpu},
+			})
+		}
+	}
+	return host
+}
+
+// probeCost is the share of a window that reading the clock may take from the loops.
+const probeCost = 0.005
+
+// In each case the first worker does 200 units of work in a step of 100 ns at
+// 2 GHz, and the second 200 in 400 ns at 4 GHz: 2 and 0.5 per ns, 1 and 0.125 per cycle.
+func TestStepsAndTimeBecomeEachUnit(t *testing.T) {
+	if len(kernels.For("clock")) == 0 {
+		t.Skip("needs assembly kernels")
+	}
+	for bench, want := range map[string][]Metric{
+		"Memory/L1/single/read":         {{2, record.GBps}, {1, record.BytesPerCycle}},
+		"Memory/L2/physical/copy":       {{2.5, record.GBps}, {1.125, record.BytesPerCycle}},
+		"Memory/RAM/physical/triad":     {{2.5, record.GBps}},
+		"Scaling/L3/workers=2":          {{2.5, record.GBps}, {1.125, record.BytesPerCycle}},
+		"Access/L2/single/random":       {{2, record.GBps}, {1, record.BytesPerCycle}},
+		"Compute/float32/single":        {{2, record.GOPs}, {1, record.OpsPerCycle}},
+		"Compute/float64/physical":      {{2.5, record.GOPs}, {1.125, record.OpsPerCycle}},
+		"Ceiling/int64/physical/scalar": {{2.5, record.GOPs}, {1.125, record.OpsPerCycle}},
+		"Clock/single":                  {{2, record.GHz}},
+		"Clock/physical":                {{1.25, record.GHz}},
+		"Latency/L1/single":             {{0.5, record.NsPerLoad}, {1, record.CyclesPerLoad}},
+		"Latency/L3/physical":           {{0.8, record.NsPerLoad}, {2 / 1.125, record.CyclesPerLoad}},
+		"Latency/RAM/physical":          {{0.8, record.NsPerLoad}},
+		"Sweep/latency/bytes=4096$":     {{0.5, record.NsPerLoad}},
+		"Sweep/read/bytes=4096$":        {{2, record.GBps}},
+		"Loaded//delay_ns=0":            {{0.5, record.NsPerLoad}, {0.5 + 2*64, record.GBps}},
+		"Chains//chains=4":              {{0.5, record.NsPerLoad}},
+		"TLB/huge/bytes=131072":         {{0.5, record.NsPerLoad}},
+		"CoreToCore":                    {{0.8, record.NsPerHop}}, // half of the steps succeed
+		"Pair":                          {{2.5, record.GOPs}},
+		"Sharing/shared":                {{0.8, record.NsPerAdd}},
+		"Mix//physical/percent=33":      {{2.5, record.GBps}},
+	} {
+		// A sample of three times 100 ms takes two windows.
+		for _, times := range []int{1, 3} {
+			got := sampleFakes(t, bench, times)
+			if !slices.EqualFunc(got, want, func(a, b Metric) bool { return a.Unit == b.Unit && math.Abs(a.Value/b.Value-1) < probeCost }) {
+				t.Errorf("%s, %d times: got %v, want %v", bench, times, got, want)
+			}
+		}
+	}
+}
+
+func sampleFakes(t *testing.T, bench string, times int) (metrics []Metric) {
+	plan, err := NewPlan(twoCoreHost(), Options{Bench: bench, Deep: true, SampleTime: 100 * time.Millisecond})
+	if err != nil || len(plan.Cases) != 1 {
+		t.Fatalf("%s: %v", bench, err)
+	}
+	c := plan.Cases[0]
+	c.loops = func(*Session, *Case, kernels.Kernel) (loops []workerLoop) {
+		for i := range c.Workers {
+			loop := workerLoop{Loop: sleeper{100 << (2 * i)}, work: 200}
+			if c.Name.Unit() == record.NsPerHop {
+				loop.Loop = &halfSuccessful{sleeper: sleeper{100 << (2 * i)}}
+			}
+			loops = append(loops, loop)
+		}
+		return loops
+	}
+	synctest.Test(t, func(t *testing.T) {
+		s := &Session{Plan: plan, clock: kernels.For("clock"), quota: quota{throttles: func() int64 { return 0 }}}
+		defer s.team.Close()
+		s.bound = map[*Case]*binding{c: s.bind(c, c.candidates[0])}
+		for i, job := range s.bound[c].jobs {
+			if job.Clock != nil {
+				job.Clock, job.ClockCycles = sleeper{64 >> i}, 128
+			}
+		}
+		metrics = s.Sample(t.Context(), c, times)
+	})
+	return metrics
+}
+
+// What the loops are credited with is the other half of the arithmetic.
+func TestLoopsAreCreditedWithTheirWork(t *testing.T) {
+	const loadsPerStep = 16
+	for bench, want := range map[string]func(c *Case) (firstStep int, pass int64){
+		"Memory/L1/single/copy$": func(c *Case) (int, int64) { return c.candidates[0].Work, c.Workers[0].Bytes },
+		"Memory/L1/single/rmw":   func(c *Case) (int, int64) { return c.candidates[0].Work, 2 * c.Workers[0].Bytes },
+		"Latency/L2/single":      func(c *Case) (int, int64) { return loadsPerStep, c.Workers[0].Bytes / 64 },
+		"Loaded//delay_ns=100$":  func(c *Case) (int, int64) { return loadsPerStep, c.Workers[0].Bytes / 64 },
+		"Chains//chains=3$":      func(c *Case) (int, int64) { return loadsPerStep, c.Workers[0].Bytes / 64 },
+		"Sharing/separate":       func(*Case) (int, int64) { return 1, 1 },
+	} {
+		plan, err := NewPlan(twoCoreHost(), Options{Bench: bench, Deep: true, Count: 1, SampleTime: time.Millisecond})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := plan.Cases[0]
+		c.candidates = c.candidates[:1]
+		for i := range c.Workers {
+			c.Workers[i].Bytes = min(c.Workers[i].Bytes, 1<<20)
+		}
+		s, err := Open(t.Context(), plan, t.Output())
+		if err != nil {
+			t.Fatal(err)
+		}
+		step, pass := want(c)
+		if b := s.bound[c]; b.work[0] != step || b.workPerPass != pass || len(b.work) > 1 && b.work[1] != b.kernel.Work {
+			t.Errorf("%s: steps of %v and a pass of %d, want %d and %d", bench, b.work, b.workPerPass, step, pass)
+		}
+		s.release()
+	}
+}

@@ -1,0 +1,40 @@
+// Package task names what a kernel measures. The kernels' table and the
+// planners both build their names here, so that the two always agree.
+package task
+
+import (
+	"strconv"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Name is spelled as kernels.Task describes.
+type Name string
+
+// The tasks that have no variants.
+const (
+	Chase Name = "chase"
+	Clock Name = "clock"
+)
+
+// Move is the task of a memory mode.
+func Move(mode record.Mode) Name { return Name(mode) }
+
+// Access is the task of reading in a pattern.
+func Access(pattern record.Pattern) Name { return Name(pattern) }
+
+// Peak is the task of a dtype's multiply-adds.
+func Peak(dtype roofline.DType) Name { return Name(dtype) }
+
+// Ceiling is the task of another kind of instruction on a dtype.
+func Ceiling(dtype roofline.DType, kind record.Kind) Name { return Peak(dtype) + "/" + Name(kind) }
+
+// Matrix is the task of a dtype's matrix unit.
+func Matrix(dtype roofline.DType) Name { return Peak(dtype) + "/matrix" }
+
+// Mix is the task of moving bytes of which a percentage is written.
+func Mix(writePercent int) Name { return Name("mix" + strconv.Itoa(writePercent)) }
+
+// Intensity is the task of doing that many operations for each KiB read.
+func Intensity(opsPerKiB int) Name { return Name("intensity" + strconv.Itoa(opsPerKiB)) }

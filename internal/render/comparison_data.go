@@ -1,0 +1,74 @@
+package render
+
+import (
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+// comparisonJSON is the published JSON of `ridgeline compare`.
+type comparisonJSON struct {
+	SchemaVersion   int                `json:"schema_version"`
+	Sides           []sideJSON         `json:"sides"`
+	HostDifferences []compare.HostFact `json:"host_differences"`
+	Rows            []*compare.Row     `json:"rows"`
+	Vanished        []string           `json:"vanished"`
+	Appeared        []string           `json:"appeared"`
+	Controls        []compare.Control  `json:"controls"`
+	Shares          []compare.Share    `json:"workloads"`
+	Ranking         *compare.Ranking   `json:"ranking,omitempty"`
+	Gate            *gateJSON          `json:"gate,omitempty"`
+	Warnings        []string           `json:"warnings"`
+}
+
+type sideJSON struct {
+	Label string                      `json:"label"`
+	Host  map[compare.HostFact]string `json:"host"`
+}
+
+type gateJSON struct {
+	Status      compare.Status `json:"status"`
+	Regressions []string       `json:"regressions"`
+	Obstacles   []string       `json:"obstacles"`
+}
+
+// notNull makes JSON have [] for an empty list.
+func notNull[T any](list []T) []T { return append([]T{}, list...) }
+
+func publishComparison(c *compare.Comparison) *comparisonJSON {
+	published := &comparisonJSON{
+		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: notNull(c.Rows),
+		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls), Shares: notNull(c.Shares),
+		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
+	}
+	for _, side := range c.Sides {
+		host := map[compare.HostFact]string{}
+		for _, fact := range compare.HostFacts() {
+			if side.Host.Knows(fact) {
+				host[fact] = wording.HostFact(side.Host, fact)
+			}
+		}
+		published.Sides = append(published.Sides, sideJSON{side.Label, host})
+	}
+	if c.Gate != nil {
+		published.Gate = &gateJSON{c.Gate.Status, wording.Regressions(c), wording.Each(c.Gate.Obstacles, wording.Obstacle)}
+	}
+	return published
+}
+
+// comparisonRecords has a row for each benchmark, unit and side that has a result.
+func comparisonRecords(c *compare.Comparison, add func(...document.Field)) {
+	add(document.Header("package benchmark unit better side median low high samples change p p_holm threshold verdict")...)
+	for _, row := range c.Rows {
+		for side, cell := range row.Cells {
+			if cell == nil {
+				continue
+			}
+			low, high := intervalFields(&cell.Summary)
+			add(document.Text(row.Package), document.Text(row.Name), document.Text(row.Unit), document.Text(row.Better),
+				document.Text(c.Sides[side].Label), document.Number(cell.Median), low, high, document.Integer(len(cell.Samples)),
+				document.Optional(cell.Change), document.Optional(cell.P), document.Optional(cell.AdjustedP),
+				document.Number(row.Threshold), document.Text(cell.Verdict))
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package output
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+)
+
+// CheckChart refuses a path that Chart could not write. "" is no chart.
+func CheckChart(path string) error {
+	if extension := strings.ToLower(filepath.Ext(path)); path != "" && extension != ".svg" && extension != ".png" {
+		return fmt.Errorf("the chart %q must end in .svg or .png", path)
+	}
+	return CheckPath(path)
+}
+
+// Chart writes a document's first figure as the path's extension says. For "" it does nothing.
+func Chart(path string, doc *document.Document) error {
+	if path == "" {
+		return nil
+	}
+	return writeFigure(path, doc.Sections()[0].Views[0].Figure)
+}
+
+// Charts writes each of a document's figures into dir, as SVG and PNG. For "" it does nothing.
+func Charts(dir string, doc *document.Document) error {
+	if dir == "" {
+		return nil
+	}
+	sections := doc.Sections()
+	if len(sections) == 0 {
+		return errors.New("there are no charts to draw: the input has no results of the suite")
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, section := range sections {
+		for _, view := range section.Views {
+			stem := filepath.Join(dir, strings.Join(append([]string{section.ID}, view.Choices...), "-"))
+			if err := errors.Join(writeFigure(stem+".svg", view.Figure), writeFigure(stem+".png", view.Figure)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func writeFigure(path string, figure *chart.Figure) error {
+	if strings.EqualFold(filepath.Ext(path), ".png") {
+		return atomicfile.Write(path, figure.PNG)
+	}
+	return atomicfile.Write(path, figure.SVG)
+}

@@ -1,0 +1,99 @@
+// Package output decides where a command's answer goes, and in what format.
+// It refuses a bad destination before any work is done.
+package output
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+)
+
+// Standard is the path that stands for standard output, as "" does.
+const Standard = "-"
+
+// Destination is a command's --format and -o.
+type Destination struct {
+	Format string // "" to follow the path's extension
+	Path   string
+}
+
+// FormatNames returns what Format may be.
+func FormatNames() (names []string) {
+	for _, format := range document.Formats() {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+func (d Destination) format() (document.Format, error) {
+	name, extension := d.Format, strings.ToLower(filepath.Ext(d.Path))
+	for _, format := range document.Formats() {
+		if name == "" && slices.Contains(format.Extensions, extension) {
+			name = format.Name
+		}
+	}
+	if name == "" {
+		name = document.TextFormat
+	}
+	i := slices.Index(FormatNames(), name)
+	if i < 0 {
+		return document.Format{}, fmt.Errorf("unknown format %q: choose from %s", name, strings.Join(FormatNames(), ", "))
+	}
+	return document.Formats()[i], nil
+}
+
+// Check refuses a bad format or folder, or a file that is among inputs.
+func (d Destination) Check(inputs ...string) error {
+	if _, err := d.format(); err != nil {
+		return err
+	}
+	return CheckPath(d.Path, inputs...)
+}
+
+// IsPlain reports whether the user will see the text, and so needs no copy of its warnings.
+func (d Destination) IsPlain() bool {
+	return d.Path == "" && (d.Format == "" || d.Format == document.TextFormat)
+}
+
+// Write writes the document to the path, or else to standard.
+func (d Destination) Write(standard io.Writer, doc *document.Document) error {
+	format, err := d.format()
+	if err != nil {
+		return err
+	}
+	return WriteTo(standard, d.Path, func(w io.Writer) error { return format.Write(doc, w) })
+}
+
+// CheckPath refuses a path that cannot be written, or that is among inputs.
+func CheckPath(path string, inputs ...string) error {
+	if path == "" || path == Standard {
+		return nil
+	}
+	existing, err := os.Stat(path)
+	if err != nil {
+		return atomicfile.Probe(filepath.Dir(path))
+	}
+	if existing.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a folder", path)
+	}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
+			return fmt.Errorf("the output would overwrite the input %s", input)
+		}
+	}
+	return nil
+}
+
+// WriteTo writes a file whole or not at all, or without a path writes to standard.
+func WriteTo(standard io.Writer, path string, write func(io.Writer) error) error {
+	if path == "" || path == Standard {
+		return write(standard)
+	}
+	return atomicfile.Write(path, write)
+}

@@ -1,0 +1,118 @@
+// Package render holds the views: one function for each command, which turns
+// that command's analysis into a document.Document.
+//
+// Findings get their sentences from package wording. Package chart draws the
+// figures, package document writes the formats, and package output places the
+// files. All are apart from report, so that a program that only measures links no plotter.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// figures is a result, with the methods that show its parts.
+type figures struct{ *analysis.Result }
+
+// Profile is the view of `ridgeline report` and `ridgeline run`.
+func Profile(inputs *report.Builder) (*document.Document, error) {
+	result, err := analysis.Inside(inputs).Result()
+	if err != nil {
+		return nil, err
+	}
+	f := figures{result}
+	isTitle := func(fact document.Fact) bool { return fact.Value == f.Processor }
+	d := &document.Document{
+		Title:     cmp.Or(f.Processor, "Benchmark results"),
+		Lead:      slices.DeleteFunc(hostFacts(f.Profile), isTitle),
+		Headlines: f.headlines(),
+		Warnings:  wording.Warnings(result),
+		Body:      f.body,
+		Figures:   f.sections,
+		Records:   f.records,
+		Data:      func() (any, error) { return inputs.Profile() },
+	}
+	d.Method = profileMethod(len(d.Headlines) > 0)
+	return d, nil
+}
+
+// body puts the user's own code where it is seen first.
+func (f figures) body(medium document.Medium) []document.Block {
+	reference := []document.Block{cacheTable(f.Topology)}
+	for _, view := range views() {
+		for _, table := range view.tables {
+			reference = append(reference, table(f))
+		}
+	}
+	reference = append(reference, f.unpooledTable(), f.skippedTable(), f.benchmarkTable())
+	if medium == document.Page {
+		return append([]document.Block{f.workloadTable(), f.adviceTable(), f.partTable(), f.byteRateTable()}, reference...)
+	}
+	host := []document.Block{document.FactTable("Host", hostFacts(f.Profile))}
+	own := []document.Block{f.byteRateTable(), f.partTable(), f.workloadTable()}
+	return slices.Concat(host, reference, own, f.adviceLists())
+}
+
+// sections returns none if there is no result of the suite.
+func (f figures) sections() (sections []document.Section) {
+	for _, view := range views() {
+		if view.section == nil || len(f.Cases) == 0 {
+			continue
+		}
+		if section := view.section(f); len(section.Views) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
+
+func profileMethod(hasSuite bool) []string {
+	method := []string{
+		"Each figure is the median of its samples. Its interval is benchstat's: " +
+			"95%, with no assumption about the distribution, from 6 samples on.",
+	}
+	if !hasSuite {
+		return method
+	}
+	return append(method,
+		"Figures are what this host delivered, not datasheet peaks. "+
+			"GB is 10⁹ bytes, and only useful bytes count: never write-allocate traffic. A multiply-add is two operations.",
+		"The single policy is one worker; physical is one on each physical core that the process could use. "+
+			"Each worker has its own memory, and all run from a common start to a common end. "+
+			"Samples are taken in interleaved rounds, so a noisy second costs each case one sample.",
+		"Per-cycle figures use the core clock measured during each sample, and vary far less between runs on a shared machine.")
+}
+
+// headlines gives one core's figure, and all cores' beside it.
+func (f figures) headlines() (headlines []document.Headline) {
+	add := func(label string, name record.Name) {
+		one, all := f.Find(name.Under(roofline.Single)), f.Find(name.Under(roofline.Physical))
+		h := document.Headline{Label: label, Unit: string(name.Unit())}
+		switch {
+		case one != nil && all != nil:
+			h.Value, h.Detail = wording.Short(one.Median), fmt.Sprintf("on one core; %s on all", wording.Short(all.Median))
+		case one != nil:
+			h.Value, h.Detail = wording.Short(one.Median), "on one core"
+		case all != nil:
+			h.Value, h.Detail = wording.Short(all.Median), "on all cores"
+		default:
+			return
+		}
+		headlines = append(headlines, h)
+	}
+	add("float32 peak", record.PeakOf(roofline.Float32, ""))
+	add("float64 peak", record.PeakOf(roofline.Float64, ""))
+	add("Core clock", record.Name{Family: record.Clock})
+	add("L1 read", record.ReadAt(roofline.L1, ""))
+	add("RAM read", record.ReadAt(roofline.RAM, ""))
+	add("RAM latency", record.Name{Family: record.Latency, Level: roofline.RAM})
+	return headlines
+}

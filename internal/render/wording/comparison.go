@@ -1,0 +1,172 @@
+package wording
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+)
+
+// Obstacle words what keeps the gate from knowing.
+func Obstacle(obstacle compare.Obstacle) string {
+	const allow = " --allow-different-hosts compares them all the same."
+	switch o := obstacle.(type) {
+	case compare.SideFailed:
+		return fmt.Sprintf("%s failed or is cut off (%s).", o.Side.Label, o.Problem)
+	case compare.SideIncomplete:
+		return o.Side.Label + " is a partial run of the suite."
+	case compare.OtherHosts:
+		facts := Each(o.Facts, func(fact compare.HostFact) string { return string(fact) })
+		return fmt.Sprintf("The hosts differ in %s.", strings.Join(facts, ", ")) + allow
+	case compare.OtherConditions:
+		return fmt.Sprintf("The working sets or workers differ for %s.", Abridge(o.Names)) + allow
+	case compare.NothingInCommon:
+		return fmt.Sprintf("%s and %s have no benchmark in common whose unit has a known direction.", o.First.Label, o.Side.Label)
+	case compare.TooFewSamples:
+		return fmt.Sprintf("There are too few samples of %s for any regression to be significant: "+
+			"with %d comparisons, each side needs at least %d.", Abridge(o.Names), o.Comparisons, o.Needed)
+	}
+	return unworded(obstacle)
+}
+
+// ComparisonWarning words one of a comparison's warnings.
+func ComparisonWarning(warning compare.Warning) string {
+	switch w := warning.(type) {
+	case compare.InputProblem:
+		return fmt.Sprintf("In %s: %s.", w.Side.Label, w.Problem)
+	case compare.PartialRun:
+		return w.Side.Label + " is a partial run."
+	case compare.UnpooledSamples:
+		return fmt.Sprintf("%s has %d sets of samples with another kernel or working set, which are left out.",
+			w.Side.Label, len(w.Side.Unpooled))
+	case compare.KernelsChanged:
+		changes := Each(w.Changes, func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) })
+		return fmt.Sprintf("The kernel changed for %s.", Abridge(changes))
+	case compare.ConditionsChanged:
+		return fmt.Sprintf("The working sets, workers or page sizes differ for %s.", Abridge(w.Names))
+	case compare.IdleThreshold:
+		return fmt.Sprintf("The threshold %q matches nothing.", w.Text)
+	case compare.RoundsCut:
+		return fmt.Sprintf("--max-time allowed %d of %d rounds.", w.Done, w.Planned)
+	case compare.RechecksCut:
+		return fmt.Sprintf("--max-time allowed rechecks on %d of %d layouts.", w.Done, w.Planned)
+	}
+	return unworded(warning)
+}
+
+// Regressions words each that the gate found.
+func Regressions(c *compare.Comparison) []string {
+	return Each(c.Gate.Regressions, func(change compare.Change) string {
+		text := fmt.Sprintf("%s went from %.4g to %.4g %s", change.Title(), change.Base().Median, change.Median, change.Unit)
+		if change.Change != nil {
+			text += fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change.Change), 100*change.Threshold)
+		}
+		if len(c.Sides) > 2 {
+			text += " on " + c.Sides[change.Side].Label
+		}
+		if r := change.Recheck; r != nil {
+			text += fmt.Sprintf(", and was %.1f%% worse over %d more pairs on other layouts", 100*r.Worsening, r.Pairs)
+		}
+		if change.ChangedKernel() {
+			text += fmt.Sprintf("; its kernel changed from %s to %s", change.Base().Kernel, change.Kernel)
+		}
+		return text + "."
+	})
+}
+
+// ComparisonSummary starts with the verdict.
+func ComparisonSummary(c *compare.Comparison) (sentences []string) {
+	switch {
+	case c.Gate != nil:
+		sentences = append(sentences, gateAnswer(c.Gate.Status)+verdictCounts(c))
+		sentences = append(sentences, Each(c.Gate.Obstacles, Obstacle)...)
+		sentences = append(sentences, Regressions(c)...)
+	case c.Ranking == nil:
+		sentences = append(sentences, verdictCounts(c))
+	}
+	switch {
+	case c.Ranking != nil:
+		sentences = append(sentences, Outliers(c.Ranking))
+	case len(c.Controls) > 0 && !c.JudgesSuite():
+		sentences = append(sentences, controls(c.Controls))
+	}
+	return sentences
+}
+
+func gateAnswer(status compare.Status) string {
+	switch status {
+	case compare.Pass:
+		return "The gate passes: "
+	case compare.Fail:
+		return "The gate fails: "
+	}
+	return "The gate cannot know. It saw "
+}
+
+func verdictCounts(c *compare.Comparison) string {
+	verdicts, judged := c.Tally()
+	text := fmt.Sprintf("%s and %s in %s.", Count(verdicts[compare.Regression], "regression"),
+		Count(verdicts[compare.Improvement], "improvement"), Count(judged, "comparison"))
+	if n := verdicts[compare.TooFew]; n > 0 {
+		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
+	}
+	return text
+}
+
+func controls(all []compare.Control) string {
+	const lead = "The suite's results serve as controls and are not judged. By them, the host "
+	var moved []string
+	for _, control := range all {
+		if control.Moved {
+			moved = append(moved, fmt.Sprintf("%s %s on %s", control.Part, Signed(control.Change), control.Side))
+		}
+	}
+	if len(moved) == 0 {
+		return lead + "did not move."
+	}
+	return lead + "moved (" + strings.Join(moved, ", ") + "), so a change may not be the code's."
+}
+
+// Outliers names those of a ranking.
+func Outliers(r *compare.Ranking) string {
+	var outliers []string
+	for _, entry := range r.Entries {
+		if entry.Outlier {
+			outliers = append(outliers, fmt.Sprintf("%s (%s)", entry.Label, Signed(entry.Deviation)))
+		}
+	}
+	if len(outliers) == 0 {
+		return "No host is an outlier in " + r.Name + "."
+	}
+	return fmt.Sprintf("Outliers in %s: %s.", r.Name, strings.Join(outliers, ", "))
+}
+
+// HostFact returns "" if the host does not say.
+func HostFact(h compare.Host, fact compare.HostFact) string {
+	if !h.Knows(fact) {
+		return ""
+	}
+	switch fact {
+	case compare.Processor:
+		return strings.Join(h.Processors, "; ")
+	case compare.Platform:
+		return h.Platform
+	case compare.Features:
+		return strings.Join(h.Features, " ")
+	case compare.Cores:
+		return fmt.Sprintf("%d (%d threads)", h.Cores.Cores, h.Cores.Threads)
+	case compare.Caches:
+		return strings.Join(Each(h.Caches, func(c compare.HostCache) string {
+			return fmt.Sprintf("L%d %d × %s", c.Level, c.Instances, bytesize.Format(c.Size))
+		}), ", ")
+	case compare.UsableCores:
+		return strconv.Itoa(h.Usable)
+	case compare.Procs:
+		return strings.Join(Each(h.Procs, strconv.Itoa), "; ")
+	case compare.Compiler:
+		return h.Compiler
+	}
+	return unworded(fact)
+}

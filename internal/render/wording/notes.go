@@ -1,0 +1,74 @@
+package wording
+
+import (
+	"fmt"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Note words an assumption about a workload, or the reason for a gap.
+func Note(note placement.Note) string {
+	const noShare = "It has no share of a roof: "
+	switch n := note.(type) {
+	case placement.NoSuite:
+		return noShare + "the input has no results of the suite, so add the bench.txt of `ridgeline run`."
+	case placement.OtherProcessor:
+		return noShare + fmt.Sprintf("it ran on %q and the roof was measured on %q.", n.Ran, n.Roof)
+	case placement.OtherPlatform:
+		return noShare + fmt.Sprintf("it ran on %s and the roof was measured on %s.", n.Ran, n.Roof)
+	case placement.NoCeilingFits:
+		return noShare + "no measured ceiling fits its kind of integer instructions."
+	case placement.NoPeak:
+		return noShare + fmt.Sprintf("the profile has no %s figure for %s under the %s policy.", Limit(n.Case), n.Case.DType, n.Case.Policy)
+
+	case placement.OpsFrom:
+		if n.Unit == "" {
+			return "Its operations come from a --work rule."
+		}
+		return fmt.Sprintf("Its operations come from its %s.", n.Unit)
+	case placement.BytesFrom:
+		return bytesFrom(n)
+	case placement.CrossesOnce:
+		return fmt.Sprintf("Its footprint of %s lies in %s, so it is assumed to cross that link once.",
+			bytesize.Format(int64(min(n.Footprint, 1<<60))), n.Level)
+	case placement.OtherOps:
+		return fmt.Sprintf("It also does %.3g %s operations, which its rate leaves out.", n.Ops, n.DType)
+	case placement.DTypeAssumed:
+		return "Its dtype is assumed to be float64; --work with dtype= corrects that."
+	case placement.OneThreadAssumed:
+		return "It is assumed to run on one thread; the threads unit or --work with threads= corrects that."
+	case placement.SameHostAssumed:
+		return "Its text has no cpu: line, so it is assumed to have run on the roof's host."
+	case placement.KindAssumed:
+		if n.Kind == record.Scalar {
+			return "Its integer work is assumed to be scalar; --work with kind=logic or kind=shuffle picks another ceiling."
+		}
+		return "Its integer work is assumed to be multiply-adds; --work with kind= picks another ceiling."
+	case placement.SurveyNote:
+		return n.Text
+	case placement.OtherPath:
+		return "Its share of the roof holds only if the timed code does the same work as the counted code."
+
+	case placement.LinkLeftOut:
+		return fmt.Sprintf("The profile has no %s read bandwidth for the %s policy, "+
+			"so that link is left out and the true roof may be lower.", n.Level, n.Policy)
+	case placement.BytesUnknown:
+		return "Its bytes are unknown, so it has no intensity and is held to the compute roof alone."
+	case placement.PlainGoRoof:
+		return "The roof was measured with plain Go kernels, so tuned code can beat it."
+	}
+	return unworded(note)
+}
+
+func bytesFrom(n placement.BytesFrom) string {
+	origin := "SetBytes"
+	if n.Rule {
+		origin = "a --work rule"
+	}
+	if n.LevelGuessed {
+		origin += ", taken to be all its traffic, from the nearest level that can hold them"
+	}
+	return fmt.Sprintf("Its bytes at %s are those of %s.", n.Level, origin)
+}

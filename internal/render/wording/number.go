@@ -1,0 +1,100 @@
+package wording
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+)
+
+// None stands where there is no figure.
+const None = "–"
+
+// Number writes v to four significant digits, or all of its whole ones.
+func Number(v float64) string { return Significant(v, 4) }
+
+// Short writes v to three significant digits, for sentences and labels.
+func Short(v float64) string { return Significant(v, 3) }
+
+// Significant writes v to that many significant digits, or all of its whole ones.
+func Significant(v float64, digits int) string {
+	switch size := math.Abs(v); {
+	case v == 0:
+		return "0"
+	case !(size >= 1e-5 && size < 1e15):
+		return strconv.FormatFloat(v, 'g', digits, 64)
+	case v == math.Trunc(v):
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	default:
+		return strconv.FormatFloat(v, 'f', max(0, digits-1-int(math.Floor(math.Log10(size)))), 64)
+	}
+}
+
+// Spread writes the interval as benchstat does: its farther end, relative to the median.
+func Spread(s *stats.Summary) string {
+	switch {
+	case s.Interval == nil:
+		return None
+	case s.Interval.Low == s.Interval.High:
+		return "±0%"
+	case s.Median == 0:
+		return "?"
+	}
+	return fmt.Sprintf("±%.0f%%", 100*max(s.Interval.High-s.Median, s.Median-s.Interval.Low)/math.Abs(s.Median))
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// Duration writes nanoseconds in the unit that suits them.
+func Duration(nanos float64) string {
+	units := []string{"ns", "µs", "ms", "s"}
+	for math.Abs(nanos) >= 999.5 && len(units) > 1 {
+		nanos, units = nanos/1000, units[1:]
+	}
+	return Short(nanos) + " " + units[0]
+}
+
+// Scaled writes a value with an SI prefix on its unit.
+func Scaled(value float64, unit string) string {
+	prefixes := []string{"", "k", "M", "G", "T", "P", "E"}
+	for value >= 1000 && len(prefixes) > 1 {
+		value, prefixes = value/1000, prefixes[1:]
+	}
+	return Number(value) + " " + prefixes[0] + unit
+}
+
+// Percent writes a share, with a decimal only where it is small.
+func Percent(share float64) string {
+	if share < 0.0995 {
+		return fmt.Sprintf("%.1f%%", 100*share)
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// Signed writes a relative change.
+func Signed(change float64) string { return fmt.Sprintf("%+.1f%%", 100*change) }
+
+// YesOrNo writes a truth value.
+func YesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
+
+// Abridge names the first two, and counts the rest.
+func Abridge(names []string) string {
+	const shown = 2
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, " and ")
+}
