@@ -270,18 +270,3 @@ func TestACutRunIsPartialAndNeverMisread(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkRead(b *testing.B) {
-	for _, lines := range []int{250_000, 1_000_000} {
-		var text bytes.Buffer
-		for i := range lines {
-			fmt.Fprintf(&text, "BenchmarkCase/n=%d-8 \t 1000\t %d ns/op\t 64 B/op\t 1 allocs/op\n", i%10_000, 100+i%97)
-		}
-		b.Run(fmt.Sprint("lines=", lines), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				mustMerge(b, text.Bytes())
-			}
-		})
-	}
-}

@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -114,4 +115,23 @@ func roundNumbers(document string) string {
 	return regexp.MustCompile(`\[[-+\d.e,\s]+\]`).ReplaceAllStringFunc(document, func(list string) string {
 		return strings.Join(strings.Fields(list), " ")
 	})
+}
+
+// BenchmarkReport reads a million result lines, under few names and under a name each.
+func BenchmarkReport(b *testing.B) {
+	const lines = 1_000_000
+	for _, names := range []int{10_000, lines} {
+		var text strings.Builder
+		for i := range lines {
+			fmt.Fprintf(&text, "BenchmarkCase/n=%d-8 \t 1000\t %d ns/op\t 64 B/op\t 1 allocs/op\n", i%names, 100+i%97)
+		}
+		b.Run(fmt.Sprint("names=", names), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if status := execute([]string{"report", "-"}, strings.NewReader(text.String()), io.Discard, io.Discard); status != 0 {
+					b.Fatal("exit status", status)
+				}
+			}
+		})
+	}
 }

@@ -187,6 +187,7 @@ func (f figures) skippedTable() *document.Table {
 func (f figures) benchmarkTable() *document.Table {
 	t := document.NewTable("Other benchmarks", document.Words("benchmark"), document.Numbers("samples", "median"),
 		document.Words("unit"), document.Numbers("95% CI"), document.Words("other medians"))
+	t.Rows = make([][]string, 0, len(f.Benchmarks)+1)
 	previous := ""
 	for _, b := range f.Benchmarks {
 		if origin := f.originOf(b); origin != previous {

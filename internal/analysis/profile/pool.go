@@ -91,19 +91,26 @@ func join(pool []*Case) *Case {
 
 // poolBenchmarks joins results of one name and context. Of the inputs it only fills in the statistics.
 func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
-	places := map[benchtext.Context]map[string]int{}
+	total := 0
 	for _, in := range inputs {
-		pooled = slices.Grow(pooled, len(in.Benchmarks))
+		total += len(in.Benchmarks)
+	}
+	type key struct {
+		context int
+		name    string
+	}
+	contexts, places := map[benchtext.Context]int{}, make(map[key]int, total)
+	pooled = make([]*Benchmark, 0, total)
+	for _, in := range inputs {
 		for _, b := range in.Benchmarks {
-			byName := places[*b.Context]
-			if byName == nil {
-				byName = map[string]int{}
-				places[*b.Context] = byName
+			if contexts[*b.Context] == 0 {
+				contexts[*b.Context] = len(contexts) + 1
 			}
-			if i, seen := byName[b.Name]; seen {
+			k := key{contexts[*b.Context], b.Name}
+			if i, seen := places[k]; seen {
 				pooled[i] = pooled[i].joined(b)
 			} else {
-				byName[b.Name], pooled = len(pooled), append(pooled, b)
+				places[k], pooled = len(pooled), append(pooled, b)
 			}
 		}
 	}

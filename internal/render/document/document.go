@@ -148,7 +148,7 @@ func (d *Document) Sections() []Section {
 // Printable spells out whatever could move a terminal's cursor or reorder its text.
 func Printable(text string) string {
 	hidden := func(r rune) bool { return !unicode.IsGraphic(r) || r == utf8.RuneError }
-	if !strings.ContainsFunc(text, hidden) {
+	if isPlainASCII(text) || !strings.ContainsFunc(text, hidden) {
 		return text
 	}
 	var out strings.Builder
@@ -160,4 +160,14 @@ func Printable(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// isPlainASCII spares most of a table's cells the Unicode tables, which are slow over a million rows.
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }

@@ -3,6 +3,7 @@ package document
 import (
 	"bufio"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -44,25 +45,28 @@ func (l *List) writeText(out *bufio.Writer) {
 }
 
 func (t *Table) writeText(out *bufio.Writer) {
-	rows := t.Rows
-	if t.Columns != nil {
-		rows = append([][]string{t.headings()}, rows...)
-	}
 	var widths []int
-	for _, row := range rows {
+	for row := range t.textRows {
 		for i, cell := range row {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = min(widestCell, max(widths[i], ansi.StringWidth(Printable(cell))))
+			widths[i] = min(widestCell, max(widths[i], width(Printable(cell))))
 		}
 	}
 	out.WriteString(Printable(t.Title) + "\n")
-	for _, row := range rows {
+	for row := range t.textRows {
 		t.writeRow(out, row, widths)
 	}
 	for _, line := range wrap(Printable(t.Note)) {
 		out.WriteString("  " + line + "\n")
+	}
+}
+
+// textRows yields the headings, if there are any, and then the rows.
+func (t *Table) textRows(yield func([]string) bool) {
+	if t.Columns == nil || yield(t.headings()) {
+		slices.Values(t.Rows)(yield)
 	}
 }
 
@@ -71,7 +75,7 @@ func (t *Table) writeRow(out *bufio.Writer, row []string, widths []int) {
 	pending := 0 // spaces, written only if text follows
 	for i, cell := range row {
 		cell = Printable(cell)
-		before, after := 0, max(0, widths[i]-ansi.StringWidth(cell))
+		before, after := 0, max(0, widths[i]-width(cell))
 		if t.isRight(i) {
 			before, after = after, 0
 		}
@@ -87,11 +91,19 @@ func (t *Table) writeRow(out *bufio.Writer, row []string, widths []int) {
 // wrap breaks text at spaces alone. ansi.Wordwrap would also break a flag at its hyphens.
 func wrap(text string) (lines []string) {
 	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+word) < proseWidth {
+		if last := len(lines) - 1; last >= 0 && width(lines[last]+word) < proseWidth {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)
 		}
 	}
 	return lines
+}
+
+// width returns the columns that printable text takes in a terminal.
+func width(text string) int {
+	if isPlainASCII(text) {
+		return len(text)
+	}
+	return ansi.StringWidth(text)
 }
