@@ -3,8 +3,11 @@
 package measure
 
 import (
+	"context"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -80,7 +83,8 @@ func TestStepsAndTimeBecomeEachUnit(t *testing.T) {
 	} {
 		// A sample of three times 100 ms takes two windows.
 		for _, times := range []int{1, 3} {
-			got := sampleFakes(t, bench, times)
+			var got []Metric
+			withFakes(t, bench, func(s *Session) { got = s.Sample(context.Background(), s.Cases[0], times) })
 			if !slices.EqualFunc(got, want, func(a, b Metric) bool { return a.Unit == b.Unit && math.Abs(a.Value/b.Value-1) < probeCost }) {
 				t.Errorf("%s, %d times: got %v, want %v", bench, times, got, want)
 			}
@@ -88,7 +92,22 @@ func TestStepsAndTimeBecomeEachUnit(t *testing.T) {
 	}
 }
 
-func sampleFakes(t *testing.T, bench string, times int) (metrics []Metric) {
+func TestThePrintedLineHoldsTheMetrics(t *testing.T) {
+	var text strings.Builder
+	withFakes(t, "Memory/L1/single/read", func(s *Session) {
+		s.out = &text
+		if err := s.round(context.Background(), 0, "-2"); err != nil {
+			t.Error(err)
+		}
+	})
+	want := regexp.MustCompile(`^BenchmarkMemory/level=L1/policy=single/mode=read-2\s+1\s+(2|1\.99\d*) GB/s\s+(1|0\.99\d*) B/cycle\s`)
+	if !want.MatchString(text.String()) {
+		t.Errorf("got %q", &text)
+	}
+}
+
+// withFakes hands use a session of one case, whose loops and clock are sleepers.
+func withFakes(t *testing.T, bench string, use func(*Session)) {
 	plan, err := NewPlan(twoCoreHost(), Options{Bench: bench, Deep: true, SampleTime: 100 * time.Millisecond})
 	if err != nil || len(plan.Cases) != 1 {
 		t.Fatalf("%s: %v", bench, err)
@@ -110,12 +129,11 @@ func sampleFakes(t *testing.T, bench string, times int) (metrics []Metric) {
 		s.bound = map[*Case]*binding{c: s.bind(c, c.candidates[0])}
 		for i, job := range s.bound[c].jobs {
 			if job.Clock != nil {
-				job.Clock, job.ClockCycles = sleeper{64 >> i}, 128
+				job.Clock = sleeper{time.Duration(s.clock[0].Work / 2 >> i)}
 			}
 		}
-		metrics = s.Sample(t.Context(), c, times)
+		use(s)
 	})
-	return metrics
 }
 
 // What the loops are credited with is the other half of the arithmetic.
@@ -127,6 +145,7 @@ func TestLoopsAreCreditedWithTheirWork(t *testing.T) {
 		"Latency/L2/single":      func(c *Case) (int, int64) { return loadsPerStep, c.Workers[0].Bytes / 64 },
 		"Loaded//delay_ns=100$":  func(c *Case) (int, int64) { return loadsPerStep, c.Workers[0].Bytes / 64 },
 		"Chains//chains=3$":      func(c *Case) (int, int64) { return loadsPerStep, c.Workers[0].Bytes / 64 },
+		"CoreToCore":             func(*Case) (int, int64) { return 1, 1 },
 		"Sharing/separate":       func(*Case) (int, int64) { return 1, 1 },
 	} {
 		plan, err := NewPlan(twoCoreHost(), Options{Bench: bench, Deep: true, Count: 1, SampleTime: time.Millisecond})
