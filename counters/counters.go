@@ -27,7 +27,7 @@ func report(b *testing.B, start func() (finish func() topdown.Reading)) {
 func metrics(r topdown.Reading) map[string]float64 {
 	scope, values := r.BusiestScope(), map[string]float64{}
 	for _, rate := range r.Rates {
-		if rate.Scope == scope && rate.Name == "IPC" {
+		if rate.Scope == scope && rate.Name == record.IPCUnit {
 			values[record.IPCUnit] = rate.Value
 		}
 	}

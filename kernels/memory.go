@@ -29,8 +29,11 @@ type Memory struct {
 // check holds m to what keeps the kernel's assembly, which checks nothing, inside m.Bytes.
 func (m Memory) check(k *spec.Kernel) error {
 	const word = 8
-	if m.Size <= 0 || m.Line < 0 {
-		return fmt.Errorf("Memory.Size is %d and Line is %d, and both must be positive", m.Size, m.Line)
+	if m.Size <= 0 {
+		return fmt.Errorf("Memory.Size is %d, and must be positive", m.Size)
+	}
+	if m.Line < 0 {
+		return fmt.Errorf("Memory.Line is %d, and must not be negative", m.Line)
 	}
 	needed, alignment := m.Size, alignmentOf(k)
 	switch {

@@ -19,8 +19,6 @@ type Measurement struct {
 	Traffic *Summary
 	// Setup is nil if the text has lost its host facts.
 	Setup *Setup
-
-	name record.Name // Benchmark, parsed
 }
 
 // Setup is how a case was measured. Sizes and work are those of its first worker.
@@ -45,7 +43,7 @@ type Setup struct {
 }
 
 func publishCase(c *profile.Case) *Measurement {
-	m := &Measurement{Benchmark: c.Name.String(), Unit: string(c.Name.Unit()), Summary: publishSummary(c.Summary), name: c.Name}
+	m := &Measurement{Benchmark: c.Name.String(), Unit: string(c.Name.Unit()), Summary: publishSummary(c.Summary)}
 	switch {
 	case c.Second == nil:
 	case c.Name.Family.Row().Beside != "":
@@ -65,6 +63,7 @@ func publishCase(c *profile.Case) *Measurement {
 
 // restore is the inverse of publishCase.
 func (m *Measurement) restore() *profile.Case {
+	name, _ := record.ParseName(m.Benchmark) // UnmarshalJSON has refused an unknown one
 	var setup *profile.Setup
 	if s := m.Setup; s != nil {
 		setup = &profile.Setup{Timer: s.Timer, Case: record.Case{
@@ -73,5 +72,5 @@ func (m *Measurement) restore() *profile.Case {
 			PageSize: s.PageSize, HugePages: s.HugePages, WorkPerPass: s.WorkPerPass, DotLength: s.DotLength,
 		}}
 	}
-	return profile.NewCase(m.name, setup, m.Samples, cmp.Or(m.PerCycle, m.Traffic, &Summary{}).Samples)
+	return profile.NewCase(name, setup, m.Samples, cmp.Or(m.PerCycle, m.Traffic, &Summary{}).Samples)
 }

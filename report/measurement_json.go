@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -33,14 +35,7 @@ func setUnlessZero[T comparable](o object, key string, value T) {
 
 // MarshalJSON names the unit in the keys, as in median_gbps.
 func (m *Measurement) MarshalJSON() ([]byte, error) {
-	name := m.name
-	if name.Family == "" { // the caller made m
-		parsed, known := record.ParseName(m.Benchmark)
-		if !known {
-			return nil, unknownName(m.Benchmark)
-		}
-		name = parsed
-	}
+	name, _ := record.ParseName(m.Benchmark) // a caller's own name has no segments to add
 	keys := keysOf(name)
 	o := object{
 		"benchmark": m.Benchmark, "unit": m.Unit,
@@ -62,21 +57,16 @@ func (m *Measurement) MarshalJSON() ([]byte, error) {
 	return json.Marshal(o)
 }
 
-// addTo follows Setup's tags, by which it is read back, but for the key of its work.
 func (s *Setup) addTo(o object, workKey string) {
-	o["implementation_name"], o["plain_go"], o["timer_name"] = s.Kernel, s.PlainGo, s.Timer
-	o["participant_count"], o["cpus"], o["affinity_pinned"] = s.Workers, s.CPUs, s.Pinned
-	o["huge_pages"], o[workKey] = s.HugePages, s.WorkPerPass
-	setUnlessZero(o, "working_set_bytes", s.WorkingSet)
-	setUnlessZero(o, "total_working_set_bytes", s.TotalWorkingSet)
-	setUnlessZero(o, "cache_share_bytes", s.CacheShare)
-	setUnlessZero(o, "partly_l2", s.PartlyL2)
-	setUnlessZero(o, "page_size_bytes", s.PageSize)
-	setUnlessZero(o, "dot_product_length", s.DotLength)
-}
-
-func unknownName(benchmark string) error {
-	return fmt.Errorf("a measurement has the unknown benchmark name %q", benchmark)
+	for field, value := range reflect.ValueOf(*s).Fields() {
+		key, omitEmpty := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+		if field.Name == "WorkPerPass" {
+			key = workKey
+		}
+		if !omitEmpty || !value.IsZero() {
+			o[key] = value.Interface()
+		}
+	}
 }
 
 // UnmarshalJSON takes the raw samples, and works their statistics out again.
@@ -91,14 +81,15 @@ func (m *Measurement) UnmarshalJSON(data []byte) error {
 	}
 	name, known := record.ParseName(fixed.Benchmark)
 	if !known {
-		return unknownName(fixed.Benchmark)
+		return fmt.Errorf("a measurement has the unknown benchmark name %q", fixed.Benchmark)
 	}
 	var samples []float64
 	var second Summary
 	keys := keysOf(name)
-	err := cmp.Or(decodeKey(byKey, keys.samples, &samples),
+	err := cmp.Or(decodeKey(byKey, "raw_samples", &samples), decodeKey(byKey, keys.samples, &samples),
 		decodeKey(byKey, perCycleSamplesKey, &second.Samples), decodeKey(byKey, trafficKey, &second))
-	if err == nil && fixed.Setup != nil {
+	if err == nil && byKey[keys.work] != nil {
+		fixed.Setup = cmp.Or(fixed.Setup, &Setup{})
 		err = decodeKey(byKey, keys.work, &fixed.WorkPerPass)
 	}
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +36,8 @@ func compareCommand() *cobra.Command {
 	var f compareFlags
 	flags := cmd.Flags()
 	flags.BoolVar(&f.gate, "gate", false, "exit 1 on a regression, and 2 if that cannot be known")
-	flags.StringArrayVar(&f.thresholds, "threshold", nil, "the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default 5%)")
+	flags.StringArrayVar(&f.thresholds, "threshold", nil,
+		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+wording.Percent(compare.DefaultThreshold)+")")
 	flags.BoolVar(&f.otherHosts, "allow-different-hosts", false, "gate even if the hosts or the working sets differ")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
@@ -119,8 +119,8 @@ func readSides(cmd *cobra.Command, args []string) (sides []*compare.Side, err er
 }
 
 func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*compare.Comparison, error) {
-	if f.git.Count < 1 || f.git.SampleTime < time.Millisecond || f.git.MaxTime <= 0 {
-		return nil, errors.New("--count must be 1 or more, --benchtime 1ms or more, and --max-time positive")
+	if err := f.git.Check(); err != nil {
+		return nil, err
 	}
 	if f.save != "" {
 		if _, err := output.MakeFolder(f.save); err != nil {

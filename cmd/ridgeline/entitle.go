@@ -23,9 +23,9 @@ func entitleCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	out := addOutputFlags(cmd)
-	var overrides entitle.Overrides
+	var overrides specOverrides
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
-	overrides.AddFlags(shared)
+	overrides.addFlags(shared)
 	cmd.Flags().AddGoFlagSet(shared)
 	profilePath := cmd.Flags().String("profile", "", "take the peak and the bandwidth from a saved run or profile in `FILE`")
 	policy := cmd.Flags().String("policy", string(roofline.Single), "the profile's `policy`")
@@ -40,7 +40,7 @@ func entitleCommand() *cobra.Command {
 				return err
 			}
 		}
-		overrides.Apply(&spec)
+		overrides.apply(&spec)
 		if *profilePath != "" {
 			measured, err := analyse(cmd, *profilePath)
 			if err != nil {

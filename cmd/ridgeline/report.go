@@ -7,6 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/report"
@@ -25,7 +26,7 @@ func reportCommand() *cobra.Command {
 	out := addOutputFlags(cmd)
 	charts := cmd.Flags().String("charts", "", "also write each figure into `DIR`, as SVG and PNG")
 	work := cmd.Flags().StringArray("work", nil, "supply missing facts as `RE=KEY=VALUE,…`, "+
-		"with keys dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind and writes; repeatable")
+		"with keys "+workrule.Keys+"; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			if isTerminal(cmd.InOrStdin()) {

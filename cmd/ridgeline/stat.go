@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -43,10 +42,10 @@ func statCommand() *cobra.Command {
 			return err
 		case (*from == "") == (len(args) == 0):
 			return errors.New("give either a command after --, or --from FILE")
-		case flags.Changed("interval") && options.Interval < 10*time.Millisecond:
-			return errors.New("--interval must be 10ms or more")
+		case flags.Changed("interval") && options.Interval < stat.LeastInterval:
+			return fmt.Errorf("--interval must be %v or more", stat.LeastInterval)
 		case *chartPath != "":
-			options.Interval = cmp.Or(options.Interval, 100*time.Millisecond)
+			options.Interval = cmp.Or(options.Interval, stat.ChartInterval)
 		}
 		options.Command, options.Groups = args, groups()
 		runs, status, err := countOrRead(cmd, options, *from)

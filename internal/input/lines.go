@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -97,7 +98,8 @@ func StripEscapes(text []byte) []byte {
 	if bytes.IndexByte(text, ansi.ESC) < 0 { // spares nearly every line a copy
 		return text
 	}
-	return []byte(ansi.Strip(string(text)))
+	// The library would take the bytes after a stray one for the rest of its character.
+	return []byte(ansi.Strip(strings.ToValidUTF8(string(text), "\ufffd")))
 }
 
 func stripTimestamp(text []byte) []byte {

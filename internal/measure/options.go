@@ -31,7 +31,7 @@ type Options struct {
 
 // Defaults. Six samples are the fewest that give a 95% interval.
 const (
-	defaultCount      = 12
+	DefaultCount      = 12
 	DefaultSampleTime = 40 * time.Millisecond
 	quickCount        = 6
 	quickSampleTime   = 4 * time.Millisecond
@@ -44,7 +44,7 @@ func (o Options) withDefaults() Options {
 	if o.Quick {
 		o.Count, o.SampleTime = cmp.Or(o.Count, quickCount), cmp.Or(o.SampleTime, quickSampleTime)
 	}
-	o.Count, o.SampleTime = cmp.Or(o.Count, defaultCount), cmp.Or(o.SampleTime, DefaultSampleTime)
+	o.Count, o.SampleTime = cmp.Or(o.Count, DefaultCount), cmp.Or(o.SampleTime, DefaultSampleTime)
 	o.Bench = cmp.Or(o.Bench, ".")
 	return o
 }

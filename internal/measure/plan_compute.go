@@ -57,7 +57,7 @@ func planCeilings(p *planner) {
 func planIntensities(p *planner) {
 	for _, level := range []roofline.Level{roofline.L2, roofline.RAM} {
 		workers, err := p.groups[roofline.Single].at(level)
-		for ops := 128; ops <= 32768; ops *= 2 {
+		for _, ops := range record.Intensities() {
 			name := record.Name{Family: record.Intensity, Level: level, OpsPerKiB: ops}
 			p.add(name, bandwidth(task.Intensity(ops), level), workers, err)
 		}

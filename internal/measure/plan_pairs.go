@@ -17,15 +17,14 @@ func (p *planner) needsTwoCores() error {
 	return nil
 }
 
-// sampledCPUs returns at most 16 cores: the first to be used, which are spread over
+// sampledCPUs returns a few cores: the first to be used, which are spread over
 // the nodes and L3 caches, and the next CPU after each, which is its likeliest hidden
 // sibling. Where only one can work it is there twice, so that a skipped case has a name.
 func (p *planner) sampledCPUs() (cpus []int) {
-	const most = 16
 	for _, core := range p.cores {
 		for _, cpu := range []int{core.cpu, core.cpu ^ 1} {
 			usable := slices.ContainsFunc(p.cores, func(c usableCore) bool { return c.cpu == cpu })
-			if usable && len(cpus) < most && !slices.Contains(cpus, cpu) {
+			if usable && len(cpus) < record.MostSampledCores && !slices.Contains(cpus, cpu) {
 				cpus = append(cpus, cpu)
 			}
 		}

@@ -61,7 +61,8 @@ const (
 	Deep                   // only in a deep run
 )
 
-// Section is where a profile files a family's figures. Sections are listed in this order.
+// Section is where a profile files a family's figures. Sections are listed in this
+// order. A list holds any number of families; each other section is one family's.
 type Section int
 
 // The sections.

@@ -124,7 +124,8 @@ type Cache struct {
 	Confidence string `json:"confidence"`
 }
 
-// HoldsData is false for an instruction cache.
+// HoldsData is false for an instruction cache. Kinds and confidences are spelled as in
+// package topology, which reporting must not import.
 func (c Cache) HoldsData() bool { return c.Kind != "instruction" }
 
 // Detected reports whether the operating system declares the cache's size.

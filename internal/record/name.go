@@ -1,6 +1,8 @@
 package record
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -107,4 +109,11 @@ func SplitProcs(name string) (base, suffix string) {
 		return name, ""
 	}
 	return name[:len(stem)-1], name[len(stem)-1:]
+}
+
+// Matches reports whether a user's expression matches a benchmark's name, with
+// or without "Benchmark" and -N. It takes the name as a result has it.
+func Matches(re *regexp.Regexp, name string) bool {
+	base, _ := SplitProcs(name)
+	return slices.ContainsFunc([]string{name, base, "Benchmark" + name, "Benchmark" + base}, re.MatchString)
 }

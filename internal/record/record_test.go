@@ -2,6 +2,8 @@ package record
 
 import (
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -23,5 +25,26 @@ func TestParseName(t *testing.T) {
 func TestALineThatWouldBreakBenchstatIsRefused(t *testing.T) {
 	if (Line{Warning: strings.Repeat("x", maxLine)}).Write(io.Discard) == nil {
 		t.Error("it was written")
+	}
+}
+
+func TestEveryRowCanBePublished(t *testing.T) {
+	owners := map[Section]Family{}
+	for _, row := range table {
+		if owner, taken := owners[row.Section]; taken && !row.Section.IsList() {
+			t.Errorf("%s would overwrite %s in a profile: give it a list as its section", row.Family, owner)
+		}
+		owners[row.Section] = row.Family
+		for _, unit := range append(slices.Collect(maps.Values(row.UnitByKind)), row.Unit) {
+			if unit != "" && unit.Facts().Key == "" {
+				t.Errorf("%s: suiteUnits has no JSON key for %s", row.Family, unit)
+			}
+		}
+		if row.PerCycle != "" && row.PerCycle.Facts().Better == "" {
+			t.Errorf("%s: suiteUnits lacks %s", row.Family, row.PerCycle)
+		}
+		if row.Beside != "" && (row.Beside != GBps || row.PerCycle != "") {
+			t.Errorf("%s: a profile has room for one second unit, and calls Beside traffic_gbps", row.Family)
+		}
 	}
 }

@@ -2,6 +2,14 @@ package record
 
 import "github.com/ridgeline-go/ridgeline/roofline"
 
+// The units that package testing reports.
+const (
+	TimeUnit   = "ns/op"
+	RateUnit   = "MB/s"
+	BytesUnit  = "B/op"
+	AllocsUnit = "allocs/op"
+)
+
 // The workload units besides those of roofline.DType and roofline.Level.
 const (
 	FootprintUnit = "footprint-B"

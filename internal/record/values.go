@@ -133,3 +133,9 @@ func policyRank(policy roofline.Policy) int {
 func ComparePolicies(a, b roofline.Policy) int {
 	return cmp.Or(policyRank(a)-policyRank(b), cmp.Compare(a, b))
 }
+
+// Intensities returns the operations per KiB of the Intensity family.
+func Intensities() []int { return []int{128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768} }
+
+// MostSampledCores limits the families that measure every pair of cores.
+const MostSampledCores = 16

@@ -45,25 +45,19 @@ func (f figures) tlbView() document.View {
 	for i, pages := range []record.Kind{record.SmallPages, record.HugePages} {
 		panel.Lines = append(panel.Lines, curveOf(f.Sweep(record.TLB, pages), chart.Hue(3-3*i), string(pages)+" pages", bytesOf))
 	}
-	finding, widest := "Small pages are never much slower than huge ones here.", 1.3
-	granted := true
-	for _, small := range f.Sweep(record.TLB, record.SmallPages) {
-		huge := f.Find(record.Name{Family: record.TLB, Kind: record.HugePages, Bytes: small.Name.Bytes})
-		granted = granted && (huge == nil || huge.Setup == nil || huge.Setup.HugePages)
-		if huge != nil && small.Median > widest*huge.Median {
-			widest = small.Median / huge.Median
-			finding = fmt.Sprintf("Small pages cost most over %s, where a load takes %.1f times as long as on huge ones.", bytesize.Format(small.Name.Bytes), widest)
-		}
-	}
-	if !granted {
+	finding := "Small pages are never much slower than huge ones here."
+	switch cost := f.PageCost(); {
+	case !cost.Granted:
 		finding = "The host granted no huge pages, so both curves are of small ones."
+	case cost.Bytes > 0:
+		finding = fmt.Sprintf("Small pages cost most over %s, where a load takes %.1f times as long as on huge ones.", bytesize.Format(cost.Bytes), cost.Ratio)
 	}
 	return plotted("One load per page, on small and huge pages", finding, panel)
 }
 
 // heat draws a family's cases of one kind by their two ends.
 func (f figures) heat(like record.Name, title, prefix string, symmetric bool) *chart.Heat {
-	const most = 16
+	const most = record.MostSampledCores
 	var ends []int
 	for _, m := range f.Family(like.Family) {
 		ends = append(ends, m.Name.From, m.Name.To)

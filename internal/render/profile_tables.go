@@ -19,7 +19,7 @@ import (
 func (f figures) familyTable(family record.Family, title string) *document.Table {
 	row := family.Row()
 	keys := wording.Each(row.Segments, func(s record.Segment) string { return s.Key })
-	units, second := []string{string(row.Unit), "95% CI"}, cmp.Or(row.PerCycle, row.Beside)
+	units, second := []string{string(row.Unit), "95% CI"}, record.Name{Family: family}.SecondUnit()
 	if second != "" {
 		units = append(units, string(second))
 	}

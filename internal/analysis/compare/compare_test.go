@@ -227,7 +227,7 @@ func TestARecheckTellsAlignmentFromASlowdown(t *testing.T) {
 		}
 		return text + "PASS\n"
 	}
-	for cost, want := range map[float64]compare.Verdict{100: compare.Unchanged, 110: compare.Regression} {
+	for cost, want := range map[float64]compare.Verdict{100: compare.Unchanged, 107: compare.Regression, 110: compare.Regression} {
 		first := mustCompare(t, "", run(1, 100, false, false), run(2, cost, true, true))
 		if len(first.Suspects()) != 1 {
 			t.Fatal("no suspect")

@@ -66,7 +66,7 @@ func (c *Comparison) findControls() {
 	slices.SortStableFunc(order, func(a, b key) int { return a.side - b.side })
 	for _, k := range order {
 		control := Control{Side: c.Sides[k.side].Label, Part: k.part, Cases: len(gains[k]), Change: stats.Median(gains[k])}
-		control.Moved = math.Abs(control.Change) > defaultThreshold && 2*significant[k] >= control.Cases
+		control.Moved = math.Abs(control.Change) > DefaultThreshold && 2*significant[k] >= control.Cases
 		c.Controls = append(c.Controls, control)
 	}
 }

@@ -55,7 +55,7 @@ func (r *Row) isJudged(suiteIsControl, hasPerCycle bool) bool {
 // isExact reports whether the change is in a count that never varied, which needs no statistics.
 func (c Change) isExact() bool {
 	constant := func(c *Cell) bool { return slices.Min(c.Samples) == slices.Max(c.Samples) }
-	return (c.Unit == "allocs/op" || c.Unit == "B/op") && constant(c.Base()) && constant(c.Cell)
+	return (c.Unit == record.AllocsUnit || c.Unit == record.BytesUnit) && constant(c.Base()) && constant(c.Cell)
 }
 
 // judged returns the judged changes: those that need statistics, and those that do not.

@@ -95,7 +95,7 @@ func (c *Comparison) findRow(pattern string) (*Row, error) {
 		if row.Name == pattern || row.Title() == pattern {
 			return row, nil
 		}
-		if err == nil && matcher.MatchString(row.Name) && !slices.Contains(titles, row.Title()) {
+		if err == nil && record.Matches(matcher, row.Name) && !slices.Contains(titles, row.Title()) {
 			found, titles = append(found, row), append(titles, row.Title())
 		}
 	}

@@ -5,9 +5,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-const defaultThreshold = 0.05
+// DefaultThreshold is the least change that counts where the user names none.
+const DefaultThreshold = 0.05
 
 // Thresholds holds the least changes that count. The last that matches a row applies.
 type Thresholds []threshold
@@ -41,12 +44,12 @@ func (t *Thresholds) Add(text string) error {
 
 func (t threshold) matches(row *Row) bool {
 	return (t.unit == "" || t.unit == strings.Replace(row.Unit, "sec/", "ns/", 1)) &&
-		(t.names.MatchString(row.Name) || t.names.MatchString("Benchmark"+row.Name))
+		record.Matches(t.names, row.Name)
 }
 
 // of lets a bare percentage set the default, wherever it stands.
 func (t Thresholds) of(row *Row) float64 {
-	share, specific := defaultThreshold, false
+	share, specific := DefaultThreshold, false
 	for _, candidate := range t {
 		general := candidate.names.String() == "" && candidate.unit == ""
 		if candidate.matches(row) && (!general || !specific) {

@@ -19,7 +19,9 @@ func amount(b *profile.Benchmark, unit string) float64 {
 }
 
 // bytesPerOp recovers the argument of SetBytes.
-func bytesPerOp(b *profile.Benchmark) float64 { return amount(b, "MB/s") * amount(b, "ns/op") / 1e3 }
+func bytesPerOp(b *profile.Benchmark) float64 {
+	return amount(b, record.RateUnit) * amount(b, record.TimeUnit) / 1e3
+}
 
 func givenFacts(b *profile.Benchmark) workrule.Facts {
 	if b.Assumed == nil {
@@ -49,7 +51,7 @@ func newWorkload(name string, source Source, threads int) *Workload {
 
 // workloadOf returns nil for a benchmark whose time or operations are unknown.
 func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
-	nanos, given := amount(b, "ns/op"), givenFacts(b)
+	nanos, given := amount(b, record.TimeUnit), givenFacts(b)
 	declared := declaredOps(b)
 	dtype := record.MainDType(declared)
 	ops, opsUnit := declared[dtype], ""
@@ -105,7 +107,7 @@ func undeclaredOps(b *profile.Benchmark, given workrule.Facts) (ops float64, uni
 		case "flops/op", "flop/op":
 			return m.Median, m.Unit
 		case "gflops", "gflop/s", "gflops/s":
-			return m.Median * amount(b, "ns/op"), m.Unit
+			return m.Median * amount(b, record.TimeUnit), m.Unit
 		}
 	}
 	return cmp.Or(given.Ops, given.OpsPerByte*cmp.Or(given.Bytes, bytesPerOp(b))), ""

@@ -122,3 +122,27 @@ func (p *Profile) findSiblings() {
 		}
 	}
 }
+
+// PageCost is where small pages are slowest against huge ones.
+type PageCost struct {
+	Bytes   int64   // 0 if they are never much slower
+	Ratio   float64 // of the latencies there
+	Granted bool    // without huge pages, both curves are of small ones
+}
+
+// PageCost compares the two curves of the TLB family.
+func (p *Profile) PageCost() PageCost {
+	const much = 1.3
+	cost := PageCost{Ratio: much, Granted: true}
+	for _, small := range p.Sweep(record.TLB, record.SmallPages) {
+		huge := p.Find(record.Name{Family: record.TLB, Kind: record.HugePages, Bytes: small.Name.Bytes})
+		if huge == nil {
+			continue
+		}
+		cost.Granted = cost.Granted && (huge.Setup == nil || huge.Setup.HugePages)
+		if ratio := small.Median / huge.Median; ratio > cost.Ratio {
+			cost.Bytes, cost.Ratio = small.Name.Bytes, ratio
+		}
+	}
+	return cost
+}

@@ -38,7 +38,7 @@ func (p *parser) cleanLine() error {
 	case bytes.HasPrefix(text, []byte(record.Prefix)):
 		return p.addFacts()
 	case bytes.HasPrefix(text, []byte("Unit ")):
-		p.pass(text[:min(len(text), maxCleanLine)])
+		p.addDirection(string(text))
 	case isSuccess(text):
 		p.dropOrphan()
 		p.Unclosed = false

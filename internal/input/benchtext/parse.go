@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"golang.org/x/perf/benchfmt"
 
@@ -48,8 +50,6 @@ func Parse(r io.Reader) (*File, error) {
 			if err := p.addResult(found); err != nil {
 				p.leaveOut(err)
 			}
-		case *benchfmt.UnitMetadata:
-			p.addDirection(found)
 		case *benchfmt.SyntaxError:
 			if isResult(p.line.Text) {
 				p.leaveOut(fmt.Errorf("the line is cut off or damaged (%s)", found.Msg))
@@ -80,10 +80,13 @@ func (p *parser) Read(buffer []byte) (int, error) {
 	return p.clean.Read(buffer)
 }
 
-func (p *parser) addDirection(unit *benchfmt.UnitMetadata) {
-	better := record.Direction(unit.Value)
-	if unit.Key == "better" && (better == record.Higher || better == record.Lower) {
-		p.Better[unit.OrigUnit] = better
+// addDirection reads a Unit line. benchfmt would keep one line for "MB/req" and "B/req" together.
+func (p *parser) addDirection(line string) {
+	fields := strings.Fields(line)
+	for _, better := range []record.Direction{record.Higher, record.Lower} {
+		if slices.Contains(fields[2:], "better="+string(better)) {
+			p.Better[fields[1]] = better
+		}
 	}
 }
 

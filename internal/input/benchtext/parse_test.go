@@ -3,6 +3,7 @@ package benchtext
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 func parse(data []byte) (*File, error) {
@@ -71,6 +73,7 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 		{"# ridgeline {\"version\":1,\"ru", "line 2: a line of host facts", 1},
 		{"BenchmarkClock/policy=single \t1\t0 GHz\n", "line 2: BenchmarkClock/policy=single is left out", 1},
 		{"BenchmarkA-2 \thello\nlog: more\n  10\t5 ns/op\t8 B/op\n", "", 2},
+		{"BenchmarkD\xe9 \x1b[1m1 2 ns/op\n", "", 2},
 		{"Benchmarking is fun\nBenchmark results follow\nBenchmarkA\n", "", 1},
 		{"BenchmarkA-2 \t10\t" + strings.Repeat("1 x ", 20_000) + "\n" + good, "longer than 60 KiB", 2},
 	} {
@@ -128,4 +131,11 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEachUnitKeepsItsOwnDirection(t *testing.T) {
+	f, err := parse([]byte("Unit MB/req better=higher\nUnit B/req better=higher\nUnit B/req assume=exact better=lower\nUnit x\n"))
+	if want := (map[string]record.Direction{"MB/req": record.Higher, "B/req": record.Lower}); err != nil || !maps.Equal(f.Better, want) {
+		t.Errorf("got %v, %v", f.Better, err)
+	}
 }

@@ -26,7 +26,7 @@ func (p *parser) addResult(result *benchfmt.Result) error {
 	base, _ := record.SplitProcs(key.name)
 	name, parsed := record.ParseName(base)
 	// A user's benchmark may happen to have a name like ours, but it has a time.
-	ours := parsed && values[0].Unit != "ns/op"
+	ours := parsed && values[0].Unit != record.TimeUnit
 	if ours {
 		if err := checkSuiteValues(name, values); err != nil {
 			return err

@@ -35,10 +35,11 @@ type Rule struct {
 	Facts Facts
 }
 
-const keys = "dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind, writes"
+// Keys lists those that a rule can have.
+const Keys = "dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind, writes"
 
 // firstKey finds where the pattern ends, which may hold "=" itself.
-var firstKey = regexp.MustCompile(`=(` + strings.ReplaceAll(keys, ", ", "|") + `)[=:]`)
+var firstKey = regexp.MustCompile(`=(` + strings.ReplaceAll(Keys, ", ", "|") + `)[=:]`)
 
 // Parse reads "REGEXP=KEY=VALUE,…".
 func Parse(text string) (Rule, error) {
@@ -52,7 +53,7 @@ func Parse(text string) (Rule, error) {
 func parse(text string) (rule Rule, err error) {
 	cut := firstKey.FindStringIndex(text)
 	if cut == nil {
-		return rule, errors.New("want RE=KEY=VALUE,… with keys " + keys)
+		return rule, errors.New("want RE=KEY=VALUE,… with keys " + Keys)
 	}
 	rule.Names, err = regexp.Compile(text[:cut[0]])
 	if err != nil {
@@ -67,11 +68,7 @@ func parse(text string) (rule Rule, err error) {
 	return rule, rule.Facts.Check()
 }
 
-// Matches takes a benchmark's name without "Benchmark", and with any -N.
-func (r Rule) Matches(name string) bool {
-	base, _ := record.SplitProcs(name)
-	return slices.ContainsFunc([]string{base, name, "Benchmark" + base}, r.Names.MatchString)
-}
+func (r Rule) Matches(name string) bool { return record.Matches(r.Names, name) }
 
 func (f *Facts) set(key, value string) (err error) {
 	switch key {
@@ -97,7 +94,7 @@ func (f *Facts) set(key, value string) (err error) {
 	case "footprint":
 		f.Footprint, err = parseSize(key, value)
 	default:
-		return fmt.Errorf("unknown key %q: choose from %s", key, keys)
+		return fmt.Errorf("unknown key %q: choose from %s", key, Keys)
 	}
 	return err
 }

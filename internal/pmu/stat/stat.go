@@ -19,3 +19,9 @@ type Options struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
+
+// The steps of a time series.
+const (
+	LeastInterval = 10 * time.Millisecond // under this, reading the counters would weigh on the command
+	ChartInterval = 100 * time.Millisecond
+)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Rate is a figure derived from counts.
@@ -67,7 +69,7 @@ func (v view) rates() (rates []Rate) {
 		add(string(event), v.of(event)/v.busy, "per CPU second")
 	}
 	add("clock", cycles/v.busy/1e9, "GHz")
-	add("IPC", instructions/cycles, "")
+	add(record.IPCUnit, instructions/cycles, "")
 	add("frontend stalls", 100*v.of("stalled-cycles-frontend")/cycles, "% of cycles")
 	add("backend stalls", 100*v.of("stalled-cycles-backend")/cycles, "% of cycles")
 	add("branches", 1000*v.of(Branches, "branch-instructions")/instructions, perThousand)

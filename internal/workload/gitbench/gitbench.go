@@ -50,6 +50,14 @@ type Options struct {
 	Progress   func(message string)
 }
 
+// Check refuses what cannot be measured.
+func (o Options) Check() error {
+	if o.Count < 1 || o.SampleTime < time.Millisecond || o.MaxTime <= 0 {
+		return errors.New("--count must be 1 or more, --benchtime 1ms or more, and --max-time positive")
+	}
+	return nil
+}
+
 // Texts holds the benchmark text of the base and of the head.
 type Texts [2][]byte
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
 
@@ -60,7 +61,7 @@ func (r *runner) addTargets(pkg string, which int, listing *benchtext.File) {
 			continue
 		}
 		benchtime := r.SampleTime.String()
-		if nanos := series.Values("ns/op"); len(nanos) > 0 && nanos[0] > 0 {
+		if nanos := series.Values(record.TimeUnit); len(nanos) > 0 && nanos[0] > 0 {
 			benchtime = fmt.Sprintf("%.0fx", min(1e9, math.Ceil(float64(r.SampleTime)/nanos[0])))
 		}
 		t.args[which] = gotest.Args(gotest.Only(series.Name), benchtime)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
 
@@ -43,7 +44,7 @@ func (s *surveyor) timeNatively(ctx context.Context, name string) (*timing, erro
 	if err != nil {
 		return nil, err
 	}
-	if len(result.Others) != 1 || !(stats.Median(result.Others[0].Values("ns/op")) > 0) {
+	if len(result.Others) != 1 || !(stats.Median(result.Others[0].Values(record.TimeUnit)) > 0) {
 		return nil, fmt.Errorf("run alone, it gave %d results, and a survey needs one with ns/op", len(result.Others))
 	}
 	data, err := os.ReadFile(path)
@@ -67,5 +68,5 @@ func (s *surveyor) timeNatively(ctx context.Context, name string) (*timing, erro
 // iterationsToCount gives enough work to drown the timer's own and the first iteration's cold misses.
 func (t *timing) iterationsToCount() int {
 	const work = 20 * time.Millisecond
-	return int(math.Ceil(float64(work) / (stats.Median(t.Values("ns/op")) * max(1, t.stretch/2))))
+	return int(math.Ceil(float64(work) / (stats.Median(t.Values(record.TimeUnit)) * max(1, t.stretch/2))))
 }

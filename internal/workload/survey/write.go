@@ -38,7 +38,7 @@ func (f *findings) write(w io.Writer) error {
 	t := f.timing
 	goos, goarch, _ := strings.Cut(t.Platform, "/")
 	fmt.Fprintf(&text, "goos: %s\ngoarch: %s\npkg: %s\ncpu: %s\nsource: survey\n", goos, goarch, t.Package, t.Processor)
-	for _, nanos := range t.Values("ns/op") {
+	for _, nanos := range t.Values(record.TimeUnit) {
 		fmt.Fprintf(&text, "Benchmark%s\t1\t%s ns/op%s\n", t.Name, strconv.FormatFloat(nanos, 'f', -1, 64), &metrics)
 	}
 	if err := (record.Line{Survey: &f.Survey}).Write(&text); err != nil {

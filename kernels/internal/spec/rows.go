@@ -91,7 +91,10 @@ func memoryKernels(set isa) []Kernel {
 		prefetching(stream(set, task.Access(record.Prefetch), Read, 1)),
 		// A stride of 65 lines lands on a new 4 KiB page and a new cache set each time.
 		walk(set, record.Random, 5, 12345), walk(set, record.Strided, 1, 65))
-	for readOnly, percentWritten := range []int{50, 43, 33, 20} {
+	// The two ends are plain reads and writes. From a half down, each has one more stream that is only read.
+	mixes := record.WritePercents()
+	slices.Reverse(mixes)
+	for readOnly, percentWritten := range mixes[1 : len(mixes)-1] {
 		mix := stream(set, task.Mix(percentWritten), Update, 4)
 		mix.ReadOnly = readOnly
 		table = append(table, mix)
@@ -103,9 +106,10 @@ func memoryKernels(set isa) []Kernel {
 // keeps loads in flight where the FMAs would fill the core's window.
 func intensityKernels(set isa, accumulators int) (table []Kernel) {
 	const vectors = 8
-	for fmas := 2; fmas <= 512; fmas *= 2 {
+	for _, opsPerKiB := range record.Intensities() {
 		// Each FMA does 2 operations on 4 bytes' worth of a vector.
-		k := prefetching(stream(set, task.Intensity(1024*fmas/2/vectors), Read, 2))
+		fmas := 2 * vectors * opsPerKiB / 1024
+		k := prefetching(stream(set, task.Intensity(opsPerKiB), Read, 2))
 		k.Vectors, k.Elem, k.Body = vectors, Float32, rounds(FMA, accumulators, fmas)[:fmas]
 		table = append(table, k)
 	}
