@@ -173,7 +173,8 @@ func TestBindChecksItsMemory(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		k := kernels[rapid.IntRange(0, len(kernels)-1).Draw(t, "kernel")]
 		sizes := rapid.OneOf(rapid.IntRange(-1, 40<<10), rapid.SampledFrom([]int{0, 4 << 10, 16 << 10, math.MaxInt}))
-		length, skew := rapid.IntRange(0, 40<<10).Draw(t, "length"), rapid.SampledFrom([]int{0, 0, 0, 1, 8}).Draw(t, "skew")
+		length := rapid.IntRange(0, 40<<10).Draw(t, "length")
+		skew := rapid.SampledFrom([]int{0, 0, 0, 1, 8}).Draw(t, "skew")
 		block := aligned(guard + skew + length + guard)
 		m := Memory{
 			Bytes: block[guard+skew:][:length], Size: sizes.Draw(t, "size"),
@@ -181,7 +182,8 @@ func TestBindChecksItsMemory(t *testing.T) {
 		}
 		defer func() {
 			refusal := recover()
-			if err, _ := refusal.(error); refusal != nil && (err == nil || !strings.Contains(err.Error(), "cannot bind")) {
+			if err, _ := refusal.(error); refusal != nil &&
+				(err == nil || !strings.Contains(err.Error(), "cannot bind")) {
 				panic(refusal)
 			}
 		}()

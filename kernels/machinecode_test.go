@@ -41,7 +41,8 @@ func disassemble(t *testing.T, arch string) map[string][]instruction {
 		symbols = append(symbols, prefix+k.Name+suffix)
 	}
 	listing, err := exec.CommandContext(t.Context(), objdump,
-		map[string]string{"amd64": "--x86-asm-syntax=intel", "arm64": "--mattr=+all"}[arch], "--disassemble-symbols="+strings.Join(symbols, ","), "--no-print-imm-hex", binary).Output()
+		map[string]string{"amd64": "--x86-asm-syntax=intel", "arm64": "--mattr=+all"}[arch],
+		"--disassemble-symbols="+strings.Join(symbols, ","), "--no-print-imm-hex", binary).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +127,10 @@ func x86Work(t *testing.T, loop []instruction) (bytes, accesses, operations int)
 func armWork(t *testing.T, loop []instruction) (bytes, accesses, operations int) {
 	lane := regexp.MustCompile(`^[vz]\d+\.\d*([bhsd])|^([xsd])\d`)
 	for _, in := range loop {
-		width := map[byte]int{'q': 16, 'v': 16, 'z': modelledSVEBytes, '{': modelledSVEBytes, 'x': 8, 'd': 8, 's': 4}[in.operands[0]]
+		width := map[byte]int{
+			'q': 16, 'v': 16, 'z': modelledSVEBytes, '{': modelledSVEBytes,
+			'x': 8, 'd': 8, 's': 4,
+		}[in.operands[0]]
 		lanes := 0
 		if m := lane.FindStringSubmatch(in.operands); m != nil {
 			lanes = width / map[string]int{"b": 1, "h": 2, "s": 4, "d": 8, "x": 8}[m[1]+m[2]]
@@ -145,7 +149,10 @@ func armWork(t *testing.T, loop []instruction) (bytes, accesses, operations int)
 		case "subs", "and", "addvl", "prfm":
 		default:
 			// Operations for each lane of the result.
-			perLane := map[string]int{"fadd": 1, "fmul": 1, "tbl": 1, "fmla": 2, "mla": 2, "bfdot": 4, "sdot": 8, "bfmmla": 8, "smmla": 16}[in.mnemonic]
+			perLane := map[string]int{
+				"fadd": 1, "fmul": 1, "tbl": 1, "fmla": 2,
+				"mla": 2, "bfdot": 4, "sdot": 8, "bfmmla": 8, "smmla": 16,
+			}[in.mnemonic]
 			if operations += perLane * lanes; perLane == 0 {
 				t.Errorf("unexpected %s %s", in.mnemonic, in.operands)
 			}
@@ -159,7 +166,8 @@ func TestDeclaredWorkMatchesMachineCode(t *testing.T) {
 	checkDeclaredWork(t, "arm64", armWork)
 }
 
-func checkDeclaredWork(t *testing.T, arch string, count func(*testing.T, []instruction) (bytes, accesses, operations int)) {
+func checkDeclaredWork(t *testing.T, arch string,
+	count func(*testing.T, []instruction) (bytes, accesses, operations int)) {
 	functions := disassemble(t, arch)
 	for _, k := range tableOf(arch) {
 		t.Run(arch+"/"+k.Name, func(t *testing.T) {
@@ -199,7 +207,8 @@ func checkDeclaredWork(t *testing.T, arch string, count func(*testing.T, []instr
 func TestHandEncodingsNameTheRightRegisters(t *testing.T) {
 	functions := disassemble(t, "amd64")
 	for _, k := range spec.AMD64() {
-		if k.Shape != spec.Arithmetic || k.Body[0].Op != spec.Dot && k.Body[0].Op != spec.TileMul && k.Elem != spec.Float16 {
+		if k.Shape != spec.Arithmetic ||
+			k.Body[0].Op != spec.Dot && k.Body[0].Op != spec.TileMul && k.Elem != spec.Float16 {
 			continue
 		}
 		register := func(n int) string {
@@ -237,7 +246,8 @@ func TestArmWordsAssemble(t *testing.T) {
 	for _, word := range words {
 		fmt.Fprintf(&input, "%s\n", word[2])
 	}
-	output := runTool(t, input.String(), "llvm-mc-19", "-triple=aarch64", "-mattr=+sve,+bf16,+i8mm,+dotprod,+fullfp16", "-show-encoding")
+	output := runTool(t, input.String(), "llvm-mc-19", "-triple=aarch64",
+		"-mattr=+sve,+bf16,+i8mm,+dotprod,+fullfp16", "-show-encoding")
 	encodings := regexp.MustCompile(`encoding: \[0x(..),0x(..),0x(..),0x(..)\]`).FindAllStringSubmatch(output, -1)
 	if len(encodings) != len(words) || len(words) != strings.Count(string(source), "WORD") {
 		t.Fatalf("%d words gave %d encodings", len(words), len(encodings))

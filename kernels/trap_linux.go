@@ -25,7 +25,8 @@ func asArithmeticFaultAddress() uintptr
 func trapIllegalInstructions() (restore func()) {
 	type action struct{ handler, flags, restorer, mask uintptr }
 	sigaction := func(set, get *action) bool {
-		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGILL), uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
+		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGILL),
+			uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
 		return errno == 0
 	}
 	trapping.Lock()

@@ -53,7 +53,8 @@ func publishCase(c *profile.Case) *Measurement {
 	}
 	if s := c.Setup; s != nil {
 		m.Setup = &Setup{
-			Kernel: s.Kernel, PlainGo: s.Portable, Workers: s.Workers(), CPUs: append([]int{}, s.CPUs...), Pinned: s.Pinned, Timer: s.Timer,
+			Kernel: s.Kernel, PlainGo: s.Portable, Workers: s.Workers(),
+			CPUs: append([]int{}, s.CPUs...), Pinned: s.Pinned, Timer: s.Timer,
 			WorkingSet: s.WorkingSet, TotalWorkingSet: s.TotalSet, CacheShare: s.CacheShare, PartlyL2: s.PartlyL2,
 			PageSize: s.PageSize, HugePages: s.HugePages, WorkPerPass: s.WorkPerPass, DotLength: s.DotLength,
 		}

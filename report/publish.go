@@ -72,11 +72,13 @@ func unlessZero[T comparable](value T) *T {
 func publishMetadata(p *profile.Profile) (m Metadata, err error) {
 	d := p.Diagnostics
 	m = Metadata{
-		SchemaVersion: SchemaVersion, Timestamp: p.Timestamp, Platform: p.Platform, Compiler: p.Compiler, Timer: p.Timer,
+		SchemaVersion: SchemaVersion, Timestamp: p.Timestamp, Platform: p.Platform,
+		Compiler: p.Compiler, Timer: p.Timer,
 		Processor: p.Processor, Features: append([]string{}, p.Features...), Options: json.RawMessage("{}"),
 		Diagnostics: Diagnostics{
 			Partial: d.Partial, RoundsPlanned: d.RoundsPlanned, RoundsCompleted: d.RoundsCompleted,
-			Runs: append([]int64{}, d.Runs...), Notes: wording.Each(d.Notes, wording.Warning), Problems: append([]string{}, d.Problems...),
+			Runs: append([]int64{}, d.Runs...), Notes: wording.Each(d.Notes, wording.Warning),
+			Problems: append([]string{}, d.Problems...),
 		},
 	}
 	if len(d.Runs) > 0 {
@@ -86,13 +88,17 @@ func publishMetadata(p *profile.Profile) (m Metadata, err error) {
 }
 
 func publishLevel(l profile.Level) MeasuredLevel {
-	return MeasuredLevel{l.Level, unlessZero(l.Declared), unlessZero(l.Measured), unlessZero(l.Nanos), string(l.Verdict)}
+	return MeasuredLevel{
+		l.Level, unlessZero(l.Declared), unlessZero(l.Measured),
+		unlessZero(l.Nanos), string(l.Verdict),
+	}
 }
 
 func publishBenchmark(b *profile.Benchmark) (published *Benchmark, err error) {
 	published = &Benchmark{
 		Name: b.Name, Package: b.Package, Processor: b.Processor, Platform: b.Platform, Labels: b.Labels,
-		Metrics: convert(b.Metrics, func(m profile.Metric) Metric { return Metric{m.Unit, string(m.Better), publishSummary(m.Summary)} }),
+		Metrics: convert(b.Metrics,
+			func(m profile.Metric) Metric { return Metric{m.Unit, string(m.Better), publishSummary(m.Summary)} }),
 	}
 	if b.Assumed != nil {
 		published.Assumed = new(Assumption(*b.Assumed))

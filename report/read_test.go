@@ -87,12 +87,15 @@ func TestEveryFormGivesTheSameProfile(t *testing.T) {
 	prefixed := func(prefix string) []byte { return eachLine(clean, func(l string) string { return prefix + l }) }
 	for name, text := range map[string][]byte{
 		"CRLF": crlf, "gzip": zipped.Bytes(), "byte-order mark": append([]byte("\ufeff"), clean...),
-		"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM, crlf), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM, clean),
+		"UTF-16LE":        utf16(unicode.LittleEndian, unicode.UseBOM, crlf),
+		"UTF-16BE":        utf16(unicode.BigEndian, unicode.UseBOM, clean),
 		"no-break spaces": bytes.ReplaceAll(clean, []byte(" "), []byte("\u00a0")),
 		"no last newline": bytes.TrimSpace(clean), "indented": prefixed("    "),
-		"GitHub log": prefixed("2023-05-24T15:53:18.7161362Z "), "gh run view": prefixed("bench\tRun it\t2023-05-24T15:53:18.7161362Z "),
-		"Jenkins": prefixed("[2023-05-24T15:53:18.716Z] "), "GitLab": prefixed("2024-05-24T15:53:18.716136Z 01O "),
-		"colour":  eachLine(clean, func(l string) string { return "\x1b[32;1m" + strings.TrimSuffix(l, "\n") + "\x1b[0m\n" }),
+		"GitHub log":  prefixed("2023-05-24T15:53:18.7161362Z "),
+		"gh run view": prefixed("bench\tRun it\t2023-05-24T15:53:18.7161362Z "),
+		"Jenkins":     prefixed("[2023-05-24T15:53:18.716Z] "), "GitLab": prefixed("2024-05-24T15:53:18.716136Z 01O "),
+		"colour": eachLine(clean,
+			func(l string) string { return "\x1b[32;1m" + strings.TrimSuffix(l, "\n") + "\x1b[0m\n" }),
 		"-v":      regexp.MustCompile(`(?m)^(Benchmark\S+)-8`).ReplaceAll(clean, []byte("$1\n$0")),
 		"-json":   eachLine(clean, func(l string) string { return event(l[:len(l)/2]) + event(l[len(l)/2:]) }),
 		"profile": want, "profile in UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM, want),
@@ -163,7 +166,8 @@ func TestProfilesMatchTheSchema(t *testing.T) {
 	}
 	measured := testenv.Read(t, "testdata/v1/bench.txt")
 	for name, text := range map[string][]byte{
-		"measured": measured, "cut": measured[:len(measured)*2/3], "without facts": withoutFacts(measured), "others only": []byte("BenchmarkA 1 5 ns/op\n"),
+		"measured": measured, "cut": measured[:len(measured)*2/3],
+		"without facts": withoutFacts(measured), "others only": []byte("BenchmarkA 1 5 ns/op\n"),
 		"deep":     synthetic.Text(t, synthetic.Laptop(), measure.Options{Deep: true, Count: 1}, 1),
 		"filtered": synthetic.Text(t, synthetic.Laptop(), measure.Options{Bench: "Memory/RAM//copy$", Count: 1}, 1),
 	} {
@@ -189,17 +193,21 @@ func TestMerging(t *testing.T) {
 		inputs            [][]byte
 		samples, unpooled int
 	}{
-		"two files":             {[][]byte{first, second}, 12, 0},
-		"one file":              {[][]byte{slices.Concat(first, second)}, 12, 0},
-		"a profile and a text":  {[][]byte{asJSON(t, mustMerge(t, first)), second}, 12, 0},
-		"one run twice":         {[][]byte{first, asJSON(t, mustMerge(t, first))}, 6, 0},
-		"another working set":   {[][]byte{smaller, first}, 6, 1},
-		"that, saved":           {[][]byte{asJSON(t, mustMerge(t, smaller, first))}, 6, 1},
-		"another kernel":        {[][]byte{first, bytes.ReplaceAll(second, []byte(`"synthetic"`), []byte(`"other"`))}, 6, 1},
+		"two files":            {[][]byte{first, second}, 12, 0},
+		"one file":             {[][]byte{slices.Concat(first, second)}, 12, 0},
+		"a profile and a text": {[][]byte{asJSON(t, mustMerge(t, first)), second}, 12, 0},
+		"one run twice":        {[][]byte{first, asJSON(t, mustMerge(t, first))}, 6, 0},
+		"another working set":  {[][]byte{smaller, first}, 6, 1},
+		"that, saved":          {[][]byte{asJSON(t, mustMerge(t, smaller, first))}, 6, 1},
+		"another kernel": {[][]byte{
+			first,
+			bytes.ReplaceAll(second, []byte(`"synthetic"`), []byte(`"other"`)),
+		}, 6, 1},
 		"an unknown workingset": {[][]byte{withoutFacts(second), first}, 6, 1},
 	} {
 		p := mustMerge(t, c.inputs...)
-		if n := len(p.Memory[roofline.L3][roofline.Single].Read.Samples); n != c.samples || len(p.Unpooled) != c.unpooled {
+		if n := len(p.Memory[roofline.L3][roofline.Single].Read.Samples); n != c.samples ||
+			len(p.Unpooled) != c.unpooled {
 			t.Errorf("%s: %d samples and %d unpooled, want %d and %d", name, n, len(p.Unpooled), c.samples, c.unpooled)
 		}
 	}
@@ -216,17 +224,21 @@ func TestWarnings(t *testing.T) {
 	whole := synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 6, Quick: true}, 1)
 	replace := func(pattern, with string) []byte { return regexp.MustCompile(pattern).ReplaceAll(whole, []byte(with)) }
 	for want, text := range map[string][]byte{
-		"partial":                      replace(`.*"end".*\n`, ""),
-		"lines are missing":            withoutFacts(whole),
-		"L3 measures like RAM":         replace(`(Latency/level=L3.*\t1\t)\S+`, "${1}99"),
-		"not pinned":                   replace(`.*"end".*\n`, `# ridgeline {"version":1,"unpinned":"Compute/dtype=float32/policy=single"}`+"\n$0"),
-		"TLB misses":                   replace(`,"huge_pages":true`, ""),
-		"spread widely":                replace(`(?m)^PASS`, "BenchmarkCompute/dtype=float32/policy=single-8 1 9 GOP/s"),
-		"no results for Memory, Sc":    synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Compute"}, 1),
-		"fell by 50%":                  []byte(strings.Repeat("BenchmarkClock/policy=single 1 4 GHz\n", 3) + strings.Repeat("BenchmarkClock/policy=single 1 2 GHz\n", 3)),
-		"use --cache L3=":              synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Sweep"}, 1),
-		"CPUs 0 and 1 compute no more": synthetic.Text(t, synthetic.Server(4), measure.Options{Bench: "Pair|Compute", Deep: true}, 1),
-		"fewer than 6":                 synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1}, 1),
+		"partial":              replace(`.*"end".*\n`, ""),
+		"lines are missing":    withoutFacts(whole),
+		"L3 measures like RAM": replace(`(Latency/level=L3.*\t1\t)\S+`, "${1}99"),
+		"not pinned": replace(`.*"end".*\n`,
+			`# ridgeline {"version":1,"unpinned":"Compute/dtype=float32/policy=single"}`+"\n$0"),
+		"TLB misses": replace(`,"huge_pages":true`, ""),
+		"spread widely": replace(`(?m)^PASS`,
+			"BenchmarkCompute/dtype=float32/policy=single-8 1 9 GOP/s"),
+		"no results for Memory, Sc": synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Compute"}, 1),
+		"fell by 50%": []byte(strings.Repeat("BenchmarkClock/policy=single 1 4 GHz\n", 3) +
+			strings.Repeat("BenchmarkClock/policy=single 1 2 GHz\n", 3)),
+		"use --cache L3=": synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Sweep"}, 1),
+		"CPUs 0 and 1 compute no more": synthetic.Text(t, synthetic.Server(4),
+			measure.Options{Bench: "Pair|Compute", Deep: true}, 1),
+		"fewer than 6": synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1}, 1),
 	} {
 		if p := mustMerge(t, text); !warns(p, want) || warns(mustMerge(t, whole), want) {
 			t.Errorf("want %q only after the change; got %q", want, p.Warnings)

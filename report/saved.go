@@ -82,7 +82,8 @@ func (p *Profile) restoreRun(source string) (*profile.Run, error) {
 		Source: source,
 		Host: profile.Host{
 			Run: record.Run{
-				Timestamp: m.Timestamp, Platform: m.Platform, Compiler: m.Compiler, Timer: m.Timer, Processor: m.Processor, Features: m.Features,
+				Timestamp: m.Timestamp, Platform: m.Platform, Compiler: m.Compiler,
+				Timer: m.Timer, Processor: m.Processor, Features: m.Features,
 			},
 			Topology: p.Topology.restore(),
 		},
@@ -101,7 +102,8 @@ func (p *Profile) restoreRun(source string) (*profile.Run, error) {
 
 func (b *Benchmark) restore() (*profile.Benchmark, error) {
 	damaged := func(m Metric) bool {
-		return len(m.Samples) == 0 || slices.ContainsFunc(m.Samples, func(v float64) bool { return !record.IsSample(v) })
+		return len(m.Samples) == 0 ||
+			slices.ContainsFunc(m.Samples, func(v float64) bool { return !record.IsSample(v) })
 	}
 	if b == nil || len(b.Metrics) == 0 || slices.ContainsFunc(b.Metrics, damaged) {
 		return nil, errors.New("a benchmark's raw samples are missing or out of range")
@@ -110,7 +112,10 @@ func (b *Benchmark) restore() (*profile.Benchmark, error) {
 		Context: &benchtext.Context{Package: b.Package, Processor: b.Processor, Platform: b.Platform, Labels: b.Labels},
 		Name:    b.Name, Assumed: (*workrule.Facts)(b.Assumed),
 		Metrics: convert(b.Metrics, func(m Metric) profile.Metric {
-			return profile.Metric{Unit: m.Unit, Better: record.Direction(m.Better), Summary: stats.Summary{Samples: m.Samples}}
+			return profile.Metric{
+				Unit: m.Unit, Better: record.Direction(m.Better),
+				Summary: stats.Summary{Samples: m.Samples},
+			}
 		}),
 	}
 	var err error

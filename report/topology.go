@@ -54,13 +54,17 @@ func publishTopology(r *record.Topology) *Topology {
 		Threads: r.Threads, Cores: r.Cores(), Packages: r.Packages, Nodes: r.Nodes,
 		Classes: convert(r.Classes, func(c record.CoreClass) CoreClass { return CoreClass(c) }),
 		Caches:  convert(r.Caches, func(c record.Cache) Cache { return Cache(c) }),
-		Usable:  Usable{CPUs: append([]int{}, r.Allowed...), Cores: r.AllowedCores, Quota: unlessZero(r.Quota), Memory: r.AvailableMemory},
+		Usable: Usable{
+			CPUs: append([]int{}, r.Allowed...), Cores: r.AllowedCores,
+			Quota: unlessZero(r.Quota), Memory: r.AvailableMemory,
+		},
 	}
 	if len(r.Classes) > 0 {
 		t.PerformanceCores = r.Classes[0].Cores
 	}
 	t.EfficiencyCores = t.Cores - t.PerformanceCores
-	t.CachesDetected = len(r.Caches) > 0 && !slices.ContainsFunc(r.Caches, func(c record.Cache) bool { return !c.Detected() })
+	t.CachesDetected = len(r.Caches) > 0 &&
+		!slices.ContainsFunc(r.Caches, func(c record.Cache) bool { return !c.Detected() })
 	return t
 }
 
@@ -73,6 +77,7 @@ func (t *Topology) restore() *record.Topology {
 		Threads: t.Threads, Packages: t.Packages, Nodes: t.Nodes,
 		Classes: convert(t.Classes, func(c CoreClass) record.CoreClass { return record.CoreClass(c) }),
 		Caches:  convert(t.Caches, func(c Cache) record.Cache { return record.Cache(c) }),
-		Allowed: t.Usable.CPUs, AllowedCores: t.Usable.Cores, Quota: *cmp.Or(t.Usable.Quota, new(0.0)), AvailableMemory: t.Usable.Memory,
+		Allowed: t.Usable.CPUs, AllowedCores: t.Usable.Cores, Quota: *cmp.Or(t.Usable.Quota, new(0.0)),
+		AvailableMemory: t.Usable.Memory,
 	}
 }

@@ -100,7 +100,8 @@ type ByteRate struct {
 
 func publishWorkload(w *placement.Workload) *Workload {
 	p := &Workload{
-		Name: w.Name, Package: w.Package, Source: Source(w.Source), DType: w.DType, Policy: w.Policy, Threads: w.Threads,
+		Name: w.Name, Package: w.Package, Source: Source(w.Source), DType: w.DType,
+		Policy: w.Policy, Threads: w.Threads,
 		Nanos: w.Nanos, Ops: w.Ops, GOPs: w.GOPs, Footprint: w.Footprint, WritePercent: w.WritePercent,
 		Traffic: map[roofline.Level]*Link{}, Level: unlessZero(w.Level),
 		TimeShare: w.TimeShare, Position: w.Position, Counters: w.Counters,
@@ -123,5 +124,8 @@ func publishWorkload(w *placement.Workload) *Workload {
 }
 
 func publishByteRate(r *placement.ByteRate) *ByteRate {
-	return &ByteRate{r.Name, r.Package, r.Policy, r.GBps, r.PerCycle, r.OfRead, r.OfCopy, wording.Each(r.Notes, wording.Note)}
+	return &ByteRate{
+		r.Name, r.Package, r.Policy, r.GBps, r.PerCycle, r.OfRead, r.OfCopy,
+		wording.Each(r.Notes, wording.Note),
+	}
 }

@@ -58,17 +58,22 @@ func TestPlacement(t *testing.T) {
 		mixes += fmt.Sprintf("BenchmarkMix/level=RAM/policy=single/write_percent=%d 1 %d GB/s\n", percent, 10+percent)
 	}
 	for _, c := range []struct{ text, rule, want, says string }{
-		{line + "100 float64-ops/op 500 RAM-B/op 1000 core-B/op", "", "declared RAM memory 0.50", "move fewer bytes from RAM"},
-		{line + "100 float64-ops/op 100 RAM-B/op", "", "declared RAM memory 0.10", "unit stride from RAM, at 8 GOP/s: 8.0 times"},
-		{line + "200 float64-ops/op 10 core-B/op 0 RAM-B/op", "", "declared L1 compute 0.02", "independent scalars, at 10 GOP/s: 5.0 times"},
+		{line + "100 float64-ops/op 500 RAM-B/op 1000 core-B/op", "", "declared RAM memory 0.50",
+			"move fewer bytes from RAM"},
+		{line + "100 float64-ops/op 100 RAM-B/op", "", "declared RAM memory 0.10",
+			"unit stride from RAM, at 8 GOP/s: 8.0 times"},
+		{line + "200 float64-ops/op 10 core-B/op 0 RAM-B/op", "", "declared L1 compute 0.02",
+			"independent scalars, at 10 GOP/s: 5.0 times"},
 		{line + "100 float64-ops/op 1500 RAM-B/op", "", "declared RAM memory 1.50", "mixes reads and writes"},
 		{line + "100 float64-ops/op 9000 RAM-B/op", "", "declared RAM memory 9.00", "nearer cache"},
 		{line + "14000 float64-ops/op", "", "declared - compute 1.40", "mixes adds with FMAs"},
 		{line + "9000 float64-ops/op", "", "declared - compute 0.90", "raise its roof 8.0 times"},
 		{line + "100 float64-ops/op 1000 RAM-B/op 2 threads", "", "declared RAM memory 0.50", "its 2 threads"},
 		{line + "100 float64-ops/op 1500 RAM-B/op 8 threads", "", "declared RAM memory 0.50", "its 8 threads"},
-		{line + "5000 float64-ops/op 2.5 IPC 40 backend-%", "", "declared - compute 0.50", "IPC 2.50, backend 40% of slots"},
-		{mixes + line + "100 float64-ops/op 1000 RAM-B/op", "W=writes=10%", "declared RAM memory 0.50", "bandwidth with 10% writes"},
+		{line + "5000 float64-ops/op 2.5 IPC 40 backend-%", "", "declared - compute 0.50",
+			"IPC 2.50, backend 40% of slots"},
+		{mixes + line + "100 float64-ops/op 1000 RAM-B/op", "W=writes=10%",
+			"declared RAM memory 0.50", "bandwidth with 10% writes"},
 		{line + "50 GFLOPS", "", "assumed - compute 0.50", "assumed to be float64"},
 		{line + "100 flops/op 5000 MB/s", "W=link=RAM", "assumed RAM memory 0.50", "those of SetBytes"},
 		{line + "5000 MB/s", "^W$=dtype=float64,ops-per-byte=0.2,link=RAM", "assumed RAM memory 0.50", "a --work rule"},
@@ -76,7 +81,8 @@ func TestPlacement(t *testing.T) {
 		{line + "3200 int32-ops/op", "W=kind=logic", "declared - compute 0.50", "vector logic"},
 		{line + "400 int64-ops/op", "W=kind:other", "declared - no share", "no measured ceiling fits"},
 		{line + "400 float16-ops/op", "", "declared - no share", "no SIMD multiply-add figure for float16"},
-		{"cpu: Y\n" + line + "100 float64-ops/op 500 RAM-B/op", "", "declared - no share", `ran on "Y" and the roof was measured on "X"`},
+		{"cpu: Y\n" + line + "100 float64-ops/op 500 RAM-B/op", "", "declared - no share",
+			`ran on "Y" and the roof was measured on "X"`},
 	} {
 		w := place(t, c.text, strings.Fields(c.rule)...).Workloads[0]
 		level, verdict := roofline.Level("-"), "no share"
@@ -95,14 +101,16 @@ func TestPlacement(t *testing.T) {
 
 func TestWorkloadsAreRankedByTimeToSave(t *testing.T) {
 	p := place(t, "BenchmarkLong 1 1000 ns/op 95000 float64-ops/op\nBenchmarkShort 1 100 ns/op 100 float64-ops/op")
-	if w := p.Workloads; w[0].Name != "Short" || math.Abs(w[0].Saveable-99) > 1e-9 || math.Abs(w[1].Saveable-50) > 1e-9 {
+	if w := p.Workloads; w[0].Name != "Short" || math.Abs(w[0].Saveable-99) > 1e-9 ||
+		math.Abs(w[1].Saveable-50) > 1e-9 {
 		t.Errorf("got %+v, then %+v", w[0], w[1])
 	}
 }
 
 func TestSetBytesAloneInventsNoIntensity(t *testing.T) {
 	p := place(t, "BenchmarkCopy 1 100 ns/op 2000 MB/s")
-	if r := p.ByteRates[0]; len(p.Workloads) != 0 || *r.PerCycle != 1 || r.OfRead[roofline.RAM] != 0.2 || r.OfCopy[roofline.RAM] != 0.5 {
+	if r := p.ByteRates[0]; len(p.Workloads) != 0 || *r.PerCycle != 1 ||
+		r.OfRead[roofline.RAM] != 0.2 || r.OfCopy[roofline.RAM] != 0.5 {
 		t.Errorf("got %+v and %d workloads", r, len(p.Workloads))
 	}
 }
@@ -110,7 +118,8 @@ func TestSetBytesAloneInventsNoIntensity(t *testing.T) {
 func TestBadWorkRules(t *testing.T) {
 	for rule, want := range map[string]string{
 		"Dot": "want RE=KEY=VALUE", "(=ops=1": "missing closing", "A=ops=0": `ops is "0"`, "A=ops=NaN": "finite",
-		"A=dtype=f32": "unknown dtype", "A=link=L4": "unknown link", "A=ops=1,size=2": `unknown key "size"`, "A=threads=0": "whole number",
+		"A=dtype=f32": "unknown dtype", "A=link=L4": "unknown link",
+		"A=ops=1,size=2": `unknown key "size"`, "A=threads=0": "whole number",
 	} {
 		if err := new(report.Builder).Assume(rule); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)

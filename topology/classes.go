@@ -32,7 +32,8 @@ func (h *Host) classify(design func(cpu int) string) {
 	}
 	slices.SortStableFunc(order, func(i, j int) int {
 		a, b := h.Cores[i], h.Cores[j]
-		return cmp.Or(cmp.Compare(b.Speed, a.Speed), cmp.Compare(len(b.CPUs), len(a.CPUs)), cmp.Compare(shapes[j].l1, shapes[i].l1))
+		return cmp.Or(cmp.Compare(b.Speed, a.Speed), cmp.Compare(len(b.CPUs), len(a.CPUs)),
+			cmp.Compare(shapes[j].l1, shapes[i].l1))
 	})
 	slowest := map[shape]*Core{}
 	classes := 0

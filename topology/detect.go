@@ -40,7 +40,8 @@ func (h *Host) assumeCores(cpus int) {
 		core := &h.Cores[len(h.Cores)-1]
 		core.CPUs, h.Allowed = append(core.CPUs, cpu), append(h.Allowed, cpu)
 	}
-	h.Warnings = append(h.Warnings, "The layout of the cores is assumed: core classes, packages and cache sharing are unknown.")
+	h.Warnings = append(h.Warnings,
+		"The layout of the cores is assumed: core classes, packages and cache sharing are unknown.")
 }
 
 func cpuidCaches() []Cache {

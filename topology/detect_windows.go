@@ -16,14 +16,16 @@ func detect() *Host {
 	var size uint32
 	_, _, _ = information.Call(relationAll, 0, uintptr(unsafe.Pointer(&size))) // fails, and gives the size
 	data := make([]byte, size+1)
-	if ok, _, _ := information.Call(relationAll, uintptr(unsafe.Pointer(&data[0])), uintptr(unsafe.Pointer(&size))); ok == 0 {
+	if ok, _, _ := information.Call(relationAll, uintptr(unsafe.Pointer(&data[0])),
+		uintptr(unsafe.Pointer(&size))); ok == 0 {
 		return &Host{}
 	}
 	h := fromProcessorInformation(data[:size])
 
 	// A mask speaks of one group only, so it is used only where there is one.
 	var process, system uintptr
-	ok, _, _ := kernel32.NewProc("GetProcessAffinityMask").Call(uintptr(windows.CurrentProcess()), uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(&system)))
+	ok, _, _ := kernel32.NewProc("GetProcessAffinityMask").Call(uintptr(windows.CurrentProcess()),
+		uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(&system)))
 	if ok != 0 && process != 0 && len(h.Allowed) > 0 && slices.Max(h.Allowed) < cpusPerGroup {
 		h.Allowed = slices.DeleteFunc(h.Allowed, func(cpu int) bool { return process>>cpu&1 == 0 })
 	}

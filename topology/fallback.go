@@ -42,7 +42,8 @@ func (h *Host) completeCaches(described []Cache) {
 			c.LineSize = typicalLineSize
 		}
 	}
-	slices.SortStableFunc(h.Caches, func(a, b Cache) int { return cmp.Or(a.Level-b.Level, cmp.Compare(a.Kind, b.Kind)) })
+	slices.SortStableFunc(h.Caches,
+		func(a, b Cache) int { return cmp.Or(a.Level-b.Level, cmp.Compare(a.Kind, b.Kind)) })
 }
 
 // addInstances gives each core its own L1 or L2, and each package one L3.

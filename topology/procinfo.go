@@ -33,7 +33,8 @@ func fromProcessorInformation(data []byte) *Host {
 		case relationCore:
 			if len(cpus) > 0 {
 				// A higher efficiency class is a faster core.
-				h.Cores, h.Allowed = append(h.Cores, Core{CPUs: cpus, Speed: 1 << min(entry[efficiencyAt], 32)}), append(h.Allowed, cpus...)
+				h.Cores = append(h.Cores, Core{CPUs: cpus, Speed: 1 << min(entry[efficiencyAt], 32)})
+				h.Allowed = append(h.Allowed, cpus...)
 			}
 		case relationNode:
 			for _, cpu := range cpus {
@@ -47,7 +48,10 @@ func fromProcessorInformation(data []byte) *Host {
 		case relationCache:
 			kinds, kind := []Kind{Unified, Instruction, Data}, order.Uint32(entry[typeAt:])
 			if cpus = groupCPUs(entry, cacheGroupsAt); int64(kind) < int64(len(kinds)) && len(cpus) > 0 {
-				h.Caches = append(h.Caches, Cache{int(entry[levelAt]), kinds[kind], int64(order.Uint32(entry[sizeAt:])), int(order.Uint16(entry[lineAt:])), cpus, Detected})
+				h.Caches = append(h.Caches, Cache{
+					int(entry[levelAt]), kinds[kind],
+					int64(order.Uint32(entry[sizeAt:])), int(order.Uint16(entry[lineAt:])), cpus, Detected,
+				})
 			}
 		}
 	}

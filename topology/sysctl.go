@@ -43,16 +43,19 @@ func fromSysctl(number func(name string) int64) *Host {
 		} {
 			for cpus := range slices.Chunk(own, max(1, c.sharing)) {
 				if size := number(prefix + c.size); size > 0 {
-					h.Caches = append(h.Caches, Cache{c.level, c.kind, size, int(number("hw.cachelinesize")), cpus, Detected})
+					h.Caches = append(h.Caches,
+						Cache{c.level, c.kind, size, int(number("hw.cachelinesize")), cpus, Detected})
 				}
 			}
 		}
 	}
 	if number("sysctl.proc_translated") == 1 {
-		h.Warnings = append(h.Warnings, "This is an x86-64 build translated by Rosetta, so its figures are no roof of this processor: use the arm64 build.")
+		h.Warnings = append(h.Warnings,
+			"This is an x86-64 build translated by Rosetta, so its figures are no roof of this processor: use the arm64 build.")
 	}
 	if len(prefixes) > 1 {
-		h.Warnings = append(h.Warnings, "macOS cannot pin threads. A slower class is reached by background priority, which also lowers its clock, so its figures per second are low.")
+		h.Warnings = append(h.Warnings,
+			"macOS cannot pin threads. A slower class is reached by background priority, which also lowers its clock, so its figures per second are low.")
 	}
 	return h
 }

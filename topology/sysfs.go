@@ -101,7 +101,8 @@ func (t linuxTree) online() cpulist.List {
 	if list, _ := cpulist.Parse(t.text(cpuRoot, "online")); len(list) > 0 {
 		return list
 	}
-	return slices.DeleteFunc(t.numbered(cpuRoot, "cpu"), func(cpu int) bool { return t.text(cpuDir(cpu), "online") == "0" })
+	return slices.DeleteFunc(t.numbered(cpuRoot, "cpu"),
+		func(cpu int) bool { return t.text(cpuDir(cpu), "online") == "0" })
 }
 
 // cores groups CPUs by their sibling lists: core_id repeats between clusters.
@@ -169,8 +170,12 @@ func (t linuxTree) caches(online cpulist.List) []Cache {
 	for _, cpu := range online {
 		for _, index := range t.numbered(cpuDir(cpu)+"/cache", "index") {
 			dir := fmt.Sprintf("%s/cache/index%d", cpuDir(cpu), index)
-			c := Cache{Level: int(t.number(dir, "level")), Kind: Kind(strings.ToLower(t.text(dir, "type"))), Confidence: Detected}
-			if c.Level < 1 || seen[slot{cpu, c.Level, c.Kind}] || !slices.Contains([]Kind{Data, Instruction, Unified}, c.Kind) {
+			c := Cache{
+				Level: int(t.number(dir, "level")), Kind: Kind(strings.ToLower(t.text(dir, "type"))),
+				Confidence: Detected,
+			}
+			if c.Level < 1 || seen[slot{cpu, c.Level, c.Kind}] ||
+				!slices.Contains([]Kind{Data, Instruction, Unified}, c.Kind) {
 				continue
 			}
 			c.Size, _ = bytesize.Parse(t.text(dir, "size"))

@@ -19,13 +19,17 @@ func TestAppleSilicon(t *testing.T) {
 	}
 	h := fromSysctl(func(name string) int64 { return values[name] })
 	got := fmt.Sprint(len(h.Cores), h.Cores[9].Class, *h.CacheOf(5, 2), *h.CacheOf(8, 1), h.CacheOf(0, 3))
-	if want := "10 1 {2 unified 12582912 128 [4 5 6 7] detected} {1 data 65536 128 [8] detected} <nil>"; got != want || !strings.Contains(h.Warnings[0], "Rosetta") {
+	if want := "10 1 {2 unified 12582912 128 [4 5 6 7] detected} {1 data 65536 128 [8] detected} <nil>"; got != want ||
+		!strings.Contains(h.Warnings[0], "Rosetta") {
 		t.Errorf("got %s and %q", got, h.Warnings)
 	}
 }
 
 func TestAnIntelMacWithoutPerformanceLevels(t *testing.T) {
-	values := map[string]int64{"hw.physicalcpu": 2, "hw.logicalcpu": 4, "hw.l2cachesize": 256 << 10, "hw.l3cachesize": 4 << 20}
+	values := map[string]int64{
+		"hw.physicalcpu": 2, "hw.logicalcpu": 4,
+		"hw.l2cachesize": 256 << 10, "hw.l3cachesize": 4 << 20,
+	}
 	h := fromSysctl(func(name string) int64 { return values[name] })
 	if got := fmt.Sprint(h.Cores[1].CPUs, h.CacheOf(3, 2).CPUs, h.CacheOf(3, 3).CPUs); got != "[2 3] [2 3] [0 1 2 3]" {
 		t.Errorf("got %s", got)
@@ -60,7 +64,8 @@ type cacheRelationship struct {
 }
 
 func relation[T any](kind uint32, body T, groups ...groupAffinity) []byte {
-	data, _ := binary.Append(nil, binary.LittleEndian, [2]uint32{kind, uint32(8 + binary.Size(body) + binary.Size(groups))})
+	data, _ := binary.Append(nil, binary.LittleEndian,
+		[2]uint32{kind, uint32(8 + binary.Size(body) + binary.Size(groups))})
 	data, _ = binary.Append(data, binary.LittleEndian, body)
 	data, _ = binary.Append(data, binary.LittleEndian, groups)
 	return data

@@ -28,11 +28,16 @@ core id : 1
 processor : 2
 physical id : 0
 core id : 0`}), []int{1, 2})
-	h.completeCaches([]Cache{{Level: 1, Kind: Data, Size: 1 << 15, Confidence: Inferred}, {Level: 3, Kind: Unified, Size: 1 << 23, Confidence: Inferred}})
-	if len(h.Cores) != 2 || !slices.Equal(h.Cores[0].CPUs, []int{0, 2}) || !slices.Equal(h.Allowed, []int{1, 2}) || h.Model != "Some CPU" {
+	h.completeCaches([]Cache{
+		{Level: 1, Kind: Data, Size: 1 << 15, Confidence: Inferred},
+		{Level: 3, Kind: Unified, Size: 1 << 23, Confidence: Inferred},
+	})
+	if len(h.Cores) != 2 || !slices.Equal(h.Cores[0].CPUs, []int{0, 2}) ||
+		!slices.Equal(h.Allowed, []int{1, 2}) || h.Model != "Some CPU" {
 		t.Errorf("got %+v", h)
 	}
-	if l1, l3 := h.CacheOf(2, 1), h.CacheOf(2, 3); len(l1.CPUs) != 2 || len(l3.CPUs) != 3 || l3.Confidence != Inferred || len(h.Warnings) != 1 {
+	if l1, l3 := h.CacheOf(2, 1), h.CacheOf(2, 3); len(l1.CPUs) != 2 || len(l3.CPUs) != 3 ||
+		l3.Confidence != Inferred || len(h.Warnings) != 1 {
 		t.Errorf("got L1 %+v, L3 %+v and warnings %q", l1, l3, h.Warnings)
 	}
 }
@@ -55,7 +60,8 @@ func TestClassesBySpeed(t *testing.T) {
 	} {
 		files := map[string]string{}
 		for cpu, khz := range c.khz {
-			files[cpuDir(cpu)+"/cpufreq/cpuinfo_max_freq"], files[cpuDir(cpu)+"/cpu_capacity"] = strconv.Itoa(khz), "1024"
+			files[cpuDir(cpu)+"/cpufreq/cpuinfo_max_freq"],
+				files[cpuDir(cpu)+"/cpu_capacity"] = strconv.Itoa(khz), "1024"
 		}
 		h, err := FromFS(tree(files))
 		if err != nil {
@@ -74,8 +80,10 @@ func TestCgroupLimits(t *testing.T) {
 		"version 2, limited by a parent": {
 			"proc/mounts": "cgroup2 /sys/fs/cgroup cgroup2 rw 0 0", "proc/self/cgroup": "0::/a/b",
 			"sys/fs/cgroup/a/b/cpu.max": "max 100000", "sys/fs/cgroup/a/cpu.max": "150000 100000",
-			"sys/fs/cgroup/a/b/memory.max": "max", "sys/fs/cgroup/a/memory.max": "1000", "sys/fs/cgroup/a/memory.current": "500",
-			"sys/fs/cgroup/a/memory.stat": "anon 1\ninactive_file 100", "sys/fs/cgroup/a/b/cpuset.cpus.effective": "2-3",
+			"sys/fs/cgroup/a/b/memory.max": "max", "sys/fs/cgroup/a/memory.max": "1000",
+			"sys/fs/cgroup/a/memory.current":          "500",
+			"sys/fs/cgroup/a/memory.stat":             "anon 1\ninactive_file 100",
+			"sys/fs/cgroup/a/b/cpuset.cpus.effective": "2-3",
 		},
 		"version 1 in a container": {
 			"proc/mounts":        "cgroup /c cgroup rw,cpu,cpuacct 0 0\ncgroup /m cgroup rw,memory 0 0\ncgroup /s cgroup rw,cpuset 0 0\nx /u cgroup2 rw 0 0",
@@ -95,7 +103,8 @@ func TestCgroupLimits(t *testing.T) {
 func TestDetectGivesEveryAllowedCPUACoreAndACache(t *testing.T) {
 	h := Detect()
 	for _, cpu := range h.Allowed {
-		if !slices.ContainsFunc(h.Cores, func(c Core) bool { return slices.Contains(c.CPUs, cpu) }) || h.CacheOf(cpu, 1) == nil {
+		if !slices.ContainsFunc(h.Cores, func(c Core) bool { return slices.Contains(c.CPUs, cpu) }) ||
+			h.CacheOf(cpu, 1) == nil {
 			t.Errorf("CPU %d is not described in %+v", cpu, h)
 		}
 	}
@@ -112,10 +121,12 @@ func FuzzFromFS(f *testing.F) {
 		}
 		cache := cpuDir(0) + "/cache/index0/"
 		h, err := FromFS(tree(map[string]string{
-			cpuRoot + "/online": online, cpuDir(0) + "/topology/thread_siblings_list": siblings, "proc/cpuinfo": cpuinfo, "proc/mounts": mounts,
+			cpuRoot + "/online": online, cpuDir(0) + "/topology/thread_siblings_list": siblings,
+			"proc/cpuinfo": cpuinfo, "proc/mounts": mounts,
 			cache + "size": size, cache + "level": level, cache + "type": "Data", cache + "shared_cpu_map": siblings,
 		}))
-		if err == nil && (len(h.Allowed) == 0 || slices.ContainsFunc(h.Caches, func(c Cache) bool { return c.Size <= 0 })) {
+		if err == nil && (len(h.Allowed) == 0 ||
+			slices.ContainsFunc(h.Caches, func(c Cache) bool { return c.Size <= 0 })) {
 			t.Errorf("got %+v", h)
 		}
 	})

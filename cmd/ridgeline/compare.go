@@ -37,13 +37,15 @@ func compareCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.gate, "gate", false, "exit 1 on a regression, and 2 if that cannot be known")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
-		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+wording.Percent(compare.DefaultThreshold)+")")
+		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+
+			wording.Percent(compare.DefaultThreshold)+")")
 	flags.BoolVar(&f.otherHosts, "allow-different-hosts", false, "gate even if the hosts or the working sets differ")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
 	flags.StringVar(&f.git.Bench, "bench", ".", "with --git, the benchmarks that match `RE`")
 	flags.IntVar(&f.git.Count, "count", gitbench.DefaultCount, "with --git, take `N` rounds")
-	flags.DurationVar(&f.git.SampleTime, "benchtime", gitbench.DefaultSampleTime, "with --git, make each sample about `D` long")
+	flags.DurationVar(&f.git.SampleTime, "benchtime", gitbench.DefaultSampleTime,
+		"with --git, make each sample about `D` long")
 	flags.DurationVar(&f.git.MaxTime, "max-time", gitbench.DefaultMaxTime, "with --git, finish within `D`")
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
 	flags.StringVar(&f.save, "save", "", "with --git, save the texts in `DIR` (default a new temporary folder)")
@@ -73,7 +75,8 @@ func compareCommand() *cobra.Command {
 func gateStatus(cmd *cobra.Command, c *compare.Comparison, explain bool) error {
 	switch {
 	case c.Gate.Status == compare.Unknown:
-		return errors.New("the gate cannot know: " + strings.Join(wording.Each(c.Gate.Obstacles, wording.Obstacle), " "))
+		return errors.New("the gate cannot know: " +
+			strings.Join(wording.Each(c.Gate.Obstacles, wording.Obstacle), " "))
 	case c.Gate.Status == compare.Pass:
 		return nil
 	case explain:

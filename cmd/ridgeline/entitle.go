@@ -27,7 +27,8 @@ func entitleCommand() *cobra.Command {
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
 	overrides.addFlags(shared)
 	cmd.Flags().AddGoFlagSet(shared)
-	profilePath := cmd.Flags().String("profile", "", "take the peak and the bandwidth from a saved run or profile in `FILE`")
+	profilePath := cmd.Flags().String("profile", "",
+		"take the peak and the bandwidth from a saved run or profile in `FILE`")
 	policy := cmd.Flags().String("policy", string(roofline.Single), "the profile's `policy`")
 	chartPath := cmd.Flags().String("chart", "", "draw the roofline into `FILE`, .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

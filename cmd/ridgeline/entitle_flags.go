@@ -24,9 +24,10 @@ func (o specOverrides) apply(s *entitle.Spec) {
 
 // addFlags defines a flag for each part of a spec that one can give.
 func (o *specOverrides) addFlags(flags *flag.FlagSet) {
-	flags.Func("peak", "the peak, `N` operations per second", override(o, parseAmount, func(s *entitle.Spec, v float64) {
-		s.Compute = entitle.Compute{DType: s.Compute.DType, Scope: s.Compute.Scope, Peak: &v}
-	}))
+	flags.Func("peak", "the peak, `N` operations per second",
+		override(o, parseAmount, func(s *entitle.Spec, v float64) {
+			s.Compute = entitle.Compute{DType: s.Compute.DType, Scope: s.Compute.Scope, Peak: &v}
+		}))
 	flags.Func("bandwidth", "the link's `N` bytes per second",
 		override(o, parseAmount, func(s *entitle.Spec, v float64) { s.Link.Bandwidth = &v }))
 	flags.Func("ops", "the work's `N` operations",

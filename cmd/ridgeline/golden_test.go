@@ -60,7 +60,8 @@ func TestGoldenOutput(t *testing.T) {
 			case "json":
 				stdout = roundNumbers(stdout)
 			}
-			checkGolden(t, c.name+"."+c.format, fmt.Sprintf("%s-- stderr --\n%s-- status %d --\n", stdout, stderr, status))
+			checkGolden(t, c.name+"."+c.format,
+				fmt.Sprintf("%s-- stderr --\n%s-- status %d --\n", stdout, stderr, status))
 		})
 	}
 }
@@ -68,9 +69,10 @@ func TestGoldenOutput(t *testing.T) {
 func TestGoldenCharts(t *testing.T) {
 	t.Chdir("testdata/inputs")
 	for name, args := range map[string][]string{
-		"entitle-chart.svg": {"entitle", "--peak", "2T", "--bandwidth", "100G", "--ops", "1G", "--bytes", "1G", "--time", "20ms"},
-		"stat-runs.svg":     {"stat", "--from", "perf-runs.txt"},
-		"stat-series.svg":   {"stat", "--from", "perf-intervals.csv"},
+		"entitle-chart.svg": {"entitle", "--peak", "2T", "--bandwidth", "100G", "--ops",
+			"1G", "--bytes", "1G", "--time", "20ms"},
+		"stat-runs.svg":   {"stat", "--from", "perf-runs.txt"},
+		"stat-series.svg": {"stat", "--from", "perf-intervals.csv"},
 	} {
 		path := filepath.Join(t.TempDir(), name)
 		if _, stderr, status := runCaptured(append(args, "--chart", path)...); status != 0 {
@@ -128,7 +130,8 @@ func BenchmarkReport(b *testing.B) {
 		b.Run(fmt.Sprint("names=", names), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if status := execute([]string{"report", "-"}, strings.NewReader(text.String()), io.Discard, io.Discard); status != 0 {
+				if status := execute([]string{"report", "-"}, strings.NewReader(text.String()),
+					io.Discard, io.Discard); status != 0 {
 					b.Fatal("exit status", status)
 				}
 			}

@@ -30,7 +30,8 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), reportCommand(), topologyCommand(), compareCommand(), surveyCommand(), entitleCommand(), statCommand(), versionCommand())
+	root.AddCommand(runCommand(), reportCommand(), topologyCommand(), compareCommand(),
+		surveyCommand(), entitleCommand(), statCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -15,7 +15,8 @@ import (
 func addOutputFlags(cmd *cobra.Command) *output.Destination {
 	var d output.Destination
 	formats := output.FormatNames()
-	cmd.Flags().StringVar(&d.Format, "format", "", "`format`: "+strings.Join(formats, ", ")+" (default text, or as -o's extension says)")
+	cmd.Flags().StringVar(&d.Format, "format", "",
+		"`format`: "+strings.Join(formats, ", ")+" (default text, or as -o's extension says)")
 	cmd.Flags().StringVarP(&d.Path, "output", "o", "", "write to `FILE`")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return &d

@@ -17,7 +17,8 @@ func progress(w io.Writer, description string) (update func(done, total int), fi
 		return func(int, int) {}, func() {}
 	}
 	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(description),
-		progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
+		progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetRenderBlankState(true))
 	// A bar that cannot be drawn is no reason to stop measuring.
 	return func(done, total int) {
 		bar.ChangeMax(total)
@@ -30,7 +31,8 @@ func statusLine(w io.Writer) (update func(message string), finish func()) {
 	if !isTerminal(w) {
 		return func(string) {}, func() {}
 	}
-	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(9),
+	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w),
+		progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(9),
 		progressbar.OptionSetSpinnerChangeInterval(time.Second), progressbar.OptionSetElapsedTime(true))
 	return func(message string) { bar.Describe(document.Printable(message)) }, func() { _ = bar.Finish() }
 }

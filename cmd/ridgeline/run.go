@@ -40,8 +40,10 @@ func runCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.AddGoFlagSet(shared)
 	flags.StringVar(&options.Bench, "bench", "", "measure only the cases that match `RE`, as go test -bench does")
-	flags.IntVar(&options.Count, "count", 0, fmt.Sprintf("take `N` samples of each case (default %d)", measure.DefaultCount))
-	flags.DurationVar(&options.SampleTime, "benchtime", 0, fmt.Sprintf("make each sample `D` long (default %v)", measure.DefaultSampleTime))
+	flags.IntVar(&options.Count, "count", 0,
+		fmt.Sprintf("take `N` samples of each case (default %d)", measure.DefaultCount))
+	flags.DurationVar(&options.SampleTime, "benchtime", 0,
+		fmt.Sprintf("make each sample `D` long (default %v)", measure.DefaultSampleTime))
 	flags.StringVarP(&dir, "output", "o", "", "write into `DIR` (default a new folder)")
 	return cmd
 }

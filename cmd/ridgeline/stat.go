@@ -88,10 +88,14 @@ func addGroupFlags(cmd *cobra.Command) func() []perfevent.Group {
 		usage string
 	}{
 		{perfevent.Software, "task clock, faults, switches and migrations"}, {perfevent.IPC, "cycles and instructions"},
-		{perfevent.Branch, "branches and mispredicts"}, {perfevent.DCache, "the L1 data cache"}, {perfevent.ICache, "the L1 instruction cache"},
-		{perfevent.Cache2, "the L2 cache"}, {perfevent.Cache3, "the L3 cache"}, {perfevent.OpCache, "the cache of decoded operations"},
-		{perfevent.TLB, "misses of every TLB level"}, {perfevent.Memory, "DRAM traffic"}, {perfevent.Float, "floating-point operations by width"},
-		{perfevent.TopDown, "slots: retiring, frontend, backend and bad speculation"}, {perfevent.TopDown2, "slots to the second level, and SMT contention"},
+		{perfevent.Branch, "branches and mispredicts"}, {perfevent.DCache, "the L1 data cache"},
+		{perfevent.ICache, "the L1 instruction cache"},
+		{perfevent.Cache2, "the L2 cache"}, {perfevent.Cache3, "the L3 cache"},
+		{perfevent.OpCache, "the cache of decoded operations"},
+		{perfevent.TLB, "misses of every TLB level"}, {perfevent.Memory, "DRAM traffic"},
+		{perfevent.Float, "floating-point operations by width"},
+		{perfevent.TopDown, "slots: retiring, frontend, backend and bad speculation"},
+		{perfevent.TopDown2, "slots to the second level, and SMT contention"},
 	}
 	set := make([]bool, len(all))
 	for i, g := range all {

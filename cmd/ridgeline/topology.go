@@ -21,7 +21,8 @@ func topologyCommand() *cobra.Command {
 		Example: "  ridgeline topology\n  ridgeline topology --sysroot snapshot --format json",
 		Args:    cobra.NoArgs,
 	}
-	cmd.Flags().StringVar(&sysroot, "sysroot", "", "describe the Linux machine whose sys and proc are copied into `DIR`")
+	cmd.Flags().StringVar(&sysroot, "sysroot", "",
+		"describe the Linux machine whose sys and proc are copied into `DIR`")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := out.Check(); err != nil {
@@ -32,7 +33,10 @@ func topologyCommand() *cobra.Command {
 			return err
 		}
 		warn(cmd, host.Warnings)
-		described := profile.Host{Run: record.Run{Processor: host.Model, Features: host.Features}, Topology: measure.Summarize(host)}
+		described := profile.Host{
+			Run:      record.Run{Processor: host.Model, Features: host.Features},
+			Topology: measure.Summarize(host),
+		}
 		return out.Write(cmd.OutOrStdout(), render.Topology(described))
 	}
 	return cmd

@@ -58,7 +58,8 @@ func run(args []string, w io.Writer) error {
 	}{{roofline.L2, columns}, {roofline.L3, mc}, {roofline.RAM, min(kc/2, nc)}} {
 		if ridge, found := p.Roofline[dtype][roofline.Single][link.level]; found {
 			intensity := float64(2*link.uses) / float64(dtype.Size())
-			fmt.Fprintf(w, "%-3s  %5.1f operations per byte, %.1f times the ridge\n", link.level, intensity, intensity/ridge.Intensity)
+			fmt.Fprintf(w, "%-3s  %5.1f operations per byte, %.1f times the ridge\n",
+				link.level, intensity, intensity/ridge.Intensity)
 		}
 	}
 	return nil

@@ -28,7 +28,10 @@ func values(n int) []float64 {
 
 func BenchmarkDot(b *testing.B) {
 	x, y := values(length), values(length)
-	roofline.Work{DType: roofline.Float64, Ops: 2 * length, Bytes: roofline.Traffic{roofline.RAM: 2 * length * word}}.Report(b)
+	roofline.Work{
+		DType: roofline.Float64, Ops: 2 * length,
+		Bytes: roofline.Traffic{roofline.RAM: 2 * length * word},
+	}.Report(b)
 	for b.Loop() {
 		Dot(x, y)
 	}
@@ -37,7 +40,10 @@ func BenchmarkDot(b *testing.B) {
 func BenchmarkAxpy(b *testing.B) {
 	x, y := values(length), values(length)
 	// It reads x, and both reads and writes y.
-	roofline.Work{DType: roofline.Float64, Ops: 2 * length, Bytes: roofline.Traffic{roofline.RAM: 3 * length * word}}.Report(b)
+	roofline.Work{
+		DType: roofline.Float64, Ops: 2 * length,
+		Bytes: roofline.Traffic{roofline.RAM: 3 * length * word},
+	}.Report(b)
 	for b.Loop() {
 		Axpy(0.5, x, y)
 	}
@@ -47,7 +53,10 @@ func BenchmarkStencil(b *testing.B) {
 	dst, src := values(grid*grid), values(grid*grid)
 	const points = (grid - 2) * (grid - 2)
 	// Three rows stay in cache, so each point comes from RAM once, though it is loaded four times.
-	roofline.Work{DType: roofline.Float64, Ops: 4 * points, Bytes: roofline.Traffic{roofline.RAM: 2 * points * word}}.Report(b)
+	roofline.Work{
+		DType: roofline.Float64, Ops: 4 * points,
+		Bytes: roofline.Traffic{roofline.RAM: 2 * points * word},
+	}.Report(b)
 	for b.Loop() {
 		Stencil(dst, src, grid)
 	}
@@ -58,7 +67,8 @@ func gonumMatmul(c, a, b []float64, n int) {
 	const rows = 64
 	for i := 0; i < n; i += rows {
 		for j := 0; j < n; j += 2 * rows {
-			gonum.Implementation{}.Dgemm(blas.NoTrans, blas.NoTrans, rows, 2*rows, n, 1, a[i*n:], n, b[j:], n, 1, c[i*n+j:], n)
+			gonum.Implementation{}.Dgemm(blas.NoTrans, blas.NoTrans, rows, 2*rows, n,
+				1, a[i*n:], n, b[j:], n, 1, c[i*n+j:], n)
 		}
 	}
 }
@@ -72,7 +82,8 @@ func BenchmarkMatmul(b *testing.B) {
 	}{
 		{"naive", MatmulNaive, roofline.Traffic{roofline.L1: 2 * products * word}},
 		{"rows", MatmulRows, roofline.Traffic{roofline.L1: 3 * products * word}},
-		{"blocked", func(c, a, b []float64, n int) { MatmulBlocked(c, a, b, n, depth) }, roofline.Traffic{roofline.L1: 1.5 * products * word}},
+		{"blocked", func(c, a, b []float64, n int) { MatmulBlocked(c, a, b, n, depth) },
+			roofline.Traffic{roofline.L1: 1.5 * products * word}},
 		{"gonum", gonumMatmul, roofline.Traffic{roofline.L2: products * word}}, // b, once for each row of a,
 	} {
 		b.Run(m.name, func(b *testing.B) {
@@ -90,7 +101,8 @@ func TestTheMatmulsAgree(t *testing.T) {
 	a, b, want := values(n*n), values(n*n + 3)[3:], make([]float64, n*n)
 	MatmulNaive(want, a, b, n)
 	for name, multiply := range map[string]func(c, a, b []float64, n int){
-		"rows": MatmulRows, "gonum": gonumMatmul, "blocked": func(c, a, b []float64, n int) { MatmulBlocked(c, a, b, n, 32) },
+		"rows": MatmulRows, "gonum": gonumMatmul,
+		"blocked": func(c, a, b []float64, n int) { MatmulBlocked(c, a, b, n, 32) },
 	} {
 		got := make([]float64, n*n)
 		if multiply(got, a, b, n); !slices.Equal(got, want) {

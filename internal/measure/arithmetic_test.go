@@ -85,7 +85,8 @@ func TestStepsAndTimeBecomeEachUnit(t *testing.T) {
 		for _, times := range []int{1, 3} {
 			var got []Metric
 			withFakes(t, bench, func(s *Session) { got = s.Sample(context.Background(), s.Cases[0], times) })
-			if !slices.EqualFunc(got, want, func(a, b Metric) bool { return a.Unit == b.Unit && math.Abs(a.Value/b.Value-1) < probeCost }) {
+			if !slices.EqualFunc(got, want,
+				func(a, b Metric) bool { return a.Unit == b.Unit && math.Abs(a.Value/b.Value-1) < probeCost }) {
 				t.Errorf("%s, %d times: got %v, want %v", bench, times, got, want)
 			}
 		}
@@ -162,7 +163,8 @@ func TestLoopsAreCreditedWithTheirWork(t *testing.T) {
 			t.Fatal(err)
 		}
 		step, pass := want(c)
-		if b := s.bound[c]; b.work[0] != step || b.workPerPass != pass || len(b.work) > 1 && b.work[1] != b.kernel.Work {
+		if b := s.bound[c]; b.work[0] != step || b.workPerPass != pass ||
+			len(b.work) > 1 && b.work[1] != b.kernel.Work {
 			t.Errorf("%s: steps of %v and a pass of %d, want %d and %d", bench, b.work, b.workPerPass, step, pass)
 		}
 		s.release()

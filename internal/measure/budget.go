@@ -123,7 +123,8 @@ func (p *planner) fitBudget() {
 		return rank
 	}
 	fitted := layout{}
-	for _, c := range slices.SortedStableFunc(slices.Values(p.Cases), func(a, b *Case) int { return rank(a) - rank(b) }) {
+	for _, c := range slices.SortedStableFunc(slices.Values(p.Cases),
+		func(a, b *Case) int { return rank(a) - rank(b) }) {
 		if grown := fitted.with(c); grown.size() <= budget {
 			fitted = grown
 			continue

@@ -15,12 +15,13 @@ import (
 func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
 	flags.BoolVar(&o.Quick, prefix+"quick", false, "take 6 short samples, and leave out the ceilings and the sweep")
 	flags.BoolVar(&o.Deep, prefix+"deep", false, "add loaded latency, the TLB, core-to-core latency, NUMA and more")
-	flags.Func(prefix+"policy", "measure only these `policies`: single, physical, logical, class1 and so on", func(text string) error {
-		for policy := range strings.SplitSeq(text, ",") {
-			o.Policies = append(o.Policies, roofline.Policy(strings.TrimSpace(policy)))
-		}
-		return nil
-	})
+	flags.Func(prefix+"policy", "measure only these `policies`: single, physical, logical, class1 and so on",
+		func(text string) error {
+			for policy := range strings.SplitSeq(text, ",") {
+				o.Policies = append(o.Policies, roofline.Policy(strings.TrimSpace(policy)))
+			}
+			return nil
+		})
 	flags.Func(prefix+"cpu", "run the single policy on CPU `N`", func(text string) error {
 		cpu, err := strconv.Atoi(text)
 		if err != nil {
@@ -29,10 +30,11 @@ func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
 		o.CPU = &cpu
 		return nil
 	})
-	flags.Func(prefix+"budget", "use at most `SIZE` of memory (default half of what is available)", func(text string) (err error) {
-		o.Budget, err = bytesize.Parse(text)
-		return err
-	})
+	flags.Func(prefix+"budget", "use at most `SIZE` of memory (default half of what is available)",
+		func(text string) (err error) {
+			o.Budget, err = bytesize.Parse(text)
+			return err
+		})
 	flags.Var(negated{&o.SkipLatency}, prefix+"latency", "measure latency")
 	AddCacheFlag(flags, prefix, &o.Caches)
 	flags.Func(prefix+"kernel", "use a kernel without a trial, as `[RE=]NAME`; repeatable", func(text string) error {
@@ -44,18 +46,19 @@ func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
 // AddCacheFlag defines the option that overrides cache sizes.
 func AddCacheFlag(flags *flag.FlagSet, prefix string, sizes *map[roofline.Level]int64) {
 	*sizes = map[roofline.Level]int64{}
-	flags.Func(prefix+"cache", "override a cache's size, as `LEVEL=SIZE`, such as L3=8MiB", func(list string) (err error) {
-		for item := range strings.SplitSeq(list, ",") {
-			level, size, found := strings.Cut(item, "=")
-			if !found {
-				return errors.New("want LEVEL=SIZE, such as L3=8MiB")
+	flags.Func(prefix+"cache", "override a cache's size, as `LEVEL=SIZE`, such as L3=8MiB",
+		func(list string) (err error) {
+			for item := range strings.SplitSeq(list, ",") {
+				level, size, found := strings.Cut(item, "=")
+				if !found {
+					return errors.New("want LEVEL=SIZE, such as L3=8MiB")
+				}
+				if (*sizes)[roofline.Level(strings.ToUpper(level))], err = bytesize.Parse(size); err != nil {
+					return err
+				}
 			}
-			if (*sizes)[roofline.Level(strings.ToUpper(level))], err = bytesize.Parse(size); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+			return nil
+		})
 }
 
 // negated is a boolean flag that stores its opposite.

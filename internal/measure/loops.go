@@ -150,7 +150,10 @@ func newPaced(loop team.Loop, bytesPerStep int, delayNanos int64) team.Loop {
 	if delayNanos == 0 {
 		return loop
 	}
-	return &paced{loop: loop, burst: max(1, 4096/bytesPerStep), delay: time.Duration(delayNanos), spin: team.NewSpinner()}
+	return &paced{
+		loop: loop, burst: max(1, 4096/bytesPerStep), delay: time.Duration(delayNanos),
+		spin: team.NewSpinner(),
+	}
 }
 
 func (p *paced) Run(steps int) {

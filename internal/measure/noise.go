@@ -37,7 +37,8 @@ func (n *noise) observe(window time.Duration, offCPU float64) {
 
 func (n *noise) warnings(root fs.FS) (warnings []string) {
 	if share := n.offCPU / n.worked; share > offCPULimit {
-		warnings = append(warnings, fmt.Sprintf("Workers were kept off their CPUs for %.0f%% of the time, so the figures are low.", 100*share))
+		warnings = append(warnings,
+			fmt.Sprintf("Workers were kept off their CPUs for %.0f%% of the time, so the figures are low.", 100*share))
 	}
 	after := readTicks(root)
 	elapsed := (after.total - n.before.total) / float64(after.cpus)
@@ -46,10 +47,12 @@ func (n *noise) warnings(root fs.FS) (warnings []string) {
 	}
 	busy, steal := after.busy-n.before.busy, after.steal-n.before.steal
 	if share := steal / (busy + steal); share > stealLimit {
-		warnings = append(warnings, fmt.Sprintf("The hypervisor took %.0f%% of the CPU time (steal), so the figures are low.", 100*share))
+		warnings = append(warnings,
+			fmt.Sprintf("The hypervisor took %.0f%% of the CPU time (steal), so the figures are low.", 100*share))
 	}
 	if others := (busy - (after.own - n.before.own)) / elapsed; others > otherLoadLimit {
-		warnings = append(warnings, fmt.Sprintf("Other processes kept %.1f CPUs busy during the run, and may have taken cache, bandwidth or clock speed.", others))
+		warnings = append(warnings,
+			fmt.Sprintf("Other processes kept %.1f CPUs busy during the run, and may have taken cache, bandwidth or clock speed.", others))
 	}
 	return warnings
 }

@@ -58,7 +58,10 @@ type planner struct {
 
 // NewPlan plans a run on host. It refuses options that cannot be met.
 func NewPlan(host *topology.Host, options Options) (*Plan, error) {
-	p := &planner{Plan: Plan{Options: options.withDefaults(), declared: host}, fitting: map[task.Name][]kernels.Kernel{}}
+	p := &planner{
+		Plan:    Plan{Options: options.withDefaults(), declared: host},
+		fitting: map[task.Name][]kernels.Kernel{},
+	}
 	err := p.Options.validate()
 	if err != nil {
 		return nil, err
@@ -86,7 +89,8 @@ func NewPlan(host *topology.Host, options Options) (*Plan, error) {
 	}
 	p.fitBudget()
 	if len(p.Cases) == 0 {
-		return nil, fmt.Errorf("nothing can be measured: %s is skipped because %s", p.Skipped[0].Benchmark, p.Skipped[0].Reason)
+		return nil, fmt.Errorf("nothing can be measured: %s is skipped because %s",
+			p.Skipped[0].Benchmark, p.Skipped[0].Reason)
 	}
 	p.warn()
 	return &p.Plan, nil
@@ -110,7 +114,10 @@ func (p *planner) add(name record.Name, m method, workers []Worker, whyNot error
 	case whyNot != nil:
 		p.skip(name, whyNot.Error())
 	case len(fit) > 0:
-		c := &Case{Name: name, Workers: workers, method: m, slow: p.slow[name.Policy], candidates: preferStreams(fit, m.streams)}
+		c := &Case{
+			Name: name, Workers: workers, method: m, slow: p.slow[name.Policy],
+			candidates: preferStreams(fit, m.streams),
+		}
 		p.Cases = append(p.Cases, c)
 	case len(kernelsOf(task.Clock)) == 0:
 		p.skip(name, "this build for "+runtime.GOARCH+" has no assembly kernels, and plain Go cannot measure it")
@@ -188,7 +195,8 @@ func (p *planner) pinKernels() error {
 		}
 		slices.Sort(choices)
 		if !slices.Contains(choices, pin.kernel) {
-			return fmt.Errorf("kernel %q fits none of those benchmarks on this CPU: choose from %s", pin.kernel, join(slices.Compact(choices)))
+			return fmt.Errorf("kernel %q fits none of those benchmarks on this CPU: choose from %s",
+				pin.kernel, join(slices.Compact(choices)))
 		}
 	}
 	return nil
@@ -197,17 +205,21 @@ func (p *planner) pinKernels() error {
 func (p *planner) warn() {
 	p.Warnings = append(p.Warnings, p.host.Warnings...)
 	if quota := p.host.Quota; quota > 0 && quota <= float64(len(p.cores)) {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("A cgroup quota allows %.3g CPUs' worth of time, so the physical policy uses %d of %d cores. "+
-			"Samples are paced to stay within it; sustained work cannot exceed it.", quota, p.working, len(p.cores)))
+		p.Warnings = append(p.Warnings,
+			fmt.Sprintf("A cgroup quota allows %.3g CPUs' worth of time, so the physical policy uses %d of %d cores. "+
+				"Samples are paced to stay within it; sustained work cannot exceed it.",
+				quota, p.working, len(p.cores)))
 	}
 	var guessed []roofline.Level
 	for _, level := range record.CacheLevels() {
-		if c := p.host.CacheOf(p.cores[0].cpu, record.CacheNumber(level)); c != nil && c.Confidence == topology.Fallback {
+		if c := p.host.CacheOf(p.cores[0].cpu, record.CacheNumber(level)); c != nil &&
+			c.Confidence == topology.Fallback {
 			guessed = append(guessed, level)
 		}
 	}
 	if len(guessed) > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("The host declares no size for %s, so typical sizes stand in and a working set "+
-			"may lie in another level. Give the real ones with --cache LEVEL=SIZE.", join(guessed)))
+		p.Warnings = append(p.Warnings,
+			fmt.Sprintf("The host declares no size for %s, so typical sizes stand in and a working set "+
+				"may lie in another level. Give the real ones with --cache LEVEL=SIZE.", join(guessed)))
 	}
 }

@@ -13,7 +13,8 @@ func planLatency(p *planner) {
 	for _, level := range record.Levels() {
 		for _, policy := range p.policies() {
 			workers, err := p.groups[policy].at(level)
-			p.add(record.Name{Family: record.Latency, Level: level, Policy: policy}, latency(level), chasing(workers), err)
+			p.add(record.Name{Family: record.Latency, Level: level, Policy: policy},
+				latency(level), chasing(workers), err)
 		}
 	}
 }

@@ -18,7 +18,8 @@ func planNUMA(p *planner) {
 		}
 	}
 	if len(byNode) < 2 {
-		p.addSkipped(record.Name{Family: record.NUMA, Kind: record.OfReads}, errors.New("this process has only one NUMA node"))
+		p.addSkipped(record.Name{Family: record.NUMA, Kind: record.OfReads},
+			errors.New("this process has only one NUMA node"))
 		return
 	}
 	nodes := slices.Sorted(maps.Keys(byNode))

@@ -49,7 +49,10 @@ func (p *planner) addEachPair(family record.Family, m method) {
 
 // atomics is the method of loops over package sync/atomic.
 func atomics(loops loopMaker, metric metric) method {
-	return method{builtIn: &kernels.Kernel{Name: "sync_atomic", Work: 1}, warmUp: refill(), loops: loops, metric: metric}
+	return method{
+		builtIn: &kernels.Kernel{Name: "sync_atomic", Work: 1}, warmUp: refill(),
+		loops: loops, metric: metric,
+	}
 }
 
 func planCoreToCore(p *planner) { p.addEachPair(record.CoreToCore, atomics(relayLoops, timePerTurn)) }

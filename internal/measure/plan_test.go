@@ -122,18 +122,21 @@ func TestEveryPlanIsSound(t *testing.T) {
 		if rapid.Bool().Draw(t, "hybrid") {
 			host = synthetic.Laptop()
 		}
-		host.Allowed = slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.SampledFrom(host.Allowed), 1, len(host.Allowed), rapid.ID).Draw(t, "allowed")))
+		host.Allowed = slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.SampledFrom(host.Allowed),
+			1, len(host.Allowed), rapid.ID).Draw(t, "allowed")))
 		host.Quota = float64(rapid.IntRange(0, 12).Draw(t, "half CPUs")) / 2
 		host.AvailableMemory = rapid.Int64Range(1, 2048).Draw(t, "MiB") * bytesize.MiB
 		plan, err := measure.NewPlan(host, measure.Options{
-			CPU: new(rapid.SampledFrom(host.Allowed).Draw(t, "cpu")), Budget: rapid.Int64Range(0, 4096).Draw(t, "budget") * bytesize.MiB,
+			CPU:    new(rapid.SampledFrom(host.Allowed).Draw(t, "cpu")),
+			Budget: rapid.Int64Range(0, 4096).Draw(t, "budget") * bytesize.MiB,
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
 		measure.CheckSound(t, host, plan)
 		for _, c := range plan.Cases {
-			if name, ok := record.ParseName(c.Name.String()); !ok || name != c.Name || host.Quota > 0 && float64(len(c.Workers)) > max(1, host.Quota) {
+			if name, ok := record.ParseName(c.Name.String()); !ok || name != c.Name ||
+				host.Quota > 0 && float64(len(c.Workers)) > max(1, host.Quota) {
 				t.Fatalf("%v does not read back, or its %d workers exceed the quota", c.Name, len(c.Workers))
 			}
 		}
@@ -148,7 +151,8 @@ func TestEachKindOfCoreGetsItsOwnPolicy(t *testing.T) {
 	unequalDies.CacheOf(40, 3).Size *= 3
 	for host, wantCPU := range map[*topology.Host]int{synthetic.Laptop(): 12, unequalDies: 32} {
 		plan := mustPlan(t, host, measure.Options{Bench: "Memory/L1/class/read"})
-		if c := plan.Cases[0]; len(plan.Cases) != 1 || c.Name.Policy != "class1" || len(c.Workers) != 1 || c.Workers[0].CPU != wantCPU {
+		if c := plan.Cases[0]; len(plan.Cases) != 1 || c.Name.Policy != "class1" ||
+			len(c.Workers) != 1 || c.Workers[0].CPU != wantCPU {
 			t.Errorf("%s: got %d cases, the first %+v", host.Model, len(plan.Cases), c)
 		}
 	}

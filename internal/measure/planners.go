@@ -44,6 +44,7 @@ func (p *planner) planFamilies() {
 		}
 	}
 	if _, hasSiblings := p.groups[roofline.Logical]; p.Options.Deep && !hasSiblings {
-		p.addSkipped(record.PeakOf(roofline.Float32, roofline.Logical), errors.New("this process has no SMT siblings to use"))
+		p.addSkipped(record.PeakOf(roofline.Float32, roofline.Logical),
+			errors.New("this process has no SMT siblings to use"))
 	}
 }

@@ -33,7 +33,10 @@ func PlanHere(ctx context.Context, options Options) (*Plan, error) {
 // probe returns no levels where the sweep cannot run.
 func probe(ctx context.Context, host *topology.Host, options Options) ([]curve.Level, error) {
 	const rounds = 3
-	plan, err := NewPlan(host, Options{Bench: "Sweep/kind=latency", SampleTime: 20 * time.Millisecond, CPU: options.CPU, Budget: options.Budget})
+	plan, err := NewPlan(host, Options{
+		Bench: "Sweep/kind=latency", SampleTime: 20 * time.Millisecond,
+		CPU: options.CPU, Budget: options.Budget,
+	})
 	if err != nil {
 		return nil, nil // the typical sizes stand, with their warning
 	}

@@ -59,7 +59,8 @@ func TestRecordedMachines(t *testing.T) {
 			}
 			checkSound(t, host, plan)
 			deep, err := NewPlan(host, Options{Deep: true})
-			if t.Log(plan.Estimate(), deep.Estimate()); err != nil || plan.Estimate() > 3*time.Minute || deep.Estimate() > 15*time.Minute {
+			if t.Log(plan.Estimate(), deep.Estimate()); err != nil ||
+				plan.Estimate() > 3*time.Minute || deep.Estimate() > 15*time.Minute {
 				t.Errorf("the estimates are too long: %v", err)
 			}
 		})
@@ -107,7 +108,8 @@ func checkSound(t failer, host *topology.Host, plan *Plan) {
 	for _, c := range plan.Cases {
 		busy := map[int]bool{}
 		for _, w := range c.Workers {
-			if !slices.Contains(host.Allowed, w.CPU) || !slices.Contains(host.Allowed, w.FirstTouch) || busy[coreOf[w.CPU]] {
+			if !slices.Contains(host.Allowed, w.CPU) || !slices.Contains(host.Allowed, w.FirstTouch) ||
+				busy[coreOf[w.CPU]] {
 				t.Errorf("%v: CPU %d is not allowed, or shares a core", c.Name, w.CPU)
 			}
 			busy[coreOf[w.CPU]] = true

@@ -40,7 +40,8 @@ type Session struct {
 func Open(ctx context.Context, plan *Plan, out io.Writer) (*Session, error) {
 	limits := cgroup.Read(os.DirFS("/"))
 	s := &Session{
-		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[chase]*kernels.Loop{}, marks: map[chase][]unsafe.Pointer{},
+		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[chase]*kernels.Loop{},
+		marks: map[chase][]unsafe.Pointer{},
 		quota: quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
 	}
 	s.checkKernels(kernels.Kernel.Check)
@@ -68,7 +69,8 @@ func (s *Session) checkKernels(check func(kernels.Kernel) error) {
 			err := check(k)
 			failed[k.Name] = err != nil
 			if err != nil {
-				s.Warnings = append(s.Warnings, fmt.Sprintf("A self-check failed, so the next best kernel stands in and may be slower: %v.", err))
+				s.Warnings = append(s.Warnings,
+					fmt.Sprintf("A self-check failed, so the next best kernel stands in and may be slower: %v.", err))
 			}
 		}
 		return failed[k.Name]
@@ -147,7 +149,8 @@ func (s *Session) printFacts() error {
 		s.pending = append(s.pending, record.Line{Skip: &skip})
 	}
 	if slices.ContainsFunc(s.Cases, func(c *Case) bool { return s.bound[c].kernel.Portable }) {
-		s.Warnings = append(s.Warnings, "Figures from the go_ kernels come from plain Go, not assembly. They are not a roof: tuned code can beat them many times over.")
+		s.Warnings = append(s.Warnings,
+			"Figures from the go_ kernels come from plain Go, not assembly. They are not a roof: tuned code can beat them many times over.")
 	}
 	s.warn(s.Warnings...)
 	if err := s.flush(); err != nil {

@@ -54,16 +54,23 @@ func TestAFailedSelfCheckFallsBackWithAWarning(t *testing.T) {
 		}
 		return errors.New(k.Name + " is wrong")
 	})
-	if len(s.Cases) != 1 || !s.Cases[0].candidates[0].Portable || len(s.Skipped) != 1 || !strings.Contains(s.Warnings[0], "is wrong") {
+	if len(s.Cases) != 1 || !s.Cases[0].candidates[0].Portable || len(s.Skipped) != 1 ||
+		!strings.Contains(s.Warnings[0], "is wrong") {
 		t.Errorf("got cases %v, skipped %v and warnings %q", s.Cases, s.Skipped, s.Warnings)
 	}
 }
 
 func TestThrottledWindowsAreTakenAgain(t *testing.T) {
-	for throttled, want := range map[int]string{2: "throttled 2 windows, which were taken again", 99: "some samples are too low"} {
+	for throttled, want := range map[int]string{
+		2:  "throttled 2 windows, which were taken again",
+		99: "some samples are too low",
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			takes := 0
-			q := quota{cpus: 2, period: 100 * time.Millisecond, throttles: func() int64 { return int64(min(takes, throttled)) }}
+			q := quota{
+				cpus: 2, period: 100 * time.Millisecond,
+				throttles: func() int64 { return int64(min(takes, throttled)) },
+			}
 			q.run(t.Context(), 1, func() { takes++ })
 			if takes != min(throttled+1, maxTakes) || !strings.Contains(q.warnings()[0], want) {
 				t.Errorf("%d takes and %q", takes, q.warnings())
@@ -116,9 +123,13 @@ func TestNoiseWarnings(t *testing.T) {
 func TestAProbeSizesOnlyWhatIsUndeclared(t *testing.T) {
 	host := &topology.Host{Allowed: []int{0}, Cores: []topology.Core{{CPUs: []int{0}}}, Caches: []topology.Cache{
 		{Level: 1, Kind: topology.Data, Size: 32 << 10, LineSize: 64, CPUs: []int{0}, Confidence: topology.Detected},
-		{Level: 2, Kind: topology.Unified, Size: 256 << 10, LineSize: 64, CPUs: []int{0}, Confidence: topology.Fallback},
+		{Level: 2, Kind: topology.Unified, Size: 256 << 10, LineSize: 64, CPUs: []int{0},
+			Confidence: topology.Fallback},
 	}}
-	probed := withProbed(host, []curve.Level{{Nanos: 1, Bytes: 40 << 10}, {Nanos: 4, Bytes: 1 << 20}, {Nanos: 20, Bytes: 8 << 20}, {Nanos: 99}})
+	probed := withProbed(host, []curve.Level{
+		{Nanos: 1, Bytes: 40 << 10},
+		{Nanos: 4, Bytes: 1 << 20}, {Nanos: 20, Bytes: 8 << 20}, {Nanos: 99},
+	})
 	if got := fmt.Sprint(probed.Caches); got != "[{1 data 32768 64 [0] detected} {2 unified 1048576 64 [0] inferred} {3 unified 8388608 64 [0] inferred}]" {
 		t.Errorf("got %s", got)
 	}
@@ -148,7 +159,8 @@ func TestEveryFamilyHasOnePlanner(t *testing.T) {
 	for _, f := range familyPlanners() {
 		planned = append(planned, f.family)
 	}
-	if got, want := slices.Sorted(slices.Values(planned)), slices.Sorted(slices.Values(record.Families())); !slices.Equal(got, want) {
+	if got, want := slices.Sorted(slices.Values(planned)),
+		slices.Sorted(slices.Values(record.Families())); !slices.Equal(got, want) {
 		t.Errorf("there are planners for %v, and rows for %v", got, want)
 	}
 }

@@ -138,14 +138,16 @@ func (c group) sizeForCache(w *Worker, i int, level roofline.Level) error {
 	inner := c.share(i, number-1)
 	if level == roofline.L3 && inner > 0 {
 		if w.share < inner/2 {
-			return fmt.Errorf("a worker's share of L3 (%s) is under half of its L2 (%s)", bytesize.Format(w.share), bytesize.Format(inner))
+			return fmt.Errorf("a worker's share of L3 (%s) is under half of its L2 (%s)",
+				bytesize.Format(w.share), bytesize.Format(inner))
 		}
 		// Other tenants use L3 too, so stay well short of its declared size.
 		w.Bytes, w.l2Share = min(4*inner, inner+w.share/2), inner
 	}
 	w.Bytes -= w.Bytes % granule
 	if w.Bytes < minWorkingSet || w.Bytes <= inner {
-		return fmt.Errorf("a worker's share of %s (%s) is too small to measure apart from the level before it", level, bytesize.Format(w.share))
+		return fmt.Errorf("a worker's share of %s (%s) is too small to measure apart from the level before it",
+			level, bytesize.Format(w.share))
 	}
 	return nil
 }

@@ -40,7 +40,8 @@ func (l Line) Write(w io.Writer) error {
 		return err
 	}
 	if len(data) >= maxLine-len(Prefix) {
-		return fmt.Errorf("a line of host facts would take %d bytes, and the limit is %d: %.80s", len(data), maxLine, data)
+		return fmt.Errorf("a line of host facts would take %d bytes, and the limit is %d: %.80s",
+			len(data), maxLine, data)
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", Prefix, data)
 	return err

@@ -10,7 +10,8 @@ import (
 
 func TestParseName(t *testing.T) {
 	for text, ours := range map[string]bool{
-		"Memory/level=RAM/policy=single/mode=triad": true, "Scaling/level=L1/workers=12": true, "Clock/policy=physical": true,
+		"Memory/level=RAM/policy=single/mode=triad": true, "Scaling/level=L1/workers=12": true,
+		"Clock/policy=physical":                        true,
 		"Ceiling/dtype=int64/policy=single/kind=logic": true,
 		"Memory/level=L1/policy=single/mode=triad":     false, "Memory/level=L9/policy=single/mode=read": false,
 		"Memory": false, "Clock/single": false, "Clock/policy=": false, "Clock/policy=single/more": false,

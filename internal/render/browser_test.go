@@ -20,14 +20,17 @@ import (
 )
 
 func TestPageInABrowser(t *testing.T) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(time.Minute))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.WSURLReadTimeout(time.Minute))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // it will not start as root otherwise
 	}
 	var page strings.Builder
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := mustView(t, hostileText(t)).WriteHTML(&page); err != nil || atomicfile.Bytes(path, []byte(page.String())) != nil {
+	if err := mustView(t, hostileText(t)).WriteHTML(&page); err != nil ||
+		atomicfile.Bytes(path, []byte(page.String())) != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
@@ -62,7 +65,8 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	expect := func(expression, want string) {
 		t.Helper()
-		if got, err := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+expression+")")); err != nil || got != want {
+		if got, err := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+expression+")")); err != nil ||
+			got != want {
 			t.Errorf("%s is %q, want %q: %v", expression, got, want, err)
 		}
 	}

@@ -89,12 +89,14 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 		}
 		if byTitle[title] == nil {
 			byTitle[title] = document.NewTable(title, document.Words("benchmark", "unit"),
-				document.Numbers(c.Sides[0].Label, "", c.Sides[side].Label, "", "change", "p", "n"), document.Words("verdict"))
+				document.Numbers(c.Sides[0].Label, "", c.Sides[side].Label, "", "change", "p", "n"),
+				document.Words("verdict"))
 			tables = append(tables, byTitle[title])
 		}
 		old := change.Base()
 		byTitle[title].Add(change.Name, change.Unit, wording.Number(old.Median), wording.Spread(&old.Summary),
-			wording.Number(change.Median), wording.Spread(&change.Summary), changeText(change), fmt.Sprintf("%.3f", *change.P),
+			wording.Number(change.Median), wording.Spread(&change.Summary),
+			changeText(change), fmt.Sprintf("%.3f", *change.P),
 			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), verdictText(change))
 	}
 	return tables
@@ -138,9 +140,11 @@ func unmatchedTable(c *compare.Comparison) *document.Table {
 }
 
 func controlTable(c *compare.Comparison) *document.Table {
-	t := document.NewTable("The host, by the suite", document.Words("side", "part"), document.Numbers("cases", "speed"), document.Words("moved"))
+	t := document.NewTable("The host, by the suite", document.Words("side", "part"),
+		document.Numbers("cases", "speed"), document.Words("moved"))
 	for _, control := range c.Controls {
-		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases), wording.Signed(control.Change), wording.YesOrNo(control.Moved))
+		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases),
+			wording.Signed(control.Change), wording.YesOrNo(control.Moved))
 	}
 	return t
 }
@@ -169,7 +173,8 @@ func rankingTable(r *compare.Ranking) *document.Table {
 			remark = "outlier"
 		}
 		t.Add(strconv.Itoa(i+1), e.Label, wording.Number(e.Median), wording.Signed(e.Deviation),
-			orNone(e.Cores, strconv.Itoa), orNone(e.PerCore, wording.Number), orNone(e.RankPerCore, strconv.Itoa), remark)
+			orNone(e.Cores, strconv.Itoa), orNone(e.PerCore, wording.Number),
+			orNone(e.RankPerCore, strconv.Itoa), remark)
 	}
 	for _, label := range r.Missing {
 		t.Add("", label, wording.None, wording.None, wording.None, wording.None, wording.None, "no result")

@@ -38,7 +38,8 @@ func notNull[T any](list []T) []T { return append([]T{}, list...) }
 func publishComparison(c *compare.Comparison) *comparisonJSON {
 	published := &comparisonJSON{
 		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: notNull(c.Rows),
-		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls), Shares: notNull(c.Shares),
+		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
+		Shares:  notNull(c.Shares),
 		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 	}
 	for _, side := range c.Sides {
@@ -51,7 +52,10 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 		published.Sides = append(published.Sides, sideJSON{side.Label, host})
 	}
 	if c.Gate != nil {
-		published.Gate = &gateJSON{c.Gate.Status, wording.Regressions(c), wording.Each(c.Gate.Obstacles, wording.Obstacle)}
+		published.Gate = &gateJSON{
+			c.Gate.Status, wording.Regressions(c),
+			wording.Each(c.Gate.Obstacles, wording.Obstacle),
+		}
 	}
 	return published
 }
@@ -66,7 +70,8 @@ func comparisonRecords(c *compare.Comparison, add func(...document.Field)) {
 			}
 			low, high := intervalFields(&cell.Summary)
 			add(document.Text(row.Package), document.Text(row.Name), document.Text(row.Unit), document.Text(row.Better),
-				document.Text(c.Sides[side].Label), document.Number(cell.Median), low, high, document.Integer(len(cell.Samples)),
+				document.Text(c.Sides[side].Label), document.Number(cell.Median), low,
+				high, document.Integer(len(cell.Samples)),
 				document.Optional(cell.Change), document.Optional(cell.P), document.Optional(cell.AdjustedP),
 				document.Number(row.Threshold), document.Text(cell.Verdict))
 		}

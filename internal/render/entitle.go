@@ -42,7 +42,8 @@ type workingStep struct {
 func Entitlement(r *entitle.Result) *document.Document {
 	op := r.Spec.Op
 	e := &entitlement{
-		Name: strings.TrimSpace(fmt.Sprintf("%s %s", op.DType, cmp.Or(op.Name, "work"))), Link: cmp.Or(r.Spec.Link.Name, "link"),
+		Name: strings.TrimSpace(fmt.Sprintf("%s %s", op.DType, cmp.Or(op.Name, "work"))),
+		Link: cmp.Or(r.Spec.Link.Name, "link"),
 		Peak: r.Peak, Bandwidth: r.Bandwidth, Ops: r.Ops, Bytes: r.Bytes, Ridge: r.Ridge(), Intensity: r.Intensity,
 		Attainable: r.Attainable, MinSeconds: r.MinSeconds, Bound: r.Bound, Fraction: r.Fraction, Steps: working(r),
 	}
@@ -76,7 +77,10 @@ func working(r *entitle.Result) []workingStep {
 		workingStep{"least time", "operations ÷ attainable", r.MinSeconds, "s"},
 	)
 	if spec.Seconds != nil {
-		steps = append(steps, workingStep{"share of roof", fmt.Sprintf("least time ÷ %g s", *spec.Seconds), r.Fraction, ""})
+		steps = append(steps, workingStep{
+			"share of roof", fmt.Sprintf("least time ÷ %g s", *spec.Seconds),
+			r.Fraction, "",
+		})
 	}
 	return steps
 }
@@ -86,7 +90,8 @@ func peakWorking(c entitle.Compute) string {
 		return cmp.Or(c.Name, "given")
 	}
 	sides := wording.Each(c.Array, func(side float64) string { return fmt.Sprintf("%g × ", side) })
-	return fmt.Sprintf("%s%g OP × %g GHz × %g %s", strings.Join(sides, ""), *c.OpsPerCell, *c.Hertz/1e9, c.UnitCount(), cmp.Or(c.Name, "unit"))
+	return fmt.Sprintf("%s%g OP × %g GHz × %g %s", strings.Join(sides, ""), *c.OpsPerCell,
+		*c.Hertz/1e9, c.UnitCount(), cmp.Or(c.Name, "unit"))
 }
 
 func workSteps(r *entitle.Result) []workingStep {
@@ -144,23 +149,28 @@ func (e *entitlement) sections() []document.Section {
 	c, peak, best := newRoofChart(), e.Peak/giga, e.Attainable/giga
 	c.Height = 320
 	c.slope(&stats.Summary{Median: e.Bandwidth / giga}, peak, chart.Line{
-		Color: chart.Blue, Width: 2, Placement: chart.Above, Label: document.Printable(e.Link) + "  " + wording.Scaled(e.Bandwidth, "B/s"),
+		Color: chart.Blue, Width: 2, Placement: chart.Above,
+		Label: document.Printable(e.Link) + "  " + wording.Scaled(e.Bandwidth, "B/s"),
 	})
 	c.flat(&stats.Summary{Median: peak}, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
 	c.Points = []chart.Point{
-		{X: e.Ridge, Y: peak, Radius: 3.5, Color: chart.Blue, Shape: chart.Ring, Label: "ridge " + wording.Short(e.Ridge)},
-		{X: e.Intensity, Y: best, Radius: 5, Color: chart.Vermilion, Label: "at best " + wording.Duration(e.MinSeconds*giga)},
+		{X: e.Ridge, Y: peak, Radius: 3.5, Color: chart.Blue, Shape: chart.Ring,
+			Label: "ridge " + wording.Short(e.Ridge)},
+		{X: e.Intensity, Y: best, Radius: 5, Color: chart.Vermilion,
+			Label: "at best " + wording.Duration(e.MinSeconds*giga)},
 	}
 	if e.Fraction > 0 {
 		label := "measured, " + wording.Percent(e.Fraction)
-		c.Points = append(c.Points, chart.Point{X: e.Intensity, Y: best * e.Fraction, Radius: 5, Color: chart.Ink, Label: label})
+		c.Points = append(c.Points,
+			chart.Point{X: e.Intensity, Y: best * e.Fraction, Radius: 5, Color: chart.Ink, Label: label})
 	}
 	for _, point := range c.Points {
 		c.include(point.X/2, point.Y/2)
 		c.include(point.X*2, point.Y*1.5)
 	}
 	return []document.Section{{
-		ID: "roofline", Heading: "Roofline", Reading: "The work can run no faster than the slope of its link, nor than the flat peak.",
-		Views: []document.View{plotted(document.Printable("Entitlement of "+e.Name), e.verdict(), &c.XY)},
+		ID: "roofline", Heading: "Roofline",
+		Reading: "The work can run no faster than the slope of its link, nor than the flat peak.",
+		Views:   []document.View{plotted(document.Printable("Entitlement of "+e.Name), e.verdict(), &c.XY)},
 	}}
 }

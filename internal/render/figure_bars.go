@@ -15,19 +15,24 @@ func (f figures) bandwidthSection() document.Section {
 	for _, level := range record.Levels() {
 		rows = append(rows, barRow{})
 		for _, mode := range record.Modes(level) {
-			rows = append(rows, barRow{fmt.Sprintf("%s %s", level, mode), record.Name{Family: record.Memory, Level: level, Mode: mode}, levelColor(level)})
+			rows = append(rows, barRow{
+				fmt.Sprintf("%s %s", level, mode),
+				record.Name{Family: record.Memory, Level: level, Mode: mode}, levelColor(level),
+			})
 		}
 	}
 	finding := "The input lacks reads from both L1 and RAM, which would show what the caches are worth."
 	if l1, ram, policy := f.firstWith(record.ReadAt(roofline.L1, ""), record.ReadAt(roofline.RAM, "")); l1 != nil {
 		finding = fmt.Sprintf("%s, L1 reads at %s GB/s, which is %s times RAM's %s GB/s.",
-			wording.OnCores(policy), wording.Short(l1.Median), wording.Short(l1.Median/ram.Median), wording.Short(ram.Median))
+			wording.OnCores(policy), wording.Short(l1.Median), wording.Short(l1.Median/ram.Median),
+			wording.Short(ram.Median))
 	}
 	return document.Section{
 		ID: "bandwidth", Heading: "Bandwidth",
 		Reading: "Useful bytes per second, for all workers together; whiskers are 95% intervals. Copy counts its source and its destination, " +
 			"rmw (read, modify, write) counts both ways, and the _nt modes bypass the caches. Each column has its own scale.",
-		Views: []document.View{{Finding: finding, Figure: f.bars("Bandwidth by level, mode and policy", "GB/s", rows[1:])}},
+		Views: []document.View{{Finding: finding,
+			Figure: f.bars("Bandwidth by level, mode and policy", "GB/s", rows[1:])}},
 	}
 }
 
@@ -38,7 +43,8 @@ func (f figures) latencySection() document.Section {
 	}
 	finding := "The input lacks the latency of both L1 and RAM, which would show what a miss costs."
 	if l1, ram, policy := f.firstWith(rows[0].name, rows[len(rows)-1].name); l1 != nil {
-		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.", wording.OnCores(policy), wording.Short(ram.Median), ram.Median/l1.Median)
+		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.",
+			wording.OnCores(policy), wording.Short(ram.Median), ram.Median/l1.Median)
 	}
 	return document.Section{
 		ID: "latency", Heading: "Latency",
@@ -56,7 +62,10 @@ func (f figures) computeSection() document.Section {
 	}
 	for _, dtype := range record.DTypes() {
 		if len(f.Select(func(n record.Name) bool { return n.Family == record.Matrix && n.DType == dtype })) > 0 {
-			rows = append(rows, barRow{string(dtype) + " matrix unit", record.Name{Family: record.Matrix, DType: dtype}, chart.Purple})
+			rows = append(rows, barRow{
+				string(dtype) + " matrix unit",
+				record.Name{Family: record.Matrix, DType: dtype}, chart.Purple,
+			})
 		}
 	}
 	if results := f.Family(record.Compute); len(results) > 0 {
@@ -65,7 +74,8 @@ func (f figures) computeSection() document.Section {
 			m = peak
 		}
 		name := m.Name
-		finding = fmt.Sprintf("%s, %s peaks at %s GOP/s", wording.OnCores(name.Policy), name.DType, wording.Short(m.Median))
+		finding = fmt.Sprintf("%s, %s peaks at %s GOP/s", wording.OnCores(name.Policy),
+			name.DType, wording.Short(m.Median))
 		if m.Second != nil {
 			finding += fmt.Sprintf(", or %s operations per cycle", wording.Short(m.Second.Median))
 		}
@@ -78,6 +88,7 @@ func (f figures) computeSection() document.Section {
 		ID: "compute", Heading: "Arithmetic throughput",
 		Reading: "Vector multiply-adds on registers, each counted as two operations per lane. " +
 			"A dtype that the CPU has no instructions for is missing, never emulated. Each column has its own scale.",
-		Views: []document.View{{Finding: finding, Figure: f.bars("Arithmetic throughput by dtype and policy", "GOP/s", rows)}},
+		Views: []document.View{{Finding: finding,
+			Figure: f.bars("Arithmetic throughput by dtype and policy", "GOP/s", rows)}},
 	}
 }

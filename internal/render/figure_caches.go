@@ -76,7 +76,8 @@ func (f figures) workingSetCell(level roofline.Level, policy roofline.Policy, no
 	}
 	cell := chart.Cell{Caption: bytesize.Format(s.WorkingSet)}
 	if s.CacheShare > 0 {
-		cell.Marks, cell.Caption = []chart.Mark{sizeMark(s.CacheShare, level, chart.Ring)}, cell.Caption+", share "+bytesize.Format(s.CacheShare)
+		cell.Marks = []chart.Mark{sizeMark(s.CacheShare, level, chart.Ring)}
+		cell.Caption = cell.Caption + ", share " + bytesize.Format(s.CacheShare)
 	}
 	cell.Marks = append(cell.Marks, sizeMark(s.WorkingSet, level, chart.Dot))
 	return cell
@@ -86,10 +87,12 @@ func (f figures) cacheFinding() string {
 	var shrinking []string
 	compared := false
 	for _, level := range record.CacheLevels() {
-		if one, all := f.setupAt(level, roofline.Single), f.setupAt(level, roofline.Physical); one != nil && all != nil {
+		if one, all := f.setupAt(level, roofline.Single), f.setupAt(level, roofline.Physical); one != nil &&
+			all != nil {
 			compared = true
 			if all.CacheShare < one.CacheShare {
-				shrinking = append(shrinking, fmt.Sprintf("of %s falls from %s to %s", level, bytesize.Format(one.CacheShare), bytesize.Format(all.CacheShare)))
+				shrinking = append(shrinking, fmt.Sprintf("of %s falls from %s to %s",
+					level, bytesize.Format(one.CacheShare), bytesize.Format(all.CacheShare)))
 			}
 		}
 	}

@@ -63,12 +63,14 @@ func changeSection(c *compare.Comparison) document.Section {
 			low, high := cell.Bounds()
 			percent := func(v float64) float64 { return 100 * (v - row.Cells[0].Median) / math.Abs(row.Cells[0].Median) }
 			bars = append(bars, bar{label, chart.Cell{
-				Marks: []chart.Mark{{Value: 100 * *cell.Change, Low: percent(low), High: percent(high), Color: color, Shape: chart.Bar}}, Caption: wording.Signed(*cell.Change),
+				Marks: []chart.Mark{{Value: 100 * *cell.Change, Low: percent(low),
+					High: percent(high), Color: color, Shape: chart.Bar}}, Caption: wording.Signed(*cell.Change),
 			}})
 		}
 	}
-	section := document.Section{ID: "changes", Heading: "Changes", Reading: "Each bar is a change of the median, and its whisker is the new median's 95% interval. " +
-		"Colour, not side, tells better from worse, since that depends on the unit."}
+	section := document.Section{ID: "changes", Heading: "Changes",
+		Reading: "Each bar is a change of the median, and its whisker is the new median's 95% interval. " +
+			"Colour, not side, tells better from worse, since that depends on the unit."}
 	if len(bars) == 0 {
 		return section
 	}
@@ -80,13 +82,15 @@ func changeSection(c *compare.Comparison) document.Section {
 		panel.Labels, panel.Columns[0].Cells = append(panel.Labels, b.label), append(panel.Columns[0].Cells, b.cell)
 	}
 	figure := &chart.Figure{Title: "Changes, the largest first", Panels: []chart.Panel{panel}, Legend: []chart.Key{
-		{Label: "regression", Color: chart.Vermilion, Shape: chart.Bar}, {Label: "improvement", Color: chart.Blue, Shape: chart.Bar},
+		{Label: "regression", Color: chart.Vermilion, Shape: chart.Bar},
+		{Label: "improvement", Color: chart.Blue, Shape: chart.Bar},
 		{Label: "too small, or not significant", Color: chart.Muted, Shape: chart.Bar},
 	}}
 	if len(bars) > mostBars {
 		figure.Notes = []string{fmt.Sprintf("The tables have %d smaller changes.", len(bars)-mostBars)}
 	}
-	section.Views = []document.View{{Figure: figure, Finding: fmt.Sprintf("The largest change is %s, in %s.", bars[0].cell.Caption, bars[0].label)}}
+	section.Views = []document.View{{Figure: figure,
+		Finding: fmt.Sprintf("The largest change is %s, in %s.", bars[0].cell.Caption, bars[0].label)}}
 	return section
 }
 
@@ -98,18 +102,24 @@ func rankingSection(r *compare.Ranking) document.Section {
 			mark.Color = chart.Vermilion
 		}
 		panel.Labels = append(panel.Labels, document.Printable(e.Label))
-		panel.Columns[0].Cells = append(panel.Columns[0].Cells, chart.Cell{Marks: []chart.Mark{mark}, Caption: wording.Short(e.Median)})
+		panel.Columns[0].Cells = append(panel.Columns[0].Cells,
+			chart.Cell{Marks: []chart.Mark{mark}, Caption: wording.Short(e.Median)})
 	}
 	return document.Section{
-		ID: "ranking", Heading: "Ranking", Reading: "The best host is at the top. An outlier is further from the fleet's median than the spread of the rest explains.",
+		ID: "ranking", Heading: "Ranking",
+		Reading: "The best host is at the top. An outlier is further from the fleet's median than the spread of the rest explains.",
 		Views: []document.View{{Finding: wording.Outliers(r), Figure: &chart.Figure{
-			Title: document.Printable(r.Name), Panels: []chart.Panel{panel}, Legend: []chart.Key{{Label: "outlier", Color: chart.Vermilion, Shape: chart.Bar}},
+			Title: document.Printable(r.Name), Panels: []chart.Panel{panel},
+			Legend: []chart.Key{{Label: "outlier", Color: chart.Vermilion, Shape: chart.Bar}},
 		}}},
 	}
 }
 
 func overlaySection(c *compare.Comparison) document.Section {
-	section := document.Section{ID: "roofline", Heading: "Rooflines", Reading: "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads."}
+	section := document.Section{
+		ID: "roofline", Heading: "Rooflines",
+		Reading: "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads.",
+	}
 	for _, dtype := range record.DTypes() {
 		views := []document.View{overlay(c, dtype, roofline.Single), overlay(c, dtype, roofline.Physical)}
 		if views[0].Figure.Panels != nil || views[1].Figure.Panels != nil {
@@ -121,7 +131,10 @@ func overlaySection(c *compare.Comparison) document.Section {
 
 func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy) document.View {
 	figure := &chart.Figure{Title: fmt.Sprintf("Rooflines: %s, %s", dtype, policy)}
-	view := document.View{Choices: []string{string(dtype), string(policy)}, Figure: figure, Finding: "No side has this roofline."}
+	view := document.View{
+		Choices: []string{string(dtype), string(policy)}, Figure: figure,
+		Finding: "No side has this roofline.",
+	}
 	all := newRoofChart()
 	var peaks []float64
 	for i, side := range c.Sides[:min(len(c.Sides), mostOverlaid)] {
@@ -130,7 +143,8 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 		all.fastest = 0
 		for _, level := range []roofline.Level{roofline.L1, roofline.RAM} {
 			if read := f.Find(record.ReadAt(level, policy)); read != nil && peak != nil {
-				all.slope(&read.Summary, peak.Median, chart.Line{Color: color, Width: 1.5, Dashed: level == roofline.L1})
+				all.slope(&read.Summary, peak.Median,
+					chart.Line{Color: color, Width: 1.5, Dashed: level == roofline.L1})
 			}
 		}
 		if all.fastest == 0 {

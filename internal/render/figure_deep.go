@@ -27,30 +27,41 @@ func (f figures) loadedView() document.View {
 	idle, busy := cases[0], cases[len(cases)-1]
 	line := curveOf(cases, levelColor(roofline.RAM), "", func(m *profile.Case) float64 { return m.Second.Median })
 	return plotted("Latency against traffic",
-		fmt.Sprintf("Latency goes from %s ns at %s GB/s to %s ns at %s GB/s.", wording.Short(idle.Median), wording.Short(idle.Second.Median), wording.Short(busy.Median), wording.Short(busy.Second.Median)),
-		&chart.XY{Height: 230, X: chart.Axis{Label: "GB/s of all cores"}, Y: chart.Axis{Label: "ns per load"}, Lines: []chart.Line{line}})
+		fmt.Sprintf("Latency goes from %s ns at %s GB/s to %s ns at %s GB/s.", wording.Short(idle.Median),
+			wording.Short(idle.Second.Median), wording.Short(busy.Median), wording.Short(busy.Second.Median)),
+		&chart.XY{
+			Height: 230, X: chart.Axis{Label: "GB/s of all cores"},
+			Y: chart.Axis{Label: "ns per load"}, Lines: []chart.Line{line},
+		})
 }
 
 func (f figures) chainsView() document.View {
 	cases := f.Family(record.Chains)
 	best, worst := slices.MinFunc(cases, byMedian), slices.MaxFunc(cases, byMedian)
-	panel := &chart.XY{Height: 230, X: chart.Axis{Label: "chains", Log: true, Ticks: []float64{1, 2, 4, 8, 16, 32}}, Y: chart.Axis{Label: "ns per load", Log: true}}
-	panel.Lines = []chart.Line{curveOf(cases, levelColor(roofline.RAM), "", func(c *profile.Case) float64 { return float64(c.Name.Chains) })}
+	panel := &chart.XY{
+		Height: 230, X: chart.Axis{Label: "chains", Log: true, Ticks: []float64{1, 2, 4, 8, 16, 32}},
+		Y: chart.Axis{Label: "ns per load", Log: true},
+	}
+	panel.Lines = []chart.Line{curveOf(cases, levelColor(roofline.RAM), "",
+		func(c *profile.Case) float64 { return float64(c.Name.Chains) })}
 	return plotted("Time per load by independent chains",
-		fmt.Sprintf("With %s, one core overlaps about %.0f misses.", wording.Count(best.Name.Chains, "chain"), worst.Median/best.Median), panel)
+		fmt.Sprintf("With %s, one core overlaps about %.0f misses.",
+			wording.Count(best.Name.Chains, "chain"), worst.Median/best.Median), panel)
 }
 
 func (f figures) tlbView() document.View {
 	panel := &chart.XY{Height: 230, X: sizeAxis("memory spanned"), Y: chart.Axis{Label: "ns per load", Log: true}}
 	for i, pages := range []record.Kind{record.SmallPages, record.HugePages} {
-		panel.Lines = append(panel.Lines, curveOf(f.Sweep(record.TLB, pages), chart.Hue(3-3*i), string(pages)+" pages", bytesOf))
+		panel.Lines = append(panel.Lines,
+			curveOf(f.Sweep(record.TLB, pages), chart.Hue(3-3*i), string(pages)+" pages", bytesOf))
 	}
 	finding := "Small pages are never much slower than huge ones here."
 	switch cost := f.PageCost(); {
 	case !cost.Granted:
 		finding = "The host granted no huge pages, so both curves are of small ones."
 	case cost.Bytes > 0:
-		finding = fmt.Sprintf("Small pages cost most over %s, where a load takes %.1f times as long as on huge ones.", bytesize.Format(cost.Bytes), cost.Ratio)
+		finding = fmt.Sprintf("Small pages cost most over %s, where a load takes %.1f times as long as on huge ones.",
+			bytesize.Format(cost.Bytes), cost.Ratio)
 	}
 	return plotted("One load per page, on small and huge pages", finding, panel)
 }
@@ -77,27 +88,38 @@ func (f figures) heat(like record.Name, title, prefix string, symmetric bool) *c
 				row[i] = m.Median
 			}
 		}
-		h.Rows, h.Columns, h.Values = append(h.Rows, prefix+strconv.Itoa(from)), append(h.Columns, strconv.Itoa(from)), append(h.Values, row)
+		h.Rows = append(h.Rows, prefix+strconv.Itoa(from))
+		h.Columns = append(h.Columns, strconv.Itoa(from))
+		h.Values = append(h.Values, row)
 	}
 	return h
 }
 
 func (f figures) coreView() document.View {
 	cases := f.Family(record.CoreToCore)
-	finding := fmt.Sprintf("A hop takes from %s to %s ns", wording.Short(slices.MinFunc(cases, byMedian).Median), wording.Short(slices.MaxFunc(cases, byMedian).Median))
+	finding := fmt.Sprintf("A hop takes from %s to %s ns",
+		wording.Short(slices.MinFunc(cases, byMedian).Median), wording.Short(slices.MaxFunc(cases, byMedian).Median))
 	if len(cases) == 1 {
 		finding = fmt.Sprintf("A hop takes %s ns", wording.Short(cases[0].Median))
 	}
 	if len(f.Family(record.Pair)) > 0 && f.Find(record.PeakOf(roofline.Float32, roofline.Single)) != nil {
-		finding += fmt.Sprintf(", and %d of %s behave like SMT siblings", len(f.Siblings), wording.Count(len(cases), "pair"))
+		finding += fmt.Sprintf(", and %d of %s behave like SMT siblings", len(f.Siblings),
+			wording.Count(len(cases), "pair"))
 	}
-	return plotted("Core-to-core latency", finding+".", f.heat(record.Name{Family: record.CoreToCore}, "ns per hop", "CPU ", true))
+	return plotted("Core-to-core latency", finding+".",
+		f.heat(record.Name{Family: record.CoreToCore}, "ns per hop", "CPU ", true))
 }
 
 func (f figures) sharingView() document.View {
 	var notes footnotes
-	panel := &chart.Rows{Labels: []string{"on separate lines", "on one line"}, Columns: []chart.Column{{Axis: chart.Axis{Label: "ns per atomic add"}}}}
-	names := []record.Name{{Family: record.Sharing, Kind: record.OwnLines}, {Family: record.Sharing, Kind: record.OneLine}}
+	panel := &chart.Rows{
+		Labels:  []string{"on separate lines", "on one line"},
+		Columns: []chart.Column{{Axis: chart.Axis{Label: "ns per atomic add"}}},
+	}
+	names := []record.Name{
+		{Family: record.Sharing, Kind: record.OwnLines},
+		{Family: record.Sharing, Kind: record.OneLine},
+	}
 	for _, name := range names {
 		panel.Columns[0].Cells = append(panel.Columns[0].Cells, f.barCell(name, chart.Sky, &notes))
 	}
@@ -110,11 +132,13 @@ func (f figures) sharingView() document.View {
 }
 
 func (f figures) numaView() document.View {
-	reads := slices.DeleteFunc(f.Family(record.NUMA), func(m *profile.Case) bool { return m.Name.Kind != record.OfReads })
+	reads := slices.DeleteFunc(f.Family(record.NUMA),
+		func(m *profile.Case) bool { return m.Name.Kind != record.OfReads })
 	finding := "The input has only the latencies."
 	if len(reads) > 0 {
 		finding = fmt.Sprintf("A node reads between %s and %s GB/s, depending on where its memory is.",
-			wording.Short(slices.MinFunc(reads, byMedian).Median), wording.Short(slices.MaxFunc(reads, byMedian).Median))
+			wording.Short(slices.MinFunc(reads, byMedian).Median),
+			wording.Short(slices.MaxFunc(reads, byMedian).Median))
 	}
 	return plotted("Latency and bandwidth between NUMA nodes", finding,
 		f.heat(record.Name{Family: record.NUMA, Kind: record.OfLatency}, "ns per load", "node ", false),
@@ -124,7 +148,10 @@ func (f figures) numaView() document.View {
 func writesOf(c *profile.Case) float64 { return float64(c.Name.WritePercent) }
 
 func (f figures) mixView() document.View {
-	panel := &chart.XY{Height: 230, X: chart.Axis{Label: "% of bytes written", Min: -3, Max: 103, Fixed: true}, Y: chart.Axis{Label: "GB/s"}}
+	panel := &chart.XY{
+		Height: 230, X: chart.Axis{Label: "% of bytes written", Min: -3, Max: 103, Fixed: true},
+		Y: chart.Axis{Label: "GB/s"},
+	}
 	for i, policy := range f.Policies() {
 		cases := f.Select(func(n record.Name) bool { return n.Family == record.Mix && n.Policy == policy })
 		if len(cases) > 0 {
@@ -133,7 +160,8 @@ func (f figures) mixView() document.View {
 	}
 	best := slices.MaxFunc(f.Family(record.Mix), byMedian)
 	return plotted("RAM bandwidth by share of writes",
-		fmt.Sprintf("%s, RAM moves the most with %d%% writes: %s GB/s.", wording.OnCores(best.Name.Policy), best.Name.WritePercent, wording.Short(best.Median)), panel)
+		fmt.Sprintf("%s, RAM moves the most with %d%% writes: %s GB/s.",
+			wording.OnCores(best.Name.Policy), best.Name.WritePercent, wording.Short(best.Median)), panel)
 }
 
 func (f figures) intensityView() document.View {
@@ -147,10 +175,14 @@ func (f figures) intensityView() document.View {
 		if len(cases) == 0 || read == nil || peak == nil {
 			continue
 		}
-		c.slope(&read.Summary, peak.Median, chart.Line{Color: levelColor(level), Width: 2, Placement: chart.Above, Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median))})
+		c.slope(&read.Summary, peak.Median, chart.Line{
+			Color: levelColor(level),
+			Width: 2, Placement: chart.Above, Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
+		})
 		for _, m := range cases {
 			intensity, share := f.ShareOfRoof(m)
-			c.Points, shares = append(c.Points, chart.Point{X: intensity, Y: m.Median, Radius: 3.5, Color: levelColor(level)}), append(shares, share)
+			c.Points, shares = append(c.Points,
+				chart.Point{X: intensity, Y: m.Median, Radius: 3.5, Color: levelColor(level)}), append(shares, share)
 			c.include(intensity/1.5, m.Median/1.5)
 			c.include(intensity*1.5, m.Median*1.2)
 		}
@@ -159,5 +191,6 @@ func (f figures) intensityView() document.View {
 		return plotted(title, "The input lacks the roof to hold this kernel to.")
 	}
 	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
-	return plotted(title, fmt.Sprintf("The kernel reaches from %s to %s of the roof.", wording.Percent(slices.Min(shares)), wording.Percent(slices.Max(shares))), &c.XY)
+	return plotted(title, fmt.Sprintf("The kernel reaches from %s to %s of the roof.",
+		wording.Percent(slices.Min(shares)), wording.Percent(slices.Max(shares))), &c.XY)
 }

@@ -40,7 +40,8 @@ func (c *roofChart) slope(bandwidth *stats.Summary, peak float64, style chart.Li
 	low, high := bandwidth.Bounds()
 	ridge := peak / bandwidth.Median
 	for _, x := range []float64{ridge / beyond, ridge} {
-		style.Vertices = append(style.Vertices, chart.Vertex{X: x, Y: x * bandwidth.Median, Low: x * low, High: x * high})
+		style.Vertices = append(style.Vertices,
+			chart.Vertex{X: x, Y: x * bandwidth.Median, Low: x * low, High: x * high})
 	}
 	c.Lines, c.fastest = append(c.Lines, style), max(c.fastest, bandwidth.Median)
 	c.include(ridge/20, peak/60)

@@ -26,9 +26,11 @@ func (f figures) rooflineSection() document.Section {
 	}
 	// float32 leads, as the dtype that most readers look for.
 	for _, dtype := range []roofline.DType{
-		roofline.Float32, roofline.Float64, roofline.BFloat16, roofline.Float16, roofline.Int8, roofline.Int32, roofline.Int64,
+		roofline.Float32, roofline.Float64, roofline.BFloat16, roofline.Float16,
+		roofline.Int8, roofline.Int32, roofline.Int64,
 	} {
-		if !slices.ContainsFunc(f.Policies(), func(policy roofline.Policy) bool { return f.peak(dtype, policy) != nil }) {
+		if !slices.ContainsFunc(f.Policies(),
+			func(policy roofline.Policy) bool { return f.peak(dtype, policy) != nil }) {
 			continue
 		}
 		for _, policy := range f.Policies() {
@@ -39,7 +41,8 @@ func (f figures) rooflineSection() document.Section {
 		section.Reading += " Dots are workloads, numbered as in the table and sized by their time; each has the colour and the intensity of its tightest link."
 		// The page opens on the first view, so that should be the top workload's.
 		top := []string{string(f.Workloads[0].DType), string(f.Workloads[0].Policy)}
-		if i := slices.IndexFunc(section.Views, func(v document.View) bool { return slices.Equal(v.Choices, top) }); i > 0 {
+		if i := slices.IndexFunc(section.Views,
+			func(v document.View) bool { return slices.Equal(v.Choices, top) }); i > 0 {
 			section.Views = slices.Concat(section.Views[i:i+1], section.Views[:i], section.Views[i+1:])
 		}
 	}
@@ -59,7 +62,10 @@ func (f figures) peak(dtype roofline.DType, policy roofline.Policy) *profile.Cas
 
 func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) document.View {
 	figure := &chart.Figure{Title: fmt.Sprintf("Roofline: %s, %s", dtype, f.policyTitle(policy))}
-	view := document.View{Choices: []string{string(dtype), string(policy)}, Figure: figure, Finding: "This roofline needs a peak and a read bandwidth."}
+	view := document.View{
+		Choices: []string{string(dtype), string(policy)}, Figure: figure,
+		Finding: "This roofline needs a peak and a read bandwidth.",
+	}
 	peak := f.peak(dtype, policy)
 	if peak == nil {
 		reason := f.whyMissing(record.Name{Family: record.Compute, DType: dtype, Policy: policy})
@@ -70,14 +76,19 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 	for _, level := range record.Levels() {
 		read := f.Find(record.ReadAt(level, policy))
 		if read == nil {
-			figure.Notes = append(figure.Notes, fmt.Sprintf("%s is missing: %s.", level, f.whyMissing(record.ReadAt(level, policy))))
+			figure.Notes = append(figure.Notes,
+				fmt.Sprintf("%s is missing: %s.", level, f.whyMissing(record.ReadAt(level, policy))))
 			continue
 		}
 		ridge := peak.Median / read.Median
 		c.slope(&read.Summary, peak.Median, chart.Line{
-			Color: levelColor(level), Width: 2, Placement: chart.Above, Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
+			Color: levelColor(level), Width: 2, Placement: chart.Above,
+			Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
 		})
-		c.Points = append(c.Points, chart.Point{X: ridge, Y: peak.Median, Radius: 3.5, Color: levelColor(level), Shape: chart.Ring, Label: wording.Significant(ridge, 2)})
+		c.Points = append(c.Points, chart.Point{
+			X: ridge, Y: peak.Median, Radius: 3.5,
+			Color: levelColor(level), Shape: chart.Ring, Label: wording.Significant(ridge, 2),
+		})
 		view.Finding = fmt.Sprintf("%s, %s code that reads from %s needs %s operations per byte to reach the peak of %s GOP/s.",
 			wording.OnCores(policy), dtype, level, wording.Short(ridge), wording.Short(peak.Median))
 	}
@@ -104,28 +115,33 @@ func (f figures) addAccessCeilings(c *roofChart, policy roofline.Policy, peak fl
 	c.KeyTitle = "RAM by access, GB/s"
 	for _, m := range patterns {
 		c.slope(&stats.Summary{Median: m.Median}, peak, chart.Line{
-			Color: levelColor(roofline.RAM), Width: 0.8, Dashed: true, Placement: chart.Keyed, Label: wording.Limit(m.Name) + "  " + wording.Short(m.Median),
+			Color: levelColor(roofline.RAM), Width: 0.8, Dashed: true, Placement: chart.Keyed,
+			Label: wording.Limit(m.Name) + "  " + wording.Short(m.Median),
 		})
 	}
 }
 
-func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy, peak *profile.Case) {
+func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype roofline.DType,
+	policy roofline.Policy, peak *profile.Case) {
 	dashed := func(label string) chart.Line {
 		return chart.Line{Color: chart.Muted, Width: 0.8, Dashed: true, Label: label}
 	}
 	for _, m := range f.Family(record.Ceiling) {
 		name := m.Name
-		if name.Policy == policy && m != peak && (name.DType == dtype || dtype == roofline.Int64 && name.Kind == record.Shuffle) {
+		if name.Policy == policy && m != peak &&
+			(name.DType == dtype || dtype == roofline.Int64 && name.Kind == record.Shuffle) {
 			c.flat(&m.Summary, dashed(wording.Limit(name)))
 		}
 	}
 	if matrix := f.Find(record.Name{Family: record.Matrix, DType: dtype, Policy: policy}); matrix != nil {
 		c.flat(&matrix.Summary, chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
 	}
-	if all := f.peak(dtype, roofline.Physical); all != nil && policy == roofline.Single && (all.Setup == nil || all.Setup.Workers() > 1) {
+	if all := f.peak(dtype, roofline.Physical); all != nil && policy == roofline.Single &&
+		(all.Setup == nil || all.Setup.Workers() > 1) {
 		// Far above the roof, the line would squash the rest of the chart.
 		if all.Median > 20*peak.Median {
-			figure.Notes = append(figure.Notes, fmt.Sprintf("All cores reach %s GOP/s, above this chart.", wording.Short(all.Median)))
+			figure.Notes = append(figure.Notes,
+				fmt.Sprintf("All cores reach %s GOP/s, above this chart.", wording.Short(all.Median)))
 		} else {
 			c.flat(&all.Summary, dashed("all cores"))
 		}
@@ -149,7 +165,10 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 		}
 		name, _ := record.SplitProcs(document.Printable(w.Name))
 		names, longest = append(names, name), max(longest, w.Nanos)
-		points = append(points, chart.Point{X: intensity, Y: w.GOPs, Radius: w.Nanos, Color: levelColor(level), Label: strconv.Itoa(i + 1)})
+		points = append(points, chart.Point{
+			X: intensity, Y: w.GOPs, Radius: w.Nanos,
+			Color: levelColor(level), Label: strconv.Itoa(i + 1),
+		})
 		c.include(intensity/1.6, w.GOPs/1.6)
 		c.include(intensity*1.6, w.GOPs*1.3)
 	}
@@ -161,6 +180,7 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 		c.Points = append(c.Points, point)
 	}
 	if len(undrawn) > 0 {
-		figure.Notes = append(figure.Notes, fmt.Sprintf("Not drawn: %s of the table, such as number %s.", wording.Count(len(undrawn), "workload"), undrawn[0]))
+		figure.Notes = append(figure.Notes, fmt.Sprintf("Not drawn: %s of the table, such as number %s.",
+			wording.Count(len(undrawn), "workload"), undrawn[0]))
 	}
 }

@@ -13,14 +13,18 @@ import (
 )
 
 func (f figures) scalingSection() document.Section {
-	panel := &chart.XY{Height: 280, X: chart.Axis{Label: "cores", Log: true}, Y: chart.Axis{Label: "GB/s, all cores together", Log: true}}
+	panel := &chart.XY{
+		Height: 280, X: chart.Axis{Label: "cores", Log: true},
+		Y: chart.Axis{Label: "GB/s, all cores together", Log: true},
+	}
 	figure := &chart.Figure{Title: "Read bandwidth against core count"}
 	for _, level := range record.Levels() {
 		line := chart.Line{Color: levelColor(level), Width: 1.8, Dots: true}
 		for _, m := range f.Scaling(level) {
 			low, high := m.Bounds()
 			workers := float64(m.Name.Workers)
-			line.Vertices, panel.X.Ticks = append(line.Vertices, chart.Vertex{X: workers, Y: m.Median, Low: low, High: high}), append(panel.X.Ticks, workers)
+			line.Vertices, panel.X.Ticks = append(line.Vertices,
+				chart.Vertex{X: workers, Y: m.Median, Low: low, High: high}), append(panel.X.Ticks, workers)
 			line.Label = fmt.Sprintf("%s  %s GB/s", level, wording.Short(m.Median))
 		}
 		if line.Vertices != nil {
@@ -55,5 +59,6 @@ func saturation(ram []*profile.Case) string {
 		return fmt.Sprintf("RAM bandwidth is still rising at %s, where it is %s GB/s: %.1f times that of %s.",
 			cores, wording.Short(best), best/ram[0].Median, wording.Count(ram[0].Name.Workers, "core"))
 	}
-	return fmt.Sprintf("RAM saturates at %s, which reach %.0f%% of the best bandwidth, %s GB/s.", cores, 100*enough.Median/best, wording.Short(best))
+	return fmt.Sprintf("RAM saturates at %s, which reach %.0f%% of the best bandwidth, %s GB/s.",
+		cores, 100*enough.Median/best, wording.Short(best))
 }

@@ -16,7 +16,8 @@ func statFigure(runs []*topdown.Run) *chart.Figure {
 	figure := &chart.Figure{Title: document.Printable(statTitle(runs))}
 	bars := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: percentOfSlots, Max: 100, Fixed: true}}}}
 	add := func(label string, cell chart.Cell) {
-		bars.Labels, bars.Columns[0].Cells = append(bars.Labels, document.Printable(label)), append(bars.Columns[0].Cells, cell)
+		bars.Labels = append(bars.Labels, document.Printable(label))
+		bars.Columns[0].Cells = append(bars.Columns[0].Cells, cell)
 	}
 	for n, run := range runs[:min(len(runs), mostRuns)] {
 		prefix := ""
@@ -30,7 +31,11 @@ func statFigure(runs []*topdown.Run) *chart.Figure {
 				if c.Parts != nil && run.Detailed {
 					caption += fmt.Sprintf(" (%s %.1f%%)", c.Parts[0].Name, c.Parts[0].Percent)
 				}
-				add(prefix+scoped(shares.Scope, c.Name), chart.Cell{Marks: []chart.Mark{{Value: min(c.Percent, 100), Color: slotColor(i), Shape: chart.Bar}}, Caption: caption})
+				add(prefix+scoped(shares.Scope, c.Name),
+					chart.Cell{
+						Marks:   []chart.Mark{{Value: min(c.Percent, 100), Color: slotColor(i), Shape: chart.Bar}},
+						Caption: caption,
+					})
 			}
 		}
 		if bottleneck := wording.Bottleneck(run.Bottleneck()); bottleneck != "" {
@@ -66,7 +71,9 @@ func timePanels(intervals []*topdown.Reading) (panels []chart.Panel) {
 			}
 			if byTitle[title] == nil {
 				byTitle[title] = &chart.XY{
-					Height: 135, LabelRoom: 130, X: chart.Axis{Label: "seconds", Max: intervals[len(intervals)-1].End + 1e-9, Fixed: true}, Y: chart.Axis{Label: document.Printable(rate.Unit)},
+					Height: 135, LabelRoom: 130,
+					X: chart.Axis{Label: "seconds", Max: intervals[len(intervals)-1].End + 1e-9, Fixed: true},
+					Y: chart.Axis{Label: document.Printable(rate.Unit)},
 				}
 				// The shares matter most, so they are never among the panels left out.
 				at := len(panels)
@@ -76,15 +83,18 @@ func timePanels(intervals []*topdown.Reading) (panels []chart.Panel) {
 				panels = slices.Insert(panels, at, chart.Panel(byTitle[title]))
 			}
 			panel := byTitle[title]
-			i := slices.IndexFunc(panel.Lines, func(line chart.Line) bool { return line.Label == document.Printable(label) })
+			i := slices.IndexFunc(panel.Lines,
+				func(line chart.Line) bool { return line.Label == document.Printable(label) })
 			if i < 0 {
 				color := chart.Blue
 				if rate.Unit == percentOfSlots {
 					color = slotColor(len(panel.Lines))
 				}
-				i, panel.Lines = len(panel.Lines), append(panel.Lines, chart.Line{Color: color, Width: 1.4, Label: document.Printable(label), Dots: len(intervals) <= 40})
+				i, panel.Lines = len(panel.Lines), append(panel.Lines,
+					chart.Line{Color: color, Width: 1.4, Label: document.Printable(label), Dots: len(intervals) <= 40})
 			}
-			panel.Lines[i].Vertices = append(panel.Lines[i].Vertices, chart.Vertex{X: r.End - r.Seconds/2, Y: rate.Value})
+			panel.Lines[i].Vertices = append(panel.Lines[i].Vertices,
+				chart.Vertex{X: r.End - r.Seconds/2, Y: rate.Value})
 		}
 	}
 	return panels[:min(len(panels), mostPanels)]

@@ -17,7 +17,8 @@ import (
 // curveOf draws cases against what x gives for each.
 func curveOf(cases []*profile.Case, color chart.Color, label string, x func(*profile.Case) float64) chart.Line {
 	line := chart.Line{Color: color, Width: 1.6, Dots: true, Label: label}
-	for _, m := range slices.SortedFunc(slices.Values(cases), func(a, b *profile.Case) int { return cmp.Compare(x(a), x(b)) }) {
+	for _, m := range slices.SortedFunc(slices.Values(cases),
+		func(a, b *profile.Case) int { return cmp.Compare(x(a), x(b)) }) {
 		low, high := m.Bounds()
 		line.Vertices = append(line.Vertices, chart.Vertex{X: x(m), Y: m.Median, Low: low, High: high})
 	}
@@ -36,10 +37,14 @@ func (f figures) sweepSection() document.Section {
 	for _, kind := range []record.Kind{record.OfLatency, record.OfReads} {
 		cases := f.Sweep(record.Sweep, kind)
 		if len(cases) == 0 {
-			figure.Notes = append(figure.Notes, fmt.Sprintf("The %s sweep is missing: %s.", kind, f.whyFamilyMissing(record.Sweep)))
+			figure.Notes = append(figure.Notes,
+				fmt.Sprintf("The %s sweep is missing: %s.", kind, f.whyFamilyMissing(record.Sweep)))
 			continue
 		}
-		panel := &chart.XY{Height: 230, X: sizeAxis("working set"), Y: chart.Axis{Label: string(cases[0].Name.Unit()), Log: true}}
+		panel := &chart.XY{
+			Height: 230, X: sizeAxis("working set"),
+			Y: chart.Axis{Label: string(cases[0].Name.Unit()), Log: true},
+		}
 		line := curveOf(cases, chart.Ink, "", bytesOf)
 		lowest, highest := line.Vertices[0].Low, line.Vertices[0].High
 		for _, v := range line.Vertices {
@@ -49,13 +54,15 @@ func (f figures) sweepSection() document.Section {
 			if m.Declared > 0 {
 				x := float64(m.Declared)
 				panel.Lines = append(panel.Lines, chart.Line{
-					Vertices: []chart.Vertex{{X: x, Y: lowest}, {X: x, Y: highest}}, Color: levelColor(m.Level), Width: 1, Dashed: true,
+					Vertices: []chart.Vertex{{X: x, Y: lowest}, {X: x, Y: highest}},
+					Color:    levelColor(m.Level), Width: 1, Dashed: true,
 					Placement: chart.Above, Label: fmt.Sprintf("%s %s", m.Level, bytesize.Format(m.Declared)),
 				})
 			}
 			if m.Measured > 0 && kind == record.OfLatency {
 				panel.Points = append(panel.Points, chart.Point{
-					X: float64(m.Measured), Y: heightAt(line.Vertices, float64(m.Measured)), Radius: 4.5, Color: levelColor(m.Level), Shape: chart.Ring,
+					X: float64(m.Measured), Y: heightAt(line.Vertices, float64(m.Measured)),
+					Radius: 4.5, Color: levelColor(m.Level), Shape: chart.Ring,
 					Label: "measured " + bytesize.Format(m.Measured),
 				})
 			}

@@ -81,7 +81,8 @@ type barRow struct {
 
 // shownPolicies returns the two that every host has, measured or not, and then any others.
 func (f figures) shownPolicies() []roofline.Policy {
-	return append(record.Policies(), slices.DeleteFunc(f.Policies(), func(p roofline.Policy) bool { return slices.Contains(record.Policies(), p) })...)
+	return append(record.Policies(), slices.DeleteFunc(f.Policies(),
+		func(p roofline.Policy) bool { return slices.Contains(record.Policies(), p) })...)
 }
 
 // bars draws the rows in a column for each policy, two side by side.
@@ -94,7 +95,10 @@ func (f figures) bars(title, unit string, rows []barRow) *chart.Figure {
 			panel.Labels = append(panel.Labels, row.label)
 		}
 		for _, policy := range pair {
-			column := chart.Column{Title: f.policyTitle(policy), Axis: chart.Axis{Label: unit}, Cells: make([]chart.Cell, len(rows))}
+			column := chart.Column{
+				Title: f.policyTitle(policy), Axis: chart.Axis{Label: unit},
+				Cells: make([]chart.Cell, len(rows)),
+			}
 			for i, row := range rows {
 				if row.label != "" {
 					column.Cells[i] = f.barCell(row.name.Under(policy), row.color, &notes)
@@ -114,7 +118,10 @@ func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) 
 		return notes.missing(f.whyMissing(name))
 	}
 	low, high := m.Bounds()
-	return chart.Cell{Marks: []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}}, Caption: wording.Short(m.Median)}
+	return chart.Cell{
+		Marks:   []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}},
+		Caption: wording.Short(m.Median),
+	}
 }
 
 // firstWith returns two cases' figures under the first policy that has both.

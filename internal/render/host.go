@@ -29,7 +29,8 @@ func Topology(host profile.Host) *document.Document {
 			add(document.Header("level kind size_bytes line_size_bytes instances threads_each confidence")...)
 			for _, c := range host.Topology.Caches {
 				add(
-					document.Integer(c.Level), document.Text(c.Kind), document.Integer(c.Size), document.Integer(c.LineSize),
+					document.Integer(c.Level), document.Text(c.Kind), document.Integer(c.Size),
+					document.Integer(c.LineSize),
 					document.Integer(c.Instances), document.Integer(c.Sharing), document.Text(c.Confidence),
 				)
 			}
@@ -99,7 +100,8 @@ func rounds(d profile.Diagnostics) string {
 
 func cacheTable(topology *record.Topology) *document.Table {
 	t := document.NewTable("Caches",
-		document.Words("level", "kind"), document.Numbers("size", "line", "instances", "threads each"), document.Words("confidence"))
+		document.Words("level", "kind"), document.Numbers("size", "line", "instances", "threads each"),
+		document.Words("confidence"))
 	if topology == nil {
 		return t
 	}

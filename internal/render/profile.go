@@ -54,7 +54,8 @@ func (f figures) body(medium document.Medium) []document.Block {
 	}
 	reference = append(reference, f.unpooledTable(), f.skippedTable(), f.benchmarkTable())
 	if medium == document.Page {
-		return append([]document.Block{f.workloadTable(), f.adviceTable(), f.partTable(), f.byteRateTable()}, reference...)
+		return append([]document.Block{f.workloadTable(), f.adviceTable(), f.partTable(), f.byteRateTable()},
+			reference...)
 	}
 	host := []document.Block{document.FactTable("Host", hostFacts(f.Profile))}
 	own := []document.Block{f.byteRateTable(), f.partTable(), f.workloadTable()}
@@ -98,7 +99,8 @@ func (f figures) headlines() (headlines []document.Headline) {
 		h := document.Headline{Label: label, Unit: string(name.Unit())}
 		switch {
 		case one != nil && all != nil:
-			h.Value, h.Detail = wording.Short(one.Median), fmt.Sprintf("on one core; %s on all", wording.Short(all.Median))
+			h.Value = wording.Short(one.Median)
+			h.Detail = fmt.Sprintf("on one core; %s on all", wording.Short(all.Median))
 		case one != nil:
 			h.Value, h.Detail = wording.Short(one.Median), "on one core"
 		case all != nil:

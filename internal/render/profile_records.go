@@ -62,7 +62,8 @@ func (f figures) records(add func(...document.Field)) {
 	for _, r := range f.Ridges() {
 		write(figureRecord{
 			section: "ridge", benchmark: record.PeakOf(r.DType, r.Policy).String(), unit: "OP/B",
-			name: record.Name{DType: r.DType, Policy: r.Policy, Level: r.Level}, summary: &stats.Summary{Median: r.Ridge()},
+			name:    record.Name{DType: r.DType, Policy: r.Policy, Level: r.Level},
+			summary: &stats.Summary{Median: r.Ridge()},
 		})
 	}
 	for _, w := range f.Workloads {
@@ -70,7 +71,10 @@ func (f figures) records(add func(...document.Field)) {
 	}
 	for _, b := range f.Benchmarks {
 		for i, m := range b.Metrics {
-			write(figureRecord{section: "benchmark", benchmark: b.Name, origin: f.originOf(b), unit: m.Unit, summary: &b.Metrics[i].Summary})
+			write(figureRecord{
+				section: "benchmark", benchmark: b.Name, origin: f.originOf(b),
+				unit: m.Unit, summary: &b.Metrics[i].Summary,
+			})
 		}
 	}
 	for _, skip := range f.Skipped {
@@ -97,7 +101,8 @@ func writeWorkload(w *placement.Workload, write func(figureRecord)) {
 	figure := func(level roofline.Level, unit string, value float64) {
 		write(figureRecord{
 			section: "workload", benchmark: w.Name, origin: w.Package, note: string(w.Source),
-			name: record.Name{Level: level, Policy: w.Policy, DType: w.DType}, unit: unit, summary: &stats.Summary{Median: value},
+			name: record.Name{Level: level, Policy: w.Policy, DType: w.DType}, unit: unit,
+			summary: &stats.Summary{Median: value},
 		})
 	}
 	figure("", "GOP/s", w.GOPs)

@@ -131,7 +131,8 @@ func levelColumns() []document.Column {
 }
 
 // latencyAndReads has a row for each name, in which its two kinds stand side by side.
-func (f figures) latencyAndReads(family record.Family, t *document.Table, key func(record.Name) []string) *document.Table {
+func (f figures) latencyAndReads(family record.Family, t *document.Table,
+	key func(record.Name) []string) *document.Table {
 	t.Columns = append(t.Columns, document.Numbers("ns/load", "95% CI", "GB/s", "95% CI")...)
 	seen := map[record.Name]bool{}
 	for _, c := range f.Family(family) {
@@ -151,21 +152,25 @@ func (f figures) sweepTable() *document.Table {
 }
 
 func (f figures) numaTable() *document.Table {
-	return f.latencyAndReads(record.NUMA, document.NewTable("NUMA", document.Numbers("cores of node", "memory of node")),
+	return f.latencyAndReads(record.NUMA,
+		document.NewTable("NUMA", document.Numbers("cores of node", "memory of node")),
 		func(n record.Name) []string { return []string{strconv.Itoa(n.From), strconv.Itoa(n.To)} })
 }
 
 func (f figures) intensityTable() *document.Table {
-	t := document.NewTable("One kernel along the roofline", document.Words("level"), document.Numbers("OP/B", "GOP/s", "95% CI", "of roof"))
+	t := document.NewTable("One kernel along the roofline", document.Words("level"),
+		document.Numbers("OP/B", "GOP/s", "95% CI", "of roof"))
 	for _, c := range f.Family(record.Intensity) {
 		intensity, share := f.ShareOfRoof(c)
-		t.Add(string(c.Name.Level), wording.Short(intensity), wording.Number(c.Median), wording.Spread(&c.Summary), orNone(share, wording.Percent))
+		t.Add(string(c.Name.Level), wording.Short(intensity), wording.Number(c.Median),
+			wording.Spread(&c.Summary), orNone(share, wording.Percent))
 	}
 	return t
 }
 
 func (f figures) unpooledTable() *document.Table {
-	t := document.NewTable("Unpooled samples", document.Words("benchmark"), document.Numbers("median"), document.Words("unit"),
+	t := document.NewTable("Unpooled samples", document.Words("benchmark"),
+		document.Numbers("median"), document.Words("unit"),
 		document.Numbers("95% CI"), document.Words("kernel"), document.Numbers("workers", "working set"))
 	for _, c := range f.Unpooled {
 		taken := c.Setup.Conditions()
@@ -195,7 +200,8 @@ func (f figures) benchmarkTable() *document.Table {
 			previous = origin
 		}
 		first := &b.Metrics[0]
-		others := wording.Each(b.Metrics[1:], func(m profile.Metric) string { return wording.Number(m.Median) + " " + m.Unit })
+		others := wording.Each(b.Metrics[1:],
+			func(m profile.Metric) string { return wording.Number(m.Median) + " " + m.Unit })
 		t.Add(b.Name, strconv.Itoa(len(first.Samples)), wording.Number(first.Median), first.Unit,
 			wording.Spread(&first.Summary), strings.Join(others, ", "))
 	}

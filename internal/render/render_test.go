@@ -83,7 +83,8 @@ func TestLabelsDoNotCollide(t *testing.T) {
 		if *pictures != "" {
 			var page bytes.Buffer
 			dir := filepath.Join(*pictures, name)
-			if err := errors.Join(output.Charts(dir, doc), doc.WriteHTML(&page), os.WriteFile(filepath.Join(dir, "report.html"), page.Bytes(), 0o666)); err != nil {
+			if err := errors.Join(output.Charts(dir, doc), doc.WriteHTML(&page),
+				os.WriteFile(filepath.Join(dir, "report.html"), page.Bytes(), 0o666)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -117,8 +118,12 @@ func TestGapsAreMarkedWithTheirReason(t *testing.T) {
 }
 
 func TestSaturation(t *testing.T) {
-	for cores, want := range map[int]string{256: "saturates at 128 cores", 14: "still rising at 14 cores", 1: "unknown"} {
-		f := figures{synthetic.Analyse(t, synthetic.Text(t, synthetic.Server(cores), measure.Options{Bench: "Scaling"}, 1))}
+	for cores, want := range map[int]string{
+		256: "saturates at 128 cores",
+		14:  "still rising at 14 cores", 1: "unknown",
+	} {
+		f := figures{synthetic.Analyse(t,
+			synthetic.Text(t, synthetic.Server(cores), measure.Options{Bench: "Scaling"}, 1))}
 		if got := f.scalingSection().Views[0].Finding; !strings.Contains(got, want) {
 			t.Errorf("%d cores: got %q, want %q", cores, got, want)
 		}
@@ -131,7 +136,8 @@ func hostileText(t testing.TB) []byte {
 	text := synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1, Quick: true, Budget: 16 << 20}, 1)
 	quoted := strings.NewReplacer("\x07", `\u0007`).Replace(hostile)
 	text = regexp.MustCompile(`("(?:processor|kernel|reason|confidence)":")`).ReplaceAll(text, []byte("${1}"+quoted))
-	return append(text, "pkg: "+hostile+"\nBenchmark"+hostile+" 1 5 ns/op 7 float32-ops/op 9 L1-B/op 9 core-B/op 2 "+hostile+"\nFAIL "+hostile+"\n"...)
+	return append(text, "pkg: "+hostile+"\nBenchmark"+hostile+
+		" 1 5 ns/op 7 float32-ops/op 9 L1-B/op 9 core-B/op 2 "+hostile+"\nFAIL "+hostile+"\n"...)
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -165,7 +171,8 @@ func TestNamesStayText(t *testing.T) {
 	for _, section := range doc.Sections() {
 		var svg bytes.Buffer
 		var root struct{ XMLName xml.Name }
-		if err := errors.Join(section.Views[0].Figure.SVG(&svg), xml.Unmarshal(svg.Bytes(), &root)); err != nil || strings.Contains(svg.String(), "<script") {
+		if err := errors.Join(section.Views[0].Figure.SVG(&svg), xml.Unmarshal(svg.Bytes(), &root)); err != nil ||
+			strings.Contains(svg.String(), "<script") {
 			t.Errorf("the SVG of %s is not clean: %v", section.ID, err)
 		}
 	}
@@ -173,7 +180,8 @@ func TestNamesStayText(t *testing.T) {
 
 // FuzzReport holds that whatever can be read can be written in every format, and read back.
 func FuzzReport(f *testing.F) {
-	text := synthetic.Text(f, synthetic.Server(2), measure.Options{Bench: "Compute/float32/single|Memory/RAM/single/read|Scaling/RAM", Count: 1}, 1)
+	text := synthetic.Text(f, synthetic.Server(2),
+		measure.Options{Bench: "Compute/float32/single|Memory/RAM/single/read|Scaling/RAM", Count: 1}, 1)
 	text = append(text, "BenchmarkA-2 1 5 ns/op 7 float32-ops/op 9 RAM-B/op 3 MB/s\n"...)
 	var saved bytes.Buffer
 	if err := mustView(f, text).WriteJSON(&saved); err != nil {

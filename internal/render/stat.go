@@ -34,7 +34,8 @@ func Stat(runs []*topdown.Run) *document.Document {
 		Body: func(document.Medium) (body []document.Block) {
 			for _, run := range runs {
 				body = append(body, usageTable(run), countTable(run), rateTable(run),
-					seriesTable("By core", run.Cores), seriesTable("Over time", run.Intervals), treeTable(run.Processes),
+					seriesTable("By core", run.Cores), seriesTable("Over time", run.Intervals),
+					treeTable(run.Processes),
 					&document.List{Title: "Notes", Items: run.Notes}, topDownTable(run))
 			}
 			return body
@@ -101,7 +102,8 @@ func usageTable(run *topdown.Run) *document.Table {
 }
 
 func countTable(run *topdown.Run) *document.Table {
-	t := document.NewTable("Counts", document.Words("event"), document.Numbers("count"), document.Words(""), document.Numbers("counted", ""))
+	t := document.NewTable("Counts", document.Words("event"), document.Numbers("count"),
+		document.Words(""), document.Numbers("counted", ""))
 	for _, c := range run.Counts {
 		row := []string{scoped(c.Scope, c.Event), c.Missing, "", "", ""}
 		if c.Value != nil {
@@ -156,7 +158,10 @@ func figuresOf(r *topdown.Reading) []topdown.Rate {
 	rates := slices.Clone(r.Rates)
 	for _, shares := range r.TopDown {
 		for _, c := range shares.Categories {
-			rates = append(rates, topdown.Rate{Scope: shares.Scope, Name: string(c.Name), Value: c.Percent, Unit: percentOfSlots})
+			rates = append(rates, topdown.Rate{
+				Scope: shares.Scope, Name: string(c.Name),
+				Value: c.Percent, Unit: percentOfSlots,
+			})
 		}
 	}
 	for i := 0; len(r.Rates)+len(r.TopDown) == 0 && i < len(r.Counts); i++ {
@@ -170,7 +175,8 @@ func figuresOf(r *topdown.Reading) []topdown.Rate {
 const percentOfSlots = "% of slots"
 
 func heading(rate topdown.Rate) string {
-	unit := strings.NewReplacer("per 1000 instructions", "/1000", "per CPU second", "/s", percentOfSlots, "%").Replace(rate.Unit)
+	unit := strings.NewReplacer("per 1000 instructions", "/1000", "per CPU second",
+		"/s", percentOfSlots, "%").Replace(rate.Unit)
 	return strings.TrimSpace(scoped(rate.Scope, rate.Name) + " " + unit)
 }
 

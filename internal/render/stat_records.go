@@ -21,7 +21,8 @@ func statRecords(runs []*topdown.Run, add func(...document.Field)) {
 	add(document.Header("run part kind scope name value unit counted note")...)
 	for i, run := range runs {
 		write := func(r statRecord) {
-			add(document.Integer(i+1), document.Text(r.part), document.Text(r.kind), document.Text(r.scope), document.Text(r.name),
+			add(document.Integer(i+1), document.Text(r.part), document.Text(r.kind),
+				document.Text(r.scope), document.Text(r.name),
 				document.Optional(r.value), document.Text(r.unit), document.Optional(r.counted), document.Text(r.note))
 		}
 		for _, u := range usageRows(run.Usage) {
@@ -32,7 +33,10 @@ func statRecords(runs []*topdown.Run, add func(...document.Field)) {
 			writeReading(readingLabel(r), r, write)
 		}
 		walkTree(run.Processes, 0, func(p *topdown.Process, depth int) {
-			write(statRecord{part: strconv.Itoa(p.PID), kind: "process", name: p.Name, value: p.CPU, unit: "s", note: "depth " + strconv.Itoa(depth)})
+			write(statRecord{
+				part: strconv.Itoa(p.PID), kind: "process", name: p.Name,
+				value: p.CPU, unit: "s", note: "depth " + strconv.Itoa(depth),
+			})
 		})
 		for _, note := range append(slices.Clone(run.Notes), wording.Bottleneck(run.Bottleneck())) {
 			if note != "" {
@@ -47,11 +51,17 @@ func writeReading(part string, r *topdown.Reading, write func(statRecord)) {
 		write(statRecord{part, "count", c.Scope, string(c.Event), c.Value, &c.Counted, c.Unit, c.Missing})
 	}
 	for _, rate := range r.Rates {
-		write(statRecord{part: part, kind: "rate", scope: rate.Scope, name: rate.Name, value: &rate.Value, unit: rate.Unit})
+		write(statRecord{
+			part: part, kind: "rate", scope: rate.Scope, name: rate.Name,
+			value: &rate.Value, unit: rate.Unit,
+		})
 	}
 	for _, shares := range r.TopDown {
 		share := func(name topdown.Use, percent float64, unit string) {
-			write(statRecord{part: part, kind: "topdown", scope: shares.Scope, name: string(name), value: &percent, unit: unit})
+			write(statRecord{
+				part: part, kind: "topdown", scope: shares.Scope,
+				name: string(name), value: &percent, unit: unit,
+			})
 		}
 		for _, c := range shares.Categories {
 			share(c.Name, c.Percent, "%")

@@ -45,7 +45,8 @@ func views() []view {
 			"One load on each 4 KiB, on small pages and on huge ones. The data is the same, "+
 				"so the gap is the cost of address translation. In a VM whose host uses small pages, huge ones gain little."),
 		listed(record.CoreToCore, "Core-to-core latency").drawn(figures.coreView, "Core-to-core latency",
-			"The time to hand a cache line from one CPU to another, on up to "+strconv.Itoa(record.MostSampledCores)+" sampled cores. "+
+			"The time to hand a cache line from one CPU to another, on up to "+
+				strconv.Itoa(record.MostSampledCores)+" sampled cores. "+
 				"Blocks of one shade are cores that share a cache or a die."),
 		listed(record.Pair, "float32 peak of two CPUs"),
 		listed(record.Sharing, "False sharing").drawn(figures.sharingView, "False sharing",

@@ -16,7 +16,8 @@ import (
 func workloadName(w *placement.Workload) string { return fmt.Sprintf("%s (%s)", w.Name, w.Source) }
 
 func placementColumns() []document.Column {
-	return slices.Concat(document.Numbers("GOP/s", "OP/B"), document.Words("link", "bound"), document.Numbers("of roof"))
+	return slices.Concat(document.Numbers("GOP/s", "OP/B"), document.Words("link", "bound"),
+		document.Numbers("of roof"))
 }
 
 func placementCells(w *placement.Workload) []string {
@@ -45,8 +46,10 @@ func (f figures) workloadTable() *document.Table {
 			return has
 		})
 	})
-	t := document.NewTable("Workloads", document.Numbers("#"), document.Words("workload", "dtype", "policy"), document.Numbers("time"),
-		placementColumns(), document.Numbers("could save"), document.Words("next ceiling"), document.Numbers(counters...))
+	t := document.NewTable("Workloads", document.Numbers("#"),
+		document.Words("workload", "dtype", "policy"), document.Numbers("time"),
+		placementColumns(), document.Numbers("could save"), document.Words("next ceiling"),
+		document.Numbers(counters...))
 	t.Note = "Ranked by the time per iteration that reaching the roof would save. The link is the one that allows the lowest rate."
 	for i, w := range f.Workloads {
 		saving, next := wording.None, wording.None
@@ -57,7 +60,10 @@ func (f figures) workloadTable() *document.Table {
 			next = fmt.Sprintf("%s, %.1f×", wording.Step(w.Next), w.Next.Speedup)
 		}
 		t.Add(slices.Concat(
-			[]string{strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy), wording.Duration(w.Nanos)},
+			[]string{
+				strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy),
+				wording.Duration(w.Nanos),
+			},
 			placementCells(w), []string{saving, next},
 			wording.Each(counters, func(unit string) string { return cellOf(w.Counters, unit, wording.Short) }),
 		)...)
@@ -80,13 +86,17 @@ func (f figures) adviceTable() *document.Table {
 // adviceLists stands for adviceTable in a terminal, which cannot wrap a cell.
 func (f figures) adviceLists() (lists []document.Block) {
 	for i, w := range f.Workloads {
-		lists = append(lists, &document.List{Title: fmt.Sprintf("%d. %s", i+1, workloadName(w)), Items: adviceAndNotes(w)})
+		lists = append(lists, &document.List{
+			Title: fmt.Sprintf("%d. %s", i+1, workloadName(w)),
+			Items: adviceAndNotes(w),
+		})
 	}
 	return lists
 }
 
 func (f figures) partTable() *document.Table {
-	t := document.NewTable("Functions and loops", document.Numbers("#"), document.Words("part", "position"), document.Numbers("time"),
+	t := document.NewTable("Functions and loops", document.Numbers("#"),
+		document.Words("part", "position"), document.Numbers("time"),
 		document.Words("dtype"), placementColumns(), document.Words("width"), document.Numbers("FMA"))
 	t.Note = "A function includes its loops, but not the functions that it calls. A loop leaves out the loops inside it."
 	for i, w := range f.Workloads {
@@ -96,7 +106,10 @@ func (f figures) partTable() *document.Table {
 				width = fmt.Sprintf("%d bits", part.Mix.VectorBits)
 			}
 			t.Add(slices.Concat(
-				[]string{strconv.Itoa(i + 1), part.Name, part.Position, wording.Percent(*part.TimeShare), string(part.DType)},
+				[]string{
+					strconv.Itoa(i + 1), part.Name, part.Position,
+					wording.Percent(*part.TimeShare), string(part.DType),
+				},
 				placementCells(part), []string{width, fmt.Sprintf("%.0f%%", 100*part.Mix.FMAShare)},
 			)...)
 		}
@@ -118,7 +131,8 @@ func (f figures) byteRateTable() *document.Table {
 			return cellOf(r.OfRead, level, wording.Percent) + " / " + cellOf(r.OfCopy, level, wording.Percent)
 		})
 		notes := strings.Join(wording.Each(r.Notes, wording.Note), " ")
-		t.Add(slices.Concat([]string{r.Name, string(r.Policy), wording.Short(r.GBps), perCycle}, shares, []string{notes})...)
+		t.Add(slices.Concat([]string{r.Name, string(r.Policy), wording.Short(r.GBps), perCycle},
+			shares, []string{notes})...)
 	}
 	return t
 }

@@ -52,7 +52,10 @@ func (c *Comparison) collect(names suffixes) {
 	rows := map[key]*Row{}
 	add := func(side int, k key, cell *Cell) *Row {
 		if rows[k] == nil {
-			rows[k] = &Row{Package: k.pkg, Name: k.name, Unit: k.unit, Better: directionOf(k.unit), Cells: make([]*Cell, len(c.Sides))}
+			rows[k] = &Row{
+				Package: k.pkg, Name: k.name, Unit: k.unit, Better: directionOf(k.unit),
+				Cells: make([]*Cell, len(c.Sides)),
+			}
 			c.Rows = append(c.Rows, rows[k])
 		}
 		rows[k].Cells[side] = cell

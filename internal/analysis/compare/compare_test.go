@@ -67,27 +67,32 @@ func TestGate(t *testing.T) {
 		want                 compare.Status
 		says                 string
 	}{
-		"slower":                {timed(100), timed(110), "", compare.Fail, "to 110.4 ns/op (+10.0%"},
-		"slightly slower":       {timed(100), timed(104), "", compare.Pass, ""},
-		"faster":                {timed(100), timed(50), "", compare.Pass, ""},
-		"a rise in MB/s":        {in("MB/s", 100), in("MB/s", 200), "", compare.Pass, ""},
-		"a fall in MB/s":        {in("MB/s", 100), in("MB/s", 90), "", compare.Fail, "MB/s"},
-		"an unknown unit":       {in("errors/s", 100) + timed(1), in("errors/s", 1) + timed(1), "", compare.Pass, ""},
-		"only unknown units":    {in("hits", 100), in("hits", 1), "", compare.Unknown, "known direction"},
-		"a declared direction":  {in("hits", 100), "Unit hits better=higher\n" + in("hits", 1), "", compare.Fail, "hits"},
+		"slower":             {timed(100), timed(110), "", compare.Fail, "to 110.4 ns/op (+10.0%"},
+		"slightly slower":    {timed(100), timed(104), "", compare.Pass, ""},
+		"faster":             {timed(100), timed(50), "", compare.Pass, ""},
+		"a rise in MB/s":     {in("MB/s", 100), in("MB/s", 200), "", compare.Pass, ""},
+		"a fall in MB/s":     {in("MB/s", 100), in("MB/s", 90), "", compare.Fail, "MB/s"},
+		"an unknown unit":    {in("errors/s", 100) + timed(1), in("errors/s", 1) + timed(1), "", compare.Pass, ""},
+		"only unknown units": {in("hits", 100), in("hits", 1), "", compare.Unknown, "known direction"},
+		"a declared direction": {in("hits", 100), "Unit hits better=higher\n" + in("hits", 1),
+			"", compare.Fail, "hits"},
 		"a threshold by name":   {timed(100), timed(110), "^A$=20% 1%", compare.Pass, ""},
 		"just over a threshold": {timed(100), timed(121), "20%", compare.Fail, "threshold 20%"},
 		"just under it":         {timed(100), timed(119), "20%", compare.Pass, ""},
 		"just over the default": {timed(100), timed(105.5), "", compare.Fail, "threshold 5%"},
 		"another unit's":        {timed(100), timed(110), "A@B/op=20%", compare.Fail, ""},
 		"a first allocation":    {allocs(0), allocs(1), "", compare.Fail, "from 0 to 1 allocs/op"},
-		"too few":               {samples("A", 3, 100, "ns/op") + end, samples("A", 3, 200, "ns/op") + end, "", compare.Unknown, "at least 4"},
-		"too few for so many":   {many(6, 100), many(6, 200), "", compare.Unknown, "40 comparisons, each side needs at least 7"},
-		"enough for so many":    {many(7, 100), many(7, 200), "", compare.Fail, "B0 "},
-		"FAIL":                  {timed(100), timed(100) + "--- FAIL: BenchmarkB\n", "", compare.Unknown, "line 10"},
-		"cut off":               {timed(100), samples("A-2", 8, 100, "ns/op"), "", compare.Unknown, "cut off"},
-		"nothing in common":     {timed(100), samples("B-2", 8, 100, "ns/op") + end, "", compare.Unknown, "no benchmark in common"},
-		"another CPU":           {"cpu: X\n" + timed(100), "cpu: Y\n" + timed(200), "", compare.Unknown, "differ in processor"},
+		"too few": {samples("A", 3, 100, "ns/op") + end,
+			samples("A", 3, 200, "ns/op") + end, "", compare.Unknown, "at least 4"},
+		"too few for so many": {many(6, 100), many(6, 200), "", compare.Unknown,
+			"40 comparisons, each side needs at least 7"},
+		"enough for so many": {many(7, 100), many(7, 200), "", compare.Fail, "B0 "},
+		"FAIL":               {timed(100), timed(100) + "--- FAIL: BenchmarkB\n", "", compare.Unknown, "line 10"},
+		"cut off":            {timed(100), samples("A-2", 8, 100, "ns/op"), "", compare.Unknown, "cut off"},
+		"nothing in common": {timed(100), samples("B-2", 8, 100, "ns/op") + end,
+			"", compare.Unknown, "no benchmark in common"},
+		"another CPU": {"cpu: X\n" + timed(100), "cpu: Y\n" + timed(200),
+			"", compare.Unknown, "differ in processor"},
 		"another core count":    {timed(100), samples("A-8", 8, 100, "ns/op") + end, "", compare.Unknown, "GOMAXPROCS"},
 		"noise hides the shift": {timed(100) + timed(200), timed(95) + timed(230), "", compare.Pass, ""},
 	} {
@@ -115,7 +120,8 @@ func TestNamesLineUp(t *testing.T) {
 		for _, change := range comparison.Changes() {
 			shared = append(shared, change.Name)
 		}
-		if got := fmt.Sprint(shared, comparison.Vanished, comparison.Appeared); got != fmt.Sprintf("[%s] [%s] [%s]", c.shared, c.vanished, c.appeared) {
+		if got := fmt.Sprint(shared, comparison.Vanished,
+			comparison.Appeared); got != fmt.Sprintf("[%s] [%s] [%s]", c.shared, c.vanished, c.appeared) {
 			t.Errorf("%q against %q: got %s", c.new, c.old, got)
 		}
 	}
@@ -136,7 +142,8 @@ func TestFiguresAreBenchstats(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	reader := csv.NewReader(strings.NewReader(testenv.Go(t, nil, "tool", "benchstat", "-format=csv", "-alpha=1", paths[0], paths[1])))
+	reader := csv.NewReader(strings.NewReader(testenv.Go(t, nil, "tool", "benchstat",
+		"-format=csv", "-alpha=1", paths[0], paths[1])))
 	reader.FieldsPerRecord = -1
 	table, err := reader.ReadAll()
 	if err != nil {
@@ -148,10 +155,13 @@ func TestFiguresAreBenchstats(t *testing.T) {
 		for i, cell := range row.Cells {
 			median, _ := strconv.ParseFloat(theirs[1+2*i], 64)
 			theirs[1+2*i] = fmt.Sprintf("%.6g", median/1e6)
-			ours = append(ours, fmt.Sprintf("%.6g", cell.Median), fmt.Sprintf("%.0f%%", 100*max(cell.Interval.High/cell.Median-1, 1-cell.Interval.Low/cell.Median)))
+			ours = append(ours, fmt.Sprintf("%.6g", cell.Median),
+				fmt.Sprintf("%.0f%%", 100*max(cell.Interval.High/cell.Median-1, 1-cell.Interval.Low/cell.Median)))
 		}
-		ours = append(ours, fmt.Sprintf("%+.2f%%", 100**row.Cells[1].Change), fmt.Sprintf("p=%.3f n=%d", *row.Cells[1].P, len(row.Cells[1].Samples)))
-		if got, want := strings.Replace(strings.Join(ours, " "), "+0.00%", "0.00%", 1), strings.Join(theirs[1:], " "); got != want {
+		ours = append(ours, fmt.Sprintf("%+.2f%%", 100**row.Cells[1].Change),
+			fmt.Sprintf("p=%.3f n=%d", *row.Cells[1].P, len(row.Cells[1].Samples)))
+		if got, want := strings.Replace(strings.Join(ours, " "), "+0.00%", "0.00%", 1),
+			strings.Join(theirs[1:], " "); got != want {
 			t.Errorf("%s: got %q, and benchstat has %q", row.Name, got, want)
 		}
 	}
@@ -167,16 +177,19 @@ func slowed(text, unit string) string {
 
 func TestTheSuite(t *testing.T) {
 	options := measure.Options{Bench: "Compute/float64/single|Memory/L3/single/read|Clock/single"}
-	old, again := string(synthetic.Text(t, synthetic.Server(2), options, 1)), string(synthetic.Text(t, synthetic.Server(2), options, 2))
+	old := string(synthetic.Text(t, synthetic.Server(2), options, 1))
+	again := string(synthetic.Text(t, synthetic.Server(2), options, 2))
 	slowClock := slowed(slowed(slowed(again, "GOP/s"), "GB/s"), "GHz")
 	options.Caches = map[roofline.Level]int64{"L3": 1 << 20}
 	for text, want := range map[string]string{
 		slowClock: "pass",
-		strings.ReplaceAll(slowed(again, "OP/cycle"), `"synthetic"`, `"other"`): "fail.*OP/cycle.*kernel changed from synthetic to other",
-		string(synthetic.Text(t, synthetic.Server(2), options, 3)):              "unknown.*working sets",
+		strings.ReplaceAll(slowed(again, "OP/cycle"), `"synthetic"`,
+			`"other"`): "fail.*OP/cycle.*kernel changed from synthetic to other",
+		string(synthetic.Text(t, synthetic.Server(2), options, 3)): "unknown.*working sets",
 	} {
 		c := mustCompare(t, "", old, text)
-		if c.RunGate(false); !regexp.MustCompile(want).MatchString(string(c.Gate.Status)+grounds(c)) || len(c.Gate.Regressions) > 1 {
+		if c.RunGate(false); !regexp.MustCompile(want).MatchString(string(c.Gate.Status)+grounds(c)) ||
+			len(c.Gate.Regressions) > 1 {
 			t.Errorf("got %+v, want %s", c.Gate, want)
 		}
 	}
@@ -184,9 +197,11 @@ func TestTheSuite(t *testing.T) {
 	work := func(nanos float64) string { return samples("W-8", 8, nanos, "ns/op 1000 float64-ops/op") + "PASS\n" }
 	c := mustCompare(t, "", old+work(100), slowClock+work(125))
 	if share := c.Shares[0].Fractions; math.Abs(*share[1] / *share[0] - 1) > 0.03 || !c.Controls[0].Moved {
-		t.Errorf("on a slower machine, the share went from %v to %v, and the controls are %+v", *share[0], *share[1], c.Controls)
+		t.Errorf("on a slower machine, the share went from %v to %v, and the controls are %+v",
+			*share[0], *share[1], c.Controls)
 	}
-	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls, func(c compare.Control) bool { return c.Moved }) {
+	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls,
+		func(c compare.Control) bool { return c.Moved }) {
 		t.Errorf("on the same machine, the controls are %+v", c.Controls)
 	}
 }
@@ -227,12 +242,16 @@ func TestARecheckTellsAlignmentFromASlowdown(t *testing.T) {
 		}
 		return text + "PASS\n"
 	}
-	for cost, want := range map[float64]compare.Verdict{100: compare.Unchanged, 107: compare.Regression, 110: compare.Regression} {
+	for cost, want := range map[float64]compare.Verdict{
+		100: compare.Unchanged,
+		107: compare.Regression, 110: compare.Regression,
+	} {
 		first := mustCompare(t, "", run(1, 100, false, false), run(2, cost, true, true))
 		if len(first.Suspects()) != 1 {
 			t.Fatal("no suspect")
 		}
-		first.Confirm(mustCompare(t, "", run(3, 100, false, false, false, false, false, false, true, true), run(4, cost, true, true, true, true, true, false, false, false)))
+		first.Confirm(mustCompare(t, "", run(3, 100, false, false, false, false, false, false, true, true),
+			run(4, cost, true, true, true, true, true, false, false, false)))
 		if cell := first.Rows[0].Cells[1]; cell.Verdict != want {
 			t.Errorf("at a cost of %v, got %s from %+v", cost, cell.Verdict, cell.Recheck)
 		}

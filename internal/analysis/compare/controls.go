@@ -65,7 +65,10 @@ func (c *Comparison) findControls() {
 	}
 	slices.SortStableFunc(order, func(a, b key) int { return a.side - b.side })
 	for _, k := range order {
-		control := Control{Side: c.Sides[k.side].Label, Part: k.part, Cases: len(gains[k]), Change: stats.Median(gains[k])}
+		control := Control{
+			Side: c.Sides[k.side].Label, Part: k.part, Cases: len(gains[k]),
+			Change: stats.Median(gains[k]),
+		}
 		control.Moved = math.Abs(control.Change) > DefaultThreshold && 2*significant[k] >= control.Cases
 		c.Controls = append(c.Controls, control)
 	}
@@ -91,7 +94,8 @@ func (c *Comparison) findShares(names suffixes) {
 			k := key{w.Package, names.name(i, w.Package, w.Name), w.Source}
 			if _, seen := index[k]; !seen {
 				index[k] = len(c.Shares)
-				c.Shares = append(c.Shares, Share{k.name, k.pkg, make([]*float64, len(c.Sides)), make([]*float64, len(c.Sides))})
+				c.Shares = append(c.Shares,
+					Share{k.name, k.pkg, make([]*float64, len(c.Sides)), make([]*float64, len(c.Sides))})
 			}
 			if share := c.Shares[index[k]]; w.Roof != nil {
 				share.Nanos[i], share.Fractions[i] = &w.Nanos, &w.Roof.Fraction

@@ -43,7 +43,8 @@ func (c *Comparison) RunGate(otherHosts bool) {
 		}
 	}
 	if n := len(statistical); len(tooFew) > 0 {
-		o.Obstacles = append(o.Obstacles, TooFewSamples{Names: slices.Compact(tooFew), Comparisons: n, Needed: samplesNeeded(n)})
+		o.Obstacles = append(o.Obstacles,
+			TooFewSamples{Names: slices.Compact(tooFew), Comparisons: n, Needed: samplesNeeded(n)})
 	}
 	// A regression that is shown stands, whatever other benchmarks lack.
 	if len(o.Regressions) > 0 && !blocked {

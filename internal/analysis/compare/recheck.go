@@ -91,7 +91,8 @@ func (c *Comparison) Confirm(second *Comparison) {
 			continue
 		}
 		t.Verdict = TooFew
-		if i := slices.IndexFunc(again, func(u Change) bool { return u.Title() == t.Title() && u.Unit == t.Unit }); i >= 0 {
+		if i := slices.IndexFunc(again,
+			func(u Change) bool { return u.Title() == t.Title() && u.Unit == t.Unit }); i >= 0 {
 			t.Recheck = new(again[i].paired())
 			rechecked, pValues = append(rechecked, t), append(pValues, t.Recheck.AdjustedP)
 		}

@@ -63,7 +63,8 @@ func bestSplits(y []float64) (splits [][]int) {
 				if !reachable {
 					continue
 				}
-				cost := before.cost + floats.Distance(y[start:end], slices.Repeat([]float64{stats.Median(y[start:end])}, end-start), 1)
+				cost := before.cost + floats.Distance(y[start:end],
+					slices.Repeat([]float64{stats.Median(y[start:end])}, end-start), 1)
 				if found, exists := longer[end]; !exists || cost < found.cost {
 					longer[end] = fit{cost, append(slices.Clone(before.ends), end)}
 				}

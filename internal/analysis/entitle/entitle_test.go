@@ -30,9 +30,12 @@ func TestSolve(t *testing.T) {
 		`"op": {"ops": 128, "bytes": 64}`:                          {1280, 128, 64, 1, 0, placement.MemoryBound},
 		`"op": {"ops": 2560, "bytes": 128}`:                        {1280, 2560, 128, 2, 0, placement.ComputeBound},
 		`"op": {"ops": 128, "bytes": 64}, "count": 2, "time_s": 2`: {2560, 128, 64, 0.5, 0.25, placement.MemoryBound},
-		matmul + `"dtype": "float32"}`:                             {1280, 128, 4 * (16 + 32 + 8), 3.5, 0, placement.MemoryBound},
-		matmul + `"dtype": "float16", "tile": [1, 3]}`:             {1280, 128, 2 * (2*16 + 2*32 + 8), 3.25, 0, placement.MemoryBound},
-		matmul + `"dtype": "float16", "tile": [2, 1]}`:             {1280, 128, 2 * (4*16 + 32 + 8), 3.25, 0, placement.MemoryBound},
+		matmul + `"dtype": "float32"}`: {1280, 128,
+			4 * (16 + 32 + 8), 3.5, 0, placement.MemoryBound},
+		matmul + `"dtype": "float16", "tile": [1, 3]}`: {1280, 128,
+			2 * (2*16 + 2*32 + 8), 3.25, 0, placement.MemoryBound},
+		matmul + `"dtype": "float16", "tile": [2, 1]}`: {1280, 128,
+			2 * (4*16 + 32 + 8), 3.25, 0, placement.MemoryBound},
 	} {
 		r, err := specOf(t, array+members).Solve()
 		if err != nil {
@@ -65,7 +68,8 @@ func TestSpecsThatMakeNoSense(t *testing.T) {
 
 func TestFilesThatAreNotSpecs(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"op": {"size": 1}}`: "unknown field", "{} {}": "more after its end", "{" + strings.Repeat(" ", 2<<20): "limit of 1 MiB",
+		`{"op": {"size": 1}}`: "unknown field", "{} {}": "more after its end",
+		"{" + strings.Repeat(" ", 2<<20): "limit of 1 MiB",
 	} {
 		if err := new(Spec).Read("spec", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", text, err, want)
@@ -76,7 +80,10 @@ func TestFilesThatAreNotSpecs(t *testing.T) {
 func TestAProfileFillsOnlyTheGaps(t *testing.T) {
 	measured := synthetic.Analyse(t, []byte("BenchmarkCompute/dtype=int8/policy=single 1 50 GOP/s\n"+
 		"BenchmarkMemory/level=RAM/policy=single/mode=read 1 10 GB/s\n")).Profile
-	for members, want := range map[string]roofline.Roof{"": {Peak: 50e9, Bandwidth: 10e9}, `, "compute": {"ops_per_s": 7}`: {Peak: 7, Bandwidth: 10e9}} {
+	for members, want := range map[string]roofline.Roof{
+		"":                              {Peak: 50e9, Bandwidth: 10e9},
+		`, "compute": {"ops_per_s": 7}`: {Peak: 7, Bandwidth: 10e9},
+	} {
 		spec := specOf(t, `"op": {"dtype": "int8", "ops": 1, "bytes": 1}`+members)
 		if err := spec.UseProfile(measured, roofline.Single); err != nil {
 			t.Fatal(err)
@@ -85,7 +92,8 @@ func TestAProfileFillsOnlyTheGaps(t *testing.T) {
 			t.Errorf("%q: got %+v, %v", members, r, err)
 		}
 	}
-	if err := specOf(t, `"op": {"dtype": "int8"}, "link": {"name": "L2"}`).UseProfile(measured, roofline.Single); err == nil {
+	if err := specOf(t, `"op": {"dtype": "int8"}, "link": {"name": "L2"}`).UseProfile(measured,
+		roofline.Single); err == nil {
 		t.Error("a link that was not measured was accepted")
 	}
 }

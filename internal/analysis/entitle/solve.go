@@ -98,15 +98,20 @@ func (s *Spec) UseProfile(p *profile.Profile, policy roofline.Policy) error {
 		dtype := cmp.Or(s.Compute.DType, s.Op.DType)
 		peak := p.Find(record.PeakOf(dtype, policy))
 		if peak == nil {
-			return fmt.Errorf("the profile has no peak for dtype %q (--dtype) under policy %q (--policy)", dtype, policy)
+			return fmt.Errorf("the profile has no peak for dtype %q (--dtype) under policy %q (--policy)",
+				dtype, policy)
 		}
-		s.Compute = Compute{Name: peak.Name.String(), DType: dtype, Scope: string(policy), Peak: new(peak.Median * giga)}
+		s.Compute = Compute{
+			Name: peak.Name.String(), DType: dtype, Scope: string(policy),
+			Peak: new(peak.Median * giga),
+		}
 	}
 	if s.Link.Bandwidth == nil {
 		level := cmp.Or(roofline.Level(s.Link.Name), roofline.RAM)
 		read := p.Find(record.ReadAt(level, policy))
 		if read == nil {
-			return fmt.Errorf("the profile has no read bandwidth for link %q (--link) under policy %q (--policy)", level, policy)
+			return fmt.Errorf("the profile has no read bandwidth for link %q (--link) under policy %q (--policy)",
+				level, policy)
 		}
 		s.Link = Link{Name: string(level), Scope: string(policy), Bandwidth: new(read.Median * giga)}
 	}

@@ -140,7 +140,10 @@ func (w *Workload) memorySteps(p *profile.Profile) []Step {
 	}
 	through := func(pattern record.Pattern) Step {
 		name := record.Name{Family: record.Access, Level: w.Level, Pattern: pattern}
-		return Step{Ceiling: name, GOPs: *w.Traffic[w.Level].Intensity * p.Rate(name, w.Threads), Remedy: StopScattering}
+		return Step{
+			Ceiling: name, GOPs: *w.Traffic[w.Level].Intensity * p.Rate(name, w.Threads),
+			Remedy: StopScattering,
+		}
 	}
 	if scattered := max(through(record.Random).GOPs, through(record.Strided).GOPs); w.GOPs > worthwhile*scattered {
 		return nil

@@ -51,7 +51,8 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	}
 	switch {
 	case results == 0 && len(file.Problems) > 0:
-		return nil, fmt.Errorf("no benchmark results (%s)", strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
+		return nil, fmt.Errorf("no benchmark results (%s)",
+			strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
 	case results == 0:
 		return nil, ErrNoResults
 	}

@@ -49,7 +49,8 @@ func (p *Profile) mergeRuns(runs []*Run) error {
 			return err
 		}
 		// Counting a run's samples twice would narrow the intervals for nothing.
-		if slices.ContainsFunc(r.Diagnostics.Runs, func(run int64) bool { return slices.Contains(p.Diagnostics.Runs, run) }) {
+		if slices.ContainsFunc(r.Diagnostics.Runs,
+			func(run int64) bool { return slices.Contains(p.Diagnostics.Runs, run) }) {
 			p.Diagnostics.Notes = append(p.Diagnostics.Notes, RepeatedRun{Source: r.Source})
 			continue
 		}

@@ -25,7 +25,8 @@ import (
 func results(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		if fields := strings.Fields(line); strings.HasPrefix(line, "Benchmark") && len(fields) > 2 {
-			units := slices.DeleteFunc(fields[2:], func(f string) bool { _, err := strconv.ParseFloat(f, 64); return err == nil })
+			units := slices.DeleteFunc(fields[2:],
+				func(f string) bool { _, err := strconv.ParseFloat(f, 64); return err == nil })
 			slices.Sort(units)
 			lines = append(lines, fields[0]+" "+strings.Join(units, " "))
 		}
@@ -34,7 +35,8 @@ func results(text string) (lines []string) {
 }
 
 func TestBothDriversPrintTheSame(t *testing.T) {
-	fromGoTest := testenv.Go(t, nil, "test", "-bench=.", "-count=2", "-benchtime=1ms", "-ridgeline.budget=64MiB", "-ridgeline.deep")
+	fromGoTest := testenv.Go(t, nil, "test", "-bench=.", "-count=2", "-benchtime=1ms",
+		"-ridgeline.budget=64MiB", "-ridgeline.deep")
 	options := brief(".")
 	options.Budget, options.Deep = 64<<20, true
 	var fromRun strings.Builder
@@ -106,8 +108,12 @@ func BenchmarkC(b *testing.B) { run(b, "[a]") }`
 	}
 	binary := filepath.Join(dir, "p.test.exe")
 	testenv.Go(t, nil, "test", "-c", "-o", binary, filepath.Join(dir, "p_test.go"))
-	for _, pattern := range []string{".", "A$", "^A", "^BenchmarkA/", "A//y=2", "A/y=1", "A/x=(1|2)/2|C", "/[/1]", `C/\[`, "A/x=1/y=1/z", "AB//z|AB", "A/x=2|/x=1"} {
-		output, err := exec.CommandContext(t.Context(), binary, "-test.bench="+pattern, "-test.benchtime=1x", "-test.cpu=1").Output()
+	for _, pattern := range []string{
+		".", "A$", "^A", "^BenchmarkA/", "A//y=2", "A/y=1",
+		"A/x=(1|2)/2|C", "/[/1]", `C/\[`, "A/x=1/y=1/z", "AB//z|AB", "A/x=2|/x=1",
+	} {
+		output, err := exec.CommandContext(t.Context(), binary, "-test.bench="+pattern,
+			"-test.benchtime=1x", "-test.cpu=1").Output()
 		compiled, err2 := benchmatch.Compile(pattern)
 		if err != nil || err2 != nil {
 			t.Fatal(err, err2)

@@ -29,7 +29,8 @@ func TestDataGoesOneWay(t *testing.T) {
 		// Running a user's code means reading its text, and judging that to decide what to run next.
 		"./internal/workload/...": `^/(report|internal/(render|measure))`,
 	} {
-		for line := range strings.Lines(testenv.Go(t, nil, "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, packages)) {
+		for line := range strings.Lines(testenv.Go(t, nil, "list", "-f",
+			`{{.ImportPath}} {{join .Deps " "}}`, packages)) {
 			paths := strings.Fields(strings.ReplaceAll(line, module, ""))
 			for _, dependency := range paths[1:] {
 				first, _, _ := strings.Cut(dependency, "/")

@@ -71,7 +71,8 @@ func TestCancelKeepsTheSamplesSoFar(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || p == nil {
 		t.Fatalf("got %v, %v", p, err)
 	}
-	if n := len(p.Compute[roofline.Float32][roofline.Single].Samples); n != 3 || !strings.Contains(p.Warnings[0], "3 of 1000 rounds") {
+	if n := len(p.Compute[roofline.Float32][roofline.Single].Samples); n != 3 ||
+		!strings.Contains(p.Warnings[0], "3 of 1000 rounds") {
 		t.Errorf("got %d samples and %q", n, p.Warnings)
 	}
 	if p, err := ridgeline.Measure(ctx, options); p != nil || !errors.Is(err, context.Canceled) {
@@ -102,7 +103,8 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestAWriteErrorEndsTheRun(t *testing.T) {
-	if err := ridgeline.Run(t.Context(), brief("Compute/float32/single"), fullDisk{}); !errors.Is(err, io.ErrShortWrite) {
+	if err := ridgeline.Run(t.Context(), brief("Compute/float32/single"),
+		fullDisk{}); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -114,7 +116,8 @@ func TestPlainGoIsLabelled(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if setup := p.Memory[roofline.L1][roofline.Single].Read.Setup; !setup.PlainGo || !strings.Contains(strings.Join(p.Warnings, " "), "not a roof") {
+	if setup := p.Memory[roofline.L1][roofline.Single].Read.Setup; !setup.PlainGo ||
+		!strings.Contains(strings.Join(p.Warnings, " "), "not a roof") {
 		t.Errorf("got %+v and %q", setup, p.Warnings)
 	}
 }

@@ -36,7 +36,10 @@ func main() {
 
 // modes are the ways to judge a change, in the order of trial's results.
 func modes() []string {
-	return []string{"`--git --gate`", "benchstat on those samples", "`--gate` on saved files", "benchstat on those files"}
+	return []string{
+		"`--git --gate`", "benchstat on those samples", "`--gate` on saved files",
+		"benchstat on those files",
+	}
 }
 
 func run(ctx context.Context, harmless, slowed int) error {
@@ -45,10 +48,14 @@ func run(ctx context.Context, harmless, slowed int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := errors.Join(write(dir, subject), os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module subject\n\ngo 1.26\n"), 0o666)); err != nil {
+	if err := errors.Join(write(dir, subject),
+		os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module subject\n\ngo 1.26\n"), 0o666)); err != nil {
 		return err
 	}
-	for _, args := range []string{"init -q", "add .", "-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base"} {
+	for _, args := range []string{
+		"init -q", "add .",
+		"-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base",
+	} {
 		if _, err := gotest.Output(gotest.Command(ctx, dir, "git", strings.Fields(args)...)); err != nil {
 			return err
 		}
@@ -80,7 +87,8 @@ func run(ctx context.Context, harmless, slowed int) error {
 	for mode, name := range modes() {
 		fmt.Printf("| %s | %d | %d |\n", name, alarms[mode], caught[mode])
 	}
-	fmt.Printf("\nA run took %v on average, in all modes together.\n", (time.Since(start) / time.Duration(total)).Round(time.Second))
+	fmt.Printf("\nA run took %v on average, in all modes together.\n",
+		(time.Since(start) / time.Duration(total)).Round(time.Second))
 	return nil
 }
 
@@ -95,7 +103,8 @@ func trial(ctx context.Context, dir, source string) ([][]string, error) {
 		if err := write(dir, version); err != nil {
 			return nil, err
 		}
-		text, err := gotest.Output(gotest.Command(ctx, dir, "go", "test", "-vet=off", "-bench=.", "-count=10", "-benchtime=10ms"))
+		text, err := gotest.Output(gotest.Command(ctx, dir, "go", "test", "-vet=off",
+			"-bench=.", "-count=10", "-benchtime=10ms"))
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +120,8 @@ func trial(ctx context.Context, dir, source string) ([][]string, error) {
 	}
 	for _, row := range result.Rows {
 		if r := row.Cells[1].Recheck; r != nil && r.Worsening > row.Threshold/2 {
-			fmt.Fprintf(os.Stderr, "  %s: %d pairs, %+.1f%%, at best %+.1f%%, p=%.2g\n", row.Name, r.Pairs, 100*r.Worsening, 100*r.AtBest, r.AdjustedP)
+			fmt.Fprintf(os.Stderr, "  %s: %d pairs, %+.1f%%, at best %+.1f%%, p=%.2g\n",
+				row.Name, r.Pairs, 100*r.Worsening, 100*r.AtBest, r.AdjustedP)
 		}
 	}
 	return append(flagged(result.Comparison), flagged(compare.New(saved, nil))...), nil

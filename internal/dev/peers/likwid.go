@@ -71,7 +71,8 @@ func (l likwid) measure(ctx context.Context, c *measure.Case, expected float64) 
 		size = fmt.Sprintf("%dkB", bytes/1000)
 	}
 	iterations := max(10, int64(expected*float64(sampleTime)/workPerIteration))
-	output, err := exec.CommandContext(ctx, "likwid-bench", "-t", l.kernel(c.Name), "-i", strconv.FormatInt(iterations, 10),
+	output, err := exec.CommandContext(ctx, "likwid-bench", "-t", l.kernel(c.Name),
+		"-i", strconv.FormatInt(iterations, 10),
 		"-W", fmt.Sprintf("N:%s:%d:1:%d", size, len(c.Workers), l.threadsPerCore)).CombinedOutput()
 	if err != nil {
 		return 0, fmt.Errorf("likwid-bench (from the likwid package): %w\n%s", err, output)

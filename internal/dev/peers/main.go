@@ -51,7 +51,8 @@ func compare(ctx context.Context, options measure.Options) error {
 	}
 	defer session.Close()
 	peer := newLIKWID(host)
-	cases := slices.DeleteFunc(slices.Clone(session.Cases), func(c *measure.Case) bool { return peer.kernel(c.Name) == "" })
+	cases := slices.DeleteFunc(slices.Clone(session.Cases),
+		func(c *measure.Case) bool { return peer.kernel(c.Name) == "" })
 	samples := make([]pairs, len(cases))
 	for round := range options.Count {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, options.Count)
@@ -61,7 +62,9 @@ func compare(ctx context.Context, options measure.Options) error {
 				return err
 			}
 			ours, s := session.Sample(ctx, c, 1), &samples[i]
-			s.ours, s.theirs, s.ratios = append(s.ours, ours[0].Value), append(s.theirs, theirs), append(s.ratios, ours[0].Value/theirs)
+			s.ours = append(s.ours, ours[0].Value)
+			s.theirs = append(s.theirs, theirs)
+			s.ratios = append(s.ratios, ours[0].Value/theirs)
 			if len(ours) > 1 {
 				s.perCycle = append(s.perCycle, ours[1].Value)
 			}
@@ -77,12 +80,15 @@ func compare(ctx context.Context, options measure.Options) error {
 			perCycle = wording.Number(stats.Median(s.perCycle))
 		}
 		ratio := stats.Median(s.ratios)
-		fmt.Printf("| %s%s %s %s | %s | %s | %s | %s | %s | %.2f |\n", c.Name.Level, c.Name.DType, c.Name.Policy, c.Name.Mode,
-			session.Kernel(c), wording.Number(stats.Median(s.ours)), perCycle, peer.kernel(c.Name), wording.Number(stats.Median(s.theirs)), ratio)
+		fmt.Printf("| %s%s %s %s | %s | %s | %s | %s | %s | %.2f |\n", c.Name.Level,
+			c.Name.DType, c.Name.Policy, c.Name.Mode,
+			session.Kernel(c), wording.Number(stats.Median(s.ours)), perCycle,
+			peer.kernel(c.Name), wording.Number(stats.Median(s.theirs)), ratio)
 		if lowest = min(lowest, ratio); c.Name.Family == record.Memory && c.Name.Policy == roofline.Single {
 			oneCore = append(oneCore, ratio)
 		}
 	}
-	fmt.Printf("\nLowest ratio: %.2f. Geometric mean of the one-core memory cases: %.2f.\n", lowest, stat.GeometricMean(oneCore, nil))
+	fmt.Printf("\nLowest ratio: %.2f. Geometric mean of the one-core memory cases: %.2f.\n",
+		lowest, stat.GeometricMean(oneCore, nil))
 	return nil
 }

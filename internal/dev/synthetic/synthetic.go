@@ -22,7 +22,8 @@ func addCache(h *topology.Host, level int, size int64, cpus []int) {
 	if level == 1 {
 		kind = topology.Data
 	}
-	h.Caches = append(h.Caches, topology.Cache{Level: level, Kind: kind, Size: size, LineSize: 64, CPUs: cpus, Confidence: topology.Detected})
+	h.Caches = append(h.Caches,
+		topology.Cache{Level: level, Kind: kind, Size: size, LineSize: 64, CPUs: cpus, Confidence: topology.Detected})
 }
 
 // addCluster adds cores that share an L2.
@@ -44,7 +45,8 @@ func Server(cores int) *topology.Host {
 	const perNode = 32
 	h := &topology.Host{Model: fmt.Sprintf("Synthetic %d-core server", cores), AvailableMemory: 256 * bytesize.GiB}
 	for i := range cores {
-		addCluster(h, topology.Core{Node: i / perNode, Package: i / perNode / 2}, 1, 1, 64*bytesize.KiB, 512*bytesize.KiB)
+		addCluster(h, topology.Core{Node: i / perNode, Package: i / perNode / 2}, 1,
+			1, 64*bytesize.KiB, 512*bytesize.KiB)
 		if (i+1)%perNode == 0 || i+1 == cores {
 			addCache(h, 3, 32*bytesize.MiB, h.Allowed[i/perNode*perNode:])
 		}
@@ -75,8 +77,12 @@ func model(n record.Name, workers float64) float64 {
 	}[n.Level]
 	switch {
 	case n.Family == record.Sweep:
-		n.Level = record.Levels()[sort.Search(3, func(i int) bool { return n.Bytes <= []int64{48 << 10, 768 << 10, 8 << 20}[i] })]
-		n.Family = map[record.Kind]record.Family{record.OfLatency: record.Latency, record.OfReads: record.Memory}[n.Kind]
+		n.Level = record.Levels()[sort.Search(3,
+			func(i int) bool { return n.Bytes <= []int64{48 << 10, 768 << 10, 8 << 20}[i] })]
+		n.Family = map[record.Kind]record.Family{
+			record.OfLatency: record.Latency,
+			record.OfReads:   record.Memory,
+		}[n.Kind]
 		n.Kind = ""
 		return model(n, 1)
 	case n.Family.Row().Tier == record.Deep:
@@ -88,16 +94,23 @@ func model(n record.Name, workers float64) float64 {
 	case record.NsPerLoad:
 		return level.cycles / GHz
 	case record.GOPs:
-		peak := map[roofline.DType]float64{"float64": 16, "float32": 32, "bfloat16": 64, "float16": 64, "int8": 128, "int32": 16, "int64": 16}
+		peak := map[roofline.DType]float64{
+			"float64": 16, "float32": 32, "bfloat16": 64,
+			"float16": 64, "int8": 128, "int32": 16, "int64": 16,
+		}
 		share := map[record.Kind]float64{
-			"": 1, "scalar_chain": 0.02, "scalar": 0.125, "simd128": 0.25, "simd256": 0.5, "simd512": 1, "fma_add": 1.5, "logic": 1, "shuffle": 0.5,
+			"": 1, "scalar_chain": 0.02, "scalar": 0.125, "simd128": 0.25, "simd256": 0.5,
+			"simd512": 1, "fma_add": 1.5, "logic": 1, "shuffle": 0.5,
 		}
 		return workers * GHz * peak[n.DType] * share[n.Kind]
 	}
 	if n.Level == roofline.RAM {
 		workers = min(workers, 2+workers/8, 14)
 	}
-	share := map[string]float64{"write": 0.5, "copy": 0.8, "rmw": 1.1, "random": 0.3, "strided": 0.45, "unit": 0.85, "remote": 0.6}
+	share := map[string]float64{
+		"write": 0.5, "copy": 0.8, "rmw": 1.1, "random": 0.3,
+		"strided": 0.45, "unit": 0.85, "remote": 0.6,
+	}
 	rate := workers * GHz * level.bytesPerCycle
 	if factor, slower := share[string(n.Mode)+string(n.Pattern)]; slower {
 		rate *= factor

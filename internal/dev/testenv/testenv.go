@@ -102,7 +102,8 @@ func Sysroot(t testing.TB, archive string) fs.FS {
 			return os.DirFS(dir)
 		}
 		check(err)
-		if !filepath.IsLocal(entry.Name) || strings.Contains(entry.Name, "/cpuidle/") || strings.Contains(entry.Name, "/power/") {
+		if !filepath.IsLocal(entry.Name) || strings.Contains(entry.Name, "/cpuidle/") ||
+			strings.Contains(entry.Name, "/power/") {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name)
@@ -122,7 +123,8 @@ func WriteFiles(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for name, contents := range files {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(contents), 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+			os.WriteFile(path, []byte(contents), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}

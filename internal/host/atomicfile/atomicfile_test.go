@@ -32,11 +32,13 @@ func TestALinkIsFollowedAndTheModeKept(t *testing.T) {
 	}
 	dir := t.TempDir()
 	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
-	if err := errors.Join(os.WriteFile(target, []byte("old"), 0o600), os.Symlink(target, link), Bytes(link, []byte("new"))); err != nil {
+	if err := errors.Join(os.WriteFile(target, []byte("old"), 0o600), os.Symlink(target, link),
+		Bytes(link, []byte("new"))); err != nil {
 		t.Fatal(err)
 	}
 	file, _ := os.Stat(target)
-	if _, err := os.Readlink(link); err != nil || string(testenv.Read(t, target)) != "new" || file.Mode().Perm() != 0o600 {
+	if _, err := os.Readlink(link); err != nil || string(testenv.Read(t, target)) != "new" ||
+		file.Mode().Perm() != 0o600 {
 		t.Errorf("the link gives %v, and the target has the mode %v", err, file.Mode())
 	}
 }
@@ -44,7 +46,8 @@ func TestALinkIsFollowedAndTheModeKept(t *testing.T) {
 func TestAMissingFolderIsNamed(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "absent")
 	for _, err := range []error{Probe(dir), Bytes(filepath.Join(dir, "out"), nil)} {
-		if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), dir) || strings.Contains(err.Error(), ".tmp") {
+		if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), dir) ||
+			strings.Contains(err.Error(), ".tmp") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -45,7 +45,8 @@ func TestRealFilesGiveAllTheirResults(t *testing.T) {
 		if got := [2]int{samples(f), len(f.Others)}; got != want[name] || f.Others[0].Platform == "" {
 			t.Errorf("%s: got %v on %q, want %v", name, got, f.Others[0].Platform, want[name])
 		}
-		if fails := strings.Contains(name, "fail"); fails != (len(f.Problems) > 0) || fails && !strings.HasPrefix(f.Problems[0], "line 34: --- FAIL") {
+		if fails := strings.Contains(name, "fail"); fails != (len(f.Problems) > 0) ||
+			fails && !strings.HasPrefix(f.Problems[0], "line 34: --- FAIL") {
 			t.Errorf("%s: problems are %q", name, f.Problems)
 		}
 		if f.Unclosed != (name == "ci-timestamps.txt") {
@@ -106,10 +107,12 @@ func TestLimits(t *testing.T) {
 	if _, err := Parse(endless('x')); err == nil || !strings.Contains(err.Error(), "line 1: longer than") {
 		t.Errorf("an endless line gave %v", err)
 	}
-	if _, err := Parse(input.Limit(endless('\n'), 1<<16, errors.ErrUnsupported)); !errors.Is(err, errors.ErrUnsupported) {
+	if _, err := Parse(input.Limit(endless('\n'), 1<<16, errors.ErrUnsupported)); !errors.Is(err,
+		errors.ErrUnsupported) {
 		t.Errorf("an endless file gave %v", err)
 	}
-	if _, err := Parse(strings.NewReader(`# ridgeline {"version":2,"run":7}`)); err == nil || !strings.Contains(err.Error(), "version 2") {
+	if _, err := Parse(strings.NewReader(`# ridgeline {"version":2,"run":7}`)); err == nil ||
+		!strings.Contains(err.Error(), "version 2") {
 		t.Errorf("a newer version gave %v", err)
 	}
 }
@@ -135,7 +138,8 @@ func FuzzParse(f *testing.F) {
 
 func TestEachUnitKeepsItsOwnDirection(t *testing.T) {
 	f, err := parse([]byte("Unit MB/req better=higher\nUnit B/req better=higher\nUnit B/req assume=exact better=lower\nUnit x\n"))
-	if want := (map[string]record.Direction{"MB/req": record.Higher, "B/req": record.Lower}); err != nil || !maps.Equal(f.Better, want) {
+	if want := (map[string]record.Direction{"MB/req": record.Higher, "B/req": record.Lower}); err != nil ||
+		!maps.Equal(f.Better, want) {
 		t.Errorf("got %v, %v", f.Better, err)
 	}
 }

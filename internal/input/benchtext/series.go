@@ -57,7 +57,8 @@ func (p *parser) addValues(s *Series, values []benchfmt.Value) {
 		case !record.IsSample(v.Value):
 			p.problem(p.line, fmt.Sprintf("Benchmark%s has %v %s, which is left out", s.Name, v.Value, v.Unit))
 		case len(s.Metrics) == maxUnits && s.index(v.Unit) < 0:
-			p.problem(p.line, fmt.Sprintf("Benchmark%s has more than %d units, and the rest are left out", s.Name, maxUnits))
+			p.problem(p.line, fmt.Sprintf("Benchmark%s has more than %d units, and the rest are left out",
+				s.Name, maxUnits))
 		default:
 			s.add(v.Unit, v.Value)
 		}

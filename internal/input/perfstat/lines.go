@@ -24,19 +24,24 @@ const (
 )
 
 var (
-	textCount = regexp.MustCompile(`^\s*(?:(` + timePattern + `)\s+)?(?:(` + corePattern + `)\s+(?:\d+\s\s+)?)?(` + absent + `|` + groupedCount + `)\s+` +
+	textCount = regexp.MustCompile(`^\s*(?:(` + timePattern + `)\s+)?(?:(` + corePattern +
+		`)\s+(?:\d+\s\s+)?)?(` + absent + `|` + groupedCount + `)\s+` +
 		`(?:(msec|ms|ns|Joules|MiB|[Bb]ytes)\s+)?([A-Za-z]\S*)(\s*$|\s+[#(].*|\s\s.*)`)
 	textMetric    = regexp.MustCompile(`#\s+(` + decimal + `) %\s+(\w+)`)
 	textCounted   = regexp.MustCompile(`\((` + decimal + `)%\)\s*$`)
 	textDeviation = regexp.MustCompile(`\+-\s*(` + decimal + `)%`)
 	leadingTime   = regexp.MustCompile(`^\s*(` + timePattern + `)`)
 	metricGroup   = regexp.MustCompile(`(?:Topdown|Pipeline)L\d \((\w+)\)`)
-	separated     = regexp.MustCompile(`^\s*(?:` + timePattern + `|` + corePattern + `|` + absent + `|\d+(?:\.\d+|,\d\d)?|)([,;|\t:])`)
+	separated     = regexp.MustCompile(`^\s*(?:` + timePattern + `|` + corePattern +
+		`|` + absent + `|\d+(?:\.\d+|,\d\d)?|)([,;|\t:])`)
 )
 
 func textRow(line string) (r row) {
 	if m := textCount.FindStringSubmatch(line); m != nil {
-		r = row{time: m[1], core: m[2], count: m[3], unit: m[4], event: m[5], counted: first(textCounted, line), deviation: first(textDeviation, line)}
+		r = row{
+			time: m[1], core: m[2], count: m[3], unit: m[4], event: m[5],
+			counted: first(textCounted, line), deviation: first(textDeviation, line),
+		}
 	}
 	if m := textMetric.FindStringSubmatch(line); m != nil {
 		r.time, r.percent, r.metric = first(leadingTime, line), m[1], m[2]
@@ -60,7 +65,8 @@ func newSeparatedForm(separator string) separatedForm {
 		return regexp.MustCompile(strings.ReplaceAll(pattern, "§", `\`+strings.Replace(separator, "\t", "t", 1)))
 	}
 	return separatedForm{
-		compile(`^\s*(?:(` + timePattern + `)§)?(?:(CPU\d+)§|(` + corePattern + `)§\d+§)?(` + absent + `|` + decimal + `)§([A-Za-z]*)§` +
+		compile(`^\s*(?:(` + timePattern + `)§)?(?:(CPU\d+)§|(` + corePattern +
+			`)§\d+§)?(` + absent + `|` + decimal + `)§([A-Za-z]*)§` +
 			`([A-Za-z][^§/]*/[^/]*/\w*|[A-Za-z][^§]*)§(?:(` + decimal + `)%§)?\d+§(\d+[.,]\d\d)`),
 		compile(`§(\d+[.,]\d+)§%\s+(\w+)`),
 	}
@@ -68,7 +74,10 @@ func newSeparatedForm(separator string) separatedForm {
 
 func (f separatedForm) row(line string) (r row) {
 	if m := f.count.FindStringSubmatch(line); m != nil {
-		r = row{time: m[1], core: m[2] + m[3], count: strings.Replace(m[4], ",", ".", 1), unit: m[5], event: m[6], deviation: m[7], counted: m[8]}
+		r = row{
+			time: m[1], core: m[2] + m[3], count: strings.Replace(m[4], ",", ".", 1),
+			unit: m[5], event: m[6], deviation: m[7], counted: m[8],
+		}
 	}
 	if m := f.metric.FindStringSubmatch(line); m != nil {
 		r.time, r.percent, r.metric = first(leadingTime, line), m[1], m[2]
@@ -86,8 +95,9 @@ func jsonRow(line string) (r row, ok bool) {
 	}
 	text := func(key string) string { return strings.Trim(string(fields[key]), `"`) }
 	r = row{
-		time: text("interval"), core: text("core") + text("die") + text("socket") + text("node"), count: text("counter-value"),
-		unit: text("unit"), event: text("event"), counted: text("pcnt-running"), deviation: text("variance"),
+		time: text("interval"), core: text("core") + text("die") + text("socket") + text("node"),
+		count: text("counter-value"),
+		unit:  text("unit"), event: text("event"), counted: text("pcnt-running"), deviation: text("variance"),
 	}
 	if cpu := text("cpu"); cpu != "" {
 		r.core = "CPU" + cpu

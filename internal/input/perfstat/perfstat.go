@@ -75,7 +75,10 @@ func (p *parser) readLines(lines *input.Lines) error {
 }
 
 func (p *parser) startRun(command string) {
-	p.run, p.group, p.cores, p.unread = &topdown.Run{Command: command, Detailed: true}, "", map[string]*topdown.Reading{}, 0
+	p.run = &topdown.Run{Command: command, Detailed: true}
+	p.group = ""
+	p.cores = map[string]*topdown.Reading{}
+	p.unread = 0
 	p.runs = append(p.runs, p.run)
 }
 
@@ -100,7 +103,8 @@ func (p *parser) line(text string, number int) error {
 	if !understood && countLike.MatchString(text) {
 		const mostNamed = 5
 		if p.unread++; p.unread <= mostNamed {
-			p.run.Notes = append(p.run.Notes, fmt.Sprintf("Line %d is cut off or was not understood: %.80s", number, strings.TrimSpace(text)))
+			p.run.Notes = append(p.run.Notes,
+				fmt.Sprintf("Line %d is cut off or was not understood: %.80s", number, strings.TrimSpace(text)))
 		}
 	}
 	return p.add(r)
@@ -216,14 +220,16 @@ func countOf(r row) topdown.Count {
 		c.Missing, c.Counted = strings.Trim(r.count, "<>"), 0
 	}
 	// Recent perf prints its clocks in nanoseconds, without a unit.
-	if isClock := c.Event == topdown.TaskClock || c.Event == "cpu-clock"; isClock && c.Value != nil && (c.Unit == "" || c.Unit == "ns") {
+	if isClock := c.Event == topdown.TaskClock ||
+		c.Event == "cpu-clock"; isClock && c.Value != nil && (c.Unit == "" || c.Unit == "ns") {
 		c.Value, c.Unit = new(*c.Value/1e6), "msec"
 	}
 	return c
 }
 
 func indexOf(reading *topdown.Reading, c topdown.Count) int {
-	return slices.IndexFunc(reading.Counts, func(other topdown.Count) bool { return other.Scope == c.Scope && other.Event == c.Event })
+	return slices.IndexFunc(reading.Counts,
+		func(other topdown.Count) bool { return other.Scope == c.Scope && other.Event == c.Event })
 }
 
 // accumulate keeps the least share counted, so that a total with a gap shows it.
@@ -261,10 +267,13 @@ func finish(run *topdown.Run) {
 	for _, scope := range slices.Sorted(maps.Keys(run.Given)) {
 		_, partial := run.Given[scope]["bad_speculation"]
 		if partial && !slices.ContainsFunc(run.TopDown, func(s topdown.Shares) bool { return s.Scope == scope }) {
-			run.Notes = append(run.Notes, fmt.Sprintf("The top-down metrics of %s are incomplete in the file, so they are left out.", cmp.Or(scope, "the CPU")))
+			run.Notes = append(run.Notes,
+				fmt.Sprintf("The top-down metrics of %s are incomplete in the file, so they are left out.",
+					cmp.Or(scope, "the CPU")))
 		}
 	}
 	if slices.ContainsFunc(run.Counts, func(c topdown.Count) bool { return c.Scope == "cpu_atom" && c.Counted < 1 }) {
-		run.Notes = append(run.Notes, "perf scales each kind of core's counts as if the whole run had been on it: their ratios hold, but do not add them up.")
+		run.Notes = append(run.Notes,
+			"perf scales each kind of core's counts as if the whole run had been on it: their ratios hold, but do not add them up.")
 	}
 }

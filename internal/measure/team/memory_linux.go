@@ -24,7 +24,8 @@ func nodeOf(b []byte) int {
 		pages[i] = uintptr(unsafe.Pointer(&b[i*HugePage]))
 	}
 	nodes := make([]int32, len(pages))
-	_, _, errno := unix.Syscall6(unix.SYS_MOVE_PAGES, 0, uintptr(len(pages)), uintptr(unsafe.Pointer(&pages[0])), 0, uintptr(unsafe.Pointer(&nodes[0])), 0)
+	_, _, errno := unix.Syscall6(unix.SYS_MOVE_PAGES, 0, uintptr(len(pages)),
+		uintptr(unsafe.Pointer(&pages[0])), 0, uintptr(unsafe.Pointer(&nodes[0])), 0)
 	if errno != 0 || slices.Min(nodes) != slices.Max(nodes) {
 		return -1
 	}

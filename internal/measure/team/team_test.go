@@ -43,7 +43,8 @@ func TestPinningIsReportedAsItIs(t *testing.T) {
 	var team Team
 	defer team.Close()
 	const absent = 60_000
-	for cpu, want := range map[int]bool{topology.Detect().Allowed[0]: runtime.GOOS == "linux" || runtime.GOOS == "windows", absent: false} {
+	for cpu, want := range map[int]bool{topology.Detect().Allowed[0]: runtime.GOOS == "linux" ||
+		runtime.GOOS == "windows", absent: false} {
 		result := team.Measure([]*Job{{CPU: cpu, Loop: &paced{perStep: time.Microsecond}}}, 0, time.Millisecond)[0]
 		if result.Pinned != want || team.Pinned([]int{cpu}) != want {
 			t.Errorf("on CPU %d, pinned is %v", cpu, result.Pinned)

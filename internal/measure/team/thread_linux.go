@@ -24,7 +24,8 @@ func pin(cpu int) (unpin func() bool, ok bool) {
 // affinity and a sandbox can accept it without obeying.
 func isPinned(cpu int) bool {
 	var words [cpulist.Limit / 32]uint32
-	size, _, errno := unix.RawSyscall(unix.SYS_SCHED_GETAFFINITY, 0, unsafe.Sizeof(words), uintptr(unsafe.Pointer(&words)))
+	size, _, errno := unix.RawSyscall(unix.SYS_SCHED_GETAFFINITY, 0, unsafe.Sizeof(words),
+		uintptr(unsafe.Pointer(&words)))
 	allowed := 0
 	for _, word := range words[:min(size/4, uintptr(len(words)))] {
 		allowed += bits.OnesCount32(word)

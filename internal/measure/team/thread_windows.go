@@ -22,7 +22,8 @@ func kernel32(name string) *windows.LazyProc {
 
 func pin(cpu int) (unpin func() bool, ok bool) {
 	set := func(to, previous *groupAffinity) bool {
-		ok, _, _ := kernel32("SetThreadGroupAffinity").Call(uintptr(windows.CurrentThread()), uintptr(unsafe.Pointer(to)), uintptr(unsafe.Pointer(previous)))
+		ok, _, _ := kernel32("SetThreadGroupAffinity").Call(uintptr(windows.CurrentThread()),
+			uintptr(unsafe.Pointer(to)), uintptr(unsafe.Pointer(previous)))
 		return ok != 0
 	}
 	var before groupAffinity

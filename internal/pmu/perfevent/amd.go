@@ -23,7 +23,9 @@ func zenGeneration(family, model int) int {
 
 func zen(generation int) core {
 	mispredicts := raw(topdown.BranchMisses, 0xC3, 0)
-	dataMisses, allRequests, flops := map[int]int{2: 0xC8, 3: 0xE8, 4: 0xE8, 5: 0xE0}, map[int]int{2: 0xF9, 3: 0xF9, 4: 0xF9, 5: 0xF1}, map[int]int{2: 0xFF, 3: 0xFF, 4: 0x1F, 5: 0x0F}
+	dataMisses := map[int]int{2: 0xC8, 3: 0xE8, 4: 0xE8, 5: 0xE0}
+	allRequests := map[int]int{2: 0xF9, 3: 0xF9, 4: 0xF9, 5: 0xF1}
+	flops := map[int]int{2: 0xFF, 3: 0xFF, 4: 0x1F, 5: 0x0F}
 	g := map[Group][]bundle{
 		IPC:    {{raw(topdown.Cycles, 0x76, 0), raw(topdown.Instructions, 0xC0, 0)}},
 		Branch: {{raw(topdown.Branches, 0xC2, 0), mispredicts}},
@@ -46,11 +48,13 @@ func zen(generation int) core {
 	const width, unused = "fp_ops_retired_by_width.", "de_no_dispatch_per_slot."
 	g[TLB][0][1] = raw(topdown.ITLBMisses, 0x85, 0x0F)
 	g[Float] = append(g[Float], bundle{
-		raw(width+"all", 0x08, 0x3F), raw(width+"scalar_uops_retired", 0x08, 0x04), raw(width+"pack_128_uops_retired", 0x08, 0x08),
+		raw(width+"all", 0x08, 0x3F), raw(width+"scalar_uops_retired", 0x08, 0x04),
+		raw(width+"pack_128_uops_retired", 0x08, 0x08),
 		raw(width+"pack_256_uops_retired", 0x08, 0x10), raw(width+"pack_512_uops_retired", 0x08, 0x20),
 	})
 	g[TopDown] = []bundle{{
-		raw(unused+"no_ops_from_frontend", 0x1A0, 0x01), raw(unused+"backend_stalls", 0x1A0, 0x1E), raw(unused+"smt_contention", 0x1A0, 0x60),
+		raw(unused+"no_ops_from_frontend", 0x1A0, 0x01), raw(unused+"backend_stalls", 0x1A0, 0x1E),
+		raw(unused+"smt_contention", 0x1A0, 0x60),
 		raw("de_src_op_disp.all", 0xAA, 0x07), raw("ex_ret_ops", 0xC1, 0),
 	}}
 	slots, restarts := 6, raw("resyncs_or_nc_redirects", 0x96, 0)

@@ -16,7 +16,8 @@ const (
 func neoverse(part, variant, revision, width int) (core, bool) {
 	pipeline, known := map[int]topdown.Pipeline{
 		neoverseN1: {}, neoverseV1: {Width: 8, FrontendRecovery: 4},
-		neoverseN2: {Width: 5, FrontendRecovery: 1, BackendRecovery: 3}, neoverseV2: {Width: 8, FrontendRecovery: 1, BackendRecovery: 3},
+		neoverseN2: {Width: 5, FrontendRecovery: 1, BackendRecovery: 3},
+		neoverseV2: {Width: 8, FrontendRecovery: 1, BackendRecovery: 3},
 		neoverseV3: {Width: float64(width)}, neoverseN3: {Width: float64(width)},
 	}[part]
 	if part == neoverseN2 && variant == 0 && revision < 3 {
@@ -36,7 +37,10 @@ func neoverse(part, variant, revision, width int) (core, bool) {
 	}
 	if part == neoverseN1 {
 		g[TopDown] = pair("stalled-cycles-frontend", 0x23, "stalled-cycles-backend", 0x24)
-		return core{counters: 6, groups: g, caveat: "Neoverse N1 does not count slots, so stalled cycles stand in for the top-down shares."}, true
+		return core{
+			counters: 6, groups: g,
+			caveat: "Neoverse N1 does not count slots, so stalled cycles stand in for the top-down shares.",
+		}, true
 	}
 	g[Float] = pair("fp_scale_ops_spec", 0x80C0, "fp_fixed_ops_spec", 0x80C1)
 	g[TopDown] = []bundle{{

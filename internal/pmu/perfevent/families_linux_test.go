@@ -72,7 +72,8 @@ func (m *machine) check(t *testing.T) {
 	for fd, attr := range m.opened {
 		const waits = unix.PerfBitDisabled | unix.PerfBitEnableOnExec
 		outside := attr.Type > 10
-		if leads := m.leaders[fd] == fd; (attr.Bits&waits == waits) != (leads && !outside) || (attr.Bits&unix.PerfBitInherit == 0) != outside {
+		if leads := m.leaders[fd] == fd; (attr.Bits&waits == waits) != (leads && !outside) ||
+			(attr.Bits&unix.PerfBitInherit == 0) != outside {
 			t.Errorf("%s has the flags %b", key(attr), attr.Bits)
 		}
 		if !strings.Contains(m.fixed+" ", key(attr)+" ") && attr.Config&^0x700 != 0x8000 {
@@ -148,53 +149,85 @@ func TestFamilies(t *testing.T) {
 		want []string
 	}{
 		"Zen 2": {machine{
-			files: tree(amd(0x17, 0x31), amdCore, amdL3, "amd_df type=12 cpumask=0 format/event=config:0-7,32-35,59-60 format/umask=config:8-15"), counters: 6,
+			files: tree(amd(0x17, 0x31), amdCore, amdL3,
+				"amd_df type=12 cpumask=0 format/event=config:0-7,32-35,59-60 format/umask=config:8-15"), counters: 6,
 			truth: counts{"4:76": 3e9, "4:c0": 6e9, "11:ff04": 4e6, "12:1000038c7": 993e6, "4:ff03": 5e9},
-		}, []string{"clock 3 GHz", "IPC 2 ", "amd_l3 llc-loads 8000000 50%", "amd_l3 L3 misses 25 %", "DRAM traffic 64 GB/s", "floating point 5 GFLOP/s", "no events for --topdown, --opcache, --topdown2"}},
+		}, []string{
+			"clock 3 GHz", "IPC 2 ", "amd_l3 llc-loads 8000000 50%", "amd_l3 L3 misses 25 %",
+			"DRAM traffic 64 GB/s", "floating point 5 GFLOP/s", "no events for --topdown, --opcache, --topdown2",
+		}},
 		"Zen 3": {machine{
 			files: tree(amd(0x19, 0x01), amdCore), counters: 6, truth: counts{"4:20000078f": 1e7, "4:100001f8e": 2e7},
 		}, []string{"op cache misses 10 %", "L1 instruction misses 5 %", "modprobe amd-uncore"}},
 		"Zen 4": {machine{
-			files: tree(amd(0x19, 0x11), amdCore, "amd_df type=12 cpumask=0 format/event=config:0-7,32-37 format/umask=config:8-15,24-27"), counters: 6,
+			files: tree(amd(0x19, 0x11), amdCore,
+				"amd_df type=12 cpumask=0 format/event=config:0-7,32-37 format/umask=config:8-15,24-27"), counters: 6,
 			truth: counts{
-				"4:76": 1e9, "4:c1": 1.2e9, "4:7aa": 1.5e9, "4:1000001a0": 0.6e9, "4:100001ea0": 0.9e9, "4:1000060a0": 3e9,
+				"4:76": 1e9, "4:c1": 1.2e9, "4:7aa": 1.5e9, "4:1000001a0": 0.6e9,
+				"4:100001ea0": 0.9e9, "4:1000060a0": 3e9,
 				"4:1060001a0": 0.05e9, "4:2d6": 3e6, "4:a2d6": 2e6, "12:20700fedf": 953e6,
 			},
-		}, []string{"retiring 40.0% 20.0%", "frontend 20.0% 10.0% latency 10.0% 5.0%", "memory 20.0%", "SMT contention 50.0%", "DRAM traffic 64 GB/s", "wait for memory."}},
+		}, []string{
+			"retiring 40.0% 20.0%", "frontend 20.0% 10.0% latency 10.0% 5.0%",
+			"memory 20.0%", "SMT contention 50.0%", "DRAM traffic 64 GB/s", "wait for memory.",
+		}},
 		"Zen 5": {machine{
-			files: tree(amd(0x1A, 0x02), amdCore, "amd_umc_0 type=12 cpumask=0 format/event=config:0-7", "amd_umc_1 type=13 cpumask=0 format/event=config:0-7"), counters: 6,
+			files: tree(amd(0x1A, 0x02), amdCore, "amd_umc_0 type=12 cpumask=0 format/event=config:0-7",
+				"amd_umc_1 type=13 cpumask=0 format/event=config:0-7"), counters: 6,
 			truth: counts{
-				"4:76": 1e9, "4:c1": 2e9, "4:7aa": 6e9, "4:1000001a0": 1e9, "4:100001ea0": 1e9, "4:1000060a0": 0, "4:1080001a0": 0.1e9, "4:19f": 3e6,
+				"4:76": 1e9, "4:c1": 2e9, "4:7aa": 6e9, "4:1000001a0": 1e9,
+				"4:100001ea0": 1e9, "4:1000060a0": 0, "4:1080001a0": 0.1e9, "4:19f": 3e6,
 				"12:a": 5e8, "13:a": 5e8, "4:3f08": 4e6,
 			},
-		}, []string{"latency 10.0%", "bad speculation 50.0% mispredicts 12.5% restarts 37.5%", "DRAM traffic 64 GB/s", "512-bit 25 %", "keeps restarting."}},
+		}, []string{
+			"latency 10.0%", "bad speculation 50.0% mispredicts 12.5% restarts 37.5%",
+			"DRAM traffic 64 GB/s", "512-bit 25 %", "keeps restarting.",
+		}},
 		"Skylake": {machine{
-			files:    tree(intel(0x55), "cpu type=4"+intelCore, "uncore_imc_0 type=12 cpumask=0 events/cas_count_read=event=0x04,umask=0x03 events/cas_count_write=event=0x04,umask=0x0c"+intelCore),
+			files: tree(intel(0x55), "cpu type=4"+intelCore,
+				"uncore_imc_0 type=12 cpumask=0 events/cas_count_read=event=0x04,umask=0x03 events/cas_count_write=event=0x04,umask=0x0c"+intelCore),
 			counters: 4, fixed: "4:3c 4:c0",
-			truth: counts{"4:3c": 1e9, "4:19c": 0.4e9, "4:10e": 1.2e9, "4:2c2": 1e9, "4:10d": 0.05e9, "4:400019c": 0.05e9, "4:80c7": 1e9/16 - 1.375e6 - 0.125e6, "12:304": 999e6},
-		}, []string{"retiring 25.0%", "frontend 10.0% latency 5.0%", "backend 55.0%", "bad speculation 10.0% mispredicts 5.0%", "floating point 1.00 GFLOP/s", "DRAM traffic 64 GB/s"}},
+			truth: counts{
+				"4:3c": 1e9, "4:19c": 0.4e9, "4:10e": 1.2e9, "4:2c2": 1e9,
+				"4:10d": 0.05e9, "4:400019c": 0.05e9, "4:80c7": 1e9/16 - 1.375e6 - 0.125e6, "12:304": 999e6,
+			},
+		}, []string{
+			"retiring 25.0%", "frontend 10.0% latency 5.0%", "backend 55.0%",
+			"bad speculation 10.0% mispredicts 5.0%", "floating point 1.00 GFLOP/s", "DRAM traffic 64 GB/s",
+		}},
 		"Ice Lake": {machine{
 			files: tree(intel(0x6A), "cpu type=4"+intelCore+metrics), counters: 4, fixed: "4:3c 4:c0 4:400",
 			truth: counts{"4:8000": 2e9, "4:8100": 1e9, "4:8200": 5e9, "4:8300": 2e9, "4:500019c": 0.8e9},
 		}, []string{"frontend 50.0% latency 40.0%", "The bottleneck is the frontend", "modprobe intel-uncore"}},
 		"Alder Lake": {machine{
-			files: tree(intel(0x97), "cpu_core type=4 cpus=0-3"+intelCore+metrics2, "cpu_atom type=8 cpus=4-7"+intelCore+
-				" events/topdown-retiring=event=0xc2 events/topdown-bad-spec=event=0x73 events/topdown-fe-bound=event=0x71 events/topdown-be-bound=event=0x74"),
+			files: tree(intel(0x97), "cpu_core type=4 cpus=0-3"+intelCore+metrics2,
+				"cpu_atom type=8 cpus=4-7"+intelCore+
+					" events/topdown-retiring=event=0xc2 events/topdown-bad-spec=event=0x73 events/topdown-fe-bound=event=0x71 events/topdown-be-bound=event=0x74"),
 			counters: 6, fixed: "4:3c 4:c0 4:400 8:3c 8:c0", onPMU: map[uint32]float64{4: 0.75, 8: 0.25},
-			truth: counts{"4:3c": 3e9, "4:c0": 6e9, "8:3c": 0.5e9, "8:c0": 0.5e9, "4:8300": 7e6, "4:8700": 6e6, "8:71": 5e6},
+			truth: counts{
+				"4:3c": 3e9, "4:c0": 6e9, "8:3c": 0.5e9, "8:c0": 0.5e9,
+				"4:8300": 7e6, "4:8700": 6e6, "8:71": 5e6,
+			},
 		}, []string{
-			"cpu_core clock 4 GHz", "cpu_atom clock 2 GHz", "cpu_atom instructions 500000000 50%", "cpu_core IPC 2 ", "cpu_atom frontend 62.5%",
+			"cpu_core clock 4 GHz", "cpu_atom clock 2 GHz", "cpu_atom instructions 500000000 50%",
+			"cpu_core IPC 2 ", "cpu_atom frontend 62.5%",
 			"cpu_core backend 70.0% memory 60.0%", "The bottleneck on cpu_core is the backend",
 		}},
 		"Neoverse N1": {machine{
-			files: tree("CPU implementer : 0x41;CPU part : 0xd0c", armCore), counters: 6, fixed: "9:11", truth: counts{"9:11": 2e9, "9:24": 1e9},
+			files: tree("CPU implementer : 0x41;CPU part : 0xd0c", armCore), counters: 6,
+			fixed: "9:11", truth: counts{"9:11": 2e9, "9:24": 1e9},
 		}, []string{"backend stalls 50 % of cycles", "does not count slots"}},
 		"Neoverse N2 with its erratum": {machine{
-			files: tree("CPU implementer : 0x41;CPU part : 0xd49;CPU variant : 0x0;CPU revision : 0", armCore), counters: 6, fixed: "9:11",
-			truth: counts{"9:11": 1e9, "9:3f": 4e9, "9:3e": 2e9, "9:3d": 2e9, "9:3a": 1.5e9, "9:3b": 2e9, "9:10": 0.01e9, "9:24": 2e6},
+			files:    tree("CPU implementer : 0x41;CPU part : 0xd49;CPU variant : 0x0;CPU revision : 0", armCore),
+			counters: 6, fixed: "9:11",
+			truth: counts{
+				"9:11": 1e9, "9:3f": 4e9, "9:3e": 2e9, "9:3d": 2e9, "9:3a": 1.5e9,
+				"9:3b": 2e9, "9:10": 0.01e9, "9:24": 2e6,
+			},
 		}, []string{"retiring 30.0%", "frontend 19.0%", "backend 37.0% memory 18.5%", "bad speculation 14.0%"}},
 		"an unknown CPU": {machine{
-			files: tree(intel(0x3F), "cpu type=4 events/cpu-cycles=event=0x3c events/instructions=event=0xc0"+intelCore), counters: 2, fixed: "4:3c 4:c0",
+			files: tree(intel(0x3F), "cpu type=4 events/cpu-cycles=event=0x3c events/instructions=event=0xc0"+
+				intelCore), counters: 2, fixed: "4:3c 4:c0",
 		}, []string{"IPC 1 ", "no event table for this CPU (GenuineIntel 6 63)"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -220,8 +253,10 @@ func TestRefusalsAreExplainedOnce(t *testing.T) {
 		return nil
 	}
 	for want, refuse := range map[string]func(*unix.PerfEventAttr, int) error{
-		"forbids counting": always(unix.EACCES), "seccomp filter": always(unix.EPERM), "refused some events": always(unix.ENOENT),
-		"Only user space": paranoid, "at 0 or less": paranoid, "context-switches not permitted": paranoid, "lists no PMU": nil,
+		"forbids counting": always(unix.EACCES), "seccomp filter": always(unix.EPERM),
+		"refused some events": always(unix.ENOENT),
+		"Only user space":     paranoid, "at 0 or less": paranoid, "context-switches not permitted": paranoid,
+		"lists no PMU": nil,
 	} {
 		m := machine{files: tree(amd(0x19, 0x11), amdCore, amdL3), refuse: refuse}
 		if refuse == nil {

@@ -49,7 +49,8 @@ func intelBigCore(hasAVX512 bool, dataWalks, codeWalks int) map[Group][]bundle {
 	g[TLB] = []bundle{{raw(topdown.DTLBMisses, dataWalks, 0x0E), raw(topdown.ITLBMisses, codeWalks, 0x0E)}}
 	for i, width := range []string{"scalar", "128b_packed", "256b_packed", "512b_packed"} {
 		if name := topdown.Event("fp_arith_inst_retired." + width); i < 3 || hasAVX512 {
-			g[Float] = append(g[Float], bundle{raw(name+"_double", 0xC7, 1<<(2*i)), raw(name+"_single", 0xC7, 2<<(2*i))})
+			g[Float] = append(g[Float],
+				bundle{raw(name+"_double", 0xC7, 1<<(2*i)), raw(name+"_single", 0xC7, 2<<(2*i))})
 		}
 	}
 	return g
@@ -61,7 +62,8 @@ func intelSecondLevel(width int, storeTerms ...string) []bundle {
 		{raw("uops_issued.any", 0x0E, 0x01), raw("idq.ms_uops", 0x79, 0x30)},
 		{raw(topdown.BranchMisses, 0xC5, 0), raw("machine_clears.count", 0xC3, 0x01, "cmask=1", "edge=1")},
 		{
-			raw("cycle_activity.stalls_mem_any", 0xA3, 0x14, "cmask=20"), raw("cycle_activity.stalls_total", 0xA3, 0x04, "cmask=4"),
+			raw("cycle_activity.stalls_mem_any", 0xA3, 0x14, "cmask=20"),
+			raw("cycle_activity.stalls_total", 0xA3, 0x04, "cmask=4"),
 			raw("exe_activity.bound_on_stores", 0xA6, 0x40, storeTerms...),
 		},
 		{raw("exe_activity.1_ports_util", 0xA6, 0x02), raw("exe_activity.2_ports_util", 0xA6, 0x04)},
@@ -76,7 +78,10 @@ func skylake(hasAVX512 bool) core {
 		raw("uops_retired.retire_slots", 0xC2, 0x02), raw("int_misc.recovery_cycles", 0x0D, 0x01),
 	}}
 	g[TopDown2] = intelSecondLevel(4)
-	return core{counters: 4, groups: g, caveat: "On this CPU, the slots that a busy SMT sibling takes count as backend."}
+	return core{
+		counters: 4, groups: g,
+		caveat: "On this CPU, the slots that a busy SMT sibling takes count as backend.",
+	}
 }
 
 // slotsLeader must lead the group of the built-in metrics, or the kernel refuses them.
@@ -84,7 +89,10 @@ const slotsLeader topdown.Event = "slots"
 
 func builtInMetrics(names ...topdown.Event) []bundle {
 	b := bundle{alias(slotsLeader, string(slotsLeader))}
-	for _, name := range append([]topdown.Event{"topdown-retiring", "topdown-bad-spec", "topdown-fe-bound", "topdown-be-bound"}, names...) {
+	for _, name := range append([]topdown.Event{
+		"topdown-retiring", "topdown-bad-spec",
+		"topdown-fe-bound", "topdown-be-bound",
+	}, names...) {
 		b = append(b, alias(name, string(name)))
 	}
 	return []bundle{b}
@@ -100,7 +108,8 @@ func iceLake(hasAVX512 bool) core {
 // The second level costs no counter here, so it is always in the group.
 func goldenCove(hasAVX512 bool) core {
 	g := intelBigCore(hasAVX512, 0x12, 0x11)
-	g[TopDown], g[TopDown2] = builtInMetrics("topdown-heavy-ops", "topdown-br-mispredict", "topdown-fetch-lat", "topdown-mem-bound"), []bundle{}
+	g[TopDown], g[TopDown2] = builtInMetrics("topdown-heavy-ops", "topdown-br-mispredict",
+		"topdown-fetch-lat", "topdown-mem-bound"), []bundle{}
 	return core{counters: 4, groups: g}
 }
 

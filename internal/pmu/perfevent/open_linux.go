@@ -148,7 +148,8 @@ func (s *Session) explain(err error, wholeMachine bool) string {
 	case errors.Is(err, unix.ENOSYS):
 		s.notef("This kernel or sandbox has no perf_event_open.")
 	case errors.Is(err, fs.ErrPermission) && wholeMachine:
-		s.notef("Counters outside the cores need kernel.perf_event_paranoid at 0 or less (it is %s), or CAP_PERFMON.", s.paranoia())
+		s.notef("Counters outside the cores need kernel.perf_event_paranoid at 0 or less (it is %s), or CAP_PERFMON.",
+			s.paranoia())
 	case errors.Is(err, fs.ErrPermission):
 		s.notef("kernel.perf_event_paranoid is %s, which forbids counting: `sysctl kernel.perf_event_paranoid=2` allows it for one's own processes.", s.paranoia())
 	case errors.Is(err, unix.EMFILE):

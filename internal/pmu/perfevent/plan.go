@@ -55,10 +55,14 @@ func newPlan(root fs.FS, groups []Group, perCore bool) *plan {
 	}
 	// Rates need the time, the cycles and the instructions. The first level goes first, so that it stays in one set.
 	slices.SortStableFunc(hardware, func(a, b Group) int { return rank(a) - rank(b) })
-	for config, name := range []topdown.Event{1: topdown.TaskClock, topdown.Faults, topdown.Switches, topdown.Migrations} {
+	for config, name := range []topdown.Event{
+		1: topdown.TaskClock, topdown.Faults,
+		topdown.Switches, topdown.Migrations,
+	} {
 		if name == topdown.TaskClock || name != "" && slices.Contains(groups, Software) {
 			const softwareType = 1
-			p.sets = append(p.sets, set{software: true, members: []member{{name, code{softwareType, [3]uint64{uint64(config)}}}}})
+			p.sets = append(p.sets,
+				set{software: true, members: []member{{name, code{softwareType, [3]uint64{uint64(config)}}}}})
 		}
 	}
 	if len(hardware) == 0 {

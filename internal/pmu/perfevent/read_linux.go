@@ -39,7 +39,8 @@ func (s *Session) Between(from, to Snapshot) []topdown.Count {
 func (s *Session) Cores(end Snapshot) (cores []*topdown.Reading) {
 	for i, c := range s.counters {
 		if c.name == topdown.TaskClock && c.cpu >= 0 && end[i].value > 0 {
-			counts := s.counts(nil, end, func(other counter) bool { return other.cpu == c.cpu && other.set.cpus == nil })
+			counts := s.counts(nil, end,
+				func(other counter) bool { return other.cpu == c.cpu && other.set.cpus == nil })
 			cores = append(cores, &topdown.Reading{Label: cpuLabel(c.cpu), Counts: counts})
 		}
 	}
@@ -70,7 +71,10 @@ func (s *Session) sums(from, to Snapshot, include func(counter) bool) (sums []su
 		}
 		total := &sums[j]
 		total.why = cmp.Or(total.why, c.why)
-		total.tally = tally{total.value + to[i].value - before.value, total.enabled + to[i].enabled - before.enabled, total.running + to[i].running - before.running}
+		total.tally = tally{
+			total.value + to[i].value - before.value,
+			total.enabled + to[i].enabled - before.enabled, total.running + to[i].running - before.running,
+		}
 	}
 	return sums
 }
@@ -85,7 +89,10 @@ func (s *Session) counts(from, to Snapshot, include func(counter) bool) (counts 
 		case e.set.anchor:
 			possible, anchors[e.set.scope] = e.running, e.running
 			if e.set.scope != "" {
-				counts = append(counts, topdown.Count{Scope: e.set.scope, Event: topdown.TaskClock, Unit: "msec", Value: new(e.running / 1e6), Counted: 1})
+				counts = append(counts, topdown.Count{
+					Scope: e.set.scope,
+					Event: topdown.TaskClock, Unit: "msec", Value: new(e.running / 1e6), Counted: 1,
+				})
 			}
 		case !anchored || e.set.software:
 			possible = e.enabled
@@ -108,7 +115,8 @@ func (s *Session) counts(from, to Snapshot, include func(counter) bool) (counts 
 
 // merge adds up the channels or sockets that share a name. If one is missing, so is the total.
 func merge(counts []topdown.Count, c topdown.Count) []topdown.Count {
-	i := slices.IndexFunc(counts, func(other topdown.Count) bool { return other.Scope == c.Scope && other.Event == c.Event })
+	i := slices.IndexFunc(counts,
+		func(other topdown.Count) bool { return other.Scope == c.Scope && other.Event == c.Event })
 	switch {
 	case i < 0:
 		return append(counts, c)

@@ -97,16 +97,19 @@ func identify(p pmu) (core, error) {
 	case info["vendor_id"] == "GenuineIntel" && family == 6:
 		table, known = intelCore(model, p.name, strings.Contains(info["flags"], "avx512f"))
 	case info["CPU implementer"] == "0x41":
-		table, known = neoverse(number(info["CPU part"]), number(info["CPU variant"]), number(info["CPU revision"]), number(p.text("caps/slots")))
+		table, known = neoverse(number(info["CPU part"]), number(info["CPU variant"]),
+			number(info["CPU revision"]), number(p.text("caps/slots")))
 	}
 	if known {
 		return table, nil
 	}
 	// Every PMU driver names these.
 	generic := core{counters: 2, groups: map[Group][]bundle{
-		IPC:    {{alias("cycles", "cpu-cycles|cpu_cycles"), alias("instructions", "instructions|inst_retired")}},
-		Branch: {{alias("branches", "branch-instructions|br_retired").taking(1), alias("branch-misses", "branch-misses|br_mis_pred_retired").taking(1)}},
+		IPC: {{alias("cycles", "cpu-cycles|cpu_cycles"), alias("instructions", "instructions|inst_retired")}},
+		Branch: {{alias("branches", "branch-instructions|br_retired").taking(1),
+			alias("branch-misses", "branch-misses|br_mis_pred_retired").taking(1)}},
 	}}
 	return generic, fmt.Errorf("there is no event table for this CPU (%s), so only cycles, instructions and branches can be counted",
-		strings.Join(strings.Fields(fmt.Sprint(info["vendor_id"], " ", info["cpu family"], " ", info["model"], " ", info["CPU implementer"], " ", info["CPU part"])), " "))
+		strings.Join(strings.Fields(fmt.Sprint(info["vendor_id"], " ", info["cpu family"],
+			" ", info["model"], " ", info["CPU implementer"], " ", info["CPU part"])), " "))
 }

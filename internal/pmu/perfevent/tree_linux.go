@@ -40,7 +40,10 @@ func (s *Session) WatchTree(cpus []int) *Tree {
 	t := &Tree{session: s}
 	// If a child inherits every event, the kernel may swap its set with this
 	// thread's, and the child then exits without reporting its time.
-	private := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_DUMMY, Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{}))}
+	private := unix.PerfEventAttr{
+		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_DUMMY,
+		Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{})),
+	}
 	if fd, err := s.openAttr(&private, 0, -1, -1); err == nil {
 		t.fds = append(t.fds, fd)
 	}
@@ -55,7 +58,8 @@ func (s *Session) WatchTree(cpus []int) *Tree {
 		var ring []byte
 		if err == nil {
 			t.fds = append(t.fds, fd)
-			ring, err = unix.Mmap(fd, 0, (1+ringPages)*os.Getpagesize(), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+			ring, err = unix.Mmap(fd, 0, (1+ringPages)*os.Getpagesize(),
+				unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 		}
 		if err != nil {
 			s.notef("There is no process tree, which needs perf_event_open and a buffer for each CPU: %v.", err)
@@ -98,7 +102,10 @@ func (t *Tree) parse(data []byte) {
 			return
 		}
 		body := data[header:size]
-		r := taskRecord{kind: order.Uint32(data), pid: int(order.Uint32(body)), tid: int(order.Uint32(body[4:])), time: order.Uint64(body[len(body)-8:])}
+		r := taskRecord{
+			kind: order.Uint32(data), pid: int(order.Uint32(body)),
+			tid: int(order.Uint32(body[4:])), time: order.Uint64(body[len(body)-8:]),
+		}
 		switch r.kind {
 		case unix.PERF_RECORD_FORK, unix.PERF_RECORD_EXIT:
 			r.parent, r.tid = r.tid, int(order.Uint32(body[8:]))

@@ -33,7 +33,10 @@ func Run(options Options) (*topdown.Run, int, error) {
 	// The child inherits the counters of the thread that forks it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	c := &counting{Options: options, run: topdown.Run{Command: strings.Join(options.Command, " "), Detailed: slices.Contains(options.Groups, perfevent.TopDown2)}}
+	c := &counting{Options: options, run: topdown.Run{
+		Command:  strings.Join(options.Command, " "),
+		Detailed: slices.Contains(options.Groups, perfevent.TopDown2),
+	}}
 	request := perfevent.Request{Groups: options.Groups}
 	if options.PerCore {
 		request.CPUs = onlineCPUs()
@@ -65,7 +68,9 @@ func Run(options Options) (*topdown.Run, int, error) {
 		c.closeInterval()
 	}
 	end := c.session.Snapshot()
-	c.run.Usage, c.run.Counts, c.run.Cores = usage(cmd.ProcessState, elapsed), c.session.Between(first, end), c.session.Cores(end)
+	c.run.Usage = usage(cmd.ProcessState, elapsed)
+	c.run.Counts = c.session.Between(first, end)
+	c.run.Cores = c.session.Cores(end)
 	for _, core := range c.run.Cores {
 		core.Seconds = elapsed.Seconds()
 	}
@@ -141,7 +146,8 @@ func usage(state *os.ProcessState, elapsed time.Duration) topdown.Usage {
 	var own syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &own) // cannot fail with these arguments
 	return topdown.Usage{
-		Elapsed: new(elapsed.Seconds()), User: new(state.UserTime().Seconds()), System: new(state.SystemTime().Seconds()),
+		Elapsed: new(elapsed.Seconds()), User: new(state.UserTime().Seconds()),
+		System:    new(state.SystemTime().Seconds()),
 		Voluntary: new(float64(child.Nvcsw)), Involuntary: new(float64(child.Nivcsw)),
 		BytesIn: new(block * float64(child.Inblock)), BytesOut: new(block * float64(child.Oublock)),
 		PeakMemory: new(kibibyte * float64(child.Maxrss)), PeakIsBound: child.Maxrss <= own.Maxrss,

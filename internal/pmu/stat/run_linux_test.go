@@ -91,11 +91,16 @@ func TestIntervalsAndCoresAddUp(t *testing.T) {
 // This is the only test that needs a PMU, which CI cannot install.
 func TestHardwareCounters(t *testing.T) {
 	const loop = "i=0; while [ $i -lt 200000 ]; do i=$((i+1)); done"
-	run := mustRun(t, Options{Groups: []perfevent.Group{perfevent.Branch, perfevent.TopDown2}, Command: []string{"sh", "-c", loop}})
-	if !slices.ContainsFunc(run.Counts, func(c topdown.Count) bool { return c.Event == topdown.Instructions && c.Value != nil }) {
+	run := mustRun(t, Options{
+		Groups:  []perfevent.Group{perfevent.Branch, perfevent.TopDown2},
+		Command: []string{"sh", "-c", loop},
+	})
+	if !slices.ContainsFunc(run.Counts,
+		func(c topdown.Count) bool { return c.Event == topdown.Instructions && c.Value != nil }) {
 		t.Skipf("no hardware counters: %q", run.Notes)
 	}
-	if !slices.ContainsFunc(run.Rates, func(r topdown.Rate) bool { return r.Name == "IPC" && r.Value > 0.05 && r.Value < 10 }) {
+	if !slices.ContainsFunc(run.Rates,
+		func(r topdown.Rate) bool { return r.Name == "IPC" && r.Value > 0.05 && r.Value < 10 }) {
 		t.Errorf("no plausible IPC in %+v", run.Rates)
 	}
 	for _, shares := range run.TopDown {
@@ -126,7 +131,10 @@ func BenchmarkOverhead(b *testing.B) {
 			b.Fatal(err)
 		}
 		middle, before := time.Now(), cpu()
-		mustRun(b, Options{Command: command, Stdin: os.Stdin, Stdout: io.Discard, PerCore: true, Tree: true, Interval: 100 * time.Millisecond})
+		mustRun(b, Options{
+			Command: command, Stdin: os.Stdin, Stdout: io.Discard,
+			PerCore: true, Tree: true, Interval: 100 * time.Millisecond,
+		})
 		plain, counted, own = plain+middle.Sub(start), counted+time.Since(middle), own+cpu()-before
 	}
 	b.ReportMetric(100*float64(counted-plain)/float64(plain), "%elapsed")

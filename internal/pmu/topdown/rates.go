@@ -61,7 +61,8 @@ func (v view) rates() (rates []Rate) {
 		}
 	}
 	const perThousand = "per 1000 instructions"
-	cycles, instructions := v.of(Cycles, "cpu-cycles", "cpu_cycles", "ls_not_halted_cyc", "cpu_clk_unhalted.thread"), v.of(Instructions, "inst_retired.any", "inst_retired", "ex_ret_instr")
+	cycles := v.of(Cycles, "cpu-cycles", "cpu_cycles", "ls_not_halted_cyc", "cpu_clk_unhalted.thread")
+	instructions := v.of(Instructions, "inst_retired.any", "inst_retired", "ex_ret_instr")
 	if !strings.HasPrefix(v.scope, "cpu_") {
 		add("CPUs used", v.of(TaskClock, "cpu-clock")/1e3/v.seconds, "")
 	}
@@ -120,7 +121,8 @@ func (v view) floatRates(add func(name string, value float64, unit string)) {
 	}
 	add("floating point", total/v.seconds/1e9, "GFLOP/s")
 	for _, bits := range []int{0, 128, 256, 512} {
-		width, amd := fmt.Sprintf("%d-bit", bits), Event(fmt.Sprintf("fp_ops_retired_by_width.pack_%d_uops_retired", bits))
+		width := fmt.Sprintf("%d-bit", bits)
+		amd := Event(fmt.Sprintf("fp_ops_retired_by_width.pack_%d_uops_retired", bits))
 		if bits == 0 {
 			width, amd = "scalar", "fp_ops_retired_by_width.scalar_uops_retired"
 		}

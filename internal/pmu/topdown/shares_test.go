@@ -31,12 +31,14 @@ func TestPublishedCounts(t *testing.T) {
 			}
 		}
 		shares := Slots{
-			n["slots"], n["smt_contention"], n["retiring"], n["retiring_microcode"], n["frontend"], n["frontend_latency"],
+			n["slots"], n["smt_contention"], n["retiring"], n["retiring_microcode"],
+			n["frontend"], n["frontend_latency"],
 			n["backend"], n["backend_memory"], n["speculation"], n["speculation_mispredict"],
 		}.Shares("")
 		near("SMT", shares.SMT, want.OfSlots["smt_contention"], 0.05)
 		for i, keys := range [][3]string{
-			{"retiring", "microcode", "fastpath"}, {"frontend", "latency", "bandwidth"}, {"backend", "memory", "core"}, {"speculation", "mispredict", "restart"},
+			{"retiring", "microcode", "fastpath"}, {"frontend", "latency", "bandwidth"},
+			{"backend", "memory", "core"}, {"speculation", "mispredict", "restart"},
 		} {
 			c := shares.Categories[i]
 			near(keys[0], c.OfAll, want.OfSlots[keys[0]], 0.05)
@@ -48,7 +50,8 @@ func TestPublishedCounts(t *testing.T) {
 
 		run := Run{Usage: Usage{Elapsed: new(n["elapsed_s"]), User: new(n["utime_s"]), System: new(n["stime_s"])}}
 		for key, event := range map[string]Event{
-			"cycles": Cycles, "instructions": Instructions, "branches": Branches, "branch_misses": BranchMisses, "l2_accesses": L2Accesses, "l2_misses": L2Misses,
+			"cycles": Cycles, "instructions": Instructions, "branches": Branches,
+			"branch_misses": BranchMisses, "l2_accesses": L2Accesses, "l2_misses": L2Misses,
 		} {
 			run.Counts = append(run.Counts, Count{Event: event, Value: new(n[key])})
 		}

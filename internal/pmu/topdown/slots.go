@@ -53,7 +53,8 @@ func (v view) intelSlots() Slots {
 func (v view) skylakeSlots() Slots {
 	const width = 4
 	s := Slots{
-		Total: width * v.of(Cycles, "cpu_clk_unhalted.thread"), Retiring: v.of("uops_retired.retire_slots"), Frontend: v.of("idq_uops_not_delivered.core"),
+		Total:    width * v.of(Cycles, "cpu_clk_unhalted.thread"),
+		Retiring: v.of("uops_retired.retire_slots"), Frontend: v.of("idq_uops_not_delivered.core"),
 	}
 	s.Speculation = max(0, v.of("uops_issued.any")-s.Retiring+width*v.of("int_misc.recovery_cycles"))
 	s.Backend = max(0, s.Total-s.Retiring-s.Frontend-s.Speculation)
@@ -67,7 +68,8 @@ func (v view) splitByEvents(s *Slots, width float64) {
 	s.Latency = width * v.of("idq_uops_not_delivered.cycles_0_uops_deliv.core")
 	s.Mispredict = s.Speculation * v.of(BranchMisses) / (v.of(BranchMisses) + v.of("machine_clears.count"))
 	stores := v.of("exe_activity.bound_on_stores")
-	stalls := v.of("cycle_activity.stalls_total") + v.of("exe_activity.1_ports_util") + s.Retiring/s.Total*v.of("exe_activity.2_ports_util") + stores
+	stalls := v.of("cycle_activity.stalls_total") + v.of("exe_activity.1_ports_util") +
+		s.Retiring/s.Total*v.of("exe_activity.2_ports_util") + stores
 	s.Memory = s.Backend * (v.of("cycle_activity.stalls_mem_any") + stores) / stalls
 }
 
@@ -117,9 +119,11 @@ func givenSlots(percent map[string]float64) (Slots, bool) {
 	s := Slots{
 		Total: 100, SMT: percent["smt_contention"],
 		Retiring: of("retiring"), Heavy: of("heavy_operations", "retiring_microcode", "retiring_from_microcode"),
-		Frontend: of("frontend_bound"), Latency: of("fetch_latency", "frontend_bound_latency", "frontend_bound_by_latency"),
-		Backend: of("backend_bound"), Memory: of("memory_bound", "backend_bound_memory", "backend_bound_by_memory"),
-		Speculation: of("bad_speculation"), Mispredict: of("branch_mispredicts", "bad_speculation_mispredicts", "bad_speculation_from_mispredicts"),
+		Frontend: of("frontend_bound"),
+		Latency:  of("fetch_latency", "frontend_bound_latency", "frontend_bound_by_latency"),
+		Backend:  of("backend_bound"), Memory: of("memory_bound", "backend_bound_memory", "backend_bound_by_memory"),
+		Speculation: of("bad_speculation"),
+		Mispredict:  of("branch_mispredicts", "bad_speculation_mispredicts", "bad_speculation_from_mispredicts"),
 	}
 	return s, known(s.Retiring+s.Frontend+s.Backend+s.Speculation) && s.SMT < s.Total
 }

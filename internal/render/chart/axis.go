@@ -101,7 +101,10 @@ func (t theme) setAxis(target *plot.Axis, a Axis, ticks []plot.Tick) {
 	target.Label.Text, target.Label.Padding = a.Label, 5
 	target.LineStyle, target.Tick.LineStyle = stroke(Muted, 0.6), stroke(Muted, 0.6)
 	target.Tick.Length, target.Tick.Marker = 3, plot.ConstantTicks(ticks)
-	for style, size := range map[*draw.TextStyle]vg.Length{&target.Label.TextStyle: bodySize, &target.Tick.Label: smallSize} {
+	for style, size := range map[*draw.TextStyle]vg.Length{
+		&target.Label.TextStyle: bodySize,
+		&target.Tick.Label:      smallSize,
+	} {
 		own := t.style(size, Muted)
 		style.Color, style.Font, style.Handler = own.Color, own.Font, own.Handler
 	}

@@ -44,5 +44,6 @@ func (b box) overlaps(other box) bool {
 }
 
 func (b box) inside(r vg.Rectangle) bool {
-	return !slices.ContainsFunc(b[:], func(p vg.Point) bool { return p.X < r.Min.X || p.X > r.Max.X || p.Y < r.Min.Y || p.Y > r.Max.Y })
+	return !slices.ContainsFunc(b[:],
+		func(p vg.Point) bool { return p.X < r.Min.X || p.X > r.Max.X || p.Y < r.Min.Y || p.Y > r.Max.Y })
 }

@@ -140,7 +140,8 @@ func (f *Figure) SVG(w io.Writer) error {
 	}
 	_, element, _ := strings.Cut(document.String(), "<svg")
 	// Arial and Helvetica have Liberation's widths, so labels stay where they were placed.
-	_, err := strings.NewReplacer(`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`).
+	_, err := strings.NewReplacer(`"font-family:Liberation Sans;`,
+		`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`).
 		WriteString(w, "<svg"+element)
 	return err
 }

@@ -40,7 +40,10 @@ func (h *Heat) draw(c draw.Canvas, t theme) {
 	}
 	c.FillText(t.style(bodySize, Muted), vg.Point{X: c.Min.X, Y: c.Max.Y - bodySize/2}, h.Title)
 	middle := func(row, column int) vg.Point {
-		return vg.Point{X: c.Min.X + heatLabels + cell.X*(vg.Length(column)+0.5), Y: c.Max.Y - 2*headerHeight - cell.Y*(vg.Length(row)+0.5)}
+		return vg.Point{
+			X: c.Min.X + heatLabels + cell.X*(vg.Length(column)+0.5),
+			Y: c.Max.Y - 2*headerHeight - cell.Y*(vg.Length(row)+0.5),
+		}
 	}
 	for j, label := range h.Columns {
 		centred(vg.Point{X: middle(0, j).X, Y: c.Max.Y - 1.5*headerHeight}, Muted, label)
@@ -54,7 +57,8 @@ func (h *Heat) draw(c draw.Canvas, t theme) {
 				continue
 			}
 			// Shade is in proportion to the value, so that equal values never look different.
-			square, ink := boxAround(middle(i, j).Sub(vg.Point{X: cell.X/2 - 0.5}), vg.Point{X: 1}, cell.X-1, cell.Y-1), Ink
+			square, ink := boxAround(middle(i, j).Sub(vg.Point{X: cell.X/2 - 0.5}),
+				vg.Point{X: 1}, cell.X-1, cell.Y-1), Ink
 			if c.FillPolygon(Blue.faded(v/highest), square[:]); v > 0.7*highest {
 				ink = paper
 			}

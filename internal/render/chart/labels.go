@@ -46,7 +46,8 @@ func (l *labeller) place(label string, color Color, spots func(width vg.Length) 
 		return box{}, false
 	}
 	b := boxAround(best.start, best.direction, width, labelThickness)
-	l.taken = append(l.taken, boxAround(best.start.Sub(best.direction.Scale(3)), best.direction, width+6, labelThickness+1))
+	l.taken = append(l.taken,
+		boxAround(best.start.Sub(best.direction.Scale(3)), best.direction, width+6, labelThickness+1))
 	l.FillPolygon(paper, b[:])
 	style.Rotation = math.Atan2(float64(best.direction.Y), float64(best.direction.X))
 	l.FillText(style, best.start, label)
@@ -97,7 +98,10 @@ func (l *labeller) key(title string, lines []Line) {
 func (l *labeller) beside(centre vg.Point, radius vg.Length, label string, color Color) {
 	b, placed := l.place(label, color, func(width vg.Length) (spots []spot) {
 		for _, gap := range []vg.Length{3, 12, 24, 40} {
-			for _, d := range []vg.Point{{X: 1}, {X: -1}, {Y: -1}, {Y: 1}, {X: 0.7, Y: -0.7}, {X: 0.7, Y: 0.7}, {X: -0.7, Y: 0.7}, {X: -0.7, Y: -0.7}} {
+			for _, d := range []vg.Point{
+				{X: 1}, {X: -1}, {Y: -1}, {Y: 1}, {X: 0.7, Y: -0.7},
+				{X: 0.7, Y: 0.7}, {X: -0.7, Y: 0.7}, {X: -0.7, Y: -0.7},
+			} {
 				start := centre.Add(d.Scale(radius + gap + 1))
 				start.Y += d.Y * labelThickness / 2
 				if d.X < 0 {

@@ -71,7 +71,8 @@ func (r *Rows) draw(c draw.Canvas, t theme) {
 	for i, label := range r.Labels {
 		label = fit(style, label, widestLabel)
 		c.FillText(style, vg.Point{X: c.Min.X, Y: top - middles[i]}, label)
-		left = max(left, c.Min.X+style.Width(label))
+		const widerFont = 1.15 // for a browser that lacks ours
+		left = max(left, c.Min.X+widerFont*style.Width(label))
 	}
 	width := (c.Max.X - left) / vg.Length(len(r.Columns))
 	for i, column := range r.Columns {
@@ -87,7 +88,8 @@ func (col Column) draw(c draw.Canvas, t theme, middles []vg.Length) {
 	var captionWidth vg.Length
 	for _, cell := range col.Cells {
 		for _, m := range cell.Marks {
-			values, captionWidth = append(values, m.Value, m.Low, m.High), max(captionWidth, t.style(smallSize, Ink).Width(cell.Caption))
+			values = append(values, m.Value, m.Low, m.High)
+			captionWidth = max(captionWidth, t.style(smallSize, Ink).Width(cell.Caption))
 		}
 	}
 	a := t.axes(draw.Crop(c, 0, -min(captionWidth+pad, (c.Max.X-c.Min.X)/2), 0, 0), col.Axis.holding(values), nil)

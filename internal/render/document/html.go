@@ -31,7 +31,8 @@ func switches(section Section) [][]switchOption {
 	for _, view := range section.Views {
 		for g, choice := range view.Choices {
 			if !slices.ContainsFunc(groups[g], func(o switchOption) bool { return o.Label == choice }) {
-				groups[g] = append(groups[g], switchOption{optionID(section, g, choice), optionID(section, g, ""), choice, len(groups[g]) == 0})
+				groups[g] = append(groups[g],
+					switchOption{optionID(section, g, choice), optionID(section, g, ""), choice, len(groups[g]) == 0})
 			}
 		}
 	}

@@ -29,7 +29,8 @@ func markdownText(text string) string {
 
 func needsBackslash(text string, i int) bool {
 	inWord := func(i int) bool {
-		return i >= 0 && i < len(text) && text[i] < utf8.RuneSelf && unicode.In(rune(text[i]), unicode.Letter, unicode.Digit)
+		return i >= 0 && i < len(text) && text[i] < utf8.RuneSelf &&
+			unicode.In(rune(text[i]), unicode.Letter, unicode.Digit)
 	}
 	switch text[i] {
 	case '_': // means nothing inside a word

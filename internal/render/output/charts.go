@@ -43,7 +43,8 @@ func Charts(dir string, doc *document.Document) error {
 	for _, section := range sections {
 		for _, view := range section.Views {
 			stem := filepath.Join(dir, strings.Join(append([]string{section.ID}, view.Choices...), "-"))
-			if err := errors.Join(writeFigure(stem+".svg", view.Figure), writeFigure(stem+".png", view.Figure)); err != nil {
+			if err := errors.Join(writeFigure(stem+".svg", view.Figure),
+				writeFigure(stem+".png", view.Figure)); err != nil {
 				return err
 			}
 		}

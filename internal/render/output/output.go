@@ -43,7 +43,8 @@ func (d Destination) format() (document.Format, error) {
 	}
 	i := slices.Index(FormatNames(), name)
 	if i < 0 {
-		return document.Format{}, fmt.Errorf("unknown format %q: choose from %s", name, strings.Join(FormatNames(), ", "))
+		return document.Format{},
+			fmt.Errorf("unknown format %q: choose from %s", name, strings.Join(FormatNames(), ", "))
 	}
 	return document.Formats()[i], nil
 }

@@ -17,9 +17,11 @@ func Advice(w *placement.Workload) []string {
 func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	switch a := advice.(type) {
 	case placement.Reaches:
-		return fmt.Sprintf("It reaches %.0f%% of its roof of %.3g GOP/s, which is %s.", 100*w.Roof.Fraction, w.Roof.Attainable, Roof(w))
+		return fmt.Sprintf("It reaches %.0f%% of its roof of %.3g GOP/s, which is %s.",
+			100*w.Roof.Fraction, w.Roof.Attainable, Roof(w))
 	case placement.TakeNextStep:
-		return fmt.Sprintf("Next is %s, at %.3g GOP/s: %.1f times as fast. %s", Step(w.Next), w.Next.GOPs, w.Next.Speedup, remedy(w))
+		return fmt.Sprintf("Next is %s, at %.3g GOP/s: %.1f times as fast. %s",
+			Step(w.Next), w.Next.GOPs, w.Next.Speedup, remedy(w))
 	case placement.AtThePeak:
 		return "It is close to the roof, so only fewer operations or a narrower dtype will help much."
 	case placement.MoveFewerBytes:
@@ -99,7 +101,8 @@ func remedy(w *placement.Workload) string {
 	case placement.KeepLoadsInFlight:
 		return "Keep more loads in flight: unroll the loop with several accumulators, read several arrays side by side, or use vector loads."
 	case placement.StopStriding:
-		return fmt.Sprintf("It fetches %.1f bytes from %s for each that it uses, so it reads with a stride. %s", w.FetchedPerUsed(), w.Level, inOrder)
+		return fmt.Sprintf("It fetches %.1f bytes from %s for each that it uses, so it reads with a stride. %s",
+			w.FetchedPerUsed(), w.Level, inOrder)
 	case placement.StopScattering:
 		return "Its traffic is no faster than scattered reads would be. " + inOrder
 	}

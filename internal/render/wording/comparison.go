@@ -23,7 +23,8 @@ func Obstacle(obstacle compare.Obstacle) string {
 	case compare.OtherConditions:
 		return fmt.Sprintf("The working sets or workers differ for %s.", Abridge(o.Names)) + allow
 	case compare.NothingInCommon:
-		return fmt.Sprintf("%s and %s have no benchmark in common whose unit has a known direction.", o.First.Label, o.Side.Label)
+		return fmt.Sprintf("%s and %s have no benchmark in common whose unit has a known direction.",
+			o.First.Label, o.Side.Label)
 	case compare.TooFewSamples:
 		return fmt.Sprintf("There are too few samples of %s for any regression to be significant: "+
 			"with %d comparisons, each side needs at least %d.", Abridge(o.Names), o.Comparisons, o.Needed)
@@ -42,7 +43,8 @@ func ComparisonWarning(warning compare.Warning) string {
 		return fmt.Sprintf("%s has %d sets of samples with another kernel or working set, which are left out.",
 			w.Side.Label, len(w.Side.Unpooled))
 	case compare.KernelsChanged:
-		changes := Each(w.Changes, func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) })
+		changes := Each(w.Changes,
+			func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) })
 		return fmt.Sprintf("The kernel changed for %s.", Abridge(changes))
 	case compare.ConditionsChanged:
 		return fmt.Sprintf("The working sets, workers or page sizes differ for %s.", Abridge(w.Names))
@@ -59,7 +61,8 @@ func ComparisonWarning(warning compare.Warning) string {
 // Regressions words each that the gate found.
 func Regressions(c *compare.Comparison) []string {
 	return Each(c.Gate.Regressions, func(change compare.Change) string {
-		text := fmt.Sprintf("%s went from %.4g to %.4g %s", change.Title(), change.Base().Median, change.Median, change.Unit)
+		text := fmt.Sprintf("%s went from %.4g to %.4g %s", change.Title(),
+			change.Base().Median, change.Median, change.Unit)
 		if change.Change != nil {
 			text += fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change.Change), 100*change.Threshold)
 		}

@@ -21,7 +21,8 @@ func Note(note placement.Note) string {
 	case placement.NoCeilingFits:
 		return noShare + "no measured ceiling fits its kind of integer instructions."
 	case placement.NoPeak:
-		return noShare + fmt.Sprintf("the profile has no %s figure for %s under the %s policy.", Limit(n.Case), n.Case.DType, n.Case.Policy)
+		return noShare + fmt.Sprintf("the profile has no %s figure for %s under the %s policy.",
+			Limit(n.Case), n.Case.DType, n.Case.Policy)
 
 	case placement.OpsFrom:
 		if n.Unit == "" {

@@ -43,14 +43,16 @@ func Warning(warning profile.Warning) string {
 			"the figure is from the run with the most, and the rest are listed as unpooled.", cases(w.Some))
 
 	case profile.Unpinned:
-		return fmt.Sprintf("Workers were not pinned to their CPUs in %s, so they may have moved between cores.", cases(w.Some))
+		return fmt.Sprintf("Workers were not pinned to their CPUs in %s, so they may have moved between cores.",
+			cases(w.Some))
 	case profile.NoInterval:
 		return fmt.Sprintf("There are fewer than 6 samples, and so no interval, for %s.", cases(w.Some))
 	case profile.WideSpread:
 		return fmt.Sprintf("Samples spread widely (an interquartile range over %s of the median) in %s. "+
 			"The host is noisy; more rounds help.", Percent(profile.SpreadLimit), cases(w.Some))
 	case profile.PartlyL2:
-		return fmt.Sprintf("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.", cases(w.Some))
+		return fmt.Sprintf("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
+			cases(w.Some))
 	case profile.BeatsRoof:
 		return fmt.Sprintf("The read roof is clearly beaten by %s, so the trial chose a slower kernel; "+
 			"--kernel can choose another.", cases(w.Some))

@@ -22,7 +22,8 @@ func Bottleneck(b *topdown.Bottleneck) string {
 	case topdown.Frontend, topdown.Backend:
 		what = "the " + what
 	}
-	return fmt.Sprintf("The bottleneck%s is %s, with %.0f%% of slots: %s.", where, what, b.Category.Percent, lostTo(b.Cause))
+	return fmt.Sprintf("The bottleneck%s is %s, with %.0f%% of slots: %s.", where,
+		what, b.Category.Percent, lostTo(b.Cause))
 }
 
 func lostTo(cause topdown.Use) string {

@@ -71,7 +71,10 @@ func (r repository) checkOut(ctx context.Context, commit, scratch string) (strin
 	}
 	env := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
 	private := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false"}
-	for _, args := range [][]string{{"read-tree", commit}, {"checkout-index", "--all", "--prefix=" + filepath.ToSlash(tree) + "/"}} {
+	for _, args := range [][]string{
+		{"read-tree", commit},
+		{"checkout-index", "--all", "--prefix=" + filepath.ToSlash(tree) + "/"},
+	} {
 		if _, err := r.git(ctx, env, append(private, args...)...); err != nil {
 			return "", fmt.Errorf("checking out %.12s: %w", commit, err)
 		}

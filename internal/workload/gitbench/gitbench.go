@@ -95,7 +95,8 @@ type runner struct {
 // Run leaves the repository as it found it, however it ends. On an error the
 // result holds the texts so far and no comparison.
 func Run(ctx context.Context, options Options) (Result, error) {
-	options.Count, options.SampleTime = cmp.Or(options.Count, DefaultCount), cmp.Or(options.SampleTime, DefaultSampleTime)
+	options.Count = cmp.Or(options.Count, DefaultCount)
+	options.SampleTime = cmp.Or(options.SampleTime, DefaultSampleTime)
 	options.MaxTime = cmp.Or(options.MaxTime, DefaultMaxTime)
 	r := &runner{Options: options, deadline: time.Now().Add(options.MaxTime)}
 	limited, cancel := context.WithDeadline(ctx, r.deadline)
@@ -110,7 +111,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")
 		} else if limited.Err() != nil {
-			err = fmt.Errorf("--max-time of %v ran out before the first round was done: raise it, or narrow --bench", r.MaxTime)
+			err = fmt.Errorf("--max-time of %v ran out before the first round was done: raise it, or narrow --bench",
+				r.MaxTime)
 		}
 	}
 	return r.Result, err
@@ -140,7 +142,8 @@ func (r *runner) run(ctx context.Context, scratch string) error {
 func (r *runner) open(ctx context.Context, scratch string) (packages []string, err error) {
 	from, to, _ := strings.Cut(r.Range, "..")
 	if from == "" || strings.HasPrefix(to, ".") {
-		return nil, fmt.Errorf("--git %q: want BASE or BASE..HEAD; for a merge base, pass $(git merge-base A B)", r.Range)
+		return nil, fmt.Errorf("--git %q: want BASE or BASE..HEAD; for a merge base, pass $(git merge-base A B)",
+			r.Range)
 	}
 	repo, err := openRepository(ctx, r.Dir)
 	if err != nil {
@@ -153,7 +156,8 @@ func (r *runner) open(ctx context.Context, scratch string) (packages []string, e
 		return nil, fmt.Errorf("name %s by a relative or an import path: an absolute one is the same code on both sides", r.Packages[i])
 	}
 	for which, revision := range []string{from, to} {
-		if r.sides[which], err = openSide(ctx, repo, revision, filepath.Join(scratch, fmt.Sprint(which)), r.Tags); err != nil {
+		if r.sides[which], err = openSide(ctx, repo, revision, filepath.Join(scratch, fmt.Sprint(which)),
+			r.Tags); err != nil {
 			return nil, err
 		}
 		paths, err := r.sides[which].list(ctx, r.Packages, which == base)

@@ -22,7 +22,8 @@ func costing(costs map[string]int) string {
 
 func git(t *testing.T, dir string, args ...string) {
 	t.Helper()
-	cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	cmd := exec.Command(testenv.Program(t, "git"),
+		append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("git %s: %v\n%s", args, err, output)
@@ -54,12 +55,16 @@ func TestOnlySuspectsAreRechecked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]compare.Verdict{"Same": compare.Unchanged, "Slower": compare.Regression, "Faster": compare.Improvement}
+	want := map[string]compare.Verdict{
+		"Same": compare.Unchanged, "Slower": compare.Regression,
+		"Faster": compare.Improvement,
+	}
 	for _, change := range result.Changes() {
 		if change.Unit != "ns/op" {
 			continue
 		}
-		if change.Verdict != want[change.Name] || len(change.Samples) != 8 || (change.Recheck != nil) != (change.Name == "Slower") {
+		if change.Verdict != want[change.Name] || len(change.Samples) != 8 ||
+			(change.Recheck != nil) != (change.Name == "Slower") {
 			t.Errorf("%s: got %+v", change.Name, change.Cell)
 		}
 		delete(want, change.Name)

@@ -29,7 +29,10 @@ type build struct {
 
 // openSide checks a revision out, or for "" uses the working tree where it is.
 func openSide(ctx context.Context, repo repository, revision, scratch, tags string) (*side, error) {
-	s := &side{label: "working tree", dir: repo.dir, scratch: scratch, tags: tags, packages: map[string]gotest.Package{}, binaries: map[build]gotest.Binary{}}
+	s := &side{
+		label: "working tree", dir: repo.dir, scratch: scratch, tags: tags,
+		packages: map[string]gotest.Package{}, binaries: map[build]gotest.Binary{},
+	}
 	if err := os.MkdirAll(scratch, 0o777); err != nil || revision == "" {
 		return s, err
 	}
@@ -62,7 +65,8 @@ func (s *side) list(ctx context.Context, patterns []string, mayLack bool) (paths
 // lacks tells a package that does not exist yet from one that is broken.
 func (s *side) lacks(pattern string, listErr error) bool {
 	if !strings.HasPrefix(pattern, ".") {
-		return strings.Contains(listErr.Error(), "no required module provides package "+pattern) || strings.Contains(listErr.Error(), "is not in std")
+		return strings.Contains(listErr.Error(), "no required module provides package "+pattern) ||
+			strings.Contains(listErr.Error(), "is not in std")
 	}
 	hasGo := false
 	folder, recursive := strings.CutSuffix(pattern, "/...")
@@ -79,7 +83,8 @@ func (s *side) binary(ctx context.Context, b build) (gotest.Binary, error) {
 		return binary, nil
 	}
 	path := filepath.Join(s.scratch, fmt.Sprintf("%d.test.exe", len(s.binaries)))
-	binary, err := s.packages[b.pkg].Build(ctx, path, "-tags="+s.tags, fmt.Sprintf("-ldflags=-s -w -randlayout=%d", b.layout))
+	binary, err := s.packages[b.pkg].Build(ctx, path, "-tags="+s.tags,
+		fmt.Sprintf("-ldflags=-s -w -randlayout=%d", b.layout))
 	if err != nil {
 		return binary, fmt.Errorf("%s: %w", s.label, err)
 	}

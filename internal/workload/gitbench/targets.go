@@ -39,7 +39,8 @@ func (r *runner) findTargets(ctx context.Context, packages []string) error {
 		}
 	}
 	if !slices.ContainsFunc(r.targets, (*target).shared) {
-		return fmt.Errorf("%s and %s have no benchmark in common that matches %q", r.sides[base].label, r.sides[head].label, cmp.Or(r.Bench, "."))
+		return fmt.Errorf("%s and %s have no benchmark in common that matches %q",
+			r.sides[base].label, r.sides[head].label, cmp.Or(r.Bench, "."))
 	}
 	r.shareKernels(ctx)
 	return nil

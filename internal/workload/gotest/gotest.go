@@ -51,7 +51,8 @@ type Package struct{ ImportPath, Dir string }
 // List returns the packages with tests that the patterns name, seen from dir.
 func List(ctx context.Context, dir, tags string, patterns ...string) ([]Package, error) {
 	const format = "{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.Dir}}{{end}}"
-	output, err := Output(Command(ctx, dir, "go", slices.Concat([]string{"list", "-tags=" + tags, "-f", format, "--"}, patterns)...))
+	output, err := Output(Command(ctx, dir, "go",
+		slices.Concat([]string{"list", "-tags=" + tags, "-f", format, "--"}, patterns)...))
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}
@@ -72,7 +73,8 @@ type Binary struct {
 
 // Build writes the package's test binary to path.
 func (p Package) Build(ctx context.Context, path string, flags ...string) (Binary, error) {
-	if _, err := Output(Command(ctx, p.Dir, "go", slices.Concat([]string{"test", "-c", "-vet=off", "-o", path}, flags)...)); err != nil {
+	if _, err := Output(Command(ctx, p.Dir, "go",
+		slices.Concat([]string{"test", "-c", "-vet=off", "-o", path}, flags)...)); err != nil {
 		return Binary{}, fmt.Errorf("building %s failed:\n%w", p.ImportPath, err)
 	}
 	return Binary{p, path}, nil

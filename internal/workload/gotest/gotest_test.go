@@ -32,7 +32,8 @@ func BenchmarkFails(b *testing.B) { b.Fatal("out of cheese") }
 
 func mustBuild(t *testing.T) Binary {
 	dir := t.TempDir()
-	testenv.WriteFiles(t, dir, map[string]string{"go.mod": "module m\n", "a/a_test.go": subject, "untested/u.go": "package u\n"})
+	testenv.WriteFiles(t, dir,
+		map[string]string{"go.mod": "module m\n", "a/a_test.go": subject, "untested/u.go": "package u\n"})
 	packages, err := List(t.Context(), dir, "", "./...")
 	if err != nil || len(packages) != 1 || packages[0].ImportPath != "m/a" {
 		t.Fatalf("got %v, %v", packages, err)
@@ -56,7 +57,8 @@ func TestRunningABinary(t *testing.T) {
 			t.Errorf("%s alone gave %+v, %v", name, one, err)
 		}
 	}
-	if _, err := binary.Run(t.Context(), Args("Fails", "1x")...); err == nil || !strings.Contains(err.Error(), "out of cheese") {
+	if _, err := binary.Run(t.Context(), Args("Fails", "1x")...); err == nil ||
+		!strings.Contains(err.Error(), "out of cheese") {
 		t.Errorf("a failure gave %v", err)
 	}
 }

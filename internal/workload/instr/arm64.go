@@ -35,7 +35,8 @@ func ARM64(code []byte) (Class, error) {
 	c, name := Class{Length: 4}, in.Op.String()
 	var operands []string
 	for _, arg := range in.Args {
-		if offset, relative := arg.(arm64asm.PCRel); relative && (name == "B" || strings.Contains(name, "BZ") || strings.Contains(name, "BNZ")) {
+		if offset, relative := arg.(arm64asm.PCRel); relative &&
+			(name == "B" || strings.Contains(name, "BZ") || strings.Contains(name, "BNZ")) {
 			c.Branches, c.Offset = true, int64(offset)
 		}
 		if arg != nil {
@@ -103,19 +104,24 @@ func (c *Class) armMemory(name string, operands []string) {
 func (c *Class) armOperations(name string, operands []string) bool {
 	lane, vector := armShape(operands[0])
 	perLane := func(fused string) int { return 1 + min(1, len(fused)) }
-	integer := map[int]roofline.DType{1: roofline.Int8, 2: roofline.Int32, 4: roofline.Int32, 8: roofline.Int64, 16: roofline.Int64}[lane]
+	integer := map[int]roofline.DType{
+		1: roofline.Int8, 2: roofline.Int32, 4: roofline.Int32,
+		8: roofline.Int64, 16: roofline.Int64,
+	}[lane]
 	last := operands[len(operands)-1]
 	switch float := armFloat.FindStringSubmatch(name); {
 	case float != nil && lane >= 2 && lane <= 8:
 		c.FMA = float[1] != ""
-		c.count(map[int]roofline.DType{2: roofline.Float16, 4: roofline.Float32, 8: roofline.Float64}[lane], vector, perLane(float[1]), "")
+		c.count(map[int]roofline.DType{2: roofline.Float16, 4: roofline.Float32, 8: roofline.Float64}[lane],
+			vector, perLane(float[1]), "")
 	case name[0] == 'F':
 		return armFloatMove.MatchString(name)
 	case armSpecial.MatchString(name):
 		c.count(roofline.Int64, vector, 1, record.Unmatched)
 	case armMove.MatchString(name), name == "EOR" && last == operands[1]:
 	case vector == 0:
-		addsConstant := (strings.HasPrefix(name, "ADD") || strings.HasPrefix(name, "SUB")) && (last[0] == '#' || operands[1] == "SP")
+		addsConstant := (strings.HasPrefix(name, "ADD") || strings.HasPrefix(name, "SUB")) &&
+			(last[0] == '#' || operands[1] == "SP")
 		if match := armScalar.FindStringSubmatch(name); match != nil && !addsConstant {
 			c.count(roofline.Int64, 0, perLane(match[1]), record.Scalar)
 		}

@@ -24,7 +24,8 @@ func describe(t *testing.T, decode Decoder, text string) string {
 		}
 		sum.Ops, sum.Loaded, sum.Stored, code = sum.Ops+c.Ops, sum.Loaded+c.Loaded, sum.Stored+c.Stored, code[c.Length:]
 	}
-	return strings.Join(strings.Fields(fmt.Sprintf("%d %s %d %s; %d %d", sum.Ops, sum.DType, sum.VectorBits, sum.Kind, sum.Loaded, sum.Stored)), " ")
+	return strings.Join(strings.Fields(fmt.Sprintf("%d %s %d %s; %d %d", sum.Ops,
+		sum.DType, sum.VectorBits, sum.Kind, sum.Loaded, sum.Stored)), " ")
 }
 
 // The bytes are llvm-mc's.
@@ -33,19 +34,25 @@ func TestClasses(t *testing.T) {
 		decode           Decoder
 		text, code, want string
 	}{
-		{X86, "movss xmm0,[rax]; mulss xmm0,xmm1; addss xmm0,[rbx]; movss [rbx],xmm0", "f30f1000 f30f59c1 f30f5803 f30f1103", "2 float32 0 ; 8 4"},
-		{X86, "movaps xmm0,[rax]; mulps xmm0,xmm1; addps xmm0,[rbx]; movaps [rbx],xmm0", "0f2800 0f59c1 0f5803 0f2903", "8 float32 128 ; 32 16"},
+		{X86, "movss xmm0,[rax]; mulss xmm0,xmm1; addss xmm0,[rbx]; movss [rbx],xmm0",
+			"f30f1000 f30f59c1 f30f5803 f30f1103", "2 float32 0 ; 8 4"},
+		{X86, "movaps xmm0,[rax]; mulps xmm0,xmm1; addps xmm0,[rbx]; movaps [rbx],xmm0",
+			"0f2800 0f59c1 0f5803 0f2903", "8 float32 128 ; 32 16"},
 		{X86, "vfmadd231pd ymm0,ymm1,[rax]", "c4e2f5b800", "8 float64 256 ; 32 0"},
 		{X86, "vfnmadd213sd xmm0,xmm1,[rax]", "c4e2f1ad00", "2 float64 0 ; 8 0"},
 		{X86, "vaddps zmm0,zmm1,[rax]", "62f174485800", "16 float32 512 ; 64 0"},
-		{X86, "sqrtsd xmm0,xmm1; ucomisd xmm0,xmm1; cmpltsd xmm0,xmm1; maxsd xmm0,xmm1; divsd xmm0,xmm1", "f20f51c1 660f2ec1 f20fc2c101 f20f5fc1 f20f5ec1", "5 float64 0 ; 0 0"},
-		{X86, "vbroadcastsd ymm0,[rax]; vmovupd [rax],ymm0; cvtsi2sd xmm0,rax; movsd [rax],xmm0; vzeroupper", "c4e27d1900 c5fd1100 f2480f2ac0 f20f1100 c5f877", "0 0 ; 8 40"},
+		{X86, "sqrtsd xmm0,xmm1; ucomisd xmm0,xmm1; cmpltsd xmm0,xmm1; maxsd xmm0,xmm1; divsd xmm0,xmm1",
+			"f20f51c1 660f2ec1 f20fc2c101 f20f5fc1 f20f5ec1", "5 float64 0 ; 0 0"},
+		{X86, "vbroadcastsd ymm0,[rax]; vmovupd [rax],ymm0; cvtsi2sd xmm0,rax; movsd [rax],xmm0; vzeroupper",
+			"c4e27d1900 c5fd1100 f2480f2ac0 f20f1100 c5f877", "0 0 ; 8 40"},
 		{X86, "vgatherdpd ymm0,[rax+8*xmm1],ymm2", "c4e2ed9204c8", "0 0 ; 32 0"},
 		{X86, "vgatherqps xmm0,[rax+4*ymm1],xmm2", "c4e26d930488", "0 0 ; 16 0"},
 		{X86, "vpgatherdd ymm0,[rax+4*ymm1],ymm2", "c4e26d900488", "0 0 ; 32 0"},
 		{X86, "inc rax; add rax,8; lea rbx,[rax+1]; cmp rax,[rbx]; xor eax,eax; vxorps ymm0,ymm1,ymm1; prefetcht0 [rax]", "48ffc0 4883c008 488d5801 483b03 31c0 c5f457c1 0f1808", "0 0 ; 8 0"},
-		{X86, "add [rax],rbx; imul rax,rbx; lea rax,[rax+rbx]; rol rax,3", "480118 480fafc3 488d0418 48c1c003", "4 int64 0 scalar; 8 8"},
-		{X86, "rorx rax,[rbx+8],3; mulx rax,rbx,rcx; adox rax,[rbx]; andn eax,ebx,[rcx+4*rdx]; adcx eax,ebx", "c4e3fbf0430803 c4e2e3f6c1 f3480f38f603 c4e260f20491 660f38f6c3", "5 int64 0 scalar; 20 0"},
+		{X86, "add [rax],rbx; imul rax,rbx; lea rax,[rax+rbx]; rol rax,3",
+			"480118 480fafc3 488d0418 48c1c003", "4 int64 0 scalar; 8 8"},
+		{X86, "rorx rax,[rbx+8],3; mulx rax,rbx,rcx; adox rax,[rbx]; andn eax,ebx,[rcx+4*rdx]; adcx eax,ebx",
+			"c4e3fbf0430803 c4e2e3f6c1 f3480f38f603 c4e260f20491 660f38f6c3", "5 int64 0 scalar; 20 0"},
 		{X86, "push rbp; pop rbp; ret", "55 5d c3", "0 0 ; 16 8"},
 		{X86, "vpxor ymm0,ymm1,ymm2", "c5f5efc2", "4 int64 256 logic; 0 0"},
 		{X86, "vpshufb ymm0,ymm1,ymm2", "c4e27500c2", "32 int8 256 shuffle; 0 0"},
@@ -54,11 +61,15 @@ func TestClasses(t *testing.T) {
 		{X86, "crc32 rax,qword ptr [rbx]", "f2480f38f103", "1 int64 0 other; 8 0"},
 		{X86, "vfmadd231ph zmm0,zmm1,zmm2", "62f67548b8c2", "the bytes 62 f6 75 48 b8 c2"},
 		{X86, "fsqrt", "d9fa", "FSQRT, for which there is no rule"},
-		{ARM64, "ldr s0,[x0]; ldr s2,[x1,x2,lsl #2]; fmadd s0,s0,s1,s2; str s0,[x1],#4", "000040bd 227862bc 0008011f 204400bc", "2 float32 0 ; 8 4"},
-		{ARM64, "ld1 {v0.4s-v3.4s},[x0],#64; fmla v4.4s,v0.4s,v1.s[0]; st1 {v0.2d,v1.2d},[x1]", "0028df4c 0410814f 20ac004c", "8 float32 128 ; 64 32"},
-		{ARM64, "ldp q0,q1,[x0]; fadd v0.2d,v0.2d,v1.2d; stp x0,x1,[sp,#-16]!", "000440ad 00d4614e e007bfa9", "2 float64 128 ; 32 16"},
+		{ARM64, "ldr s0,[x0]; ldr s2,[x1,x2,lsl #2]; fmadd s0,s0,s1,s2; str s0,[x1],#4",
+			"000040bd 227862bc 0008011f 204400bc", "2 float32 0 ; 8 4"},
+		{ARM64, "ld1 {v0.4s-v3.4s},[x0],#64; fmla v4.4s,v0.4s,v1.s[0]; st1 {v0.2d,v1.2d},[x1]",
+			"0028df4c 0410814f 20ac004c", "8 float32 128 ; 64 32"},
+		{ARM64, "ldp q0,q1,[x0]; fadd v0.2d,v0.2d,v1.2d; stp x0,x1,[sp,#-16]!",
+			"000440ad 00d4614e e007bfa9", "2 float64 128 ; 32 16"},
 		{ARM64, "ldrb w0,[x1]; ldrsw x0,[x1]; ldurh w0,[x1,#1]; ld1r {v0.4s},[x0]; ldaxr x0,[x1]; stlxr w2,x0,[x1]; ld1 {v0.s}[1],[x0]", "20004039 200080b9 20104078 00c8404d 20fc5fc8 20fc02c8 0090400d", "0 0 ; 23 8"},
-		{ARM64, "add x0,x0,#1; cmp x0,x1; mov x0,x1; fmov d0,x0; eor v0.16b,v1.16b,v1.16b; nop; ret", "00040091 1f0001eb e00301aa 0000679e 201c216e 1f2003d5 c0035fd6", "0 0 ; 0 0"},
+		{ARM64, "add x0,x0,#1; cmp x0,x1; mov x0,x1; fmov d0,x0; eor v0.16b,v1.16b,v1.16b; nop; ret",
+			"00040091 1f0001eb e00301aa 0000679e 201c216e 1f2003d5 c0035fd6", "0 0 ; 0 0"},
 		{ARM64, "madd x0,x1,x2,x3; eor x0,x1,x2", "200c029b 200002ca", "3 int64 0 scalar; 0 0"},
 		{ARM64, "fcmp d0,d1; fsqrt d0,d1; fdiv d0,d0,d1", "0020611e 20c0611e 0018611e", "3 float64 0 ; 0 0"},
 		{ARM64, "eor v0.16b,v1.16b,v2.16b", "201c226e", "2 int64 128 logic; 0 0"},

@@ -133,7 +133,10 @@ func (c *Class) x86Operations(in x86asm.Inst, name string, width int) bool {
 	case x86Logic.MatchString(name):
 		c.count(roofline.Int64, width, 1, record.Logic)
 	case simple != nil:
-		c.count(map[string]roofline.DType{"": roofline.Int8, "B": roofline.Int8, "W": roofline.Int32, "D": roofline.Int32, "Q": roofline.Int64}[simple[1]],
+		c.count(map[string]roofline.DType{
+			"": roofline.Int8, "B": roofline.Int8,
+			"W": roofline.Int32, "D": roofline.Int32, "Q": roofline.Int64,
+		}[simple[1]],
 			width, 1, record.Logic)
 	case name == "PMADDUBSW" || name == "PDPBUSD":
 		c.count(roofline.Int8, width, 2, record.MultiplyAdd)

@@ -41,7 +41,10 @@ func (f *findings) notef(format string, args ...any) {
 }
 
 func analyse(p *program, timed *timing, counted counts, caches []cache) (*findings, error) {
-	f := &findings{Survey: record.Survey{Benchmark: timed.Name, Parts: []record.Part{}}, timing: timed, program: p, functions: map[site][]*instruction{}}
+	f := &findings{
+		Survey: record.Survey{Benchmark: timed.Name, Parts: []record.Part{}},
+		timing: timed, program: p, functions: map[site][]*instruction{},
+	}
 	if err := f.classify(counted); err != nil {
 		return nil, err
 	}
@@ -81,12 +84,16 @@ func (f *findings) classify(counted counts) error {
 		}
 		class, err := f.program.classify(at)
 		e := timed[at]
-		in := &instruction{site: at, Class: class, executed: e.executed / counted.iterations, fetched: roofline.Traffic{}, writtenBack: roofline.Traffic{}}
+		in := &instruction{
+			site: at, Class: class, executed: e.executed / counted.iterations,
+			fetched: roofline.Traffic{}, writtenBack: roofline.Traffic{},
+		}
 		loads, stores := e.executed, e.executed
 		if class.Repeats {
 			loads, stores = e.reads, e.writes
 		}
-		in.loaded, in.stored = loads*float64(class.Loaded)/counted.iterations, stores*float64(class.Stored)/counted.iterations
+		in.loaded = loads * float64(class.Loaded) / counted.iterations
+		in.stored = stores * float64(class.Stored) / counted.iterations
 		if err != nil {
 			if unknown += in.executed; in.executed > worst {
 				worst, example = in.executed, fmt.Sprintf("%v, in %s (%s)", err, name, f.program.position(at))
@@ -98,7 +105,8 @@ func (f *findings) classify(counted counts) error {
 	if share := unknown / f.executed; share > undecodedShare {
 		return fmt.Errorf("%.0f%% of its instructions cannot be classed, most often %s", 100*share, example)
 	} else if unknown > 0 {
-		f.notef("%.2g%% of its instructions could not be classed and are not counted, most often %s.", 100*share, example)
+		f.notef("%.2g%% of its instructions could not be classed and are not counted, most often %s.",
+			100*share, example)
 	}
 	return nil
 }
@@ -125,7 +133,8 @@ func (f *findings) addTraffic(t *trace, iterations float64, simulated cache) {
 		}
 	}
 	if simulated.guessed {
-		f.notef("The host declares no size for the cache in front of %s, so %s was simulated; --cache corrects that.", simulated.behind, bytesize.Format(simulated.size()))
+		f.notef("The host declares no size for the cache in front of %s, so %s was simulated; --cache corrects that.",
+			simulated.behind, bytesize.Format(simulated.size()))
 	}
 }
 
@@ -136,7 +145,8 @@ func (f *findings) addTime(t *trace) {
 	var stray float64
 	for _, s := range f.timing.samples {
 		at := site{f.program.main, s.address}
-		i, found := slices.BinarySearchFunc(f.code, at, func(in *instruction, at site) int { return compareSites(in.site, at) })
+		i, found := slices.BinarySearchFunc(f.code, at,
+			func(in *instruction, at site) int { return compareSites(in.site, at) })
 		switch {
 		case found:
 			f.code[i].samples += float64(s.count)
@@ -147,7 +157,8 @@ func (f *findings) addTime(t *trace) {
 		}
 	}
 	if f.samples += stray; stray > otherPathShare*f.samples {
-		busiest := slices.MaxFunc(slices.Sorted(maps.Keys(strays)), func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
+		busiest := slices.MaxFunc(slices.Sorted(maps.Keys(strays)),
+			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
 		f.OtherPath = true
 		f.notef("The counted run took another code path than the timed one: %.0f%% of the time was in code that did not run under valgrind, "+
 			"mostly in %s. valgrind hides AVX-512 and other recent extensions, so the width, the FMA share and the bytes are those of the fallback.",
@@ -197,7 +208,9 @@ func (f *findings) part(name string, at site, code []*instruction) (part record.
 		executed, samples = executed+in.executed, samples+in.samples
 	}
 	part = tally(code)
-	part.Name, part.Position, part.TimeShare = fmt.Sprintf("%.200s", name), f.program.position(at), tidy(samples/max(1, f.samples))
+	part.Name = fmt.Sprintf("%.200s", name)
+	part.Position = f.program.position(at)
+	part.TimeShare = tidy(samples / max(1, f.samples))
 	return part, max(part.TimeShare, executed/f.executed)
 }
 

@@ -37,7 +37,10 @@ func hostCaches(host *topology.Host, overrides map[roofline.Level]int64) (caches
 		}
 		// callgrind needs a power of two of sets, which leaves from 8 to 15 ways.
 		sets := int64(1) << (bits.Len64(uint64(max(1, size/line/8))) - 1)
-		caches = append(caches, cache{sets, size / line / sets, line, roofline.RAM, overrides[level] == 0 && declared.Confidence == topology.Fallback})
+		caches = append(caches, cache{
+			sets, size / line / sets, line, roofline.RAM,
+			overrides[level] == 0 && declared.Confidence == topology.Fallback,
+		})
 	}
 	return caches, nil
 }

@@ -82,7 +82,8 @@ func (s *surveyor) steadyTrace(ctx context.Context, name string, iterations int,
 	for _, e := range first.timed {
 		total.add(*e)
 	}
-	doubt, traffic := min(float64(last.sets*last.ways), total.writeBacks, total.writes), total.readMisses+total.writeBacks
+	doubt := min(float64(last.sets*last.ways), total.writeBacks, total.writes)
+	traffic := total.readMisses + total.writeBacks
 	if doubt < tolerance*traffic || traffic < float64(last.sets*last.ways) {
 		return first, nil
 	}
@@ -119,18 +120,21 @@ func (s *surveyor) trace(ctx context.Context, name string, iterations int, last 
 	output := filepath.Join(dir, "out")
 	args := []string{
 		"-q", "--tool=callgrind", "--fair-sched=yes", "--callgrind-out-file=" + strings.ReplaceAll(output, "%", "%%"),
-		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no", "--cache-sim=yes", "--simulate-wb=yes",
+		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no",
+		"--cache-sim=yes", "--simulate-wb=yes",
 		// A tiny first level lets the last one see nearly every access.
 		fmt.Sprintf("--D1=%d,2,%d", 4*last.line, last.line), fmt.Sprintf("--I1=32768,8,%d", last.line),
 		fmt.Sprintf("--LL=%d,%d,%d", last.size(), last.ways, last.line),
 		"--dump-before=" + dumpTrigger, s.binary.Path,
 	}
-	cmd := gotest.Command(ctx, s.binary.Dir, "valgrind", append(args, gotest.Args(gotest.Only(name), fmt.Sprintf("%dx", iterations))...)...)
+	cmd := gotest.Command(ctx, s.binary.Dir, "valgrind",
+		append(args, gotest.Args(gotest.Only(name), fmt.Sprintf("%dx", iterations))...)...)
 	cmd.Env = append(os.Environ(), "GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ","))
 	text, err := cmd.CombinedOutput()
 	switch {
 	case err != nil && bytes.Contains(text, []byte("SIGILL")):
-		return nil, fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE:\n%s", gotest.Excerpt(gotest.FromFailure(text)))
+		return nil, fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE:\n%s",
+			gotest.Excerpt(gotest.FromFailure(text)))
 	case err != nil || !bytes.Contains(text, []byte(" ns/op")):
 		return nil, fmt.Errorf("it failed or was skipped under valgrind:\n%s", gotest.Excerpt(gotest.FromFailure(text)))
 	}
@@ -217,6 +221,9 @@ func (t *trace) addCosts(object string, columns, fields []string, entered map[si
 		return nil
 	}
 	t.timed[at] = cmp.Or(t.timed[at], &events{})
-	t.timed[at].add(events{column("Ir"), column("Dr"), column("Dw"), column("DLmr"), column("DLdmr") + column("DLdmw") + column("ILdmr")})
+	t.timed[at].add(events{
+		column("Ir"), column("Dr"), column("Dw"), column("DLmr"),
+		column("DLdmr") + column("DLdmw") + column("ILdmr"),
+	})
 	return nil
 }

@@ -76,7 +76,8 @@ func cutAtHeader(flow *simple.DirectedGraph, cycle []graph.Node) int64 {
 		inside[node.ID()] = true
 	}
 	header := cycle[max(0, slices.IndexFunc(cycle, func(node graph.Node) bool {
-		return slices.ContainsFunc(graph.NodesOf(flow.To(node.ID())), func(from graph.Node) bool { return !inside[from.ID()] })
+		return slices.ContainsFunc(graph.NodesOf(flow.To(node.ID())),
+			func(from graph.Node) bool { return !inside[from.ID()] })
 	}))].ID()
 	for _, node := range cycle {
 		flow.RemoveEdge(node.ID(), header)

@@ -55,7 +55,10 @@ func (s *surveyor) timeNatively(ctx context.Context, name string) (*timing, erro
 	if err != nil {
 		return nil, fmt.Errorf("its CPU profile: %w", err)
 	}
-	t := &timing{Series: result.Others[0], busyCores: result.BusyCores, stretch: float64(result.Elapsed) / float64(nativeSamples*nativeSampleTime)}
+	t := &timing{
+		Series: result.Others[0], busyCores: result.BusyCores,
+		stretch: float64(result.Elapsed) / float64(nativeSamples*nativeSampleTime),
+	}
 	for _, s := range cpu.Sample {
 		if len(s.Location) > 0 && len(s.Location[0].Line) > 0 {
 			leaf := s.Location[0]

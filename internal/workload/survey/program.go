@@ -90,7 +90,8 @@ func (p *program) position(at site) string {
 func (p *program) landmarks() (l landmarks, err error) {
 	table := p.object(p.main).table
 	for name, entry := range map[string]*site{
-		timerMethod + "ResetTimer": &l.reset, timerMethod + "StartTimer": &l.start, timerMethod + "StopTimer": &l.stop, dumpTrigger: &l.trigger,
+		timerMethod + "ResetTimer": &l.reset, timerMethod + "StartTimer": &l.start,
+		timerMethod + "StopTimer": &l.stop, dumpTrigger: &l.trigger,
 	} {
 		if table == nil || table.LookupFunc(name) == nil {
 			return l, fmt.Errorf("the test binary has no %s, by which a survey follows the timer", name)

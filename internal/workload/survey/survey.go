@@ -45,9 +45,15 @@ type surveyor struct {
 // Run surveys the matching benchmarks and writes benchmark text to w. It goes
 // on past a benchmark that cannot be surveyed, and returns the errors of all such.
 func Run(ctx context.Context, options Options, w io.Writer) error {
-	decode := map[string]instr.Decoder{"linux/amd64": instr.X86, "linux/arm64": instr.ARM64}[runtime.GOOS+"/"+runtime.GOARCH]
-	if decode == nil {
-		return errors.New("a survey needs Linux on x86-64 or arm64; elsewhere, declare the work with roofline.Work or `report --work`")
+	var decode instr.Decoder
+	switch runtime.GOOS + "/" + runtime.GOARCH {
+	case "linux/amd64":
+		decode = instr.X86
+	case "linux/arm64":
+		decode = instr.ARM64
+	default:
+		return errors.New("a survey needs Linux on x86-64 or arm64; " +
+			"elsewhere, declare the work with roofline.Work or `report --work`")
 	}
 	if _, err := exec.LookPath("valgrind"); err != nil {
 		return errors.New("valgrind is not on PATH, and a survey counts instructions with it: install the valgrind package")
@@ -94,7 +100,8 @@ func (s *surveyor) build(ctx context.Context) (names []string, err error) {
 		return nil, fmt.Errorf("%s names %d packages with tests, and a survey takes one", s.Package, len(packages))
 	}
 	// Without DWARF, which valgrind reads slowly; positions come from Go's own line table.
-	if s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch, "test"), "-tags="+s.Tags, "-ldflags=-w"); err != nil {
+	if s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch, "test"),
+		"-tags="+s.Tags, "-ldflags=-w"); err != nil {
 		return nil, err
 	}
 	listing, err := s.binary.Run(ctx, gotest.Args(cmp.Or(s.Bench, "."), "1x")...)
@@ -106,7 +113,8 @@ func (s *surveyor) build(ctx context.Context) (names []string, err error) {
 	}
 	if len(names) == 0 {
 		all, _ := gotest.Output(gotest.Command(ctx, s.binary.Dir, s.binary.Path, "-test.list=^Benchmark"))
-		return nil, fmt.Errorf("no benchmark in %s matches %q. It has:\n%s", s.binary.ImportPath, s.Bench, cmp.Or(gotest.Excerpt([]byte(all)), "none"))
+		return nil, fmt.Errorf("no benchmark in %s matches %q. It has:\n%s",
+			s.binary.ImportPath, s.Bench, cmp.Or(gotest.Excerpt([]byte(all)), "none"))
 	}
 	return names, nil
 }

@@ -67,7 +67,8 @@ func TestExamplesAgreeWithTheirAlgebra(t *testing.T) {
 		near(t, name+" operations", surveyed[name].Ops, want.Ops, 0.01)
 		for level, link := range want.Traffic {
 			// The algebra leaves out spills, calls and the smaller matrices.
-			near(t, name+" "+string(level), surveyed[name].Traffic[level].Bytes, link.Bytes, map[bool]float64{true: 0.01, false: 0.05}[level == roofline.RAM])
+			near(t, name+" "+string(level), surveyed[name].Traffic[level].Bytes,
+				link.Bytes, map[bool]float64{true: 0.01, false: 0.05}[level == roofline.RAM])
 		}
 	}
 }
@@ -81,7 +82,8 @@ func TestScalarAndPackedLoopsHaveOneIntensity(t *testing.T) {
 	}{"Scalar": {2, 12, 0}, "Packed": {8, 48, 128}} {
 		loop := surveyed[name].Parts[1]
 		link := loop.Traffic[roofline.L1]
-		if loop.Ops != want.ops*trips || link.Bytes != want.bytes*trips || *loop.VectorBits != want.bits || !strings.HasPrefix(loop.Position, "loops_amd64.s:") {
+		if loop.Ops != want.ops*trips || link.Bytes != want.bytes*trips ||
+			*loop.VectorBits != want.bits || !strings.HasPrefix(loop.Position, "loops_amd64.s:") {
 			t.Errorf("%s: got %+v with %v bytes", name, loop, link.Bytes)
 		}
 		near(t, name+" intensity", *surveyed[name].Traffic[roofline.L1].Intensity, 1.0/6, 0.01)
@@ -93,12 +95,16 @@ func TestLoopsNestByControlFlow(t *testing.T) {
 	jump := func(offset int64) instr.Class { return instr.Class{Branches: true, Offset: offset, Stops: true} }
 	branch := func(offset int64) instr.Class { return instr.Class{Branches: true, Offset: offset} }
 	var code []*instruction
-	for address, class := range []instr.Class{jump(2), {}, branch(5), jump(2), {}, branch(-1), jump(-5), {Stops: true}} {
+	for address, class := range []instr.Class{
+		jump(2), {}, branch(5), jump(2), {},
+		branch(-1), jump(-5), {Stops: true},
+	} {
 		class.Length = 1
 		code = append(code, &instruction{site: site{address: uint64(address)}, Class: class})
 	}
 	loops := findLoops(code, 0)
-	if len(loops) != 2 || loops[0].header.address != 2 || len(loops[0].own) != 4 || loops[1].header.address != 5 || len(loops[1].own) != 2 {
+	if len(loops) != 2 || loops[0].header.address != 2 || len(loops[0].own) != 4 ||
+		loops[1].header.address != 5 || len(loops[1].own) != 2 {
 		t.Errorf("got %+v", loops)
 	}
 }
@@ -130,8 +136,14 @@ func TestCountsBecomeMetrics(t *testing.T) {
 		{Length: 1, DType: roofline.Float64, Ops: 8, FMA: true, VectorBits: 256, Loaded: 32},
 		{Length: 1, Stored: 32},
 	}
-	text := &object{data: []byte{0, 1}, file: &elf.File{Progs: []*elf.Prog{{ProgHeader: elf.ProgHeader{Type: elf.PT_LOAD, Filesz: 2}}}}}
-	p := &program{main: "p", objects: map[string]*object{"p": text}, decode: func(code []byte) (instr.Class, error) { return classes[code[0]], nil }}
+	text := &object{
+		data: []byte{0, 1},
+		file: &elf.File{Progs: []*elf.Prog{{ProgHeader: elf.ProgHeader{Type: elf.PT_LOAD, Filesz: 2}}}},
+	}
+	p := &program{
+		main: "p", objects: map[string]*object{"p": text},
+		decode: func(code []byte) (instr.Class, error) { return classes[code[0]], nil },
+	}
 	traced := func(misses, writeBacks float64) *trace {
 		return &trace{timed: map[site]*events{
 			fma:   {executed: 1000, reads: 1000, readMisses: misses},

@@ -64,11 +64,13 @@ const (
 func (a arm) move(t transfer, v, base, index int) {
 	name, operands := []string{"str", "ldr"}[t], int64(base<<5|v)
 	if a.k.Scalable {
-		a.word([]int64{0xE5804000, 0x85804000}[t]|int64(index>>3<<16|index&7<<10)|operands, "%s z%d, [x%d, #%d, mul vl]", name, v, base, index)
+		a.word([]int64{0xE5804000, 0x85804000}[t]|int64(index>>3<<16|index&7<<10)|operands,
+			"%s z%d, [x%d, #%d, mul vl]", name, v, base, index)
 		return
 	}
 	opcode := map[int]int64{4: 0xBD000000, 8: 0xFD000000, 16: 0x3D800000}[a.k.Width]
-	a.word(opcode|int64(t)<<22|int64(index)<<10|operands, "%s %c%d, [x%d, #%d]", name, "sd q"[a.k.Width/8+a.k.Width/16], v, base, index*a.k.Width)
+	a.word(opcode|int64(t)<<22|int64(index)<<10|operands, "%s %c%d, [x%d, #%d]", name,
+		"sd q"[a.k.Width/8+a.k.Width/16], v, base, index*a.k.Width)
 }
 
 // movePair transfers registers v and v+1. NEON needs one instruction for both,
@@ -78,7 +80,8 @@ func (a arm) movePair(t transfer, v, base, index int) {
 	switch {
 	case a.k.Scalable && bypass:
 		for i := range 2 {
-			a.word(0xE590E000|int64((index+i)<<16|base<<5|(v+i)), "stnt1d {z%d.d}, p0, [x%d, #%d, mul vl]", v+i, base, index+i)
+			a.word(0xE590E000|int64((index+i)<<16|base<<5|(v+i)),
+				"stnt1d {z%d.d}, p0, [x%d, #%d, mul vl]", v+i, base, index+i)
 		}
 	case a.k.Scalable:
 		a.move(t, v, base, index)
@@ -88,7 +91,8 @@ func (a arm) movePair(t transfer, v, base, index int) {
 		if bypass {
 			name, opcode = "stnp", 0xAC000000
 		}
-		a.word(opcode|int64(index<<15|(v+1)<<10|base<<5|v), "%s q%d, q%d, [x%d, #%d]", name, v, v+1, base, index*a.k.Width)
+		a.word(opcode|int64(index<<15|(v+1)<<10|base<<5|v), "%s q%d, q%d, [x%d, #%d]",
+			name, v, v+1, base, index*a.k.Width)
 	}
 }
 

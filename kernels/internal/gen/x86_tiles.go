@@ -19,7 +19,8 @@ func (x x86) tiles() {
 	offset := func(image int) []byte { return binary.LittleEndian.AppendUint32(nil, uint32(image*k.Width)) }
 	// The operand is offset(BX)(DX*1), where DX is the distance between rows.
 	rows := func(mnemonic string, prefix byte, tile, image int) {
-		amx(fmt.Sprintf("%s TMM%d, image %d", mnemonic, tile, image), prefix, 0, append([]byte{0x4B, 0x84 | byte(tile)<<3, 0x13}, offset(image)...)...)
+		amx(fmt.Sprintf("%s TMM%d, image %d", mnemonic, tile, image), prefix, 0,
+			append([]byte{0x4B, 0x84 | byte(tile)<<3, 0x13}, offset(image)...)...)
 	}
 	x.op("MOVQ", mem("AX", argRegs), "BX")
 	x.op("MOVQ", imm(spec.TileRowBytes), "DX")

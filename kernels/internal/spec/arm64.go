@@ -38,7 +38,8 @@ func ARM64(sveBytes int) []Kernel {
 			ceiling(set, Int64, record.Logic, rounds(Xor, many, 3)),
 		}
 	}
-	fixed := append(memoryKernels(neon), vector(neon, neon.with("neon", FP16), neon.with("neon", DotProd), neon.with("neon", BF16), neon.with("neon", I8MM))...)
+	fixed := append(memoryKernels(neon), vector(neon, neon.with("neon", FP16),
+		neon.with("neon", DotProd), neon.with("neon", BF16), neon.with("neon", I8MM))...)
 	scalable := append(streamKernels(sve), vector(sve, sve, sve, sve.with("sve", SVEBF16), sve.with("sve", SVEI8MM))...)
 	table := slices.Concat(fixed, scalable)
 	if sveBytes > neon.width {

@@ -182,7 +182,10 @@ func (k *Kernel) Work() int {
 	case k.Computes():
 		perLane := 0
 		for _, in := range k.Body {
-			perLane += max(1, map[Op]int{FMA: 2, MulAdd: 2, Dot: 2, WideDot: 2, MatMul: 4, TileMul: 2 * TileRows}[in.Op])
+			perLane += max(1, map[Op]int{
+				FMA: 2, MulAdd: 2, Dot: 2, WideDot: 2, MatMul: 4,
+				TileMul: 2 * TileRows,
+			}[in.Op])
 		}
 		return perLane * k.Width / k.Elem.Size()
 	case k.Shape == Walk:
