@@ -124,7 +124,7 @@ func withFakes(t *testing.T, bench string, use func(*Session)) {
 		}
 		return loops
 	}
-	synctest.Test(t, func(t *testing.T) {
+	synctest.Test(t, func(*testing.T) {
 		s := &Session{Plan: plan, clock: kernels.For("clock"), quota: quota{throttles: func() int64 { return 0 }}}
 		defer s.team.Close()
 		s.bound = map[*Case]*binding{c: s.bind(c, c.candidates[0])}

@@ -68,6 +68,7 @@ func parse(text string) (rule Rule, err error) {
 	return rule, rule.Facts.Check()
 }
 
+// Matches takes a name as a result has it.
 func (r Rule) Matches(name string) bool { return record.Matches(r.Names, name) }
 
 func (f *Facts) set(key, value string) (err error) {
