@@ -17,18 +17,22 @@ import (
 // readProfile takes a saved profile's samples and facts. All that follows from
 // them is worked out again, so a profile merges like the text that it came from.
 func readProfile(source string, r io.Reader) (*profile.Input, error) {
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkVersion(data); err != nil {
-		return nil, err
+	benchmarks, data, err := readMembers(r)
+	// The version comes first, since a later one may give a key another type.
+	switch version := versionOf(data); {
+	case version > SchemaVersion:
+		return nil, fmt.Errorf("the profile has schema version %d, and this Ridgeline reads up to %d: upgrade it",
+			version, SchemaVersion)
+	case err != nil:
+		return nil, fmt.Errorf("the profile is cut off or damaged: %w", err)
+	case version < 1:
+		return nil, errors.New("this JSON is not a Ridgeline profile: it has no metadata.schema_version")
 	}
 	var p Profile
 	if err := json.Unmarshal(data, &p); err != nil {
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
 	}
-	in, err := p.restore(source)
+	in, err := p.restore(source, benchmarks)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
@@ -38,40 +42,36 @@ func readProfile(source string, r io.Reader) (*profile.Input, error) {
 	return in, nil
 }
 
-// checkVersion comes first, since a later version may give a key another type.
-func checkVersion(data []byte) error {
+// versionOf returns 0 for JSON that gives none.
+func versionOf(data []byte) int {
 	var header struct {
 		Metadata struct {
 			Version int `json:"schema_version"`
 		} `json:"metadata"`
 	}
-	switch err := json.Unmarshal(data, &header); {
-	case err != nil:
-		return fmt.Errorf("the profile is cut off or damaged: %w", err)
-	case header.Metadata.Version < 1:
-		return errors.New("this JSON is not a Ridgeline profile: it has no metadata.schema_version")
-	case header.Metadata.Version > SchemaVersion:
-		return fmt.Errorf("the profile has schema version %d, and this Ridgeline reads up to %d: upgrade it",
-			header.Metadata.Version, SchemaVersion)
-	}
-	return nil
+	_ = json.Unmarshal(data, &header)
+	return header.Metadata.Version
 }
 
-func (p *Profile) restore(source string) (*profile.Input, error) {
-	in := &profile.Input{Problems: p.Metadata.Diagnostics.Problems}
+func (p *Profile) restore(source string, benchmarks []*profile.Benchmark) (*profile.Input, error) {
+	d := p.Metadata.Diagnostics
+	in := &profile.Input{Source: source, Benchmarks: benchmarks, Diagnostics: profile.Diagnostics{
+		Problems: d.Problems,
+		Notes:    convert(d.Notes, func(text string) profile.Warning { return profile.Recorded{Text: text} }),
+	}}
 	run, err := p.restoreRun(source)
 	if err != nil {
 		return nil, err
 	}
+	for _, saved := range p.Skipped {
+		if skip := profile.NewSkip(record.Skip(saved)); skip.Name.Family == "" {
+			in.Skipped = append(in.Skipped, skip)
+		} else {
+			run.Skipped = append(run.Skipped, skip)
+		}
+	}
 	if len(run.Cases) > 0 || run.Topology != nil {
 		in.Runs = []*profile.Run{run}
-	}
-	for _, saved := range p.Benchmarks {
-		b, err := saved.restore()
-		if err != nil {
-			return nil, err
-		}
-		in.Benchmarks = append(in.Benchmarks, b)
 	}
 	return in, nil
 }
@@ -89,10 +89,8 @@ func (p *Profile) restoreRun(source string) (*profile.Run, error) {
 		},
 		Diagnostics: profile.Diagnostics{
 			Partial: d.Partial, RoundsPlanned: d.RoundsPlanned, RoundsCompleted: d.RoundsCompleted, Runs: d.Runs,
-			Notes: convert(d.Notes, func(text string) profile.Warning { return profile.Recorded{Text: text} }),
 		},
-		Cases:   convert(append(p.Measurements(), slices.DeleteFunc(p.Unpooled, isNil)...), (*Measurement).restore),
-		Skipped: convert(p.Skipped, func(s Skip) profile.Skip { return profile.NewSkip(record.Skip(s)) }),
+		Cases: convert(append(p.Measurements(), slices.DeleteFunc(p.Unpooled, isNil)...), (*Measurement).restore),
 	}
 	if len(m.Options) == 0 {
 		return run, nil

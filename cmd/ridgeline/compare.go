@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
@@ -16,10 +18,13 @@ import (
 )
 
 type compareFlags struct {
-	gate, otherHosts bool
-	thresholds       []string
-	rank, save       string
-	git              gitbench.Options
+	gate        bool
+	gateOptions compare.GateOptions
+	thresholds  []string
+	rank, save  string
+	git         gitbench.Options
+
+	failures error // of benchmarks under --git
 }
 
 func compareCommand() *cobra.Command {
@@ -39,7 +44,8 @@ func compareCommand() *cobra.Command {
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
 		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+
 			wording.Percent(compare.DefaultThreshold)+")")
-	flags.BoolVar(&f.otherHosts, "allow-different-hosts", false, "gate even if the hosts or the working sets differ")
+	flags.BoolVar(&f.gateOptions.OtherHosts, "allow-different-hosts", false, "gate even if the hosts or the working sets differ")
+	flags.BoolVar(&f.gateOptions.RequireAll, "require-all", false, "gate, and exit 2 if a benchmark was removed or never ran")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
 	flags.StringVar(&f.git.Bench, "bench", ".", "with --git, the benchmarks that match `RE`")
@@ -50,7 +56,13 @@ func compareCommand() *cobra.Command {
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
 	flags.StringVar(&f.save, "save", "", "with --git, save the texts in `DIR` (default a new temporary folder)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.Check(args...); err != nil {
+		f.gate = f.gate || f.gateOptions.RequireAll
+		for _, group := range input.ByLabel(args) {
+			if err := out.Check(group.Paths...); err != nil {
+				return err
+			}
+		}
+		if err := out.Check(); err != nil {
 			return err
 		}
 		c, err := f.compare(cmd, args)
@@ -61,9 +73,9 @@ func compareCommand() *cobra.Command {
 			return err
 		}
 		if f.gate {
-			c.RunGate(f.otherHosts)
+			c.RunGate(f.gateOptions)
 		}
-		if err := out.Write(cmd.OutOrStdout(), render.Comparison(c)); err != nil || !f.gate {
+		if err := errors.Join(out.Write(cmd.OutOrStdout(), render.Comparison(c)), f.failures); err != nil || !f.gate {
 			return err
 		}
 		return gateStatus(cmd, c, !out.IsPlain())
@@ -130,15 +142,34 @@ func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*c
 			return nil, err
 		}
 	}
-	ctx, stop := interruptible(cmd)
+	ctx, stop := interrupt.Context(cmd.Context())
 	defer stop()
 	update, finish := statusLine(cmd.ErrOrStderr())
 	f.git.Packages, f.git.Progress = packages, update
 	result, err := gitbench.Run(ctx, f.git)
 	finish()
-	dir, saveErr := result.Save(f.save)
-	if dir != "" && saveErr == nil {
-		say(cmd.ErrOrStderr(), "Saved base.txt and head.txt, and any rechecks, in "+dir)
+	f.failures = errors.Join(result.Failures...)
+	if err != nil {
+		err = errors.Join(f.failures, err)
 	}
-	return result.Comparison, errors.Join(err, saveErr)
+	// An interrupted command leaves nothing that was not asked for.
+	if len(result.First[0]) > 0 && (f.save != "" || ctx.Err() == nil) {
+		err = errors.Join(err, saveTexts(cmd, f.save, result))
+	}
+	return result.Comparison, err
+}
+
+// saveTexts keeps out of the user's tree unless told where to save.
+func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err error) {
+	if dir == "" {
+		dir, err = os.MkdirTemp("", "ridgeline-compare-")
+		if err != nil {
+			return err
+		}
+	}
+	saved, err := output.Save(dir, output.CommitFiles(result.First, result.Rechecks))
+	if err == nil {
+		say(cmd.ErrOrStderr(), saved)
+	}
+	return err
 }

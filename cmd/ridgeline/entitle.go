@@ -32,7 +32,8 @@ func entitleCommand() *cobra.Command {
 	policy := cmd.Flags().String("policy", string(roofline.Single), "the profile's `policy`")
 	chartPath := cmd.Flags().String("chart", "", "draw the roofline into `FILE`, .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := cmp.Or(out.Check(append(args, *profilePath)...), output.CheckChart(*chartPath)); err != nil {
+		inputs := append([]string{*profilePath}, args...)
+		if err := cmp.Or(out.Check(inputs...), output.CheckChart(*chartPath, inputs...)); err != nil {
 			return err
 		}
 		var spec entitle.Spec

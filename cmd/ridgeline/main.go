@@ -3,13 +3,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -45,11 +42,4 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	say(stderr, "ridgeline: "+err.Error())
 	return cannotAnswer
-}
-
-// interruptible returns a context that ends at the first Ctrl-C. A second one ends the program.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }

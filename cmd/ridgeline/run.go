@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
@@ -49,7 +50,7 @@ func runCommand() *cobra.Command {
 }
 
 func measureHost(cmd *cobra.Command, options measure.Options, dir string) error {
-	ctx, stop := interruptible(cmd)
+	ctx, stop := interrupt.Context(cmd.Context())
 	defer stop()
 	plan, err := measure.PlanHere(ctx, options)
 	if err != nil {
@@ -78,11 +79,13 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string) error 
 		}
 		return cmp.Or(runErr, err)
 	}
-	err = errors.Join(output.SaveRun(dir, text.Bytes(), doc), doc.WriteText(cmd.OutOrStdout()))
+	// The files come first: the terminal may be gone.
+	saved, err := output.Save(dir, output.RunFiles(text.Bytes(), doc))
+	printErr := doc.WriteText(cmd.OutOrStdout())
 	if err == nil {
-		say(cmd.ErrOrStderr(), "Wrote bench.txt, profile.json and report.html in "+dir)
+		say(cmd.ErrOrStderr(), saved)
 	}
-	return errors.Join(err, runErr)
+	return errors.Join(err, printErr, runErr)
 }
 
 func viewOfRun(text []byte) (*document.Document, error) {

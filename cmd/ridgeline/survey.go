@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
@@ -24,10 +26,10 @@ func surveyCommand() *cobra.Command {
 		Example: "  ridgeline survey --bench Matmul -o mine.txt ./examples/workloads\n  ridgeline report host/bench.txt mine.txt",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := output.CheckPath(path); err != nil {
+			if err := cmp.Or(output.CheckText(path), output.CheckPath(path)); err != nil {
 				return err
 			}
-			ctx, stop := interruptible(cmd)
+			ctx, stop := interrupt.Context(cmd.Context())
 			defer stop()
 			update, finish := statusLine(cmd.ErrOrStderr())
 			options.Package, options.Progress = args[0], update

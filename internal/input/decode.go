@@ -2,7 +2,7 @@
 // subpackages read those: benchmark text, perf's output and --work rules.
 //
 // [Open] finds a file or standard input, [Decode] undoes compression and
-// encodings, and [Lines] undoes what terminals and logs add to each line.
+// encodings, and [Lines] and [Unprefixed] undo what terminals and logs add to each line.
 package input
 
 import (
@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxBytes limits one input, after decompression.
-const maxBytes = 1 << 30
+// MaxBytes limits one input, after decompression.
+const MaxBytes = 1 << 30
 
 var errTooLarge = errors.New("larger than the limit of 1 GiB, uncompressed")
 
@@ -34,7 +34,7 @@ func Decode(r io.Reader) (*bufio.Reader, error) {
 		}
 		r = unzipped
 	}
-	text := transform.NewReader(Limit(r, maxBytes, errTooLarge), unicode.BOMOverride(transform.Nop))
+	text := transform.NewReader(Limit(r, MaxBytes, errTooLarge), unicode.BOMOverride(transform.Nop))
 	return bufio.NewReaderSize(text, bufferSize), nil
 }
 

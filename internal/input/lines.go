@@ -3,19 +3,20 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Limits on one input.
 const (
-	maxLines = 20_000_000
-	MaxLine  = 1 << 20 // bytes
+	maxLines = 20_000_000 // in one input
+	// Of a line that is longer than maxLine bytes, keptEnd bytes are kept at each end.
+	maxLine, keptEnd = 1 << 20, 128 << 10
+	longestPrefix    = 256
 )
 
 // GitHub Actions and Azure ("2023-05-24T15:53:18.71Z "), `gh run view` (job and
@@ -34,17 +35,14 @@ type Line struct {
 type Lines struct {
 	scanner *bufio.Scanner
 	line    Line
+	head    []byte // of a long line whose middle is being passed over
 }
 
 // NewLines reads from what [Decode] returns, or from other UTF-8.
 func NewLines(r io.Reader) *Lines {
 	l := &Lines{scanner: bufio.NewScanner(r)}
-	l.scanner.Buffer(nil, MaxLine)
-	l.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, token := splitLine(data, atEOF)
-		l.line.Unfinished = advance > 0 && advance == len(token)
-		return advance, token, nil
-	})
+	l.scanner.Buffer(nil, maxLine)
+	l.scanner.Split(l.split)
 	return l
 }
 
@@ -68,13 +66,34 @@ func (l *Lines) Next() (Line, error) {
 }
 
 func (l *Lines) end() error {
-	switch err := l.scanner.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("line %d: longer than the limit of 1 MiB", l.line.Number+1)
-	case err != nil:
+	if err := l.scanner.Err(); err != nil {
 		return fmt.Errorf("after line %d: %w", l.line.Number, err)
 	}
 	return io.EOF
+}
+
+func (l *Lines) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	advance, token = splitLine(data, atEOF)
+	if advance == 0 && len(data) == maxLine {
+		if l.head == nil {
+			l.head = slices.Clone(data[:keptEnd])
+		}
+		return maxLine - keptEnd, nil, nil
+	}
+	l.line.Unfinished = advance > 0 && advance == len(token)
+	if advance > 0 && l.head != nil {
+		token, l.head = append(l.head, token[max(0, len(token)-keptEnd):]...), nil
+	}
+	return advance, token, nil
+}
+
+// Shorten drops the middle of a very long line, as [Lines] does. A benchmark
+// that prints a dot in each iteration puts millions between its name and its numbers.
+func Shorten(line []byte) []byte {
+	if len(line) <= maxLine {
+		return line
+	}
+	return slices.Concat(line[:keptEnd], line[len(line)-keptEnd:])
 }
 
 // splitLine ends a line at LF, at any number of CRs before an LF, or at a lone CR.
@@ -103,7 +122,6 @@ func StripEscapes(text []byte) []byte {
 }
 
 func stripTimestamp(text []byte) []byte {
-	const longestPrefix = 256
 	// The test for a colon keeps the expression off almost every clean line.
 	head := text[:min(len(text), longestPrefix)]
 	if bytes.IndexByte(head, ':') < 0 || head[0] == '{' {

@@ -27,7 +27,7 @@ func Open(path string, stdin io.Reader, read func(name string, r io.Reader) erro
 		return err
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder: name a file in it, such as bench.txt", path)
-	case info.Size() > maxBytes:
+	case info.Size() > MaxBytes:
 		return fmt.Errorf("%s: %w", path, errTooLarge)
 	}
 	return read(path, file)

@@ -28,6 +28,7 @@ func Run(ctx context.Context, plan *Plan, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	defer s.release() // the caller's Progress or writer may panic
 	_, err = fmt.Fprintf(out, "goos: %s\ngoarch: %s\npkg: github.com/ridgeline-go/ridgeline\ncpu: %s\n",
 		runtime.GOOS, runtime.GOARCH, plan.declared.Model)
 	for round := 0; round < s.Options.Count && err == nil; round++ {

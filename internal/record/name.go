@@ -117,3 +117,11 @@ func Matches(re *regexp.Regexp, name string) bool {
 	base, _ := SplitProcs(name)
 	return slices.ContainsFunc([]string{name, base, "Benchmark" + name, "Benchmark" + base}, re.MatchString)
 }
+
+// Title names a benchmark among those of several packages.
+func Title(pkg, name string) string {
+	if pkg == "" {
+		return name
+	}
+	return pkg + "." + name
+}

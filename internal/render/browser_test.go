@@ -16,7 +16,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
-	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 )
 
 func TestPageInABrowser(t *testing.T) {
@@ -30,7 +29,7 @@ func TestPageInABrowser(t *testing.T) {
 	var page strings.Builder
 	path := filepath.Join(t.TempDir(), "report.html")
 	if err := mustView(t, hostileText(t)).WriteHTML(&page); err != nil ||
-		atomicfile.Bytes(path, []byte(page.String())) != nil {
+		os.WriteFile(path, []byte(page.String()), 0o666) != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)

@@ -54,7 +54,7 @@ func comparisonBody(c *compare.Comparison) []document.Block {
 	for side := 1; side < len(c.Sides); side++ {
 		body = append(body, changeTables(c, side)...)
 	}
-	return append(body, unmatchedTable(c), controlTable(c), shareTable(c))
+	return append(body, unjudgedTable(c), unmatchedTable(c), controlTable(c), shareTable(c))
 }
 
 func hostDifferenceTable(c *compare.Comparison) *document.Table {
@@ -126,6 +126,14 @@ func verdictText(c compare.Change) string {
 		text += fmt.Sprintf(" (kernel %s to %s)", c.Base().Kernel, c.Kernel)
 	}
 	return strings.TrimSpace(text)
+}
+
+func unjudgedTable(c *compare.Comparison) *document.Table {
+	t := document.NewTable("Not judged", document.Words("benchmark", "why"))
+	for _, u := range c.Unjudged {
+		t.Add(u.Title, wording.Cause(u.Why))
+	}
+	return t
 }
 
 func unmatchedTable(c *compare.Comparison) *document.Table {

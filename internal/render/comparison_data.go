@@ -14,6 +14,7 @@ type comparisonJSON struct {
 	Rows            []*compare.Row     `json:"rows"`
 	Vanished        []string           `json:"vanished"`
 	Appeared        []string           `json:"appeared"`
+	Unjudged        []unjudgedJSON     `json:"not_judged"`
 	Controls        []compare.Control  `json:"controls"`
 	Shares          []compare.Share    `json:"workloads"`
 	Ranking         *compare.Ranking   `json:"ranking,omitempty"`
@@ -24,6 +25,11 @@ type comparisonJSON struct {
 type sideJSON struct {
 	Label string                      `json:"label"`
 	Host  map[compare.HostFact]string `json:"host"`
+}
+
+type unjudgedJSON struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
 }
 
 type gateJSON struct {
@@ -41,6 +47,10 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
 		Shares:  notNull(c.Shares),
 		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
+	}
+	published.Unjudged = []unjudgedJSON{}
+	for _, u := range c.Unjudged {
+		published.Unjudged = append(published.Unjudged, unjudgedJSON{u.Title, wording.Cause(u.Why)})
 	}
 	for _, side := range c.Sides {
 		host := map[compare.HostFact]string{}

@@ -2,9 +2,9 @@ package compare
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -15,8 +15,8 @@ type suffixes []map[string]string
 // alignNames drops a suffix that all of a package's names share, since that is
 // only the host's GOMAXPROCS. It stays if another side has a -cpu list with that entry.
 func alignNames(sides []*Side) suffixes {
-	type benchmark struct{ pkg, name string }
-	shared, listed := make(suffixes, len(sides)), map[benchmark]bool{}
+	type result struct{ pkg, name string }
+	shared, listed := make(suffixes, len(sides)), map[result]bool{}
 	for i, side := range sides {
 		shared[i] = map[string]string{}
 		for _, b := range side.Benchmarks {
@@ -28,13 +28,13 @@ func alignNames(sides []*Side) suffixes {
 		}
 		for _, b := range side.Benchmarks {
 			if shared[i][b.Package] == "" {
-				listed[benchmark{b.Package, b.Name}] = true
+				listed[result{b.Package, b.Name}] = true
 			}
 		}
 	}
 	for i, side := range sides {
 		for _, b := range side.Benchmarks {
-			if listed[benchmark{b.Package, b.Name}] {
+			if listed[result{b.Package, b.Name}] {
 				shared[i][b.Package] = ""
 			}
 		}
@@ -46,7 +46,7 @@ func (s suffixes) name(side int, pkg, full string) string {
 	return strings.TrimSuffix(full, s[side][pkg])
 }
 
-// collect fills in the rows, and lists the benchmarks that only some sides have.
+// collect fills in the rows.
 func (c *Comparison) collect(names suffixes) {
 	type key struct{ pkg, name, unit string }
 	rows := map[key]*Row{}
@@ -78,7 +78,7 @@ func (c *Comparison) collect(names suffixes) {
 		for _, b := range side.Benchmarks {
 			name := names.name(i, b.Package, b.Name)
 			if ambiguous[[2]string{b.Package, name}] {
-				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor) + ")"
+				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor+" "+otherPlatform(b, side)) + ")"
 			}
 			for _, m := range b.Metrics {
 				row := add(i, key{b.Package, name, m.Unit}, &Cell{Summary: m.Summary, fullName: b.Name})
@@ -86,7 +86,6 @@ func (c *Comparison) collect(names suffixes) {
 			}
 		}
 	}
-	c.listUnmatched()
 }
 
 // ambiguousNames finds benchmarks that one side has under several labels or processors.
@@ -102,23 +101,9 @@ func ambiguousNames(sides []*Side, names suffixes) map[[2]string]bool {
 	return ambiguous
 }
 
-func (c *Comparison) listUnmatched() {
-	var titles []string
-	present := map[string][]bool{}
-	for _, row := range c.Rows {
-		title := row.Title()
-		if present[title] == nil {
-			titles, present[title] = append(titles, title), make([]bool, len(c.Sides))
-		}
-		for i, cell := range row.Cells {
-			present[title][i] = present[title][i] || cell != nil
-		}
+func otherPlatform(b *profile.Benchmark, side *Side) string {
+	if b.Platform == side.Platform {
+		return ""
 	}
-	for _, title := range titles {
-		if !present[title][0] {
-			c.Appeared = append(c.Appeared, title)
-		} else if slices.Contains(present[title], false) {
-			c.Vanished = append(c.Vanished, title)
-		}
-	}
+	return b.Platform
 }

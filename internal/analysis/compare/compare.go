@@ -21,6 +21,8 @@ type Side struct {
 	Label string
 	*analysis.Result
 	Host Host // set by New
+	// Listed says that its benchmarks were listed from the source, so that none can be missing by a cut.
+	Listed bool
 }
 
 // Comparison is every side against the first.
@@ -30,11 +32,13 @@ type Comparison struct {
 	Rows            []*Row
 	// Vanished and Appeared hold the titles of the benchmarks that only some sides have.
 	Vanished, Appeared []string
-	Controls           []Control
-	Shares             []Share
-	Ranking            *Ranking // set by Rank
-	Gate               *Outcome // set by RunGate
-	Warnings           []Warning
+	// Unjudged holds those that are not in either list, nor judged.
+	Unjudged []Unjudged
+	Controls []Control
+	Shares   []Share
+	Ranking  *Ranking // set by Rank
+	Gate     *Outcome // set by RunGate
+	Warnings []Warning
 }
 
 // Row is one benchmark in one unit. Its JSON form is published.
@@ -70,12 +74,7 @@ type Cell struct {
 }
 
 // Title names the row's benchmark.
-func (r *Row) Title() string {
-	if r.Package == "" {
-		return r.Name
-	}
-	return r.Package + "." + r.Name
-}
+func (r *Row) Title() string { return record.Title(r.Package, r.Name) }
 
 // FullName returns the benchmark's name on a side, with any -N.
 func (r *Row) FullName(side int) string { return r.Cells[side].fullName }
@@ -94,6 +93,7 @@ func New(sides []*Side, thresholds Thresholds) *Comparison {
 	}
 	c.chooseJudged()
 	c.judge()
+	c.account()
 	c.findControls()
 	c.findShares(names)
 	c.findWarnings(thresholds)

@@ -97,7 +97,7 @@ func TestGate(t *testing.T) {
 		"noise hides the shift": {timed(100) + timed(200), timed(95) + timed(230), "", compare.Pass, ""},
 	} {
 		comparison := mustCompare(t, c.thresholds, c.old, c.new)
-		comparison.RunGate(false)
+		comparison.RunGate(compare.GateOptions{})
 		if g := comparison.Gate; g.Status != c.want || !strings.Contains(grounds(comparison), c.says) {
 			t.Errorf("%s: got %+v, want %s and %q", name, g, c.want, c.says)
 		}
@@ -188,7 +188,7 @@ func TestTheSuite(t *testing.T) {
 		string(synthetic.Text(t, synthetic.Server(2), options, 3)): "unknown.*working sets",
 	} {
 		c := mustCompare(t, "", old, text)
-		if c.RunGate(false); !regexp.MustCompile(want).MatchString(string(c.Gate.Status)+grounds(c)) ||
+		if c.RunGate(compare.GateOptions{}); !regexp.MustCompile(want).MatchString(string(c.Gate.Status)+grounds(c)) ||
 			len(c.Gate.Regressions) > 1 {
 			t.Errorf("got %+v, want %s", c.Gate, want)
 		}

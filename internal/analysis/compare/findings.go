@@ -1,5 +1,7 @@
 package compare
 
+import "github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+
 // Obstacle is something that keeps the gate from knowing.
 type Obstacle interface{ isObstacle() }
 
@@ -41,6 +43,65 @@ type (
 		Names               []string
 		Comparisons, Needed int
 	}
+	// OutOfTime is the benchmarks that were undecided when the time for two commits ran out.
+	OutOfTime struct {
+		obstacle
+		Names []string
+	}
+	// NotJudged is the benchmarks that one cause kept from being judged.
+	NotJudged struct {
+		obstacle
+		Titles []string
+		Why    Cause
+	}
+	// Removed is the benchmarks that only the first side has, where all are required.
+	Removed struct {
+		obstacle
+		Titles []string
+	}
+	// PackagesMissing is the packages that a side lacks at its end, where all are required.
+	PackagesMissing struct {
+		obstacle
+		Side     *Side
+		Packages []string
+	}
+)
+
+// Cause is why a benchmark was not judged.
+type Cause interface{ isCause() }
+
+type cause struct{}
+
+func (cause) isCause() {}
+
+// The causes.
+type (
+	// NoResult is a side that has the benchmark, which did not run there.
+	NoResult struct {
+		cause
+		Side   *Side
+		Reason string
+		Suite  bool
+	}
+	// NeverRan says that no side has a result.
+	NeverRan struct {
+		cause
+		Reason string
+	}
+	// MayBeCutOff is a side that lacks the benchmark, and whose text is not whole.
+	MayBeCutOff struct {
+		cause
+		Side *Side
+	}
+	// Indistinct says that both sides have the name, but under labels, packages or -N that do not line up.
+	Indistinct struct{ cause }
+	// NoTime is a side that lacks the time that the other has.
+	NoTime struct {
+		cause
+		Side *Side
+	}
+	// NoKnownUnit says that the sides share no unit whose direction is known.
+	NoKnownUnit struct{ cause }
 )
 
 // Warning is something that a reader of the comparison should know.
@@ -57,6 +118,18 @@ type (
 		warning
 		Side    *Side
 		Problem string
+	}
+	// InputNote is one of a side's own warnings about its input.
+	InputNote struct {
+		warning
+		Side *Side
+		Note profile.Warning
+	}
+	// UnitMissing is a unit that is not compared for some benchmarks, since only one side has it.
+	UnitMissing struct {
+		warning
+		Unit   string
+		Titles []string
 	}
 	// PartialRun is a side whose run of the suite did not finish.
 	PartialRun struct {

@@ -19,33 +19,41 @@ type Outcome struct {
 	Obstacles   []Obstacle
 }
 
-// RunGate sets c.Gate. otherHosts allows sides that differ in host or working set.
-func (c *Comparison) RunGate(otherHosts bool) {
+// GateOptions says what the gate lets through.
+type GateOptions struct {
+	OtherHosts bool // sides may differ in host or working set
+	RequireAll bool // no benchmark may be removed, or skipped on every side
+}
+
+// RunGate sets c.Gate.
+func (c *Comparison) RunGate(options GateOptions) {
 	o := &Outcome{Status: Pass, Obstacles: c.inputObstacles()}
-	if !otherHosts {
+	if !options.OtherHosts {
 		o.Obstacles = append(o.Obstacles, c.hostObstacles()...)
 	}
 	for i, side := range c.Sides[1:] {
-		if !slices.ContainsFunc(c.Rows, func(row *Row) bool { return row.Judged && row.Cells[i+1] != nil }) {
+		if !slices.ContainsFunc(c.Changes(), func(change Change) bool { return change.Judged && change.Side == i+1 }) {
 			o.Obstacles = append(o.Obstacles, NothingInCommon{First: c.Sides[0], Side: side})
 		}
 	}
 	blocked := len(o.Obstacles) > 0
 
 	statistical, exact := c.judged()
-	var tooFew []string
+	titles := map[Verdict][]string{}
 	for _, change := range slices.Concat(statistical, exact) {
-		switch change.Verdict {
-		case Regression:
+		if change.Verdict == Regression {
 			o.Regressions = append(o.Regressions, change)
-		case TooFew:
-			tooFew = append(tooFew, change.Name)
 		}
+		titles[change.Verdict] = append(titles[change.Verdict], change.Name)
 	}
-	if n := len(statistical); len(tooFew) > 0 {
+	if n := len(statistical); len(titles[TooFew]) > 0 {
 		o.Obstacles = append(o.Obstacles,
-			TooFewSamples{Names: slices.Compact(tooFew), Comparisons: n, Needed: samplesNeeded(n)})
+			TooFewSamples{Names: slices.Compact(titles[TooFew]), Comparisons: n, Needed: samplesNeeded(n)})
 	}
+	if len(titles[Undecided]) > 0 {
+		o.Obstacles = append(o.Obstacles, OutOfTime{Names: slices.Compact(titles[Undecided])})
+	}
+	o.Obstacles = append(o.Obstacles, c.accountObstacles(options)...)
 	// A regression that is shown stands, whatever other benchmarks lack.
 	if len(o.Regressions) > 0 && !blocked {
 		o.Status = Fail
@@ -53,6 +61,46 @@ func (c *Comparison) RunGate(otherHosts bool) {
 		o.Status = Unknown
 	}
 	c.Gate = o
+}
+
+func (c *Comparison) accountObstacles(options GateOptions) (obstacles []Obstacle) {
+	var causes []Cause
+	titles := map[Cause][]string{}
+	for _, u := range c.Unjudged {
+		if !options.RequireAll && options.excuses(u.Why) {
+			continue
+		}
+		if titles[u.Why] == nil {
+			causes = append(causes, u.Why)
+		}
+		titles[u.Why] = append(titles[u.Why], u.Title)
+	}
+	for _, why := range causes {
+		obstacles = append(obstacles, NotJudged{Titles: titles[why], Why: why})
+	}
+	if !options.RequireAll {
+		return obstacles
+	}
+	if len(c.Vanished) > 0 {
+		obstacles = append(obstacles, Removed{Titles: c.Vanished})
+	}
+	for _, side := range c.Sides[1:] {
+		if packages := c.lastPackages(side); len(packages) > 0 && !c.Sides[0].Listed {
+			obstacles = append(obstacles, PackagesMissing{Side: c.Sides[0], Packages: packages})
+		}
+	}
+	return obstacles
+}
+
+// excuses tells the benchmarks in which no regression can hide.
+func (o GateOptions) excuses(why Cause) bool {
+	switch why := why.(type) {
+	case NeverRan:
+		return true
+	case NoResult:
+		return why.Suite && o.OtherHosts // another CPU has other cases
+	}
+	return false
 }
 
 func (c *Comparison) inputObstacles() (obstacles []Obstacle) {

@@ -21,6 +21,7 @@ const (
 	Improvement Verdict = "improvement"
 	Unchanged   Verdict = "unchanged" // too small, or not significant
 	TooFew      Verdict = "too few samples"
+	Undecided   Verdict = "undecided" // time ran out
 )
 
 func (c *Comparison) chooseJudged() {
@@ -52,10 +53,12 @@ func (r *Row) isJudged(suiteIsControl, hasPerCycle bool) bool {
 	return r.Unit == string(r.Case.Unit())
 }
 
+func (r *Row) isAllocation() bool { return r.Unit == record.AllocsUnit || r.Unit == record.BytesUnit }
+
 // isExact reports whether the change is in a count that never varied, which needs no statistics.
 func (c Change) isExact() bool {
-	constant := func(c *Cell) bool { return slices.Min(c.Samples) == slices.Max(c.Samples) }
-	return (c.Unit == record.AllocsUnit || c.Unit == record.BytesUnit) && constant(c.Base()) && constant(c.Cell)
+	constant := func(c *Cell) bool { return len(c.Samples) > 1 && slices.Min(c.Samples) == slices.Max(c.Samples) }
+	return c.isAllocation() && constant(c.Base()) && constant(c.Cell)
 }
 
 // judged returns the judged changes: those that need statistics, and those that do not.

@@ -66,12 +66,22 @@ func signTest(commoner, rarer float64) float64 {
 func (c *Comparison) Suspects() (rows []*Row) {
 	statistical, _ := c.judged()
 	for _, t := range statistical {
-		r := t.paired()
-		if t.Verdict == Regression || r.atMost > t.Threshold || r.AtBest > t.Threshold {
+		if t.isSuspect() {
 			rows = append(rows, t.Row)
 		}
 	}
 	return rows
+}
+
+func (c Change) isSuspect() bool {
+	switch r := c.paired(); {
+	case c.Verdict == Regression:
+		return true
+	case c.isAllocation(): // a busy machine cannot hide a change in these
+		return *c.P <= alpha && r.Worsening > c.Threshold
+	default:
+		return r.atMost > c.Threshold || r.AtBest > c.Threshold
+	}
 }
 
 // Confirm lets the rechecks alone decide what has regressed: the samples that
@@ -105,6 +115,21 @@ func (c *Comparison) Confirm(second *Comparison) {
 			t.Verdict = Regression
 		case signTest(float64(r.Pairs), 0)*float64(len(statistical)) <= alpha:
 			t.Verdict = Unchanged
+		}
+	}
+}
+
+// RanOutOfTime marks what more time could have decided: the changes with too few
+// samples, and those that the rechecks so far have neither confirmed nor cleared. second may be nil.
+func (c *Comparison) RanOutOfTime(second *Comparison) {
+	var open []*Row
+	if second != nil {
+		open = second.Suspects()
+	}
+	for _, t := range c.Changes() {
+		isOpen := func(row *Row) bool { return row.Title() == t.Title() && row.Unit == t.Unit }
+		if t.Verdict == TooFew || t.Verdict == Unchanged && t.Recheck != nil && slices.ContainsFunc(open, isOpen) {
+			t.Verdict = Undecided
 		}
 	}
 }

@@ -1,6 +1,12 @@
 package compare
 
-import "slices"
+import (
+	"maps"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
 
 // Warn adds a warning that only the caller can know of.
 func (c *Comparison) Warn(w Warning) { c.Warnings = append(c.Warnings, w) }
@@ -10,6 +16,11 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 		for _, problem := range side.Diagnostics.Problems {
 			c.Warn(InputProblem{Side: side, Problem: problem})
 		}
+		for _, note := range side.Diagnostics.Notes {
+			if _, ofTheRun := note.(profile.Recorded); !ofTheRun {
+				c.Warn(InputNote{Side: side, Note: note})
+			}
+		}
 		if side.Diagnostics.Partial {
 			c.Warn(PartialRun{Side: side})
 		}
@@ -17,6 +28,7 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 			c.Warn(UnpooledSamples{Side: side})
 		}
 	}
+	c.warnOfUnits()
 	changed := slices.DeleteFunc(c.Changes(), func(change Change) bool { return !change.ChangedKernel() })
 	changed = slices.CompactFunc(changed, func(a, b Change) bool { return a.Name == b.Name && a.Kernel == b.Kernel })
 	if len(changed) > 0 {
@@ -41,4 +53,21 @@ func (c *Comparison) otherConditions() (names []string) {
 		}
 	}
 	return slices.Compact(names)
+}
+
+func (c *Comparison) warnOfUnits() {
+	titles := map[string][]string{}
+	for _, b := range c.benchmarks() {
+		if !slices.ContainsFunc(b.rows, (*Row).isShared) {
+			continue
+		}
+		for _, row := range b.rows {
+			if !row.Suite && row.Better != "" && row.Unit != record.TimeUnit && !row.isShared() {
+				titles[row.Unit] = append(titles[row.Unit], b.title)
+			}
+		}
+	}
+	for _, unit := range slices.Sorted(maps.Keys(titles)) {
+		c.Warn(UnitMissing{Unit: unit, Titles: titles[unit]})
+	}
 }

@@ -41,6 +41,11 @@ type (
 		warning
 		Source string
 	}
+	// SamplesLeftOut is a benchmark that has a figure, but did not run every time.
+	SamplesLeftOut struct {
+		warning
+		record.Skip
+	}
 	// FactsMissing is cases without their "# ridgeline" lines.
 	FactsMissing struct{ Some }
 	// NotPooled is cases that were measured in several ways.

@@ -13,9 +13,13 @@ import (
 
 // Input is the samples and facts of one file.
 type Input struct {
-	Runs       []*Run
-	Benchmarks []*Benchmark // with samples, but without their statistics
-	Problems   []string
+	Source      string // the file's name, or ""
+	Runs        []*Run
+	Benchmarks  []*Benchmark // with samples, but without their statistics
+	Skipped     []Skip       // benchmarks that are not the suite's
+	Diagnostics Diagnostics  // but for those of its runs
+	// Digest is the same for two texts with the same results. It is 0 for a saved profile.
+	Digest uint64
 }
 
 // Run is what one run of the suite, or one saved profile, says about a host.
@@ -37,7 +41,7 @@ var ErrNoResults = errors.New("no benchmark results: want the output of `go test
 
 // FromText takes a file over, and refuses one without results. source may be "".
 func FromText(source string, file *benchtext.File) (*Input, error) {
-	in := &Input{Benchmarks: make([]*Benchmark, 0, len(file.Others))}
+	in := &Input{Source: source, Digest: file.Digest, Benchmarks: make([]*Benchmark, 0, len(file.Others))}
 	for i, series := range file.Others {
 		if len(series.Metrics) > 0 {
 			in.Benchmarks = append(in.Benchmarks, benchmarkOf(file, series))
@@ -50,20 +54,33 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 		results += len(text.Cases)
 	}
 	switch {
-	case results == 0 && len(file.Problems) > 0:
-		return nil, fmt.Errorf("no benchmark results (%s)",
-			strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
-	case results == 0:
+	case results > 0:
+	case len(file.Gaps) > 0:
+		return nil, fmt.Errorf("no benchmark results (Benchmark%s: %s)", file.Gaps[0].Name, file.Gaps[0].Reason)
+	case len(file.Problems) > 0:
+		return nil, fmt.Errorf("no benchmark results (%s)", strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
+	default:
 		return nil, ErrNoResults
 	}
-	problems := file.Problems
-	if file.Unclosed {
-		problems = append(problems, "the output ends without PASS or ok, so it may be cut off")
-	}
-	for _, problem := range problems {
-		in.Problems = append(in.Problems, strings.TrimPrefix(source+": "+problem, ": "))
-	}
+	in.AddRemarks(file)
 	return in, nil
+}
+
+// AddRemarks takes what a file says besides its results.
+func (in *Input) AddRemarks(file *benchtext.File) {
+	d := &in.Diagnostics
+	named := func(text string) string { return strings.TrimPrefix(in.Source+": "+text, ": ") }
+	for _, problem := range file.Problems {
+		d.Problems = append(d.Problems, named(problem))
+	}
+	for _, note := range file.Notes {
+		d.note(InputProblem{Text: named(note)})
+	}
+	for _, gap := range file.Gaps {
+		skip := record.Skip{Benchmark: record.Title(gap.Package, gap.Name), Reason: gap.Reason}
+		in.Skipped = append(in.Skipped, Skip{Skip: skip})
+	}
+	d.EndsInMidLine = d.EndsInMidLine || file.EndsInMidLine
 }
 
 func benchmarkOf(file *benchtext.File, series *benchtext.Series) *Benchmark {

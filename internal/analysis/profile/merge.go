@@ -11,6 +11,7 @@ import (
 // Merge pools the inputs, which it leaves as they are. It refuses suite results from different hosts.
 func Merge(inputs []*Input) (*Profile, error) {
 	p := &Profile{byName: map[record.Name]*Case{}}
+	inputs = p.withoutRepeats(inputs)
 	var described, bare []*Run
 	for _, in := range inputs {
 		for _, r := range in.Runs {
@@ -20,7 +21,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 				bare = append(bare, r)
 			}
 		}
-		p.Diagnostics.Problems = append(p.Diagnostics.Problems, in.Problems...)
+		p.Diagnostics.add(in.Diagnostics)
 	}
 	p.Benchmarks = poolBenchmarks(inputs)
 	// Runs with host facts come first, so that they describe the host.
@@ -34,6 +35,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 	default:
 		return nil, ErrNoResults
 	}
+	p.addSkippedBenchmarks(inputs)
 	p.fitLevels()
 	p.findSiblings()
 	p.findWarnings()
@@ -48,12 +50,8 @@ func (p *Profile) mergeRuns(runs []*Run) error {
 		if err := checkSameHost(runs[0], r); err != nil {
 			return err
 		}
-		// Counting a run's samples twice would narrow the intervals for nothing.
-		if slices.ContainsFunc(r.Diagnostics.Runs,
-			func(run int64) bool { return slices.Contains(p.Diagnostics.Runs, run) }) {
-			p.Diagnostics.Notes = append(p.Diagnostics.Notes, RepeatedRun{Source: r.Source})
-			continue
-		}
+	}
+	for _, r := range p.onceEach(runs) {
 		p.Diagnostics.add(r.Diagnostics)
 		cases, skipped = append(cases, r.Cases...), append(skipped, r.Skipped...)
 	}
@@ -72,10 +70,47 @@ func (d *Diagnostics) add(other Diagnostics) {
 	d.RoundsPlanned += other.RoundsPlanned
 	d.RoundsCompleted += other.RoundsCompleted
 	d.Runs = append(d.Runs, other.Runs...)
-	for _, note := range other.Notes {
-		if !slices.Contains(d.Notes, note) {
-			d.Notes = append(d.Notes, note)
+	for _, problem := range other.Problems {
+		if !slices.Contains(d.Problems, problem) {
+			d.Problems = append(d.Problems, problem)
 		}
+	}
+	d.EndsInMidLine = d.EndsInMidLine || other.EndsInMidLine
+	for _, note := range other.Notes {
+		d.note(note)
+	}
+}
+
+func (d *Diagnostics) note(w Warning) {
+	if !slices.Contains(d.Notes, w) {
+		d.Notes = append(d.Notes, w)
+	}
+}
+
+// addSkippedBenchmarks lists those that are not the suite's.
+func (p *Profile) addSkippedBenchmarks(inputs []*Input) {
+	var skipped []Skip
+	for _, in := range inputs {
+		skipped = append(skipped, in.Skipped...)
+	}
+	if len(skipped) == 0 {
+		return
+	}
+	measured, listed := map[string]bool{}, map[string]bool{}
+	for _, b := range p.Benchmarks {
+		title := record.Title(b.Package, b.Name)
+		base, _ := record.SplitProcs(title)
+		measured[title], measured[base] = true, true
+	}
+	for _, skip := range skipped {
+		switch {
+		case listed[skip.Benchmark]:
+		case measured[skip.Benchmark]:
+			p.Diagnostics.note(SamplesLeftOut{Skip: skip.Skip})
+		default:
+			p.Skipped = append(p.Skipped, skip)
+		}
+		listed[skip.Benchmark] = true
 	}
 }
 

@@ -56,6 +56,8 @@ type Diagnostics struct {
 	Notes []Warning
 	// Problems holds the reader's words for failures, damaged lines and cut-off output.
 	Problems []string
+	// EndsInMidLine says that a text may have been cut between two packages.
+	EndsInMidLine bool
 }
 
 // Case is the figure of one of the suite's benchmarks.
@@ -89,7 +91,7 @@ func NewCase(name record.Name, setup *Setup, samples, second []float64) *Case {
 // Skip says why a benchmark has no figure.
 type Skip struct {
 	record.Skip
-	Name record.Name // zero for a family of a later release
+	Name record.Name // zero unless it is one of the suite's cases
 }
 
 // NewSkip parses the benchmark's name.

@@ -23,6 +23,7 @@ func (p *Profile) findWarnings() {
 	}
 	p.Warnings = append(p.Warnings, d.Notes...)
 	if len(p.Cases) == 0 {
+		p.warnOfSkips()
 		return
 	}
 	p.warnOfCases()

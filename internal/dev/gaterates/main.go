@@ -18,7 +18,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
-	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 //go:embed testdata/subject_test.go
@@ -56,7 +56,7 @@ func run(ctx context.Context, harmless, slowed int) error {
 		"init -q", "add .",
 		"-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base",
 	} {
-		if _, err := gotest.Output(gotest.Command(ctx, dir, "git", strings.Fields(args)...)); err != nil {
+		if _, err := output(ctx, dir, "git "+args); err != nil {
 			return err
 		}
 	}
@@ -103,8 +103,7 @@ func trial(ctx context.Context, dir, source string) ([][]string, error) {
 		if err := write(dir, version); err != nil {
 			return nil, err
 		}
-		text, err := gotest.Output(gotest.Command(ctx, dir, "go", "test", "-vet=off",
-			"-bench=.", "-count=10", "-benchtime=10ms"))
+		text, err := output(ctx, dir, "go test -vet=off -bench=. -count=10 -benchtime=10ms")
 		if err != nil {
 			return nil, err
 		}
@@ -139,4 +138,13 @@ func flagged(c *compare.Comparison) [][]string {
 		}
 	}
 	return [][]string{gate, benchstat}
+}
+
+func output(ctx context.Context, dir, command string) (string, error) {
+	scratch, err := process.NewScratch()
+	if err != nil {
+		return "", err
+	}
+	defer scratch.Close()
+	return scratch.Output(ctx, process.Command{Dir: dir, Args: strings.Fields(command)})
 }

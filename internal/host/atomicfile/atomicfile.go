@@ -10,19 +10,45 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
-// Write replaces the file at path with what write produces. A device or a pipe
-// is written in place, and a link is followed.
+// Replaces reports whether Write would put a new file at path. It does not for a device,
+// a pipe or a file that the shell has opened for this program, as /dev/stdout may be.
+func Replaces(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return true
+	}
+	isDescriptor := strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
+	return info.Mode().IsRegular() && !isDescriptor && standardStream(path) == nil
+}
+
+// standardStream returns the one that path is, or nil.
+func standardStream(path string) *os.File {
+	info, err := os.Stat(path)
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, ownErr := stream.Stat(); err == nil && ownErr == nil && os.SameFile(info, own) {
+			return stream
+		}
+	}
+	return nil
+}
+
+// Write replaces the file at path with what write produces, and follows a link.
+// What it cannot replace, it appends to.
 func Write(path string, write func(io.Writer) error) error {
+	if stream := standardStream(path); stream != nil {
+		return buffered(stream, write)
+	}
+	if !Replaces(path) {
+		return fill(path, os.O_WRONLY|os.O_APPEND, 0, write)
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	mode := fs.FileMode(0o666)
 	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return fill(path, os.O_WRONLY, mode, write)
-		}
 		mode = info.Mode().Perm()
 	}
 	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".ridgeline-%x.tmp", rand.Uint64()))
@@ -38,14 +64,6 @@ func Write(path string, write func(io.Writer) error) error {
 		err = cause.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
-}
-
-// Bytes is Write for contents that are already at hand.
-func Bytes(path string, data []byte) error {
-	return Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
 }
 
 // Probe returns an error if files cannot be made in dir, so that long work is
@@ -65,9 +83,18 @@ func fill(path string, flags int, mode fs.FileMode, write func(io.Writer) error)
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriter(file)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
+	err = buffered(file, write)
+	// Without this, a crash soon after the rename can leave neither the old contents nor the new.
+	if err == nil && flags&os.O_CREATE != 0 {
+		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
+}
+
+func buffered(file *os.File, write func(io.Writer) error) error {
+	w := bufio.NewWriter(file)
+	if err := write(w); err != nil {
+		return err
+	}
+	return w.Flush()
 }

@@ -33,7 +33,7 @@ func TestALinkIsFollowedAndTheModeKept(t *testing.T) {
 	dir := t.TempDir()
 	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
 	if err := errors.Join(os.WriteFile(target, []byte("old"), 0o600), os.Symlink(target, link),
-		Bytes(link, []byte("new"))); err != nil {
+		Write(link, text("new"))); err != nil {
 		t.Fatal(err)
 	}
 	file, _ := os.Stat(target)
@@ -45,7 +45,7 @@ func TestALinkIsFollowedAndTheModeKept(t *testing.T) {
 
 func TestAMissingFolderIsNamed(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "absent")
-	for _, err := range []error{Probe(dir), Bytes(filepath.Join(dir, "out"), nil)} {
+	for _, err := range []error{Probe(dir), Write(filepath.Join(dir, "out"), text(""))} {
 		if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), dir) ||
 			strings.Contains(err.Error(), ".tmp") {
 			t.Errorf("got %v", err)
@@ -58,5 +58,12 @@ func TestAProbeLeavesNothing(t *testing.T) {
 	err := Probe(dir)
 	if entries, _ := os.ReadDir(dir); err != nil || len(entries) > 0 {
 		t.Errorf("got %v and the files %v", err, entries)
+	}
+}
+
+func text(contents string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, contents)
+		return err
 	}
 }

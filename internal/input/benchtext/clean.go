@@ -2,140 +2,125 @@ package benchtext
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
+	"cmp"
 	"regexp"
-	"slices"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-const (
-	maxCleanLine = 60 << 10 // benchfmt stops for good at 64 KiB
-	maxLabels    = 32
-	maxLabel     = 256 // bytes of a key or a value
+// What package testing and the go command print. A benchmark may have left text
+// without a newline before any of it, so most of these need not start a line.
+var (
+	testLog  = regexp.MustCompile(`^\S+\.go:\d+: (.*)`)
+	unitLine = regexp.MustCompile(`(?:^|\s)(Unit \S+ .*)`)
+	outcome  = regexp.MustCompile(`--- (?:SKIP|FAIL): Benchmark(\S*)(?: \((\D.*)\)$)?`)
+	success  = regexp.MustCompile(`(?:^|[^\pL\d])PASS$|\bok\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s|$)|^ok\s{2,}\S+$`)
+	failure  = regexp.MustCompile(`--- FAIL: .*|FAIL\s+\S+\s+(?:[\d.]+s|\[[a-z ]+\])$`)
+	// A benchmark may print these too, so they count only if no PASS follows.
+	likelyFailure = regexp.MustCompile(`^(?:--- FAIL|FAIL\b|panic: |fatal error: |signal: |SIG[A-Z]+: |exit status [1-9])`)
+	stackTrace    = regexp.MustCompile(`^goroutine \d+ .*\]:$`)
 )
 
-var (
-	failure = regexp.MustCompile(`^(--- FAIL|FAIL\b|panic: |fatal error: |signal: |SIG[A-Z]+: |exit status [1-9])`)
-	// What is left of a result when the benchmark printed after its name.
-	resultTail = regexp.MustCompile(`^\d+\s+[\d.]+ \S+/\S`)
-)
+// IsFailure reports whether a line, or what follows a benchmark's name on it, may tell of a failure.
+func IsFailure(line []byte) bool {
+	if name, found := findName(line); found && name.padded {
+		line = name.rest
+	}
+	return likelyFailure.Match(bytes.TrimSpace(line)) || failure.Match(line)
+}
 
 // cleanLine deals with the current line, or passes it on to benchfmt.
 func (p *parser) cleanLine() error {
 	// Indented results come from pasted text; indented keys are test logs.
-	indented := bytes.IndexAny(p.line.Text, " \t") == 0
-	p.line.Text = bytes.TrimSpace(p.line.Text)
-	switch text := p.line.Text; {
-	case len(text) == 0:
-	case isResult(text):
-		p.dropOrphan()
-		p.cleanResult()
-	case bytes.HasPrefix(text, []byte(record.Prefix)):
-		return p.addFacts()
-	case bytes.HasPrefix(text, []byte("Unit ")):
-		p.addDirection(string(text))
-	case isSuccess(text):
-		p.dropOrphan()
-		p.Unclosed = false
-	case p.orphan.Text != nil && resultTail.Match(text):
-		p.line.Text = slices.Concat(p.orphan.Text, []byte(" "), text)
-		p.orphan = input.Line{}
-		p.cleanResult()
-	case failure.Match(text):
-		p.problem(p.line, string(text))
-		p.Unclosed = false
-	case IsTestEvent(text) || p.line.Unfinished && text[0] == '{':
-		p.problem(p.line, "a line of JSON is cut off or damaged")
-	case !indented && p.orphan.Text == nil:
-		p.cleanLabel()
+	text := p.line.Text
+	indented := len(text) > 0 && (text[0] == ' ' || text[0] == '\t')
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil
 	}
+	text = bytes.TrimLeft(text, " \t")
+	if indented {
+		if message := testLog.FindSubmatch(text); message != nil {
+			p.lastLog = string(message[1])
+			return nil
+		}
+	}
+	if start := bytes.LastIndex(text, []byte(record.Prefix+`{"`)); start >= 0 {
+		return p.addFacts(text[:start], bytes.TrimSpace(text[start:]))
+	}
+	if p.readHeader(text) || p.readResult(text) {
+		return nil
+	}
+	p.readOther(bytes.TrimSpace(text), indented)
 	return nil
 }
 
-func (p *parser) pass(text []byte) {
-	p.clean.Write(text)
-	p.clean.WriteByte('\n')
-}
-
-// isResult tells "BenchmarkFoo" from prose such as "Benchmarking" and "Benchmark results".
-func isResult(text []byte) bool {
-	rest, found := bytes.CutPrefix(text, []byte("Benchmark"))
-	if !found {
-		return false
-	}
-	first, _ := utf8.DecodeRune(rest)
-	if unicode.IsSpace(first) {
-		return resultTail.Match(bytes.TrimSpace(rest))
-	}
-	return !unicode.IsLower(first) && first != ':'
-}
-
-func isSuccess(text []byte) bool {
-	first, rest := cutField(text)
-	return string(text) == "PASS" || string(first) == "ok" && len(rest) > 0
-}
-
-// cutField parts a line's first word from the rest.
-func cutField(text []byte) (first, rest []byte) {
-	gap := bytes.IndexAny(text, " \t")
-	if gap < 0 {
-		return text, nil
-	}
-	return text[:gap], bytes.TrimSpace(text[gap:])
-}
-
-// cleanResult passes a whole result on, and keeps a name whose numbers may follow.
-func (p *parser) cleanResult() {
-	text := p.line.Text
-	name, rest := cutField(text)
+// readOther takes a line that is not part of a result or a header.
+func (p *parser) readOther(text []byte, indented bool) {
+	// The tests for words keep the expressions off most of what a benchmark prints.
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	switch {
-	case len(rest) == 0: // -v prints each name on a line of its own
-		if p.line.Unfinished {
-			p.keepOrphan(name)
+	case has("--- SKIP: Benchmark"):
+		p.addOutcome(text, "it was skipped")
+	case has("FAIL") && failure.Match(text):
+		p.addOutcome(text, "it failed")
+		p.suspect(failure.Find(text))
+		p.confirmFailures()
+		p.block.open = false
+	case likelyFailure.Match(text):
+		p.suspect(text)
+		p.block.open = p.block.open && string(text) != "FAIL"
+	case (has("PASS") || has("ok")) && success.Match(text) && !p.started.awaited:
+		p.failures = nil
+		p.endBlock()
+		p.keep([]byte("PASS"))
+	case has("Unit ") && unitLine.Match(text):
+		p.addDirection(unitLine.FindSubmatch(text)[1])
+	case !p.block.open && stackTrace.Match(text):
+		p.confirmFailures()
+	case IsTestEvent(text) || p.line.Unfinished && text[0] == '{':
+		p.problems.add(p.line.Number, "a line of JSON is cut off or damaged")
+	case p.line.Unfinished:
+		p.readCutLine(text)
+	case !indented:
+		p.readLabel(text)
+	}
+}
+
+// readCutLine takes a last line that lacks its newline, and is nothing whole.
+func (p *parser) readCutLine(text []byte) {
+	p.EndsInMidLine = true
+	starts := func(word string) bool { return bytes.HasPrefix([]byte(word), text) }
+	switch {
+	case len(text) > 1 && starts(record.Prefix+`{"`):
+		p.problems.add(p.line.Number, damagedFacts)
+	case starts("goos: ") || starts("Benchmark"):
+		p.block.open = true
+	}
+}
+
+// addOutcome ends the benchmark that has started, and makes a gap of any that the line names.
+func (p *parser) addOutcome(text []byte, what string) {
+	if p.lastLog != "" {
+		what += ": " + p.lastLog
+	}
+	if found := outcome.FindSubmatch(text); found != nil {
+		p.addGap(string(found[1]), cmp.Or(string(found[2]), what))
+		if !bytes.HasPrefix(p.started.name, append([]byte(namePrefix), found[1]...)) {
+			p.abandon()
 		}
-	case bytes.HasPrefix(rest, []byte("--- SKIP")):
-	case len(text) > maxCleanLine:
-		p.leaveOut(errors.New("the line is longer than 60 KiB"))
-	case rest[0] >= '0' && rest[0] <= '9':
-		p.pass(text)
-	case failure.Match(rest):
-		p.problem(p.line, string(rest))
-	case text[len(name)] == '\t' || bytes.Contains(text, []byte(" \t")): // as testing pads a name
-		p.keepOrphan(name)
+	}
+	p.started, p.lastLog = started{}, ""
+}
+
+func (p *parser) suspect(text []byte) {
+	if len(p.failures) < maxRemarks {
+		p.failures = append(p.failures, remark{p.line.Number, string(text)})
 	}
 }
 
-func (p *parser) keepOrphan(name []byte) {
-	p.orphan = input.Line{Text: slices.Clone(name), Number: p.line.Number}
-}
-
-func (p *parser) dropOrphan() {
-	if p.orphan.Text != nil {
-		p.problem(p.orphan, fmt.Sprintf("%s is cut off before its result", p.orphan.Text))
-		p.orphan = input.Line{}
+func (p *parser) confirmFailures() {
+	for _, f := range p.failures {
+		p.problems.add(f.line, f.text)
 	}
-}
-
-// cleanLabel passes on what may be a "key: value" line, within limits that benchfmt lacks.
-func (p *parser) cleanLabel() {
-	text := p.line.Text
-	key, _ := cutField(text)
-	if !bytes.HasSuffix(key, []byte(":")) || len(key) > maxLabel || !unicode.IsLower(rune(key[0])) {
-		return
-	}
-	seen := p.labelKeys[string(key)]
-	if !seen && len(p.labelKeys) >= maxLabels && !isStandardKey(string(key[:len(key)-1])) {
-		return
-	}
-	// Each `go test` starts with goos, and one that names no CPU must not inherit the last one's.
-	if seen && string(key) == "goos:" {
-		p.pass([]byte("cpu:"))
-	}
-	p.pass(text[:min(len(text), len(key)+1+maxLabel)])
-	p.labelKeys[string(key)], p.context = true, nil
+	p.failures = nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -21,10 +20,22 @@ func IsTestEvent(text []byte) bool {
 	return bytes.Contains(first, []byte(`"Action":`))
 }
 
+// eventStart returns where in a line an event starts, after any prefix, or -1.
+func eventStart(line []byte) int {
+	action := bytes.Index(line, []byte(`"Action":`))
+	if action < 0 {
+		return -1
+	}
+	return bytes.IndexByte(line[:action], '{')
+}
+
+// maxPartial limits the packages that can be in mid-line at once.
+const maxPartial = 64
+
 // plainLines gives the lines that `go test` would have printed without -json,
 // which splits one result over the Output fields of several events.
 type plainLines struct {
-	source  *input.Lines
+	source  *input.Unprefixed
 	ready   []input.Line
 	partial map[string][]byte // by package
 }
@@ -36,11 +47,9 @@ func (p *plainLines) next() (input.Line, error) {
 			p.flush(line.Number)
 			continue
 		}
-		if err != nil || !IsTestEvent(line.Text) {
-			return line, err
-		}
-		if err := p.addEvent(line); err != nil {
-			return line, err
+		start := eventStart(line.Text)
+		if err != nil || start < 0 || !p.addEvent(line.Text[start:], line.Number) {
+			return line, err // the next stage names any damage
 		}
 	}
 	line := p.ready[0]
@@ -48,11 +57,10 @@ func (p *plainLines) next() (input.Line, error) {
 	return line, nil
 }
 
-func (p *plainLines) addEvent(line input.Line) error {
+func (p *plainLines) addEvent(data []byte, number int) (valid bool) {
 	var event struct{ Package, Output string }
-	if err := json.Unmarshal(line.Text, &event); err != nil {
-		p.ready = append(p.ready, line)
-		return nil //nolint:nilerr // the next stage names the damage
+	if json.Unmarshal(data, &event) != nil {
+		return false
 	}
 	text := append(p.partial[event.Package], event.Output...) //nolint:gocritic // stored again below
 	for {
@@ -60,18 +68,17 @@ func (p *plainLines) addEvent(line input.Line) error {
 		if !found {
 			break
 		}
-		p.ready = append(p.ready, input.Line{Text: input.StripEscapes(whole), Number: line.Number})
+		p.ready = append(p.ready, input.Line{Text: input.StripEscapes(whole), Number: number})
 		text = rest
 	}
-	switch {
-	case len(text) > input.MaxLine:
-		return fmt.Errorf("line %d: its output line is longer than the limit of 1 MiB", line.Number)
-	case len(text) == 0:
-		delete(p.partial, event.Package)
-	default:
-		p.partial[event.Package] = text
+	delete(p.partial, event.Package)
+	if len(p.partial) == maxPartial {
+		p.flush(number)
 	}
-	return nil
+	if len(text) > 0 {
+		p.partial[event.Package] = input.Shorten(text)
+	}
+	return true
 }
 
 func (p *plainLines) flush(lastLine int) {

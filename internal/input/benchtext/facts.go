@@ -17,12 +17,16 @@ func (p *parser) openRun() *Run {
 	return p.run
 }
 
-// addFacts reads a "# ridgeline" line.
-func (p *parser) addFacts() error {
-	data := p.line.Text[len(record.Prefix):]
-	if !bytes.HasPrefix(data, []byte("{")) && !p.line.Unfinished {
-		return nil // somebody's comment
+const damagedFacts = "a line of host facts is cut off or damaged"
+
+// addFacts reads a "# ridgeline" line. Any head is a log's prefix, or the end of a text that was cut off.
+func (p *parser) addFacts(head, line []byte) error {
+	if name, found := findName(head); found && name.first || bytes.Contains(head, []byte(record.Prefix)) {
+		p.problems.add(p.line.Number, "the line is cut off, and another run starts in it")
 	}
+	p.abandon()
+	p.keep(line)
+	data := line[len(record.Prefix):]
 	var facts record.Line
 	whole := json.Unmarshal(data, &facts) == nil
 	switch {
@@ -30,7 +34,7 @@ func (p *parser) addFacts() error {
 		return fmt.Errorf("line %d: the text has format version %d, and this Ridgeline reads up to %d: upgrade it",
 			p.line.Number, facts.Version, record.Version)
 	case !whole || facts.Version < 1:
-		p.problem(p.line, "a line of host facts is cut off or damaged")
+		p.problems.add(p.line.Number, damagedFacts)
 	case facts.Survey != nil:
 		p.addSurvey(facts.Survey)
 	default:
@@ -46,7 +50,7 @@ func (p *parser) addToRun(facts record.Line) {
 	run := p.openRun()
 	run.Facts = append(run.Facts, facts)
 	if facts.End != nil {
-		p.run, p.Unclosed = nil, false
+		p.run, p.block.open = nil, p.block.open && p.block.first != ""
 	}
 }
 
@@ -54,7 +58,7 @@ func (p *parser) addToRun(facts record.Line) {
 func (p *parser) addSurvey(survey *record.Survey) {
 	s := p.series[seriesKey{context: p.context, name: survey.Benchmark}]
 	if s == nil {
-		p.problem(p.line, "the survey of "+survey.Benchmark+" follows no result of that name")
+		p.problems.add(p.line.Number, "the survey of "+survey.Benchmark+" follows no result of that name")
 		return
 	}
 	p.Surveys[s] = survey

@@ -1,14 +1,20 @@
 // Package benchtext reads the output of `go test -bench`.
 //
-// [Parse] has three stages. The first unwraps `go test -json`. The second takes
-// out the lines that benchfmt does not know, such as failures and host facts,
-// and joins a result that a benchmark's own printing has split. What is left is
-// clean benchmark text for one benchfmt.Reader, whose results the third stage
+// That output is mixed with whatever the benchmarks print and a log adds, so
+// [Parse] has three stages. The first takes off a log's prefixes and unwraps `go
+// test -json`. The second picks out what package testing wrote, wherever in a line
+// that starts, and joins a result that a benchmark's own printing has split. What is
+// left is clean benchmark text for one benchfmt.Reader, whose results the third stage
 // gathers into series. benchfmt is handed one line at a time, so the stages stay in step.
+//
+// A block is the output of one test binary, from its goos line to its PASS. A label
+// is a "key: value" line other than those that testing prints.
 package benchtext
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -21,10 +27,34 @@ type File struct {
 	Surveys map[*Series]*record.Survey
 	// Better holds the direction of each unit for which a Unit line gives one.
 	Better map[string]record.Direction
-	// Problems names failures and damaged lines, each as "line N: …".
+	// Gaps holds the others that are known to be there, but have no result to go by.
+	Gaps []Gap
+	// Problems names failures, damaged lines and cut-off output.
 	Problems []string
-	// Unclosed says that `go test` printed results but no PASS, FAIL or ok after them.
-	Unclosed bool
+	// Notes names what was left out without putting the rest in doubt.
+	Notes []string
+	// EndsInMidLine says that the text may have been cut between two blocks.
+	EndsInMidLine bool
+	// Digest is the same for two texts with the same result lines.
+	Digest uint64
+}
+
+// Gap is a benchmark without a result, and why.
+type Gap struct {
+	Package string
+	Name    string // without "Benchmark"; it stands for its sub-benchmarks too
+	Reason  string
+}
+
+// AppendSkip adds lines that [Parse] reads back as the gap.
+func (g Gap) AppendSkip(text []byte) []byte { return g.append(text, "SKIP") }
+
+// AppendFailure adds lines that [Parse] reads back as the gap, and as a problem.
+func (g Gap) AppendFailure(text []byte) []byte { return g.append(text, "FAIL") }
+
+func (g Gap) append(text []byte, outcome string) []byte {
+	reason := strings.Join(strings.Fields(g.Reason), " ")
+	return fmt.Appendf(text, "pkg: %s\n--- %s: Benchmark%s (%s)\n", g.Package, outcome, g.Name, reason)
 }
 
 // Run is one run of the suite.
@@ -50,12 +80,16 @@ type Series struct {
 	*Context
 	Name    string // without "Benchmark", with any -N
 	Metrics []Metric
+
+	lastBlock int
 }
 
 // Metric is the samples of one unit, in the order taken.
 type Metric struct {
 	Unit   string
 	Values []float64
+
+	earlier int // how many values came before the series' last block
 }
 
 // Values returns the samples in unit.
@@ -70,10 +104,10 @@ func (s *Series) index(unit string) int {
 	return slices.IndexFunc(s.Metrics, func(m Metric) bool { return m.Unit == unit })
 }
 
-func (s *Series) add(unit string, value float64) {
+func (s *Series) add(unit string, values ...float64) {
 	i := s.index(unit)
 	if i < 0 {
 		i, s.Metrics = len(s.Metrics), append(s.Metrics, Metric{Unit: unit})
 	}
-	s.Metrics[i].Values = append(s.Metrics[i].Values, value)
+	s.Metrics[i].Values = append(s.Metrics[i].Values, values...)
 }

@@ -2,8 +2,11 @@ package benchtext
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"hash"
+	"hash/fnv"
 	"io"
 	"slices"
 	"strings"
@@ -14,8 +17,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-const maxProblems = 20
-
 type parser struct {
 	File
 	lines plainLines
@@ -23,55 +24,88 @@ type parser struct {
 	clean bytes.Buffer // what benchfmt has not yet taken of it
 	err   error        // why there are no more lines
 
-	orphan    input.Line // a name whose numbers have not come yet
-	labelKeys map[string]bool
+	// copyTo, unless nil, gets the clean text of a single process, in which no label is configuration.
+	copyTo *bytes.Buffer
+
+	started  started
+	header   header
+	block    block
+	blocks   blocks
+	labels   labels
+	lastLog  string // of b.Log or b.Skip
+	failures []remark
 
 	context  *Context // nil when the configuration may have changed
 	contexts map[Context]*Context
 	series   map[seriesKey]*Series
 	run      *Run // nil between runs
+	gaps     map[Gap]bool
+	digest   hash.Hash64
 
-	named   map[string]bool // problems
-	unnamed int
+	problems, notes remarks
 }
 
 // Parse reads decoded text.
-func Parse(r io.Reader) (*File, error) {
-	p := &parser{
-		File:  File{Better: map[string]record.Direction{}, Surveys: map[*Series]*record.Survey{}},
-		lines: plainLines{source: input.NewLines(r), partial: map[string][]byte{}},
+func Parse(r io.Reader) (*File, error) { return parse(r, nil) }
 
-		labelKeys: map[string]bool{}, contexts: map[Context]*Context{}, series: map[seriesKey]*Series{},
-		named: map[string]bool{},
+// ParseProcess reads the output of one test binary. It also returns that as
+// text without anything that the benchmarks printed, which can be joined to more.
+func ParseProcess(r io.Reader) (*File, []byte, error) {
+	var clean bytes.Buffer
+	file, err := parse(r, &clean)
+	return file, clean.Bytes(), err
+}
+
+func parse(r io.Reader, copyTo *bytes.Buffer) (*File, error) {
+	source := input.NewUnprefixed(input.NewLines(r), findGOARCH)
+	p := &parser{
+		File:     File{Better: map[string]record.Direction{}, Surveys: map[*Series]*record.Survey{}},
+		lines:    plainLines{source: source, partial: map[string][]byte{}},
+		copyTo:   copyTo,
+		blocks:   blocks{seen: map[uint64]bool{}, anonymous: map[*Series]*sightings{}},
+		labels:   labels{byKey: map[string]*label{}, of: map[*Context][]setting{}},
+		contexts: map[Context]*Context{}, series: map[seriesKey]*Series{}, gaps: map[Gap]bool{}, digest: fnv.New64a(),
 	}
-	for reader := benchfmt.NewReader(p, ""); reader.Scan(); {
+	p.newBlock()
+	reader := benchfmt.NewReader(p, "")
+	for reader.Scan() {
 		switch found := reader.Result().(type) {
 		case *benchfmt.Result:
 			if err := p.addResult(found); err != nil {
 				p.leaveOut(err)
 			}
 		case *benchfmt.SyntaxError:
-			if isResult(p.line.Text) {
-				p.leaveOut(fmt.Errorf("the line is cut off or damaged (%s)", found.Msg))
-			}
+			p.leaveOut(fmt.Errorf("the line is cut off or damaged (%s)", found.Msg))
 		}
 	}
 	if !errors.Is(p.err, io.EOF) {
-		return nil, p.err
+		return nil, cmp.Or(p.err, reader.Err())
 	}
-	p.dropOrphan()
-	if p.unnamed > 0 {
-		p.Problems = append(p.Problems, fmt.Sprintf("and %d more lines with failures or damage", p.unnamed))
-	}
+	p.finish()
 	return &p.File, nil
+}
+
+func (p *parser) finish() {
+	unclosed := p.block.open || p.header.goos != ""
+	p.endBlock()
+	p.dropPrintedLabels()
+	p.Problems, p.Notes = p.problems.list("with failures or damage"), p.notes.list("like these")
+	if unclosed {
+		p.Problems = append(p.Problems, "the output ends without PASS or ok, so it may be cut off")
+	}
+	p.Digest = p.digest.Sum64()
 }
 
 // Read gives benchfmt the next clean line.
 func (p *parser) Read(buffer []byte) (int, error) {
+	const maxCopy = 64 << 20
 	for p.clean.Len() == 0 {
 		p.line, p.err = p.lines.next()
 		if p.err == nil {
 			p.err = p.cleanLine()
+		}
+		if p.copyTo != nil && p.copyTo.Len() > maxCopy {
+			p.err = errors.New("more than the limit of 64 MiB of results")
 		}
 		if p.err != nil {
 			return 0, p.err
@@ -80,30 +114,41 @@ func (p *parser) Read(buffer []byte) (int, error) {
 	return p.clean.Read(buffer)
 }
 
+// pass hands a line to benchfmt.
+func (p *parser) pass(text []byte) {
+	p.clean.Write(text)
+	p.clean.WriteByte('\n')
+}
+
+// keep adds a line to the clean copy.
+func (p *parser) keep(text []byte) {
+	if p.copyTo != nil {
+		p.copyTo.Write(text)
+		p.copyTo.WriteByte('\n')
+	}
+}
+
 // addDirection reads a Unit line. benchfmt would keep one line for "MB/req" and "B/req" together.
-func (p *parser) addDirection(line string) {
-	fields := strings.Fields(line)
+func (p *parser) addDirection(line []byte) {
+	fields := strings.Fields(string(line))
 	for _, better := range []record.Direction{record.Higher, record.Lower} {
-		if slices.Contains(fields[2:], "better="+string(better)) {
+		if slices.Contains(fields[2:], "better="+string(better)) && len(p.Better) < maxDirections {
 			p.Better[fields[1]] = better
+			p.keep(line)
 		}
 	}
 }
 
-// problem names each distinct one once.
-func (p *parser) problem(line input.Line, message string) {
-	switch {
-	case p.named[message]:
-	case len(p.Problems) == maxProblems:
-		p.unnamed++
-	default:
-		p.named[message] = true
-		p.Problems = append(p.Problems, fmt.Sprintf("line %d: %.200s", line.Number, message))
+// addGap names a benchmark of the current package.
+func (p *parser) addGap(name, reason string) {
+	gap := Gap{p.header.pkg, name, fmt.Sprintf("%.200s", reason)}
+	if !p.gaps[gap] && len(p.Gaps) < maxGaps {
+		p.gaps[gap], p.Gaps = true, append(p.Gaps, gap)
 	}
 }
 
 // leaveOut names the result on the current line as a problem.
 func (p *parser) leaveOut(why error) {
 	name, _ := cutField(p.line.Text)
-	p.problem(p.line, fmt.Sprintf("%.100s is left out: %v", name, why))
+	p.problems.add(p.line.Number, fmt.Sprintf("%.100s is left out: %v", name, why))
 }

@@ -15,13 +15,15 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-func parse(data []byte) (*File, error) {
+func parseBytes(data []byte) (*File, error) {
 	in, err := input.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
 	return Parse(in)
 }
+
+func isUnclosed(problem string) bool { return strings.Contains(problem, "ends without PASS") }
 
 func samples(f *File) (n int) {
 	for _, s := range f.Others {
@@ -38,19 +40,21 @@ func TestRealFilesGiveAllTheirResults(t *testing.T) {
 	}
 	for _, path := range testenv.Shared(t, "gobench/*") {
 		name := filepath.Base(path)
-		f, err := parse(testenv.Read(t, path))
+		f, err := parseBytes(testenv.Read(t, path))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		if got := [2]int{samples(f), len(f.Others)}; got != want[name] || f.Others[0].Platform == "" {
 			t.Errorf("%s: got %v on %q, want %v", name, got, f.Others[0].Platform, want[name])
 		}
+		unclosed := slices.ContainsFunc(f.Problems, isUnclosed)
+		f.Problems = slices.DeleteFunc(f.Problems, isUnclosed)
 		if fails := strings.Contains(name, "fail"); fails != (len(f.Problems) > 0) ||
 			fails && !strings.HasPrefix(f.Problems[0], "line 34: --- FAIL") {
 			t.Errorf("%s: problems are %q", name, f.Problems)
 		}
-		if f.Unclosed != (name == "ci-timestamps.txt") {
-			t.Errorf("%s: Unclosed is %v", name, f.Unclosed)
+		if unclosed != (name == "ci-timestamps.txt") {
+			t.Errorf("%s: problems are %q", name, f.Problems)
 		}
 	}
 }
@@ -78,11 +82,11 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 		{"Benchmarking is fun\nBenchmark results follow\nBenchmarkA\n", "", 1},
 		{"BenchmarkA-2 \t10\t" + strings.Repeat("1 x ", 20_000) + "\n" + good, "longer than 60 KiB", 2},
 	} {
-		f, err := parse([]byte(good + c.tail))
+		f, err := parseBytes([]byte(good + c.tail))
 		if err != nil {
 			t.Fatal(err)
 		}
-		problems := strings.Join(f.Problems, "\n")
+		problems := strings.Join(slices.Concat(slices.DeleteFunc(f.Problems, isUnclosed), f.Notes), "\n")
 		if !strings.Contains(problems, c.problem) || (problems == "") != (c.problem == "") || samples(f) != c.samples {
 			t.Errorf("%.60q: got %d samples and %q", c.tail, samples(f), problems)
 		}
@@ -90,7 +94,7 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestResultsUnderOtherLabelsStayApart(t *testing.T) {
-	f, err := parse([]byte("commit: a\nBenchmarkA 1 5 ns/op\ncommit: b\nBenchmarkA 1 6 ns/op\ncommit: a\nBenchmarkA 1 7 ns/op\n"))
+	f, err := parseBytes([]byte("commit: a\nBenchmarkA 1 5 ns/op\ncommit: b\nBenchmarkA 1 6 ns/op\ncommit: a\nBenchmarkA 1 7 ns/op\n"))
 	if err != nil || len(f.Others) != 2 || !slices.Equal(f.Others[0].Values("ns/op"), []float64{5, 7}) {
 		t.Errorf("got %+v, %v", f, err)
 	}
@@ -104,7 +108,7 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestLimits(t *testing.T) {
-	if _, err := Parse(endless('x')); err == nil || !strings.Contains(err.Error(), "line 1: longer than") {
+	if _, err := Parse(input.Limit(endless('x'), 1<<22, errors.ErrUnsupported)); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("an endless line gave %v", err)
 	}
 	if _, err := Parse(input.Limit(endless('\n'), 1<<16, errors.ErrUnsupported)); !errors.Is(err,
@@ -122,7 +126,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(`2023-05-24T15:53:18Z {"Action":"output","Output":"BenchmarkClock/policy=single 1 3 GHz\n"}`))
 	f.Add([]byte("\xff\xfeB\x00e\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := parse(data)
+		file, err := parseBytes(data)
 		if err != nil {
 			return
 		}
@@ -137,7 +141,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestEachUnitKeepsItsOwnDirection(t *testing.T) {
-	f, err := parse([]byte("Unit MB/req better=higher\nUnit B/req better=higher\nUnit B/req assume=exact better=lower\nUnit x\n"))
+	f, err := parseBytes([]byte("Unit MB/req better=higher\nUnit B/req better=higher\nUnit B/req assume=exact better=lower\nUnit x\n"))
 	if want := (map[string]record.Direction{"MB/req": record.Higher, "B/req": record.Lower}); err != nil ||
 		!maps.Equal(f.Better, want) {
 		t.Errorf("got %v, %v", f.Better, err)

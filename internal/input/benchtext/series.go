@@ -27,6 +27,11 @@ func (p *parser) addResult(result *benchfmt.Result) error {
 	name, parsed := record.ParseName(base)
 	// A user's benchmark may happen to have a name like ours, but it has a time.
 	ours := parsed && values[0].Unit != record.TimeUnit
+	if why := whyNoResult(result.Iters, values); why != "" && !ours && !p.line.Unfinished {
+		p.addGap(key.name, why)
+		p.block.open = true
+		return nil
+	}
 	if ours {
 		if err := checkSuiteValues(name, values); err != nil {
 			return err
@@ -46,22 +51,45 @@ func (p *parser) addResult(result *benchfmt.Result) error {
 			p.Others = append(p.Others, s)
 		}
 	}
-	p.Unclosed = p.Unclosed || !ours
+	if ours {
+		// The suite's facts say whether its run is whole.
+		p.block.open = p.block.first != ""
+	} else {
+		p.addToBlock(s)
+	}
+	p.digest.Write(p.line.Text)
+	p.keep(p.line.Text)
 	p.addValues(s, values)
 	return nil
+}
+
+// whyNoResult tells the lines that testing prints for a benchmark that did not run, or was not timed.
+func whyNoResult(iterations int, values []benchfmt.Value) string {
+	if iterations <= 0 {
+		return "it ran 0 iterations"
+	}
+	for _, v := range values {
+		if (v.Unit == record.TimeUnit || v.Unit == "sec/op") && v.Value <= 0 {
+			return "its time is 0 or less"
+		}
+	}
+	return ""
 }
 
 func (p *parser) addValues(s *Series, values []benchfmt.Value) {
 	for _, v := range values {
 		switch {
 		case !record.IsSample(v.Value):
-			p.problem(p.line, fmt.Sprintf("Benchmark%s has %v %s, which is left out", s.Name, v.Value, v.Unit))
+			p.notes.add(p.line.Number, fmt.Sprintf("Benchmark%s has %v %s, which is left out", s.Name, v.Value, v.Unit))
 		case len(s.Metrics) == maxUnits && s.index(v.Unit) < 0:
-			p.problem(p.line, fmt.Sprintf("Benchmark%s has more than %d units, and the rest are left out",
-				s.Name, maxUnits))
+			p.problems.add(p.line.Number,
+				fmt.Sprintf("Benchmark%s has more than %d units, and the rest are left out", s.Name, maxUnits))
 		default:
 			s.add(v.Unit, v.Value)
 		}
+	}
+	if len(s.Metrics) == 0 {
+		p.addGap(s.Name, "none of its figures is a number")
 	}
 }
 
@@ -73,34 +101,6 @@ func asWritten(values []benchfmt.Value) []benchfmt.Value {
 		}
 	}
 	return values
-}
-
-// isStandardKey tells the keys that `go test` prints.
-func isStandardKey(key string) bool {
-	return key == "goos" || key == "goarch" || key == "pkg" || key == "cpu"
-}
-
-// contextOf returns one pointer for all results with the same configuration.
-func (p *parser) contextOf(result *benchfmt.Result) *Context {
-	if p.context != nil {
-		return p.context
-	}
-	var labels []string
-	byKey := func(a, b benchfmt.Config) int { return strings.Compare(a.Key, b.Key) }
-	for _, config := range slices.SortedFunc(slices.Values(result.Config), byKey) {
-		if !isStandardKey(config.Key) {
-			labels = append(labels, config.Key+"="+string(config.Value))
-		}
-	}
-	c := Context{
-		Package: result.GetConfig("pkg"), Processor: result.GetConfig("cpu"), Labels: strings.Join(labels, " "),
-		Platform: strings.Trim(result.GetConfig("goos")+"/"+result.GetConfig("goarch"), "/"),
-	}
-	if p.contexts[c] == nil {
-		p.contexts[c] = &c
-	}
-	p.context = p.contexts[c]
-	return p.context
 }
 
 func checkSuiteValues(name record.Name, values []benchfmt.Value) error {

@@ -56,6 +56,7 @@ func Run(options Options) (*topdown.Run, int, error) {
 	defer signal.Stop(signals)
 	cmd := exec.Command(options.Command[0], options.Command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = options.Stdin, options.Stdout, options.Stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	first := c.session.Snapshot()
 	c.start, c.last = time.Now(), first
 	if err := cmd.Start(); err != nil {

@@ -7,17 +7,16 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 )
 
 // CheckChart refuses a path that Chart could not write. "" is no chart.
-func CheckChart(path string) error {
+func CheckChart(path string, inputs ...string) error {
 	if extension := strings.ToLower(filepath.Ext(path)); path != "" && extension != ".svg" && extension != ".png" {
 		return fmt.Errorf("the chart %q must end in .svg or .png", path)
 	}
-	return CheckPath(path)
+	return CheckPath(path, inputs...)
 }
 
 // Chart writes a document's first figure as the path's extension says. For "" it does nothing.
@@ -54,7 +53,7 @@ func Charts(dir string, doc *document.Document) error {
 
 func writeFigure(path string, figure *chart.Figure) error {
 	if strings.EqualFold(filepath.Ext(path), ".png") {
-		return atomicfile.Write(path, figure.PNG)
+		return WriteTo(nil, path, figure.PNG)
 	}
-	return atomicfile.Write(path, figure.SVG)
+	return WriteTo(nil, path, figure.SVG)
 }

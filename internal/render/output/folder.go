@@ -3,22 +3,23 @@ package output
 import (
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 )
 
+const stamp = "20060102-150405"
+
 // MakeFolder returns dir, or a new folder named for the time, once it is known to be writable.
 func MakeFolder(dir string) (string, error) {
 	if dir == "" {
-		stem := time.Now().Format("ridgeline-20060102-150405")
-		dir = stem
-		for n := 2; errors.Is(os.Mkdir(dir, 0o777), os.ErrExist); n++ {
-			dir = fmt.Sprintf("%s-%d", stem, n)
-		}
+		dir = makeNew("ridgeline-" + time.Now().Format(stamp))
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", fmt.Errorf("cannot write in %s: %w", dir, err)
@@ -26,11 +27,91 @@ func MakeFolder(dir string) (string, error) {
 	return dir, atomicfile.Probe(dir)
 }
 
-// SaveRun writes a run's bench.txt, profile.json and report.html into dir.
-func SaveRun(dir string, text []byte, doc *document.Document) error {
-	return errors.Join(
-		atomicfile.Bytes(filepath.Join(dir, "bench.txt"), text),
-		atomicfile.Write(filepath.Join(dir, "profile.json"), doc.WriteJSON),
-		atomicfile.Write(filepath.Join(dir, "report.html"), doc.WriteHTML),
-	)
+// makeNew makes a folder that was not there, with a number after its name if need be.
+func makeNew(stem string) string {
+	dir := stem
+	for n := 2; errors.Is(os.Mkdir(dir, 0o777), fs.ErrExist); n++ {
+		dir = fmt.Sprintf("%s-%d", stem, n)
+	}
+	return dir
+}
+
+// File is one of a set that belong together.
+type File struct {
+	Name  string
+	Write func(io.Writer) error
+}
+
+// Text returns a file with those contents.
+func Text(name string, text []byte) File {
+	return File{name, func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	}}
+}
+
+// RunFiles returns what a run of the suite leaves.
+func RunFiles(text []byte, doc *document.Document) []File {
+	return []File{Text("bench.txt", text), {"profile.json", doc.WriteJSON}, {"report.html", doc.WriteHTML}}
+}
+
+// CommitFiles returns what the measuring of two commits leaves.
+func CommitFiles(first, rechecks [2][]byte) []File {
+	return []File{
+		Text("base.txt", first[0]), Text("head.txt", first[1]),
+		Text("base-recheck.txt", rechecks[0]), Text("head-recheck.txt", rechecks[1]),
+	}
+}
+
+// Save writes the files into dir, after moving any of the same names to a
+// folder under dir/earlier. It returns what to tell the user.
+func Save(dir string, files []File) (message string, err error) {
+	defer lock(dir)()
+	earlier, err := moveAside(dir, files)
+	if err != nil {
+		// The new results are worth keeping too.
+		dir, earlier = makeNew(filepath.Join(dir, "new-"+time.Now().Format(stamp))), ""
+	}
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name)
+		err = errors.Join(err, atomicfile.Write(filepath.Join(dir, file.Name), file.Write))
+	}
+	last := len(names) - 1
+	message = fmt.Sprintf("Wrote %s and %s in %s", strings.Join(names[:last], ", "), names[last], dir)
+	if earlier != "" {
+		message += "\nThe earlier results are now in " + earlier
+	}
+	return message, err
+}
+
+func moveAside(dir string, files []File) (earlier string, err error) {
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name)
+		info, err := os.Lstat(path)
+		if err != nil {
+			continue
+		}
+		if earlier == "" {
+			if err := os.MkdirAll(filepath.Join(dir, "earlier"), 0o777); err != nil {
+				return "", fmt.Errorf("cannot keep the earlier results: %w", err)
+			}
+			earlier = makeNew(filepath.Join(dir, "earlier", info.ModTime().Format(stamp)))
+		}
+		if err := os.Rename(path, filepath.Join(earlier, file.Name)); err != nil {
+			return "", fmt.Errorf("cannot keep the earlier results: %w", err)
+		}
+	}
+	return earlier, nil
+}
+
+// lock has those who save into one folder take turns. Making a folder is atomic on
+// network file systems too. A lock that is held for long was left by a killed process.
+func lock(dir string) (unlock func()) {
+	const patience, pause = 20 * time.Second, 20 * time.Millisecond
+	path := filepath.Join(dir, ".ridgeline-lock")
+	for start := time.Now(); errors.Is(os.Mkdir(path, 0o777), fs.ErrExist) && time.Since(start) < patience; {
+		time.Sleep(pause)
+	}
+	return func() { _ = os.Remove(path) }
 }

@@ -5,12 +5,10 @@ package output
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 )
 
@@ -40,6 +38,9 @@ func (d Destination) format() (document.Format, error) {
 	}
 	if name == "" {
 		name = document.TextFormat
+		if err := CheckText(d.Path); err != nil {
+			return document.Format{}, fmt.Errorf("%w, or choose --format from %s", err, strings.Join(FormatNames(), ", "))
+		}
 	}
 	i := slices.Index(FormatNames(), name)
 	if i < 0 {
@@ -69,32 +70,4 @@ func (d Destination) Write(standard io.Writer, doc *document.Document) error {
 		return err
 	}
 	return WriteTo(standard, d.Path, func(w io.Writer) error { return format.Write(doc, w) })
-}
-
-// CheckPath refuses a path that cannot be written, or that is among inputs.
-func CheckPath(path string, inputs ...string) error {
-	if path == "" || path == Standard {
-		return nil
-	}
-	existing, err := os.Stat(path)
-	if err != nil {
-		return atomicfile.Probe(filepath.Dir(path))
-	}
-	if existing.IsDir() {
-		return fmt.Errorf("cannot write %s: it is a folder", path)
-	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-			return fmt.Errorf("the output would overwrite the input %s", input)
-		}
-	}
-	return nil
-}
-
-// WriteTo writes a file whole or not at all, or without a path writes to standard.
-func WriteTo(standard io.Writer, path string, write func(io.Writer) error) error {
-	if path == "" || path == Standard {
-		return write(standard)
-	}
-	return atomicfile.Write(path, write)
 }

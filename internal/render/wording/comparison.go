@@ -28,8 +28,36 @@ func Obstacle(obstacle compare.Obstacle) string {
 	case compare.TooFewSamples:
 		return fmt.Sprintf("There are too few samples of %s for any regression to be significant: "+
 			"with %d comparisons, each side needs at least %d.", Abridge(o.Names), o.Comparisons, o.Needed)
+	case compare.OutOfTime:
+		return fmt.Sprintf("--max-time ran out with %s undecided: raise it, or narrow --bench or the packages.", Abridge(o.Names))
+	case compare.NotJudged:
+		return fmt.Sprintf("Not judged: %s (%s).", Abridge(o.Titles), Cause(o.Why))
+	case compare.Removed:
+		return fmt.Sprintf("Removed, which --require-all does not allow: %s.", Abridge(o.Titles))
+	case compare.PackagesMissing:
+		return fmt.Sprintf("%s ends before %s, so it may be cut off, which --require-all does not allow.",
+			o.Side.Label, Abridge(o.Packages))
 	}
 	return unworded(obstacle)
+}
+
+// Cause words why a benchmark was not judged.
+func Cause(cause compare.Cause) string {
+	switch c := cause.(type) {
+	case compare.NoResult:
+		return fmt.Sprintf("on %s, %s", c.Side.Label, c.Reason)
+	case compare.NeverRan:
+		return "no side has a result: " + c.Reason
+	case compare.MayBeCutOff:
+		return c.Side.Label + " lacks it, but failed or may be cut off"
+	case compare.Indistinct:
+		return "both sides have the name, but their labels, packages or -N suffixes do not line up"
+	case compare.NoTime:
+		return c.Side.Label + " gives no time"
+	case compare.NoKnownUnit:
+		return `the sides share no unit whose direction is known; a line such as "Unit NAME better=lower" gives one`
+	}
+	return unworded(cause)
 }
 
 // ComparisonWarning words one of a comparison's warnings.
@@ -37,6 +65,10 @@ func ComparisonWarning(warning compare.Warning) string {
 	switch w := warning.(type) {
 	case compare.InputProblem:
 		return fmt.Sprintf("In %s: %s.", w.Side.Label, w.Problem)
+	case compare.InputNote:
+		return Warning(w.Note)
+	case compare.UnitMissing:
+		return fmt.Sprintf("Only one side has %s for %s, so it is not compared.", w.Unit, Abridge(w.Titles))
 	case compare.PartialRun:
 		return w.Side.Label + " is a partial run."
 	case compare.UnpooledSamples:
@@ -115,7 +147,27 @@ func verdictCounts(c *compare.Comparison) string {
 	if n := verdicts[compare.TooFew]; n > 0 {
 		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
 	}
-	return text
+	if n := verdicts[compare.Undecided]; n > 0 {
+		text += fmt.Sprintf(" Time ran out before %d of them could be decided.", n)
+	}
+	return text + fates(c)
+}
+
+// fates counts the benchmarks that are in no comparison.
+func fates(c *compare.Comparison) string {
+	var counts []string
+	count := func(n int, fate string) {
+		if n > 0 {
+			counts = append(counts, Count(n, "benchmark")+" "+fate)
+		}
+	}
+	count(len(c.Vanished), "removed")
+	count(len(c.Appeared), "added")
+	count(len(c.Unjudged), "not judged")
+	if len(counts) == 0 {
+		return ""
+	}
+	return " " + strings.Join(counts, ", ") + "."
 }
 
 func controls(all []compare.Control) string {

@@ -34,7 +34,9 @@ func Warning(warning profile.Warning) string {
 		}
 		return fmt.Sprintf("This profile is partial: %d of %d rounds were completed.", w.Completed, w.Planned)
 	case profile.RepeatedRun:
-		return cmp.Or(w.Source, "An input") + " repeats a run that is already counted, and is left out."
+		return cmp.Or(w.Source, "An input") + " repeats samples of another input, which count once."
+	case profile.SamplesLeftOut:
+		return fmt.Sprintf("Some samples of %s are left out: %s.", w.Benchmark, w.Reason)
 	case profile.FactsMissing:
 		return fmt.Sprintf(`The "# ridgeline" lines are missing for %s, `+
 			"so the topology, kernels, working sets and whether the run finished are unknown.", cases(w.Some))

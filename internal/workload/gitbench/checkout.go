@@ -1,36 +1,34 @@
 package gitbench
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 // repository is the user's, which is only ever read.
 type repository struct {
-	dir    string // where the command runs
-	top    string
-	prefix string // from top to dir
+	scratch *process.Scratch
+	top     string
+	prefix  string // from top to where the command runs
 }
 
-func openRepository(ctx context.Context, dir string) (repository, error) {
-	output, err := gotest.Output(gotest.Command(ctx, dir, "git", "rev-parse", "--show-toplevel", "--show-prefix"))
+func openRepository(ctx context.Context, scratch *process.Scratch, dir string) (repository, error) {
+	output, err := repository{scratch: scratch, top: dir}.git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
 		return repository{}, fmt.Errorf("--git needs a git repository: %w", err)
 	}
 	top, prefix, _ := strings.Cut(output, "\n")
-	return repository{cmp.Or(dir, "."), top, prefix}, nil
+	top, err = process.RealPath(top)
+	return repository{scratch, top, prefix}, err
 }
 
 func (r repository) git(ctx context.Context, env []string, args ...string) (string, error) {
-	cmd := gotest.Command(ctx, r.top, "git", args...)
-	cmd.Env = append(os.Environ(), env...)
-	return gotest.Output(cmd)
+	return r.scratch.Output(ctx, process.Command{Dir: r.top, Env: env, Args: append([]string{"git"}, args...)})
 }
 
 // resolve returns a revision's commit. In a shallow clone its error says how to fetch one.
@@ -61,23 +59,43 @@ func fetchCommand(revision string) string {
 	return "git fetch --unshallow origin"
 }
 
-// checkOut writes a commit's files under scratch, by way of an index of its
-// own: `git worktree` would leave a record behind if the command were killed.
-// It returns the folder that corresponds to the current one.
-func (r repository) checkOut(ctx context.Context, commit, scratch string) (string, error) {
-	tree := filepath.Join(scratch, "tree")
-	if err := os.MkdirAll(filepath.Join(tree, r.prefix), 0o777); err != nil {
-		return "", err
-	}
-	env := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
+// checkOut writes a commit's files into tree, by way of an index of its own:
+// `git worktree` would leave a record behind if the command were killed.
+func (r repository) checkOut(ctx context.Context, commit, tree string) error {
+	index := filepath.Join(r.scratch.Dir, "index")
+	defer os.Remove(index)
+	env := []string{"GIT_INDEX_FILE=" + index}
 	private := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false"}
 	for _, args := range [][]string{
-		{"read-tree", commit},
+		{"read-tree", "--no-recurse-submodules", commit},
 		{"checkout-index", "--all", "--prefix=" + filepath.ToSlash(tree) + "/"},
 	} {
 		if _, err := r.git(ctx, env, append(private, args...)...); err != nil {
-			return "", fmt.Errorf("checking out %.12s: %w", commit, err)
+			return err
 		}
 	}
-	return filepath.Join(tree, r.prefix), nil
+	return r.checkOutSubmodules(ctx, commit, tree)
+}
+
+// checkOutSubmodules passes over one that the working tree has not set up, since neither side has that.
+func (r repository) checkOutSubmodules(ctx context.Context, commit, tree string) error {
+	entries, err := r.git(ctx, nil, "ls-tree", "-rz", "--full-tree", commit)
+	if err != nil {
+		return err
+	}
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		link, isSubmodule := strings.CutPrefix(entry, "160000 commit ")
+		pinned, path, _ := strings.Cut(link, "\t")
+		inner := repository{scratch: r.scratch, top: filepath.Join(r.top, path)}
+		if !isSubmodule || !exists(filepath.Join(inner.top, ".git")) {
+			continue
+		}
+		if _, err := inner.git(ctx, nil, "cat-file", "-e", pinned+"^{commit}"); err != nil {
+			return fmt.Errorf("the submodule %s lacks its commit %s: fetch that in its folder", path, pinned)
+		}
+		if err := inner.checkOut(ctx, pinned, filepath.Join(tree, path)); err != nil {
+			return fmt.Errorf("the submodule %s: %w", path, err)
+		}
+	}
+	return nil
 }

@@ -1,24 +1,33 @@
 package gitbench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 // side is one of the two commits.
 type side struct {
-	label    string
-	dir      string // what corresponds to the user's current folder
-	scratch  string
-	tags     string
+	label string
+	repo  repository
+	tree  string // what corresponds to the repository's top
+	dir   string // what corresponds to the user's current folder
+	out   string // for its binaries
+	tool  gotest.Tool
+	// workspace holds the folders of the modules that its go.work uses.
+	workspace []string
+
 	packages map[string]gotest.Package
+	absent   map[string]bool // patterns
 	binaries map[build]gotest.Binary
+	gaps     []byte // benchmark text that names those without a result
 }
 
 // build is a package linked in one layout. Layout 0 is the linker's own.
@@ -28,78 +37,147 @@ type build struct {
 }
 
 // openSide checks a revision out, or for "" uses the working tree where it is.
-func openSide(ctx context.Context, repo repository, revision, scratch, tags string) (*side, error) {
+func openSide(ctx context.Context, repo repository, tool gotest.Tool, revision, out string) (*side, error) {
 	s := &side{
-		label: "working tree", dir: repo.dir, scratch: scratch, tags: tags,
-		packages: map[string]gotest.Package{}, binaries: map[build]gotest.Binary{},
+		label: cmp.Or(revision, "working tree"), repo: repo, tree: repo.top, out: out, tool: tool,
+		packages: map[string]gotest.Package{}, absent: map[string]bool{}, binaries: map[build]gotest.Binary{},
 	}
-	if err := os.MkdirAll(scratch, 0o777); err != nil || revision == "" {
-		return s, err
-	}
-	commit, err := repo.resolve(ctx, revision)
-	if err != nil {
+	if err := os.MkdirAll(out, 0o777); err != nil {
 		return nil, err
 	}
-	s.label = revision
-	s.dir, err = repo.checkOut(ctx, commit, scratch)
-	return s, err
-}
-
-// list finds the packages, and returns their import paths. With mayLack, a
-// pattern that names nothing on this side is passed over.
-func (s *side) list(ctx context.Context, patterns []string, mayLack bool) (paths []string, err error) {
-	for _, pattern := range patterns {
-		packages, err := gotest.List(ctx, s.dir, s.tags, pattern)
-		if err != nil && (!mayLack || !s.lacks(pattern, err)) {
-			return nil, fmt.Errorf("%s: %w", s.label, err)
+	if revision != "" {
+		commit, err := repo.resolve(ctx, revision)
+		if err != nil {
+			return nil, err
 		}
-		for _, p := range packages {
-			if _, seen := s.packages[p.ImportPath]; !seen {
-				s.packages[p.ImportPath], paths = p, append(paths, p.ImportPath)
-			}
+		s.tree = filepath.Join(out, "tree")
+		if err := repo.checkOut(ctx, commit, s.tree); err != nil {
+			return nil, fmt.Errorf("checking out %s: %w", revision, err)
 		}
 	}
-	return paths, nil
+	s.dir = filepath.Join(s.tree, repo.prefix)
+	if err := cmp.Or(os.MkdirAll(s.dir, 0o777), s.openModules(ctx)); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.label, err)
+	}
+	return s, nil
 }
 
-// lacks tells a package that does not exist yet from one that is broken.
-func (s *side) lacks(pattern string, listErr error) bool {
-	if !strings.HasPrefix(pattern, ".") {
-		return strings.Contains(listErr.Error(), "no required module provides package "+pattern) ||
-			strings.Contains(listErr.Error(), "is not in std")
+func (s *side) isCheckout() bool { return s.tree != s.repo.top }
+
+// lacks reports whether list found that a pattern names something that is not there.
+func (s *side) lacks(pattern string) bool { return s.absent[pattern] }
+
+// list finds a pattern's packages, and returns their import paths. One that this
+// side does not have is no error: its benchmarks are new or gone.
+func (s *side) list(ctx context.Context, pattern string) (paths []string, err error) {
+	var packages []gotest.Package
+	if pattern == "." || pattern == ".." || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
+		packages, err = s.listFolder(ctx, pattern)
+	} else {
+		packages, err = s.tool.List(ctx, s.dir, pattern)
+		if err != nil && isUnknownPackage(err, pattern) {
+			s.absent[pattern], err = true, nil
+		}
 	}
-	hasGo := false
+	for _, p := range packages {
+		if other, seen := s.packages[p.ImportPath]; seen && other.Dir != p.Dir {
+			return nil, fmt.Errorf("%s and %s are both %s: compare one at a time", s.relative(other.Dir), s.relative(p.Dir), p.ImportPath)
+		}
+		s.packages[p.ImportPath], paths = p, append(paths, p.ImportPath)
+	}
+	return paths, err
+}
+
+// isUnknownPackage tells a package that does not exist from one that is broken.
+func isUnknownPackage(listErr error, path string) bool {
+	return strings.Contains(listErr.Error(), "no required module provides package "+path) ||
+		strings.Contains(listErr.Error(), "package "+path+" is not in std")
+}
+
+// listFolder asks from inside the folder, so that it may be another module's.
+// Unlike the go command's, its "/..." goes on into nested modules.
+func (s *side) listFolder(ctx context.Context, pattern string) (packages []gotest.Package, err error) {
 	folder, recursive := strings.CutSuffix(pattern, "/...")
 	root := filepath.Join(s.dir, folder)
-	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error { // a missing folder has no Go files
-		hasGo = hasGo || strings.HasSuffix(path, ".go") && (recursive || filepath.Dir(path) == root)
+	switch {
+	case strings.Contains(folder, "..."):
+		return s.tool.List(ctx, s.dir, pattern)
+	case !isWithin(root, s.tree):
+		return nil, fmt.Errorf("%s is outside the repository, so it is the same code on both sides", pattern)
+	case !recursive && !hasGoFiles(root):
+		s.absent[pattern] = true
+		return nil, nil
+	case !recursive:
+		return s.toolFor(root).List(ctx, root, ".")
+	}
+	for _, start := range modulesWithBenchmarks(root) {
+		found, err := s.toolFor(start).List(ctx, start, "./...")
+		if err != nil {
+			return nil, fmt.Errorf("in %s: %w", s.relative(start), err)
+		}
+		packages = append(packages, found...)
+	}
+	return packages, nil
+}
+
+func hasGoFiles(dir string) bool {
+	entries, _ := os.ReadDir(dir) // a missing folder has none
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") })
+}
+
+// checkOrigin refuses a package that would not be built from this side's own files.
+func (s *side) checkOrigin(ctx context.Context, pkg string) error {
+	if !s.isCheckout() {
+		return nil
+	}
+	sources, err := s.packages[pkg].Sources(ctx)
+	if err != nil {
 		return err
-	})
-	return !hasGo
+	}
+	cache, err := s.tool.Go(ctx, s.dir, "env", "GOMODCACHE")
+	if err != nil {
+		return err
+	}
+	versioned := false
+	for _, source := range sources {
+		dir, err := process.RealPath(source)
+		switch {
+		case err != nil:
+			return err
+		case isWithin(dir, s.tree) || isWithin(source, cache):
+			versioned = true
+		case isWithin(dir, s.repo.top):
+			return fmt.Errorf("%s would be built with %s from the working tree, and not from the commit: "+
+				"a link, go.work or replace line leads there", pkg, dir)
+		}
+	}
+	if !versioned {
+		return fmt.Errorf("%s is not built from the repository, so it is the same code on both sides", pkg)
+	}
+	return nil
 }
 
 func (s *side) binary(ctx context.Context, b build) (gotest.Binary, error) {
 	if binary, built := s.binaries[b]; built {
 		return binary, nil
 	}
-	path := filepath.Join(s.scratch, fmt.Sprintf("%d.test.exe", len(s.binaries)))
-	binary, err := s.packages[b.pkg].Build(ctx, path, "-tags="+s.tags,
-		fmt.Sprintf("-ldflags=-s -w -randlayout=%d", b.layout))
-	if err != nil {
-		return binary, fmt.Errorf("%s: %w", s.label, err)
+	path := filepath.Join(s.out, fmt.Sprintf("%d.test.exe", len(s.binaries)))
+	binary, err := s.packages[b.pkg].Build(ctx, path, fmt.Sprintf("-ldflags=-s -w -randlayout=%d", b.layout))
+	if err == nil {
+		s.binaries[b] = binary
 	}
-	s.binaries[b] = binary
-	return binary, nil
+	return binary, err
 }
 
-func (s *side) run(ctx context.Context, b build, args []string) (*gotest.Result, error) {
-	binary, err := s.binary(ctx, b)
-	if err != nil {
-		return nil, err
+// relative names a folder of this side as the repository does.
+func (s *side) relative(dir string) string {
+	if path, err := filepath.Rel(s.tree, dir); err == nil {
+		return path
 	}
-	result, err := binary.Run(ctx, args...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.label, err)
-	}
-	return result, nil
+	return dir
+}
+
+func isWithin(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }

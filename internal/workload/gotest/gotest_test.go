@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 const subject = `package a
@@ -30,11 +31,20 @@ func BenchmarkInFolder(b *testing.B) {
 func BenchmarkFails(b *testing.B) { b.Fatal("out of cheese") }
 `
 
+func newTool(t *testing.T) Tool {
+	scratch, err := process.NewScratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(scratch.Close)
+	return Tool{Scratch: scratch}
+}
+
 func mustBuild(t *testing.T) Binary {
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir,
 		map[string]string{"go.mod": "module m\n", "a/a_test.go": subject, "untested/u.go": "package u\n"})
-	packages, err := List(t.Context(), dir, "", "./...")
+	packages, err := newTool(t).List(t.Context(), dir, "./...")
 	if err != nil || len(packages) != 1 || packages[0].ImportPath != "m/a" {
 		t.Fatalf("got %v, %v", packages, err)
 	}
@@ -66,14 +76,8 @@ func TestRunningABinary(t *testing.T) {
 func TestABuildErrorIsQuoted(t *testing.T) {
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{"go.mod": "module m\n", "a_test.go": "package a\nvar _ = missing\n"})
-	_, err := Package{ImportPath: "m", Dir: dir}.Build(t.Context(), filepath.Join(dir, "a.test.exe"))
+	_, err := Package{ImportPath: "m", Dir: dir, tool: newTool(t)}.Build(t.Context(), filepath.Join(dir, "a.test.exe"))
 	if err == nil || !strings.Contains(err.Error(), "undefined: missing") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestAnExcerptIsShort(t *testing.T) {
-	if got := Excerpt([]byte(strings.Repeat("x\n", 100))); got != strings.Repeat("x\n", 20)+"…" {
-		t.Errorf("got %q", got)
 	}
 }

@@ -166,12 +166,6 @@ func (f *findings) addTime(t *trace) {
 	}
 }
 
-// isHousekeeping tells the collector, the scheduler and the profiler, whose
-// work varies from run to run, from runtime routines that pick code by CPU feature.
-func isHousekeeping(function string) bool {
-	return strings.Contains(function, "runtime") && !strings.HasPrefix(function, "runtime.mem")
-}
-
 func (f *findings) findParts() {
 	type group struct {
 		parts []record.Part

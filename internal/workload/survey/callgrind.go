@@ -112,31 +112,31 @@ type landmarks struct{ reset, start, stop, trigger site }
 // trace has callgrind write its counts out whenever the timer is touched, so
 // that only the timed instructions count, and no set-up.
 func (s *surveyor) trace(ctx context.Context, name string, iterations int, last cache) (*trace, error) {
-	dir, err := os.MkdirTemp(s.scratch, "")
+	dir, err := os.MkdirTemp(s.scratch.Dir, "")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	output := filepath.Join(dir, "out")
-	args := []string{
-		"-q", "--tool=callgrind", "--fair-sched=yes", "--callgrind-out-file=" + strings.ReplaceAll(output, "%", "%%"),
+	counted := s.binary
+	counted.Under = []string{
+		"valgrind", "-q", "--vgdb=no", "--tool=callgrind", "--fair-sched=yes", "--callgrind-out-file=" + strings.ReplaceAll(output, "%", "%%"),
 		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no",
 		"--cache-sim=yes", "--simulate-wb=yes",
 		// A tiny first level lets the last one see nearly every access.
 		fmt.Sprintf("--D1=%d,2,%d", 4*last.line, last.line), fmt.Sprintf("--I1=32768,8,%d", last.line),
 		fmt.Sprintf("--LL=%d,%d,%d", last.size(), last.ways, last.line),
-		"--dump-before=" + dumpTrigger, s.binary.Path,
+		"--dump-before=" + dumpTrigger,
 	}
-	cmd := gotest.Command(ctx, s.binary.Dir, "valgrind",
-		append(args, gotest.Args(gotest.Only(name), fmt.Sprintf("%dx", iterations))...)...)
-	cmd.Env = append(os.Environ(), "GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ","))
-	text, err := cmd.CombinedOutput()
+	counted.Env = []string{"GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")}
+	result, err := counted.Run(ctx, gotest.Args(gotest.Only(name), fmt.Sprintf("%dx", iterations))...)
 	switch {
-	case err != nil && bytes.Contains(text, []byte("SIGILL")):
-		return nil, fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE:\n%s",
-			gotest.Excerpt(gotest.FromFailure(text)))
-	case err != nil || !bytes.Contains(text, []byte(" ns/op")):
-		return nil, fmt.Errorf("it failed or was skipped under valgrind:\n%s", gotest.Excerpt(gotest.FromFailure(text)))
+	case err != nil && strings.Contains(err.Error(), "SIGILL"):
+		return nil, fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE: %w", err)
+	case err != nil:
+		return nil, fmt.Errorf("under valgrind, %w", err)
+	case result.Series(name) == nil:
+		return nil, errors.New("under valgrind, it was skipped or had another name")
 	}
 	t := &trace{timed: map[site]*events{}, anywhere: map[site]bool{}, landmarks: s.landmarks}
 	for part := 1; ; part++ {

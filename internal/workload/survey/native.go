@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -38,14 +39,15 @@ type sample struct {
 }
 
 func (s *surveyor) timeNatively(ctx context.Context, name string) (*timing, error) {
-	path := filepath.Join(s.scratch, "cpu.pprof")
+	path := filepath.Join(s.scratch.Dir, "cpu.pprof")
 	result, err := s.binary.Run(ctx, append(gotest.Args(gotest.Only(name), nativeSampleTime.String()),
 		fmt.Sprint("-test.count=", nativeSamples), "-test.cpuprofile="+path)...)
 	if err != nil {
 		return nil, err
 	}
-	if len(result.Others) != 1 || !(stats.Median(result.Others[0].Values(record.TimeUnit)) > 0) {
-		return nil, fmt.Errorf("run alone, it gave %d results, and a survey needs one with ns/op", len(result.Others))
+	series := result.Series(name)
+	if series == nil || len(series.Values(record.TimeUnit)) == 0 {
+		return nil, errors.New("run alone, it gave no ns/op, which a survey needs")
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -56,7 +58,7 @@ func (s *surveyor) timeNatively(ctx context.Context, name string) (*timing, erro
 		return nil, fmt.Errorf("its CPU profile: %w", err)
 	}
 	t := &timing{
-		Series: result.Others[0], busyCores: result.BusyCores,
+		Series: series, busyCores: result.BusyCores,
 		stretch: float64(result.Elapsed) / float64(nativeSamples*nativeSampleTime),
 	}
 	for _, s := range cpu.Sample {

@@ -9,13 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -35,7 +38,7 @@ type Options struct {
 
 type surveyor struct {
 	Options
-	scratch string
+	scratch *process.Scratch
 	binary  gotest.Binary
 	program *program
 	caches  []cache
@@ -63,11 +66,11 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 	if s.caches, err = hostCaches(topology.Detect(), options.Caches); err != nil {
 		return err
 	}
-	if s.scratch, err = os.MkdirTemp("", "ridgeline-survey-"); err != nil {
+	if s.scratch, err = process.NewScratch(); err != nil {
 		return err
 	}
-	defer os.RemoveAll(s.scratch)
-	names, err := s.build(ctx)
+	defer s.scratch.Close()
+	names, failures, err := s.build(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,7 +79,6 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 		return err
 	}
 
-	var failures []error
 	for i, name := range names {
 		progress := func(step string) { s.Progress(fmt.Sprintf("[%d/%d] %s: %s", i+1, len(names), name, step)) }
 		if err := s.survey(ctx, name, progress, w); err != nil && ctx.Err() == nil {
@@ -89,34 +91,46 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 	return errors.Join(failures...)
 }
 
-// build returns the names of the matching benchmarks, which only running them can tell.
-func (s *surveyor) build(ctx context.Context) (names []string, err error) {
-	s.Progress("building " + s.Package)
-	packages, err := gotest.List(ctx, "", s.Tags, s.Package)
+// build returns the names of the matching benchmarks, and the errors of those that failed when they were listed.
+func (s *surveyor) build(ctx context.Context) (names []string, failures []error, err error) {
+	pattern, err := benchmatch.Compile(cmp.Or(s.Bench, "."))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	s.Progress("building " + s.Package)
+	packages, err := gotest.Tool{Scratch: s.scratch, Tags: s.Tags}.List(ctx, "", s.Package)
+	if err != nil {
+		return nil, nil, err
 	}
 	if len(packages) != 1 {
-		return nil, fmt.Errorf("%s names %d packages with tests, and a survey takes one", s.Package, len(packages))
+		return nil, nil, fmt.Errorf("%s names %d packages with tests, and a survey takes one", s.Package, len(packages))
 	}
 	// Without DWARF, which valgrind reads slowly; positions come from Go's own line table.
-	if s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch, "test"),
-		"-tags="+s.Tags, "-ldflags=-w"); err != nil {
-		return nil, err
-	}
-	listing, err := s.binary.Run(ctx, gotest.Args(cmp.Or(s.Bench, "."), "1x")...)
+	s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch.Dir, "test"), "-ldflags=-w")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for _, series := range listing.Others {
-		names = append(names, series.Name)
+	listings, err := s.binary.List(ctx, pattern, "1x")
+	var gaps []error
+	for _, listing := range listings {
+		if listing.Failure != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", listing.Function, listing.Failure))
+			continue
+		}
+		for _, series := range listing.Result.Others {
+			names = append(names, series.Name)
+		}
+		for _, gap := range listing.Result.Gaps {
+			gaps = append(gaps, fmt.Errorf("%s is not surveyed: %s", gap.Name, gap.Reason))
+			s.Note(gaps[len(gaps)-1].Error() + ".")
+		}
 	}
-	if len(names) == 0 {
-		all, _ := gotest.Output(gotest.Command(ctx, s.binary.Dir, s.binary.Path, "-test.list=^Benchmark"))
-		return nil, fmt.Errorf("no benchmark in %s matches %q. It has:\n%s",
-			s.binary.ImportPath, s.Bench, cmp.Or(gotest.Excerpt([]byte(all)), "none"))
+	if err == nil && len(names) == 0 {
+		all := cmp.Or(process.Excerpt([]byte(strings.Join(s.binary.Benchmarks, "\n"))), "none")
+		err = cmp.Or(errors.Join(slices.Concat(failures, gaps)...),
+			fmt.Errorf("no benchmark in %s matches %q. It has:\n%s", s.binary.ImportPath, s.Bench, all))
 	}
-	return names, nil
+	return names, failures, err
 }
 
 func (s *surveyor) survey(ctx context.Context, name string, progress func(string), w io.Writer) error {

@@ -1,0 +1,232 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Unjudged is a benchmark that was neither judged, added nor removed.
+type Unjudged struct {
+	Title string
+	Why   Cause
+}
+
+// benchmark is the rows of one, in all its units.
+type benchmark struct {
+	title string
+	rows  []*Row
+}
+
+// cell returns any of a side's cells, or nil.
+func (b benchmark) cell(side int) *Cell {
+	for _, row := range b.rows {
+		if row.Cells[side] != nil {
+			return row.Cells[side]
+		}
+	}
+	return nil
+}
+
+func (c *Comparison) benchmarks() (all []benchmark) {
+	places := map[string]int{}
+	for _, row := range c.Rows {
+		title := row.Title()
+		i, seen := places[title]
+		if !seen {
+			i, places[title], all = len(all), len(all), append(all, benchmark{title: title})
+		}
+		all[i].rows = append(all[i].rows, row)
+	}
+	return all
+}
+
+// account finds what became of each benchmark that any side has, or knows of.
+func (c *Comparison) account() {
+	all := c.benchmarks()
+	gaps := make([]gaps, len(c.Sides))
+	for i, side := range c.Sides {
+		gaps[i] = gapsOf(side)
+	}
+	fates := map[string]bool{}
+	for side := 1; side < len(c.Sides); side++ {
+		unmatched := unmatchedNames(all, side)
+		for _, b := range all {
+			before, after := b.cell(0), b.cell(side)
+			var why Cause
+			switch {
+			case before == nil && after == nil || fates[b.title]:
+				continue
+			case before != nil && after != nil:
+				why = c.whyUnjudged(b, side)
+			case before != nil:
+				why = c.whyMissing(b, before, side, gaps[side], unmatched[side])
+			default:
+				why = c.whyMissing(b, after, 0, gaps[0], unmatched[0])
+			}
+			switch {
+			case why != nil:
+				c.Unjudged = append(c.Unjudged, Unjudged{b.title, why})
+			case after == nil:
+				c.Vanished = append(c.Vanished, b.title)
+			case before == nil:
+				c.Appeared = append(c.Appeared, b.title)
+			default:
+				continue
+			}
+			fates[b.title] = true
+		}
+	}
+	c.accountForGaps(all)
+}
+
+// whyUnjudged returns nil for a benchmark that is judged, and for a case of the suite that is not meant to be.
+func (c *Comparison) whyUnjudged(b benchmark, side int) Cause {
+	judged := false
+	for _, row := range b.rows {
+		before, after := row.Cells[0] != nil, row.Cells[side] != nil
+		switch {
+		case row.Suite:
+			return nil
+		case before && after:
+			judged = judged || row.Judged
+		case row.Unit != record.TimeUnit:
+		case before:
+			return NoTime{Side: c.Sides[side]}
+		case after:
+			return NoTime{Side: c.Sides[0]}
+		}
+	}
+	if !judged {
+		return NoKnownUnit{}
+	}
+	return nil
+}
+
+// whyMissing returns nil if the side that lacks the benchmark really does not have it.
+func (c *Comparison) whyMissing(b benchmark, has *Cell, lacking int, known gaps, unmatched names) Cause {
+	row, side := b.rows[0], c.Sides[lacking]
+	if row.Suite && (!row.Case.Family.Row().Judged || !c.JudgesSuite()) {
+		return nil
+	}
+	if reason, found := known.find(record.Title(row.Package, has.fullName)); found {
+		return NoResult{Side: side, Reason: reason, Suite: row.Suite}
+	}
+	switch d := side.Diagnostics; {
+	case !row.Suite && unmatched.mayHold(row.Package, has.fullName):
+		return Indistinct{}
+	case !side.Listed && (len(d.Problems) > 0 || d.EndsInMidLine):
+		return MayBeCutOff{Side: side}
+	}
+	return nil
+}
+
+// accountForGaps lists the benchmarks that no side has a result of.
+func (c *Comparison) accountForGaps(all []benchmark) {
+	var listed map[string]bool
+	for _, side := range c.Sides {
+		for _, skip := range side.Skipped {
+			if skip.Name.Family != "" {
+				continue // no host has all of the suite's cases
+			}
+			if listed == nil {
+				listed = c.titlesAndParents(all)
+			}
+			if base, _ := record.SplitProcs(skip.Benchmark); !listed[skip.Benchmark] && !listed[base] {
+				listed[skip.Benchmark] = true
+				c.Unjudged = append(c.Unjudged, Unjudged{skip.Benchmark, NeverRan{Reason: skip.Reason}})
+			}
+		}
+	}
+}
+
+func (c *Comparison) titlesAndParents(all []benchmark) map[string]bool {
+	titles := map[string]bool{}
+	for _, b := range all {
+		for side := range c.Sides {
+			if cell := b.cell(side); cell != nil {
+				for _, title := range lineage(record.Title(b.rows[0].Package, cell.fullName)) {
+					titles[title] = true
+				}
+			}
+		}
+	}
+	return titles
+}
+
+// lineage returns a result's title, that without -N, and the titles of its parents.
+func lineage(title string) []string {
+	base, _ := record.SplitProcs(title)
+	titles := []string{title, base}
+	for end := strings.LastIndexByte(title, '/'); end > 0; end = strings.LastIndexByte(title[:end], '/') {
+		titles = append(titles, title[:end])
+	}
+	return titles
+}
+
+// gaps holds why a side has no result, by title.
+type gaps map[string]string
+
+func gapsOf(side *Side) gaps {
+	all := gaps{}
+	for _, skip := range side.Skipped {
+		base, _ := record.SplitProcs(skip.Benchmark)
+		all[skip.Benchmark], all[base] = skip.Reason, skip.Reason
+	}
+	return all
+}
+
+func (g gaps) find(title string) (reason string, found bool) {
+	for _, candidate := range lineage(title) {
+		if reason, found := g[candidate]; found {
+			return reason, true
+		}
+	}
+	return "", false
+}
+
+// names holds the packages of some benchmarks, by their names with and without -N.
+type names map[string][]string
+
+// unmatchedNames returns, for the first side and one other, the benchmarks that only it has.
+func unmatchedNames(all []benchmark, other int) map[int]names {
+	unmatched := map[int]names{0: {}, other: {}}
+	for _, b := range all {
+		for side, only := range unmatched {
+			if cell := b.cell(side); cell != nil && b.cell(other-side) == nil {
+				base, _ := record.SplitProcs(cell.fullName)
+				for _, name := range []string{cell.fullName, base} {
+					if pkg := b.rows[0].Package; !slices.Contains(only[name], pkg) {
+						only[name] = append(only[name], pkg)
+					}
+				}
+			}
+		}
+	}
+	return unmatched
+}
+
+// mayHold reports whether a benchmark is there under other labels, another -N or no package.
+func (n names) mayHold(pkg, name string) bool {
+	base, _ := record.SplitProcs(name)
+	return slices.ContainsFunc(slices.Concat(n[name], n[base]),
+		func(other string) bool { return other == pkg || other == "" || pkg == "" })
+}
+
+// lastPackages returns those of a side that follow the last one that the first side
+// has. They may be new, or the first side's text may have been cut just before them.
+func (c *Comparison) lastPackages(side *Side) (packages []string) {
+	first := map[string]bool{}
+	for _, b := range c.Sides[0].Benchmarks {
+		first[b.Package] = true
+	}
+	for _, b := range side.Benchmarks {
+		if first[b.Package] {
+			packages = nil
+		} else if !slices.Contains(packages, b.Package) {
+			packages = append(packages, b.Package)
+		}
+	}
+	return packages
+}

@@ -1,0 +1,156 @@
+package gotest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+)
+
+// Binary is a built test binary. It runs in its package's folder, as under `go test`.
+type Binary struct {
+	Package
+	Path string
+	// Under, unless empty, is a program that runs it, and Env adds to its environment.
+	Under, Env []string
+}
+
+// Args returns the arguments that run only the matching benchmarks.
+func Args(pattern, benchtime string) []string {
+	return []string{"-test.run=^$", "-test.paniconexit0", "-test.bench=" + pattern, "-test.benchtime=" + benchtime}
+}
+
+// Only returns the -bench pattern for one result. Whether its name ends in
+// GOMAXPROCS or in a number of its own cannot be told, so both are allowed.
+func Only(name string) string {
+	base, suffix := record.SplitProcs(name)
+	parts := strings.Split("Benchmark"+base, "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part)
+	}
+	if suffix != "" {
+		parts[len(parts)-1] += "(" + suffix + ")?"
+	}
+	return strings.Join(parts, "$/") + "$"
+}
+
+// Result is one run of a binary.
+type Result struct {
+	*benchtext.File
+	// Text is its output without what the benchmarks printed.
+	Text []byte
+	// BusyCores is CPU time over elapsed time.
+	BusyCores float64
+	Elapsed   time.Duration
+}
+
+// Series returns one benchmark's samples, or nil.
+func (r *Result) Series(name string) *benchtext.Series {
+	if i := slices.IndexFunc(r.Others, func(s *benchtext.Series) bool { return s.Name == name }); i >= 0 {
+		return r.Others[i]
+	}
+	return nil
+}
+
+// Failure is a run that failed, or ended before its PASS.
+type Failure struct {
+	Why    string // one line
+	Output string // from where it went wrong
+}
+
+func (f *Failure) Error() string { return f.Why + ":\n" + f.Output }
+
+// Run runs the binary with args. Its error is a [*Failure] or ctx's.
+func (b Binary) Run(ctx context.Context, args ...string) (*Result, error) {
+	command := process.Command{
+		Dir: b.Dir, Env: slices.Concat(b.tool.Env, b.Env), Args: slices.Concat(b.Under, []string{b.Path}, args),
+	}
+	var result Result
+	var printed transcript
+	start := time.Now()
+	state, err := b.tool.Scratch.Stream(ctx, command, func(r io.Reader) (err error) {
+		r = input.Limit(io.TeeReader(r, &printed), input.MaxBytes, errors.New("more than the limit of 1 GiB of output"))
+		result.File, result.Text, err = benchtext.ParseProcess(r)
+		return err
+	})
+	result.Elapsed = time.Since(start)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, printed.failure(err.Error())
+	case len(result.Problems) > 0: // a failure in a later repeat leaves the exit status at 0
+		return nil, printed.failure(result.Problems[0])
+	case !bytes.HasSuffix(result.Text, []byte("PASS\n")) && len(result.Runs) == 0:
+		return nil, printed.failure("an exit before PASS")
+	}
+	result.BusyCores = float64(state.UserTime()+state.SystemTime()) / float64(result.Elapsed)
+	return &result, nil
+}
+
+// Listing is what one benchmark function holds.
+type Listing struct {
+	Function string
+	Result   *Result // nil after a failure
+	Failure  *Failure
+}
+
+// List runs each matching function briefly, which is the only way to learn the names
+// of its sub-benchmarks. Each has a process of its own, so that none can end another.
+// If ctx ends, the error names the function that was running.
+func (b Binary) List(ctx context.Context, pattern benchmatch.Pattern, benchtime string) (all []Listing, err error) {
+	for _, function := range slices.Compact(slices.Clone(b.Benchmarks)) {
+		within := pattern.Within(function)
+		if within == "" {
+			continue
+		}
+		// Only -v tells of a skip.
+		result, err := b.Run(ctx, append(Args(within, benchtime), "-test.v")...)
+		failure, failed := errors.AsType[*Failure](err)
+		if err != nil && !failed {
+			return nil, fmt.Errorf("%s of %s was still running: %w", function, b.ImportPath, err)
+		}
+		all = append(all, Listing{function, result, failure})
+	}
+	return all, nil
+}
+
+// transcript keeps the two ends of a program's output.
+type transcript struct{ text []byte }
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.text = input.Shorten(append(t.text, p...))
+	return len(p), nil
+}
+
+func (t *transcript) failure(otherwise string) *Failure {
+	const context = 10
+	lines := bytes.Split(bytes.TrimSpace(t.text), []byte("\n"))
+	from, why := max(0, len(lines)-context), ""
+	if i := slices.IndexFunc(lines, benchtext.IsFailure); i >= 0 {
+		from = i
+		if _, message, found := bytes.Cut(lines[i], []byte("panic: ")); found {
+			why = fmt.Sprintf("panic: %.120s", message)
+		}
+		// With -v, what b.Fatal said comes before the line that tells of it.
+		for from > 0 && i-from < context && bytes.HasPrefix(lines[from-1], []byte("    ")) {
+			from--
+		}
+	}
+	return &Failure{
+		Why:    "it failed with " + cmp.Or(why, otherwise),
+		Output: process.Excerpt(bytes.Join(lines[from:], []byte("\n"))),
+	}
+}

@@ -1,0 +1,165 @@
+// Package process runs other programs so that nothing of them is left: no
+// process that they started, and no temporary file. On Unix that holds even if this program is killed.
+package process
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Scratch is a temporary folder, and the programs that run with it as theirs.
+type Scratch struct {
+	Dir   string
+	env   []string
+	sweep func()
+}
+
+// marker is in the environment of all that a Scratch has started.
+const marker = "RIDGELINE_SCRATCH"
+
+// NewScratch makes the folder. Close it after the last program has returned.
+func NewScratch() (*Scratch, error) {
+	// Short, since a benchmark may put a socket in it, and their paths are limited.
+	dir, err := os.MkdirTemp("", "ridgeline-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Scratch{sweep: func() {}}
+	s.Dir, err = RealPath(dir)
+	temporary := filepath.Join(s.Dir, "t")
+	if err == nil {
+		err = os.Mkdir(temporary, 0o700)
+	}
+	if err == nil {
+		s.sweep, err = startSweeper(s.Dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	s.env = []string{marker + "=" + s.Dir + "/", "TMPDIR=" + temporary, "TMP=" + temporary}
+	if os.Getenv("GOTMPDIR") != "" {
+		s.env = append(s.env, "GOTMPDIR="+temporary)
+	}
+	return s, nil
+}
+
+// RealPath returns an absolute path without links.
+func RealPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// Close ends what is still running, and removes the folder.
+func (s *Scratch) Close() {
+	s.sweep()
+	_ = os.RemoveAll(s.Dir)
+}
+
+// Command is a program and how to run it.
+type Command struct {
+	Dir  string
+	Env  []string // besides this process's
+	Args []string // the program first
+}
+
+// Stream runs c, and has read take its two streams as one. An error from read ends it.
+func (s *Scratch) Stream(ctx context.Context, c Command, read func(io.Reader) error) (*os.ProcessState, error) {
+	return s.run(ctx, c, nil, read)
+}
+
+// Output returns what c prints on standard output. Its error quotes the standard error.
+func (s *Scratch) Output(ctx context.Context, c Command) (string, error) {
+	var stdout, stderr bytes.Buffer
+	_, err := s.run(ctx, c, &stderr, func(r io.Reader) error {
+		_, err := stdout.ReadFrom(r)
+		return err
+	})
+	if _, ran := errors.AsType[*exec.ExitError](err); ran && stderr.Len() > 0 {
+		err = errors.New(Excerpt(stderr.Bytes()))
+	}
+	return strings.TrimSpace(stdout.String()), err
+}
+
+func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer, read func(io.Reader) error) (*os.ProcessState, error) {
+	// With a pipe of our own, Wait does not wait for the program's children to let go of it.
+	output, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer output.Close()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := exec.CommandContext(running, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second
+	cmd.Env = slices.Concat(cmd.Environ(), s.env, c.Env)
+	cmd.Stdout, cmd.Stderr = input, cmp.Or(stderr, io.Writer(input))
+	endGroup, err := startInGroup(cmd)
+	input.Close()
+	if err != nil {
+		return nil, err
+	}
+	exited, finished := make(chan struct{}), make(chan error, 1)
+	go func() {
+		err := read(&draining{output, exited})
+		if err != nil {
+			stop()
+		}
+		finished <- err
+	}()
+	waitErr := cmd.Wait()
+	endGroup()
+	close(exited)
+	_ = output.SetReadDeadline(time.Now().Add(patience))
+	readErr := <-finished
+	return cmd.ProcessState, cmp.Or(ctx.Err(), readErr, waitErr)
+}
+
+// patience is how long a pipe may stay silent after its program has exited.
+const patience = 100 * time.Millisecond
+
+// draining reads a pipe that a child which left the process group may hold open.
+type draining struct {
+	pipe   *os.File
+	exited <-chan struct{}
+}
+
+func (d *draining) Read(p []byte) (int, error) {
+	select {
+	case <-d.exited:
+		// What the program wrote is in the pipe by now, however late this reads it.
+		_ = d.pipe.SetReadDeadline(time.Now().Add(patience))
+	default:
+	}
+	n, err := d.pipe.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// Excerpt returns the first lines of a program's complaint.
+func Excerpt(output []byte) string {
+	const most, widest = 20, 300
+	lines := strings.SplitN(strings.ReplaceAll(strings.TrimSpace(string(output)), "\t", "  "), "\n", most+1)
+	if len(lines) > most {
+		lines[most] = "…"
+	}
+	for i, line := range lines {
+		if len(line) > widest {
+			lines[i] = strings.ToValidUTF8(line[:widest], "") + "…"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
