@@ -1,8 +1,5 @@
-//go:build !linux && !purego
+//go:build !linux && !windows && !purego
 
 package kernels
 
-import "runtime"
-
-// permitTiles needs no call on Windows, which allocates the state on first use.
-func permitTiles() bool { return runtime.GOOS == "windows" }
+func permitTiles() bool { return false }

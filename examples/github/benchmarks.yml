@@ -8,22 +8,21 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     timeout-minutes: 20
-    env:
-      BASE: ${{ github.event.pull_request.base.sha }}
     steps:
+      # The checkout is a merge whose first parent is the base, which may be newer than the event's base.sha.
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
       - uses: actions/setup-go@v6
         with:
           go-version: stable
-      - name: Install Ridgeline and fetch the base
-        run: |
-          go install github.com/ridgeline-go/ridgeline/cmd/ridgeline@latest
-          git fetch --depth=1 origin "$BASE"
+      - name: Install Ridgeline
+        run: go install github.com/ridgeline-go/ridgeline/cmd/ridgeline@latest
       - name: Measure this runner's roof
         run: ridgeline run --quick -o "$RUNNER_TEMP/results/roof"
       - name: Gate
         run: >-
-          ridgeline compare --gate --git "$BASE" --max-time 10m --format markdown
+          ridgeline compare --gate --git HEAD^1 --max-time 10m --format markdown
           --save "$RUNNER_TEMP/results" ./... >> "$GITHUB_STEP_SUMMARY"
       - name: Add the roof, the CPU's features and the workloads to the summary
         if: ${{ !cancelled() }}

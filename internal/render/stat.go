@@ -34,7 +34,7 @@ func Stat(runs []*topdown.Run) *document.Document {
 		Body: func(document.Medium) (body []document.Block) {
 			for _, run := range runs {
 				body = append(body, usageTable(run), countTable(run), rateTable(run),
-					seriesTable("By core", run.Cores), seriesTable("Over time", run.Intervals),
+					seriesTable(partsTitle(run), run.Cores), seriesTable("Over time", run.Intervals),
 					treeTable(run.Processes),
 					&document.List{Title: "Notes", Items: run.Notes}, topDownTable(run))
 			}
@@ -223,4 +223,11 @@ func treeTable(processes []*topdown.Process) *document.Table {
 		t.Add(strings.Repeat("  ", min(depth, 30))+p.Name, strconv.Itoa(p.PID), seconds(p.Elapsed), seconds(p.CPU))
 	})
 	return t
+}
+
+func partsTitle(run *topdown.Run) string {
+	if run.ByThread {
+		return "By thread"
+	}
+	return "By core"
 }

@@ -9,39 +9,59 @@ import (
 
 // row is what one line says, in whichever form it came. Numbers are still text.
 type row struct {
-	time, core         string
+	time, cgroup       string
+	part               string // a core, a cache, a socket or a thread
+	isThread           bool
+	running            string // nanoseconds
 	count, unit, event string
 	counted, deviation string
 	metric, percent    string // one of perf's own top-down metrics
 }
 
+// enabled returns the nanoseconds for which the event could have counted, or 0.
+func (r row) enabled() float64 {
+	running, _ := parseDecimal(r.running)
+	if percent, ok := parseDecimal(r.counted); ok && percent > 0 {
+		return 100 * running / percent
+	}
+	return 0
+}
+
 const (
-	timePattern  = `\d+[.,]\d{9}`
-	corePattern  = `CPU\d+|[SN]\d+(?:-[A-Z]+\d*(?:-ID)?\d+)*`
-	absent       = `<not [a-z]+>`
-	decimal      = `\d+(?:[.,]\d+)?`
-	groupedCount = `\d+(?:[.,'’ \x{a0}\x{202f}]\d+)*`
+	threadPattern = `[^\s#].{0,63}?-\d+`
+	timePattern   = `\d+[.,]\d{9}`
+	corePattern   = `CPU\d+|[SN]\d+(?:-[A-Z]+\d*(?:-ID)?\d+)*`
+	absent        = `<not [a-z]+>`
+	decimal       = `\d+(?:[.,]\d+)?`
+	groupedCount  = `\d+(?:[.,'’ \x{a0}\x{202f}]\d+)*`
 )
 
 var (
 	textCount = regexp.MustCompile(`^\s*(?:(` + timePattern + `)\s+)?(?:(` + corePattern +
-		`)\s+(?:\d+\s\s+)?)?(` + absent + `|` + groupedCount + `)\s+` +
+		`)\s+(?:\d+\s\s+)?|(` + threadPattern + `)\s\s+)??(` + absent + `|` + groupedCount + `)\s+` +
 		`(?:(msec|ms|ns|Joules|MiB|[Bb]ytes)\s+)?([A-Za-z]\S*)(\s*$|\s+[#(].*|\s\s.*)`)
-	textMetric    = regexp.MustCompile(`#\s+(` + decimal + `) %\s+(\w+)`)
-	textCounted   = regexp.MustCompile(`\((` + decimal + `)%\)\s*$`)
-	textDeviation = regexp.MustCompile(`\+-\s*(` + decimal + `)%`)
-	leadingTime   = regexp.MustCompile(`^\s*(` + timePattern + `)`)
-	metricGroup   = regexp.MustCompile(`(?:Topdown|Pipeline)L\d \((\w+)\)`)
-	separated     = regexp.MustCompile(`^\s*(?:` + timePattern + `|` + corePattern +
+	textCgroup = regexp.MustCompile(`^(?: \(msec\))?\s\s+([^\s#(\[]\S*)\s*(?:$|[#(])`)
+	// A line that only goes on with the event above, or names a group of metrics.
+	isContinuation = regexp.MustCompile(`^\s*(?:` + timePattern + `\s+)?(?:(?:` + corePattern + `)\s+(?:\d+\s+)?)?(?:[A-Z]\w+ \(\w+\)\s*)?#`)
+	afterThread    = regexp.MustCompile(`^\s*` + threadPattern + `([,;|\t:])[\d<]`)
+	textMetric     = regexp.MustCompile(`#\s+(` + decimal + `) %\s+(\w+)`)
+	textCounted    = regexp.MustCompile(`\((` + decimal + `)%\)\s*$`)
+	textDeviation  = regexp.MustCompile(`\+-\s*(` + decimal + `)%`)
+	leadingTime    = regexp.MustCompile(`^\s*(` + timePattern + `)`)
+	metricGroup    = regexp.MustCompile(`(?:Topdown|Pipeline)L\d \((\w+)\)`)
+	separated      = regexp.MustCompile(`^\s*(?:` + timePattern + `|` + corePattern +
 		`|` + absent + `|\d+(?:\.\d+|,\d\d)?|)([,;|\t:])`)
 )
 
 func textRow(line string) (r row) {
 	if m := textCount.FindStringSubmatch(line); m != nil {
 		r = row{
-			time: m[1], core: m[2], count: m[3], unit: m[4], event: m[5],
-			counted: first(textCounted, line), deviation: first(textDeviation, line),
+			time: m[1], part: m[2] + m[3], isThread: m[3] != "", count: m[4], unit: m[5], event: m[6],
+			cgroup: first(textCgroup, m[7]), deviation: first(textDeviation, line),
 		}
+	}
+	if r.event != "" || isContinuation.MatchString(line) {
+		r.counted = first(textCounted, line)
 	}
 	if m := textMetric.FindStringSubmatch(line); m != nil {
 		r.time, r.percent, r.metric = first(leadingTime, line), m[1], m[2]
@@ -66,8 +86,9 @@ func newSeparatedForm(separator string) separatedForm {
 	}
 	return separatedForm{
 		compile(`^\s*(?:(` + timePattern + `)§)?(?:(CPU\d+)§|(` + corePattern +
-			`)§\d+§)?(` + absent + `|` + decimal + `)§([A-Za-z]*)§` +
-			`([A-Za-z][^§/]*/[^/]*/\w*|[A-Za-z][^§]*)§(?:(` + decimal + `)%§)?\d+§(\d+[.,]\d\d)`),
+			`)§\d+§|(` + threadPattern + `)§)??(` + absent + `|` + decimal + `)§([A-Za-z]*)§` +
+			`([A-Za-z][^§/]*/[^/]*/\w*|[A-Za-z][^§]*)§(?:([^§\d][^§]*|)§)??` +
+			`(?:(` + decimal + `)%§)?(\d+)§(\d+[.,]\d\d)`),
 		compile(`§(\d+[.,]\d+)§%\s+(\w+)`),
 	}
 }
@@ -75,8 +96,8 @@ func newSeparatedForm(separator string) separatedForm {
 func (f separatedForm) row(line string) (r row) {
 	if m := f.count.FindStringSubmatch(line); m != nil {
 		r = row{
-			time: m[1], core: m[2] + m[3], count: strings.Replace(m[4], ",", ".", 1),
-			unit: m[5], event: m[6], deviation: m[7], counted: m[8],
+			time: m[1], part: m[2] + m[3] + m[4], isThread: m[4] != "", count: strings.Replace(m[5], ",", ".", 1),
+			unit: m[6], event: m[7], cgroup: m[8], deviation: m[9], running: m[10], counted: m[11],
 		}
 	}
 	if m := f.metric.FindStringSubmatch(line); m != nil {
@@ -95,17 +116,19 @@ func jsonRow(line string) (r row, ok bool) {
 	}
 	text := func(key string) string { return strings.Trim(string(fields[key]), `"`) }
 	r = row{
-		time: text("interval"), core: text("core") + text("die") + text("socket") + text("node"),
-		count: text("counter-value"),
+		time: text("interval"), cgroup: text("cgroup"), isThread: text("thread") != "", running: text("event-runtime"),
+		part: text("core") + text("cache") + text("cluster") + text("die") + text("socket") + text("node") + text("thread"),
+		// Every count has six decimals in this form.
+		count: strings.TrimSuffix(text("counter-value"), ".000000"),
 		unit:  text("unit"), event: text("event"), counted: text("pcnt-running"), deviation: text("variance"),
 	}
 	if cpu := text("cpu"); cpu != "" {
-		r.core = "CPU" + cpu
+		r.part = "CPU" + cpu
 	}
 	if name, found := strings.CutPrefix(text("metric-unit"), "%"); found {
 		r.metric, r.percent = strings.TrimSpace(name), text("metric-value")
 	}
-	return r, true
+	return r, r.event != "" || fields["metric-value"] != nil || fields["metricgroup"] != nil
 }
 
 // parseDecimal reads a number without grouping, in any locale.

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"math"
 	"runtime"
 	"sync/atomic"
 	"testing"
@@ -78,5 +79,29 @@ func TestMemoryIsAlignedAndNormal(t *testing.T) {
 			t.Fatalf("word %d is %v", i, v)
 		}
 		previous = v
+	}
+}
+
+// ticking is a clock kernel at 3.3 GHz, and the time on a timer of 10 MHz.
+type ticking struct{ nanos float64 }
+
+const (
+	tickingGHz, tickingCycles = 3.3, 100
+	coarseTick                = 100 * time.Nanosecond
+)
+
+func (c *ticking) Run(steps int)      { c.nanos += 17 + float64(steps*tickingCycles)/tickingGHz }
+func (c *ticking) now() time.Duration { return time.Duration(c.nanos).Truncate(coarseTick) }
+
+func TestTheClockIsTrueOnACoarseTimer(t *testing.T) {
+	var clock ticking
+	var probes clockProbes
+	for range probes.ghz {
+		probes.take(&Job{Clock: &clock, ClockCycles: tickingCycles}, clock.now, probeTime(coarseTick), 0)
+	}
+	for _, ghz := range probes.ghz {
+		if math.Abs(ghz/tickingGHz-1) > 0.01 {
+			t.Errorf("got %.3f GHz", ghz)
+		}
 	}
 }

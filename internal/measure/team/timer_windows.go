@@ -33,3 +33,5 @@ func query(proc *windows.LazyProc) (value int64) {
 	_, _, _ = proc.Call(uintptr(unsafe.Pointer(&value)))
 	return value
 }
+
+func (t timer) tick() time.Duration { return time.Duration(t.nanosPerTick) }

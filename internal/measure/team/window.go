@@ -11,9 +11,8 @@ const (
 	// chunkTime is the least that a call to a kernel should take: long enough to
 	// hide the timer, short enough not to hold up the collector.
 	chunkTime = 100 * time.Microsecond
-	// probeTime and probeGap make the clock probes cost a quarter of a percent.
-	probeTime = 5 * time.Microsecond
-	probeGap  = 2 * time.Millisecond
+	// probeSpacing, in lengths of a probe, makes the clock probes cost a quarter of a percent.
+	probeSpacing = 400
 )
 
 // Loop is something to time, such as a bound kernel.
@@ -105,7 +104,7 @@ func (j *Job) run(w *window, now timer) Result {
 				result.Steps += float64(done) * float64(inside) / float64(end-start)
 			}
 			if j.Clock != nil && (end >= probes.next || end >= closing) {
-				probes.take(j, now, max(probeGap, w.length/time.Duration(len(probes.ghz)-2)))
+				probes.take(j, now.read, probeTime(now.tick()), w.length/time.Duration(len(probes.ghz)-2))
 			}
 			if end >= closing {
 				break
@@ -148,22 +147,25 @@ type clockProbes struct {
 	next  time.Duration
 }
 
-func (p *clockProbes) take(j *Job, now timer, gap time.Duration) {
+// probeTime is long enough that one tick of the timer is 0.4% of it.
+func probeTime(tick time.Duration) time.Duration { return max(5*time.Microsecond, 250*tick) }
+
+func (p *clockProbes) take(j *Job, now func() time.Duration, length, leastGap time.Duration) {
 	const assumedGHz = 3
-	steps := int(probeTime) * assumedGHz / j.ClockCycles
+	steps := int(length) * assumedGHz / j.ClockCycles
 	// The first call drains the kernel's pipeline. The next two differ only in
 	// length, which cancels the cost of the call and the timer.
 	j.Clock.Run(1)
-	t0 := now.read()
+	t0 := now()
 	j.Clock.Run(1)
-	t1 := now.read()
+	t1 := now()
 	j.Clock.Run(1 + steps)
-	t2 := now.read()
+	t2 := now()
 	if elapsed := (t2 - t1) - (t1 - t0); elapsed > 0 && p.count < len(p.ghz) {
 		p.ghz[p.count] = float64(steps*j.ClockCycles) / float64(elapsed)
 		p.count++
 	}
-	p.next = t2 + gap
+	p.next = t2 + max(leastGap, probeSpacing*length)
 }
 
 // NewSpinner returns a function that keeps its CPU busy for a time.

@@ -25,13 +25,19 @@ func zen(generation int) core {
 	mispredicts := raw(topdown.BranchMisses, 0xC3, 0)
 	dataMisses := map[int]int{2: 0xC8, 3: 0xE8, 4: 0xE8, 5: 0xE0}
 	allRequests := map[int]int{2: 0xF9, 3: 0xF9, 4: 0xF9, 5: 0xF1}
+	prefetches := map[int]int{2: 0xFF, 3: 0xFF, 4: 0xFF, 5: 0x1F}
 	flops := map[int]int{2: 0xFF, 3: 0xFF, 4: 0x1F, 5: 0x0F}
 	g := map[Group][]bundle{
 		IPC:    {{raw(topdown.Cycles, 0x76, 0), raw(topdown.Instructions, 0xC0, 0)}},
 		Branch: {{raw(topdown.Branches, 0xC2, 0), mispredicts}},
 		DCache: {{raw(topdown.L1DAccesses, 0x29, 0x07), raw(topdown.L1DMisses, 0x60, dataMisses[generation])}},
 		ICache: {{raw(topdown.L1IAccesses, 0x80, 0), raw(topdown.L1IMisses, 0x81, 0)}},
-		Cache2: {{raw(topdown.L2Accesses, 0x60, allRequests[generation]), raw(topdown.L2Misses, 0x64, 0x09)}},
+		Cache2: {{
+			raw(topdown.L2Accesses, 0x60, allRequests[generation]), raw(topdown.L2Misses, 0x64, 0x09),
+			raw(topdown.L2PrefetchHits, 0x70, prefetches[generation]),
+			raw(topdown.L2PrefetchesFromL3, 0x71, prefetches[generation]),
+			raw(topdown.L2PrefetchesFromRAM, 0x72, prefetches[generation]),
+		}},
 		Cache3: {{raw(topdown.L3Accesses, 0x04, 0xFF).on("amd_l3"), raw(topdown.L3Misses, 0x04, 0x01).on("amd_l3")}},
 		TLB:    {{raw(topdown.DTLBMisses, 0x45, 0xF0), raw(topdown.ITLBMisses, 0x85, 0x07)}},
 		// It can rise by more than 15 in a cycle, which takes a pair of counters.
@@ -67,7 +73,7 @@ func zen(generation int) core {
 		{raw(unused+"no_ops_from_frontend.whole_cycles", 0x1A0, 0x01, fmt.Sprintf("cmask=%d", slots))},
 		{raw("ex_ret_ucode_ops", 0x1C2, 0)},
 	}
-	return core{counters: 6, groups: g}
+	return core{counters: 6, groups: g, pipeline: topdown.Pipeline{Width: float64(slots)}}
 }
 
 // zenMemory counts each DRAM channel apart; counts of one name add up.

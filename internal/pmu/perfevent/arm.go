@@ -12,16 +12,23 @@ const (
 	neoverseN3 = 0xD8E
 )
 
-// neoverse takes the pipeline's width from sysfs, which gives 0 where it does not know.
-func neoverse(part, variant, revision, width int) (core, bool) {
+// neoverse takes the length of an SVE vector as the kernel gives it, or 0 for the core's own.
+func neoverse(part, variant, revision, vectorBytes int) (core, bool) {
 	pipeline, known := map[int]topdown.Pipeline{
 		neoverseN1: {}, neoverseV1: {Width: 8, FrontendRecovery: 4},
 		neoverseN2: {Width: 5, FrontendRecovery: 1, BackendRecovery: 3},
 		neoverseV2: {Width: 8, FrontendRecovery: 1, BackendRecovery: 3},
-		neoverseV3: {Width: float64(width)}, neoverseN3: {Width: float64(width)},
+		neoverseV3: {Width: 10}, neoverseN3: {Width: 5},
 	}[part]
 	if part == neoverseN2 && variant == 0 && revision < 3 {
 		pipeline.StallExcess = 1
+	}
+	pipeline.VectorBits = 128
+	if part == neoverseV1 {
+		pipeline.VectorBits = 256
+	}
+	if vectorBytes > 0 {
+		pipeline.VectorBits = min(pipeline.VectorBits, float64(8*vectorBytes))
 	}
 	pair := func(a topdown.Event, aCode int, b topdown.Event, bCode int) []bundle {
 		return []bundle{{raw(a, aCode, 0), raw(b, bCode, 0)}}
@@ -43,10 +50,16 @@ func neoverse(part, variant, revision, width int) (core, bool) {
 		}, true
 	}
 	g[Float] = pair("fp_scale_ops_spec", 0x80C0, "fp_fixed_ops_spec", 0x80C1)
+	recovery := raw("br_mis_pred", 0x10, 0)
+	// This event sees only loads that miss the core's last cache, so it cannot split the backend.
+	g[TopDown2] = pair("stalled-cycles-backend", 0x24, "stall_backend_mem", 0x4005)
+	if part == neoverseV3 || part == neoverseN3 {
+		recovery = raw("stall_frontend_flush", 0x8162, 0)
+		g[TopDown2] = pair("stalled-cycles-backend", 0x24, "stall_backend_membound", 0x8164)
+	}
 	g[TopDown] = []bundle{{
 		raw("stall_slot", 0x3F, 0), raw("stall_slot_frontend", 0x3E, 0), raw("stall_slot_backend", 0x3D, 0),
-		raw("op_retired", 0x3A, 0), raw("op_spec", 0x3B, 0), raw("br_mis_pred", 0x10, 0),
+		raw("op_retired", 0x3A, 0), raw("op_spec", 0x3B, 0), recovery,
 	}}
-	g[TopDown2] = pair("stalled-cycles-backend", 0x24, "stall_backend_mem", 0x4005)
 	return core{counters: 6, groups: g, pipeline: pipeline}, known
 }

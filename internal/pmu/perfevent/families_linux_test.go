@@ -89,8 +89,9 @@ func (m *machine) report(t *testing.T, groups ...perfevent.Group) string {
 	system := perfevent.System{Root: m.files, Open: m.open, Read: m.read, Close: func(int) error { return nil }}
 	session := perfevent.Open(system, perfevent.Request{Groups: groups})
 	defer session.Close()
-	run := &topdown.Run{Usage: topdown.Usage{Elapsed: new(1.0)}, Detailed: true, Notes: session.Notes()}
+	run := &topdown.Run{Usage: topdown.Usage{Elapsed: new(1.0)}, Detailed: true}
 	run.Counts = session.Between(nil, session.Snapshot())
+	run.Notes = session.Notes()
 	run.Analyse(session.Pipeline())
 	var text strings.Builder
 	if err := render.Stat([]*topdown.Run{run}).WriteText(&text); err != nil {
@@ -126,6 +127,11 @@ const (
 		" events/topdown-fetch-lat=event=0x00,umask=0x86 events/topdown-mem-bound=event=0x00,umask=0x87"
 	armCore = "armv8_pmuv3_0 type=9 format/event=config:0-15"
 )
+
+func watched(files fstest.MapFS) fstest.MapFS {
+	files["proc/sys/kernel/nmi_watchdog"] = &fstest.MapFile{Data: []byte("1\n")}
+	return files
+}
 
 func amd(family, model int) string {
 	return fmt.Sprintf("vendor_id : AuthenticAMD;cpu family : %d;model : %d", family, model)
@@ -224,7 +230,40 @@ func TestFamilies(t *testing.T) {
 				"9:11": 1e9, "9:3f": 4e9, "9:3e": 2e9, "9:3d": 2e9, "9:3a": 1.5e9,
 				"9:3b": 2e9, "9:10": 0.01e9, "9:24": 2e6,
 			},
-		}, []string{"retiring 30.0%", "frontend 19.0%", "backend 37.0% memory 18.5%", "bad speculation 14.0%"}},
+		}, []string{"retiring 30.0%", "frontend 19.0%", "backend 37.0% bad speculation 14.0%", "last cache 0.100 %"}},
+		"Neoverse V1 with 256-bit vectors": {machine{
+			files: tree("CPU implementer : 0x41;CPU part : 0xd40", armCore), counters: 6, fixed: "9:11",
+			truth: counts{"9:80c0": 2e9, "9:80c1": 1e9},
+		}, []string{"floating point 5 GFLOP/s"}},
+		"Neoverse V3": {machine{
+			files: tree("CPU implementer : 0x41;CPU part : 0xd84", armCore), counters: 6, fixed: "9:11",
+			truth: counts{
+				"9:11": 1e9, "9:3f": 6e9, "9:3e": 2e9, "9:3d": 4e9, "9:3a": 3e9, "9:3b": 4e9,
+				"9:8162": 0.05e9, "9:24": 4e8, "9:8164": 3e8,
+			},
+		}, []string{"retiring 30.0%", "frontend 15.0%", "backend 40.0% memory 30.0%", "bad speculation 15.0%"}},
+		"Skylake under the NMI watchdog": {machine{
+			files: watched(tree(intel(0x55), "cpu type=4"+intelCore)), counters: 4, fixed: "4:c0",
+			truth: counts{"4:3c": 1e9, "4:19c": 0.4e9, "4:10e": 1.2e9, "4:2c2": 1e9, "4:10d": 0.05e9},
+		}, []string{"retiring 25.0%"}},
+		"Granite Rapids": {machine{
+			files: tree(intel(0xAD), "cpu type=4"+intelCore+metrics2,
+				"uncore_imc_0 type=12 cpumask=0 events/cas_count_read=event=0x05,umask=0xcf"+intelCore),
+			counters: 8, fixed: "4:3c 4:c0 4:400",
+			truth: counts{"12:cf05": 4e8, "12:cf06": 3e8, "12:f005": 2e8, "12:f006": 1e8},
+		}, []string{"DRAM traffic 64 GB/s"}},
+		"Zen 3 with its prefetcher": {machine{
+			files: tree(amd(0x19, 0x01), amdCore), counters: 6,
+			truth: counts{"4:f960": 2e6, "4:964": 1e6, "4:ff70": 1e6, "4:ff71": 3e6, "4:ff72": 4e6},
+		}, []string{"L2 misses 80 %"}},
+		"Zen 4 under a hypervisor that hides events": {machine{
+			files: tree(amd(0x19, 0x11)+";flags : fpu hypervisor", amdCore), counters: 6,
+			truth: counts{"4:c3": 0, "4:100001ea0": 0, "4:1000060a0": 0},
+		}, []string{"branch-misses reads 0", "backend_stalls reads 0", "smt_contention 0 ", "that it hides"}},
+		"Zen 4 whose slots do not add up": {machine{
+			files: tree(amd(0x19, 0x11), amdCore), counters: 6,
+			truth: counts{"4:76": 1e9, "4:c1": 1.2e9, "4:7aa": 1.5e9, "4:1000001a0": 0.6e9},
+		}, []string{"do not add up to the core's slots"}},
 		"an unknown CPU": {machine{
 			files: tree(intel(0x3F), "cpu type=4 events/cpu-cycles=event=0x3c events/instructions=event=0xc0"+
 				intelCore), counters: 2, fixed: "4:3c 4:c0",

@@ -9,6 +9,20 @@ import (
 
 // intelCore returns the table for a family 6 model, and on a hybrid for one of its PMUs.
 func intelCore(model int, pmu string, hasAVX512 bool) (core, bool) {
+	table, known := intelByModel(model, pmu, hasAVX512)
+	// From Granite Rapids and Sierra Forest on, each of a channel's two schedulers has its own
+	// event. Kernels that do not know that give the first one's as cas_count_read and _write.
+	if slices.Contains([]int{0xAD, 0xAE, 0xAF, 0xDD}, model) {
+		const reads, writes = 0xCF, 0xF0
+		line := func(scheduler, umask int) bundle {
+			return bundle{raw(topdown.DRAMLines, 0x05+scheduler, umask).on("uncore_imc_[0-9]*")}
+		}
+		table.groups[Memory] = []bundle{line(0, reads), line(0, writes), line(1, reads), line(1, writes)}
+	}
+	return table, known
+}
+
+func intelByModel(model int, pmu string, hasAVX512 bool) (core, bool) {
 	among := func(models ...int) bool { return slices.Contains(models, model) }
 	hybrid := among(0x97, 0x9A, 0xB7, 0xBA, 0xBF, 0xAA, 0xAC, 0xB5, 0xBD, 0xC5, 0xC6, 0xCC)
 	switch {

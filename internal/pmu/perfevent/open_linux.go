@@ -37,6 +37,7 @@ type Request struct {
 
 // Session is a set of open counters.
 type Session struct {
+	onMetal bool // it is known not to be a virtual machine, which Arm does not say
 	*plan
 	system   System
 	counters []counter
@@ -54,6 +55,8 @@ type counter struct {
 // Open opens what it can. Notes says why the rest is missing.
 func Open(system System, request Request) *Session {
 	s := &Session{plan: newPlan(system.Root, request.Groups, request.CPUs != nil), system: system}
+	cpuinfo := text(system.Root, "proc/cpuinfo")
+	s.onMetal = strings.Contains(cpuinfo, "vendor_id") && !strings.Contains(cpuinfo, " hypervisor")
 	threads, cpus := request.Threads, request.CPUs
 	if threads == nil {
 		threads = []int{0}

@@ -102,11 +102,12 @@ func (p *plan) planCore(source pmu, groups []Group, hybrid, perCore, first bool)
 	// A pinned event holds its counter all the time, and so does the NMI watchdog's.
 	if text(p.root, "proc/sys/kernel/nmi_watchdog") == "1" {
 		packer.room -= cycles.counters
-		cycles.counters = 1
+		cycles.counters = 1 // where it had a fixed one, the watchdog has that
 	}
+	packer.cycles = cycles
 	if hybrid || perCore {
 		anchor := like
-		anchor.anchor, packer.room, packer.seen[table.groups[IPC][0][0]] = true, packer.room-cycles.counters, true
+		anchor.anchor, packer.room, packer.seen[cycles] = true, packer.room-cycles.counters, true
 		p.addSet(source, anchor, bundle{cycles})
 	}
 	var lacking []string
@@ -169,13 +170,18 @@ func (p *plan) planOutside(group Group, bundles []bundle) {
 // multiplexes the sets, but never runs one that is too large.
 type packer struct {
 	room   int
+	cycles event // as this host can count it
 	packed []bundle
 	seen   map[event]bool
 }
 
 func (p *packer) add(bundles []bundle) {
 	for _, b := range bundles {
-		b = slices.DeleteFunc(slices.Clone(b), func(e event) bool { return p.seen[e] })
+		b = slices.Clone(b)
+		if i := slices.IndexFunc(b, func(e event) bool { return e.name == p.cycles.name }); i >= 0 {
+			b[i] = p.cycles
+		}
+		b = slices.DeleteFunc(b, func(e event) bool { return p.seen[e] })
 		for _, e := range b {
 			p.seen[e] = true
 		}

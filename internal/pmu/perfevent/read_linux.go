@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
@@ -104,6 +105,8 @@ func (s *Session) counts(from, to Snapshot, include func(counter) bool) (counts 
 			c.Value, c.Missing, c.Counted, c.Unit = new(e.value/1e6), "", 1, "msec"
 		case e.set.software:
 			c.Value, c.Missing, c.Counted = &e.value, "", 1
+		case e.running > 0 && e.value == 0 && s.mayBeHidden(e.name, to):
+			c.Missing = "reads 0"
 		case e.running > 0:
 			c.Counted = min(1, e.running/max(possible, 1))
 			c.Value, c.Missing = new(e.value/c.Counted), ""
@@ -111,6 +114,24 @@ func (s *Session) counts(from, to Snapshot, include func(counter) bool) (counts 
 		counts = merge(counts, c)
 	}
 	return counts
+}
+
+// mayBeHidden doubts an event that has never counted in a virtual machine, where
+// one that the hypervisor hides opens, runs and reads 0.
+func (s *Session) mayBeHidden(name topdown.Event, now Snapshot) bool {
+	// Without a sibling there is no contention.
+	if s.onMetal || strings.HasSuffix(string(name), "smt_contention") {
+		return false
+	}
+	// Few programs use every width, so any floating-point event vouches for the rest.
+	isFloat := func(name topdown.Event) bool { return strings.HasPrefix(string(name), "fp_") }
+	for i, c := range s.counters {
+		if now[i].value > 0 && (c.name == name || isFloat(c.name) && isFloat(name)) {
+			return false
+		}
+	}
+	s.notef("Events that read exactly 0 are not used, since that is also what a hypervisor gives for those that it hides.")
+	return true
 }
 
 // merge adds up the channels or sockets that share a name. If one is missing, so is the total.

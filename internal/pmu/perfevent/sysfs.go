@@ -98,7 +98,7 @@ func identify(p pmu) (core, error) {
 		table, known = intelCore(model, p.name, strings.Contains(info["flags"], "avx512f"))
 	case info["CPU implementer"] == "0x41":
 		table, known = neoverse(number(info["CPU part"]), number(info["CPU variant"]),
-			number(info["CPU revision"]), number(p.text("caps/slots")))
+			number(info["CPU revision"]), number(text(p.root, "proc/sys/abi/sve_default_vector_length")))
 	}
 	if known {
 		return table, nil

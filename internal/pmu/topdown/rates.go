@@ -3,6 +3,7 @@ package topdown
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -22,11 +23,12 @@ type view struct {
 	values  map[Event]float64
 	seconds float64
 	// busy is the seconds on a CPU: the scope's own, or else the whole run's.
-	busy float64
+	busy    float64
+	reading *Reading
 }
 
 func (r *Reading) view(scope string) view {
-	v := view{scope: scope, values: map[Event]float64{}, seconds: r.Seconds, busy: math.NaN()}
+	v := view{scope: scope, values: map[Event]float64{}, seconds: r.Seconds, busy: math.NaN(), reading: r}
 	for _, c := range r.Counts {
 		if c.Value == nil {
 			continue
@@ -52,9 +54,20 @@ func (v view) of(events ...Event) float64 {
 	return math.NaN()
 }
 
+// lists reports whether an event was asked for, counted or not.
+func (v view) lists(event Event) bool {
+	return slices.ContainsFunc(v.reading.Counts, func(c Count) bool { return c.Scope == v.scope && c.Event == event })
+}
+
+func (v view) doubt(why string) {
+	if !slices.Contains(v.reading.doubts, why) {
+		v.reading.doubts = append(v.reading.doubts, why)
+	}
+}
+
 func known(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-func (v view) rates() (rates []Rate) {
+func (v view) rates(pipeline Pipeline) (rates []Rate) {
 	add := func(name string, value float64, unit string) {
 		if known(value) {
 			rates = append(rates, Rate{v.scope, name, value, unit})
@@ -69,14 +82,25 @@ func (v view) rates() (rates []Rate) {
 	for _, event := range []Event{Faults, Switches, Migrations} {
 		add(string(event), v.of(event)/v.busy, "per CPU second")
 	}
-	add("clock", cycles/v.busy/1e9, "GHz")
+	const fastestGHz = 10
+	if ghz := cycles / v.busy / 1e9; known(ghz) && ghz > fastestGHz {
+		v.doubt("The cycles do not fit the CPU time, so no clock is given.")
+	} else {
+		add("clock", ghz, "GHz")
+	}
 	add(record.IPCUnit, instructions/cycles, "")
 	add("frontend stalls", 100*v.of("stalled-cycles-frontend")/cycles, "% of cycles")
 	add("backend stalls", 100*v.of("stalled-cycles-backend")/cycles, "% of cycles")
+	add("stalls on misses of the last cache", 100*v.of("stall_backend_mem")/cycles, "% of cycles")
 	add("branches", 1000*v.of(Branches, "branch-instructions")/instructions, perThousand)
 	opCacheAccesses := v.of(OpCacheAccesses)
 	if !known(opCacheAccesses) {
 		opCacheAccesses = v.of(OpCacheHits) + v.of(OpCacheMisses)
+	}
+	l2Accesses, l2Misses := v.of(L2Accesses), v.of(L2Misses)
+	if v.lists(L2PrefetchHits) {
+		fetched := v.of(L2PrefetchesFromL3) + v.of(L2PrefetchesFromRAM)
+		l2Accesses, l2Misses = l2Accesses+v.of(L2PrefetchHits)+fetched, l2Misses+fetched
 	}
 	for _, pair := range []struct {
 		name             string
@@ -86,7 +110,7 @@ func (v view) rates() (rates []Rate) {
 		{"L1 data misses", v.of(L1DMisses), v.of(L1DAccesses)},
 		{"L1 instruction misses", v.of(L1IMisses), v.of(L1IAccesses)},
 		{"op cache misses", v.of(OpCacheMisses), opCacheAccesses},
-		{"L2 misses", v.of(L2Misses), v.of(L2Accesses)},
+		{"L2 misses", l2Misses, l2Accesses},
 		{"L3 misses", v.of(L3Misses), v.of(L3Accesses)},
 		{"cache misses", v.of("cache-misses"), v.of("cache-references")},
 		{"data TLB misses", v.of(DTLBMisses), v.of("dtlb-loads")},
@@ -96,15 +120,19 @@ func (v view) rates() (rates []Rate) {
 		add(pair.name, 1000*pair.misses/instructions, perThousand)
 	}
 	add("DRAM traffic", 64*v.of(DRAMLines)/v.seconds/1e9, "GB/s")
-	v.floatRates(add)
+	v.floatRates(pipeline, add)
 	return rates
 }
 
 // floatRates knows Intel's instructions by width, in which an FMA counts twice,
 // AMD's total with its operations by width, and Arm's two sums.
-func (v view) floatRates(add func(name string, value float64, unit string)) {
+func (v view) floatRates(pipeline Pipeline, add func(name string, value float64, unit string)) {
 	total := v.of(FLOPs)
-	if sum := v.of("fp_fixed_ops_spec") + v.of("fp_scale_ops_spec"); known(sum) {
+	// SVE's are counted as if a vector had 128 bits.
+	scalable := v.of("fp_scale_ops_spec")
+	if scalable > 0 && pipeline.VectorBits == 0 {
+		v.doubt("fp_scale_ops_spec counts for each 128 bits of an SVE vector, whose length is unknown, so no FLOP are given.")
+	} else if sum := v.of("fp_fixed_ops_spec") + scalable*pipeline.VectorBits/128; known(sum) {
 		total = sum
 		add("FLOP, scalar and NEON", 100*v.of("fp_fixed_ops_spec")/sum, "%")
 	}

@@ -21,21 +21,25 @@ const (
 	Branches     Event = "branches"
 	BranchMisses Event = "branch-misses"
 
-	L1DAccesses     Event = "l1-dcache-loads"
-	L1DMisses       Event = "l1-dcache-load-misses"
-	L1IAccesses     Event = "l1-icache-loads"
-	L1IMisses       Event = "l1-icache-load-misses"
-	L2Accesses      Event = "l2-accesses"
-	L2Misses        Event = "l2-misses"
-	L3Accesses      Event = "llc-loads"
-	L3Misses        Event = "llc-load-misses"
-	OpCacheAccesses Event = "opcache-accesses"
-	OpCacheHits     Event = "opcache-hits"
-	OpCacheMisses   Event = "opcache-misses"
-	DTLBMisses      Event = "dtlb-load-misses"
-	ITLBMisses      Event = "itlb-load-misses"
-	DRAMLines       Event = "dram-lines" // of 64 bytes
-	FLOPs           Event = "flops"
+	L1DAccesses Event = "l1-dcache-loads"
+	L1DMisses   Event = "l1-dcache-load-misses"
+	L1IAccesses Event = "l1-icache-loads"
+	L1IMisses   Event = "l1-icache-load-misses"
+	L2Accesses  Event = "l2-accesses"
+	L2Misses    Event = "l2-misses"
+	L3Accesses  Event = "llc-loads"
+	L3Misses    Event = "llc-load-misses"
+	// On AMD, those are demand requests only, and the L2 prefetcher's are these.
+	L2PrefetchHits      Event = "l2_pf_hit_l2"
+	L2PrefetchesFromL3  Event = "l2_pf_miss_l2_hit_l3"
+	L2PrefetchesFromRAM Event = "l2_pf_miss_l2_l3"
+	OpCacheAccesses     Event = "opcache-accesses"
+	OpCacheHits         Event = "opcache-hits"
+	OpCacheMisses       Event = "opcache-misses"
+	DTLBMisses          Event = "dtlb-load-misses"
+	ITLBMisses          Event = "itlb-load-misses"
+	DRAMLines           Event = "dram-lines" // of 64 bytes
+	FLOPs               Event = "flops"
 )
 
 // Count is one event's total.
@@ -64,6 +68,8 @@ type Reading struct {
 
 	// Given holds percentages that perf has already worked out, by scope and by its metric's name.
 	Given map[string]map[string]float64 `json:"-"`
+	// doubts says why figures that its counts would give are left out.
+	doubts []string
 }
 
 // Run is one command.
@@ -78,6 +84,8 @@ type Run struct {
 	Notes     []string   `json:"notes"`
 	// Detailed says that the second level is wanted, and with it SMT contention.
 	Detailed bool `json:"-"`
+	// ByThread says that Cores holds threads.
+	ByThread bool `json:"-"`
 }
 
 // Usage is what the kernel tells of any process. What is unknown is nil.
@@ -115,12 +123,13 @@ func (r *Run) Analyse(pipeline Pipeline) {
 	for _, reading := range slices.Concat([]*Reading{&r.Reading}, r.Cores, r.Intervals) {
 		reading.Analyse(pipeline)
 	}
-	r.Notes = append([]string{}, r.Notes...)
+	r.Notes = append(append([]string{}, r.Notes...), r.doubts...)
 }
 
 // Analyse fills in the rates and the top-down shares.
 func (r *Reading) Analyse(pipeline Pipeline) {
 	r.Counts, r.Rates, r.TopDown = append([]Count{}, r.Counts...), []Rate{}, []Shares{}
+	r.doubts = nil
 	var scopes []string
 	for _, c := range r.Counts {
 		scopes = append(scopes, c.Scope)
@@ -131,7 +140,7 @@ func (r *Reading) Analyse(pipeline Pipeline) {
 	slices.Sort(scopes)
 	for _, scope := range slices.Compact(scopes) {
 		v := r.view(scope)
-		r.Rates = append(r.Rates, v.rates()...)
+		r.Rates = append(r.Rates, v.rates(pipeline)...)
 		slots, known := givenSlots(r.Given[scope])
 		if !known {
 			slots, known = v.slots(pipeline)

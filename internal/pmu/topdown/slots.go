@@ -15,9 +15,10 @@ type Slots struct {
 	Speculation, Mispredict float64
 }
 
-// Pipeline holds what an Arm core's formulas need besides counts. x86 needs none of it.
+// Pipeline holds what a core's formulas need besides counts. What is unknown is 0.
 type Pipeline struct {
-	Width float64
+	Width      float64
+	VectorBits float64 // of SVE
 	// StallExcess is the slots in each cycle by which an erratum overcounts stalls.
 	StallExcess float64
 	// The cycles of each mispredict's recovery that the stall events blame on either end.
@@ -25,7 +26,7 @@ type Pipeline struct {
 }
 
 func (v view) slots(pipeline Pipeline) (Slots, bool) {
-	for _, s := range []Slots{v.intelSlots(), v.skylakeSlots(), v.amdSlots(), v.armSlots(pipeline)} {
+	for _, s := range []Slots{v.intelSlots(), v.skylakeSlots(), v.amdSlots(pipeline), v.armSlots(pipeline)} {
 		if known(s.Retiring+s.Frontend+s.Backend+s.Speculation+s.SMT+s.Total) && s.Total > s.SMT {
 			return s, true
 		}
@@ -73,8 +74,8 @@ func (v view) splitByEvents(s *Slots, width float64) {
 	s.Memory = s.Backend * (v.of("cycle_activity.stalls_mem_any") + stores) / stalls
 }
 
-// amdSlots needs no table of widths: each slot is either dispatched or unused for one of three reasons.
-func (v view) amdSlots() Slots {
+// amdSlots holds the events to their sum: each slot is either dispatched or unused for one of three reasons.
+func (v view) amdSlots(p Pipeline) Slots {
 	const unused = "de_no_dispatch_per_slot."
 	s := Slots{
 		Retiring: v.of("ex_ret_ops"), Heavy: v.of("ex_ret_ucode_ops"), SMT: v.of(unused + "smt_contention"),
@@ -82,7 +83,12 @@ func (v view) amdSlots() Slots {
 	}
 	s.Speculation = max(0, v.of("de_src_op_disp.all")-s.Retiring)
 	s.Total = s.Retiring + s.Speculation + s.Frontend + s.Backend + s.SMT
-	width := math.Round(s.Total / v.of(Cycles, "ls_not_halted_cyc"))
+	perCycle := s.Total / v.of(Cycles, "ls_not_halted_cyc")
+	width := cmp.Or(p.Width, min(max(2*math.Round(perCycle/2), 6), 8)) // Zen 4's or Zen 5's
+	if math.Abs(perCycle/width-1) > 0.1 {
+		v.doubt("The top-down events do not add up to the core's slots, so no shares are given. A hypervisor may hide some of them.")
+		return Slots{}
+	}
 	s.Latency = width * v.of(unused+"no_ops_from_frontend.whole_cycles")
 	s.Memory = s.Backend * v.of("ex_no_retire.load_not_complete") / v.of("ex_no_retire.not_complete")
 	mispredicts := v.of(BranchMisses, "ex_ret_brn_misp")
@@ -102,28 +108,11 @@ func (v view) armSlots(p Pipeline) Slots {
 	s.Speculation = max(0, s.Total-stalled-s.Retiring+(p.FrontendRecovery+p.BackendRecovery)*recovery)
 	s.Frontend = max(0, v.of("stall_slot_frontend")-p.StallExcess*cycles-p.FrontendRecovery*recovery)
 	s.Backend = max(0, v.of("stall_slot_backend")-p.BackendRecovery*recovery)
-	s.Memory = s.Backend * v.of("stall_backend_mem") / v.of("stalled-cycles-backend", "stall_backend")
+	// From V3 and N3 on, the cycles after a flush are counted, in place of a cost for each mispredict.
+	if v.lists("stall_frontend_flush") {
+		flushed := s.Total * v.of("stall_frontend_flush") / cycles
+		s.Speculation, s.Frontend = s.Speculation+flushed, max(0, s.Frontend-flushed)
+	}
+	s.Memory = s.Backend * v.of("stall_backend_membound") / v.of("stalled-cycles-backend", "stall_backend")
 	return s
-}
-
-// givenSlots takes perf's own percentages, by the names of Intel's metrics without "tma_", or AMD's.
-func givenSlots(percent map[string]float64) (Slots, bool) {
-	of := func(names ...string) float64 {
-		for _, name := range names {
-			if value, found := percent[name]; found {
-				return value
-			}
-		}
-		return math.NaN()
-	}
-	s := Slots{
-		Total: 100, SMT: percent["smt_contention"],
-		Retiring: of("retiring"), Heavy: of("heavy_operations", "retiring_microcode", "retiring_from_microcode"),
-		Frontend: of("frontend_bound"),
-		Latency:  of("fetch_latency", "frontend_bound_latency", "frontend_bound_by_latency"),
-		Backend:  of("backend_bound"), Memory: of("memory_bound", "backend_bound_memory", "backend_bound_by_memory"),
-		Speculation: of("bad_speculation"),
-		Mispredict:  of("branch_mispredicts", "bad_speculation_mispredicts", "bad_speculation_from_mispredicts"),
-	}
-	return s, known(s.Retiring+s.Frontend+s.Backend+s.Speculation) && s.SMT < s.Total
 }

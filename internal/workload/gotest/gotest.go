@@ -34,7 +34,7 @@ func (t Tool) Go(ctx context.Context, dir string, args ...string) (string, error
 
 // Package is a Go package that has tests.
 type Package struct {
-	ImportPath, Dir string
+	ImportPath, Name, Dir string
 	// Benchmarks holds its functions, as in "BenchmarkFoo". They come from
 	// the source, since a binary's TestMain can keep it from listing them.
 	Benchmarks []string
@@ -44,7 +44,7 @@ type Package struct {
 
 // List returns the packages with tests that the patterns name, seen from dir.
 func (t Tool) List(ctx context.Context, dir string, patterns ...string) ([]Package, error) {
-	const fields = "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles"
+	const fields = "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles"
 	output, err := t.Go(ctx, dir, slices.Concat([]string{"list", "-tags=" + t.Tags, fields, "--"}, patterns)...)
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
@@ -52,13 +52,13 @@ func (t Tool) List(ctx context.Context, dir string, patterns ...string) ([]Packa
 	var packages []Package
 	for decoder := json.NewDecoder(strings.NewReader(output)); decoder.More(); {
 		var listed struct {
-			ImportPath, Dir           string
+			ImportPath, Name, Dir     string
 			TestGoFiles, XTestGoFiles []string
 		}
 		if err := decoder.Decode(&listed); err != nil {
 			return nil, fmt.Errorf("go list: %w", err)
 		}
-		p := Package{ImportPath: listed.ImportPath, Dir: listed.Dir, tool: t}
+		p := Package{ImportPath: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, tool: t}
 		files := slices.Concat(listed.TestGoFiles, listed.XTestGoFiles)
 		for _, file := range files {
 			names, err := BenchmarksIn(filepath.Join(p.Dir, file))

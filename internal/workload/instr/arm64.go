@@ -28,6 +28,9 @@ var (
 
 // ARM64 is the Decoder for 64-bit Arm.
 func ARM64(code []byte) (Class, error) {
+	if c, known := laterARM64(code); known {
+		return c, nil
+	}
 	in, err := arm64asm.Decode(code)
 	if err != nil {
 		return Class{Length: 4}, fmt.Errorf("the bytes % x", code[:min(len(code), 4)])

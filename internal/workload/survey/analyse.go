@@ -58,6 +58,7 @@ func analyse(p *program, timed *timing, counted counts, caches []cache) (*findin
 		f.WritePercent += 100 * in.writtenBack[roofline.RAM] / max(1, f.total.Bytes[roofline.RAM])
 	}
 	f.WritePercent = tidy(f.WritePercent)
+	f.noteChildren()
 	f.findParts()
 	f.compareWithDeclared()
 	if counted.traces[0].spans > 1 {

@@ -128,11 +128,13 @@ func (s *surveyor) trace(ctx context.Context, name string, iterations int, last 
 		fmt.Sprintf("--LL=%d,%d,%d", last.size(), last.ways, last.line),
 		"--dump-before=" + dumpTrigger,
 	}
-	counted.Env = []string{"GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")}
+	counted.Env = []string{countingVariable + "=1", "GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")}
 	result, err := counted.Run(ctx, gotest.Args(gotest.Only(name), fmt.Sprintf("%dx", iterations))...)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "SIGILL"):
 		return nil, fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE: %w", err)
+	case err != nil && strings.Contains(err.Error(), "bug report"):
+		return nil, errors.New("valgrind itself aborted, as it does when a Go program handles a signal, such as a subprocess's")
 	case err != nil:
 		return nil, fmt.Errorf("under valgrind, %w", err)
 	case result.Series(name) == nil:

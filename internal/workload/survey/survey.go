@@ -98,15 +98,20 @@ func (s *surveyor) build(ctx context.Context) (names []string, failures []error,
 		return nil, nil, err
 	}
 	s.Progress("building " + s.Package)
-	packages, err := gotest.Tool{Scratch: s.scratch, Tags: s.Tags}.List(ctx, "", s.Package)
+	tool := gotest.Tool{Scratch: s.scratch, Tags: s.Tags}
+	packages, err := tool.List(ctx, "", s.Package)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(packages) != 1 {
 		return nil, nil, fmt.Errorf("%s names %d packages with tests, and a survey takes one", s.Package, len(packages))
 	}
+	flags, err := allowChildren(ctx, tool, packages[0])
+	if err != nil {
+		return nil, nil, err
+	}
 	// Without DWARF, which valgrind reads slowly; positions come from Go's own line table.
-	s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch.Dir, "test"), "-ldflags=-w")
+	s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch.Dir, "test"), append(flags, "-ldflags=-w")...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -175,3 +175,14 @@ func TestADumpIsReadByItsColumns(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestOnlyGosOwnRuntimeIsHousekeeping(t *testing.T) {
+	for function, want := range map[string]bool{
+		"runtime.gcDrain": true, "runtime/pprof.profileWriter": true, "internal/runtime/maps.rand": true,
+		"runtime.memmove": false, "k8s.io/apimachinery/pkg/runtime.Encode": false, "main.runtimeOf": false,
+	} {
+		if isHousekeeping(function) != want {
+			t.Errorf("%s: want %v", function, want)
+		}
+	}
+}
