@@ -56,8 +56,8 @@ func versionOf(data []byte) int {
 func (p *Profile) restore(source string, benchmarks []*profile.Benchmark) (*profile.Input, error) {
 	d := p.Metadata.Diagnostics
 	in := &profile.Input{Source: source, Benchmarks: benchmarks, Diagnostics: profile.Diagnostics{
-		Problems: d.Problems,
-		Notes:    convert(d.Notes, func(text string) profile.Warning { return profile.Recorded{Text: text} }),
+		Problems: d.Problems, MayLackSome: len(d.Problems) > 0,
+		Notes: convert(d.Notes, func(text string) profile.Warning { return profile.Recorded{Text: text} }),
 	}}
 	run, err := p.restoreRun(source)
 	if err != nil {

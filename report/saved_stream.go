@@ -30,7 +30,7 @@ type profileStream struct {
 // readMembers returns the benchmarks, restored, and the rest as JSON.
 func readMembers(r io.Reader) ([]*profile.Benchmark, []byte, error) {
 	s := &profileStream{allowed: io.LimitedReader{R: r, N: maxRest}, rest: map[string]json.RawMessage{}}
-	s.Decoder = json.NewDecoder(&s.allowed)
+	s.Decoder = json.NewDecoder(filling{&s.allowed})
 	err := s.readObject()
 	if err != nil && s.allowed.N == 0 {
 		err = errPieceTooLarge
@@ -101,4 +101,16 @@ func (s *profileStream) readBenchmark() error {
 	b, err := saved.restore()
 	s.benchmarks = append(s.benchmarks, b)
 	return err
+}
+
+// filling fills each buffer. The decoder scans white space anew after each read, so short ones make that quadratic.
+type filling struct{ io.Reader }
+
+func (f filling) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = f.Reader.Read(p[n:])
+		n += more
+	}
+	return n, err
 }

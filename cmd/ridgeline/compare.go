@@ -44,8 +44,10 @@ func compareCommand() *cobra.Command {
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
 		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+
 			wording.Percent(compare.DefaultThreshold)+")")
-	flags.BoolVar(&f.gateOptions.OtherHosts, "allow-different-hosts", false, "gate even if the hosts or the working sets differ")
-	flags.BoolVar(&f.gateOptions.RequireAll, "require-all", false, "gate, and exit 2 if a benchmark was removed or never ran")
+	flags.BoolVar(&f.gateOptions.OtherHosts, "allow-different-hosts", false,
+		"gate even if the hosts or the working sets differ")
+	flags.BoolVar(&f.gateOptions.RequireAll, "require-all", false,
+		"gate, and exit 2 if a benchmark was removed or never ran")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
 	flags.StringVar(&f.git.Bench, "bench", ".", "with --git, the benchmarks that match `RE`")

@@ -21,7 +21,7 @@ const (
 
 // GitHub Actions and Azure ("2023-05-24T15:53:18.71Z "), `gh run view` (job and
 // step first), GitLab (a stream number after), Jenkins and ts (in brackets or bare).
-var timestamp = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t\x{feff}?)??\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d` +
+var timestamp = regexp.MustCompile(`^(?:[^\t]*[^\t ]\t[^\t]*[^\t ]\t\x{feff}?)??\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d` +
 	`(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?:?(?: \d\d[OE][ +]| |\t|$)`)
 
 // Line is a line of text, without its ending.

@@ -22,14 +22,14 @@ type Unprefixed struct {
 	// The lines that have been read ahead are queue[given%len : read%len].
 	queue       [lookAhead + 1]queued
 	read, given int
-	// current is the prefix of the last anchor given out, and coming that of the last one read. Either may be nil.
-	current, coming *regexp.Regexp
+	// current is the prefix of the last anchor given out, or nil.
+	current *regexp.Regexp
 }
 
 type queued struct {
 	Line
 	isAnchor bool
-	prefix   *regexp.Regexp
+	prefix   *regexp.Regexp // of the next anchor, which may be this line
 }
 
 // NewUnprefixed reads from source.
@@ -51,7 +51,7 @@ func (u *Unprefixed) Next() (Line, error) {
 		u.current = next.prefix
 	}
 	line := next.Line
-	for _, prefix := range [...]*regexp.Regexp{u.current, u.coming} {
+	for _, prefix := range [...]*regexp.Regexp{u.current, next.prefix} {
 		if prefix == nil {
 			continue
 		}
@@ -73,11 +73,13 @@ func (u *Unprefixed) readAhead() {
 	u.read++
 	line.Text = append(slot.Text[:0], line.Text...)
 	*slot = queued{Line: line}
-	if start := u.anchor(line.Text); start >= 0 && start <= longestPrefix {
-		if u.coming == nil || len(u.coming.Find(line.Text)) != start {
-			u.coming = shapeOf(string(line.Text[:start]))
-		}
-		slot.isAnchor, slot.prefix = true, u.coming
+	start := u.anchor(line.Text)
+	if start < 0 || start > longestPrefix {
+		return
+	}
+	slot.isAnchor, slot.prefix = true, shapeOf(string(line.Text[:start]))
+	for i := u.read - 2; i >= u.given && !u.queue[i%len(u.queue)].isAnchor; i-- {
+		u.queue[i%len(u.queue)].prefix = slot.prefix
 	}
 }
 

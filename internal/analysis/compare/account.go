@@ -113,10 +113,10 @@ func (c *Comparison) whyMissing(b benchmark, has *Cell, lacking int, known gaps,
 	if reason, found := known.find(record.Title(row.Package, has.fullName)); found {
 		return NoResult{Side: side, Reason: reason, Suite: row.Suite}
 	}
-	switch d := side.Diagnostics; {
+	switch {
 	case !row.Suite && unmatched.mayHold(row.Package, has.fullName):
 		return Indistinct{}
-	case !side.Listed && (len(d.Problems) > 0 || d.EndsInMidLine):
+	case !side.Listed && side.Diagnostics.MayLackSome:
 		return MayBeCutOff{Side: side}
 	}
 	return nil

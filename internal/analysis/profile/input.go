@@ -20,6 +20,7 @@ type Input struct {
 	Diagnostics Diagnostics  // but for those of its runs
 	// Digest is the same for two texts with the same results. It is 0 for a saved profile.
 	Digest uint64
+	Blocks map[uint64]bool // as in benchtext.File
 }
 
 // Run is what one run of the suite, or one saved profile, says about a host.
@@ -41,7 +42,10 @@ var ErrNoResults = errors.New("no benchmark results: want the output of `go test
 
 // FromText takes a file over, and refuses one without results. source may be "".
 func FromText(source string, file *benchtext.File) (*Input, error) {
-	in := &Input{Source: source, Digest: file.Digest, Benchmarks: make([]*Benchmark, 0, len(file.Others))}
+	in := &Input{
+		Source: source, Digest: file.Digest, Blocks: file.Blocks,
+		Benchmarks: make([]*Benchmark, 0, len(file.Others)),
+	}
 	for i, series := range file.Others {
 		if len(series.Metrics) > 0 {
 			in.Benchmarks = append(in.Benchmarks, benchmarkOf(file, series))
@@ -58,7 +62,8 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	case len(file.Gaps) > 0:
 		return nil, fmt.Errorf("no benchmark results (Benchmark%s: %s)", file.Gaps[0].Name, file.Gaps[0].Reason)
 	case len(file.Problems) > 0:
-		return nil, fmt.Errorf("no benchmark results (%s)", strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
+		return nil, fmt.Errorf("no benchmark results (%s)",
+			strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
 	default:
 		return nil, ErrNoResults
 	}
@@ -80,7 +85,7 @@ func (in *Input) AddRemarks(file *benchtext.File) {
 		skip := record.Skip{Benchmark: record.Title(gap.Package, gap.Name), Reason: gap.Reason}
 		in.Skipped = append(in.Skipped, Skip{Skip: skip})
 	}
-	d.EndsInMidLine = d.EndsInMidLine || file.EndsInMidLine
+	d.MayLackSome = d.MayLackSome || file.MayLackSome
 }
 
 func benchmarkOf(file *benchtext.File, series *benchtext.Series) *Benchmark {

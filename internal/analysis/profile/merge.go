@@ -75,7 +75,7 @@ func (d *Diagnostics) add(other Diagnostics) {
 			d.Problems = append(d.Problems, problem)
 		}
 	}
-	d.EndsInMidLine = d.EndsInMidLine || other.EndsInMidLine
+	d.MayLackSome = d.MayLackSome || other.MayLackSome
 	for _, note := range other.Notes {
 		d.note(note)
 	}

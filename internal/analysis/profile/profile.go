@@ -56,8 +56,8 @@ type Diagnostics struct {
 	Notes []Warning
 	// Problems holds the reader's words for failures, damaged lines and cut-off output.
 	Problems []string
-	// EndsInMidLine says that a text may have been cut between two packages.
-	EndsInMidLine bool
+	// MayLackSome says that a benchmark that is not there may have been lost.
+	MayLackSome bool
 }
 
 // Case is the figure of one of the suite's benchmarks.

@@ -2,106 +2,17 @@ package profile
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"math"
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
-	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Counting a sample twice would narrow the intervals for nothing. The suite's runs
 // have timestamps, which say when two inputs overlap. Other benchmarks have only their samples.
-
-// onceEach returns the runs in their order, each less what a fuller one holds too.
-func (p *Profile) onceEach(runs []*Run) []*Run {
-	fullestFirst := slices.Clone(runs)
-	slices.SortStableFunc(fullestFirst, func(a, b *Run) int {
-		return cmp.Or(len(b.Diagnostics.Runs)-len(a.Diagnostics.Runs), b.sampleCount()-a.sampleCount())
-	})
-	trimmed := make(map[*Run]*Run, len(runs))
-	var counted []*Run
-	for _, r := range fullestFirst {
-		trimmed[r] = r
-		if !r.hasFacts() {
-			continue
-		}
-		var overlapping []*Run
-		for _, earlier := range counted {
-			if earlier.sharesRunWith(r) {
-				overlapping = append(overlapping, earlier)
-			}
-		}
-		if len(overlapping) > 0 {
-			trimmed[r] = r.without(overlapping)
-			p.Diagnostics.note(RepeatedRun{Source: r.Source})
-		}
-		counted = append(counted, r)
-	}
-	once := make([]*Run, len(runs))
-	for i, r := range runs {
-		once[i] = trimmed[r]
-	}
-	return once
-}
-
-func (r *Run) sampleCount() (n int) {
-	for _, c := range r.Cases {
-		n += len(c.Samples)
-	}
-	return n
-}
-
-func (r *Run) sharesRunWith(other *Run) bool {
-	return slices.ContainsFunc(r.Diagnostics.Runs, func(t int64) bool { return slices.Contains(other.Diagnostics.Runs, t) })
-}
-
-// without returns a copy that lacks the others' runs and samples. A merged
-// profile does not say which run a sample is from, so samples are told by their values.
-func (r *Run) without(others []*Run) *Run {
-	type sample struct {
-		name          record.Name
-		value, second float64
-	}
-	sampleAt := func(c *Case, i int) sample {
-		if c.Second == nil || len(c.Second.Samples) != len(c.Samples) {
-			return sample{c.Name, c.Samples[i], 0}
-		}
-		return sample{c.Name, c.Samples[i], c.Second.Samples[i]}
-	}
-	rest := new(*r)
-	d := &rest.Diagnostics
-	held := map[sample]int{}
-	for _, other := range others {
-		d.Runs = slices.DeleteFunc(slices.Clone(d.Runs), func(t int64) bool { return slices.Contains(other.Diagnostics.Runs, t) })
-		for _, c := range other.Cases {
-			for i := range c.Samples {
-				held[sampleAt(c, i)]++
-			}
-		}
-	}
-	// Nor does it give each run's rounds.
-	left, all := len(d.Runs), len(r.Diagnostics.Runs)
-	d.RoundsPlanned, d.RoundsCompleted = d.RoundsPlanned*left/all, d.RoundsCompleted*left/all
-	d.Partial = d.Partial && left > 0
-	rest.Cases = nil
-	for _, c := range r.Cases {
-		var values, seconds []float64
-		for i := range c.Samples {
-			s := sampleAt(c, i)
-			if held[s] > 0 {
-				held[s]--
-				continue
-			}
-			values = append(values, s.value)
-			if s.second != 0 {
-				seconds = append(seconds, s.second)
-			}
-		}
-		if len(values) > 0 && left > 0 {
-			rest.Cases = append(rest.Cases, NewCase(c.Name, c.Setup, values, seconds))
-		}
-	}
-	return rest
-}
 
 // series is one input's samples of a benchmark, or of a case that has no host facts.
 type series struct {
@@ -117,7 +28,7 @@ func (in *Input) samplesBySeries() map[series][]float64 {
 	}
 	for _, r := range in.Runs {
 		for _, c := range r.Cases {
-			if c.Setup == nil {
+			if !r.hasFacts() {
 				all[series{name: c.Name.String()}] = c.Samples
 			}
 		}
@@ -125,7 +36,8 @@ func (in *Input) samplesBySeries() map[series][]float64 {
 	return all
 }
 
-// withoutRepeats returns the inputs in their order, each less the series, or the parts of them, that a fuller one holds too.
+// withoutRepeats returns the inputs in their order, each less the series, or the parts of them,
+// that a fuller one holds too.
 func (p *Profile) withoutRepeats(inputs []*Input) []*Input {
 	if len(inputs) < 2 {
 		return inputs
@@ -141,23 +53,20 @@ func (p *Profile) withoutRepeats(inputs []*Input) []*Input {
 	slices.SortStableFunc(fullestFirst, func(a, b *Input) int { return sizes[b] - sizes[a] })
 	once := slices.Clone(inputs)
 	for i, in := range fullestFirst {
-		own := map[series]span{}
+		own := map[series]repeated{}
 		for _, fuller := range fullestFirst[:i] {
-			whole := in.isWithin(fuller, samples[in], samples[fuller])
+			whole, mayOverlap := in.isWithin(fuller, samples[in], samples[fuller]), in.mayOverlap(fuller)
 			for key, values := range samples[in] {
-				kept, trimmed := own[key]
-				if !trimmed {
-					kept = span{0, len(values)}
-				}
 				if whole {
-					own[key] = span{}
-				} else if rest := kept.without(values, samples[fuller][key]); rest != kept {
-					own[key] = rest
+					own[key] = slices.Repeat(repeated{true}, len(values))
+				} else if mayOverlap {
+					own[key] = own[key].with(values, samples[fuller][key])
 				}
 			}
 		}
+		maps.DeleteFunc(own, func(_ series, marks repeated) bool { return marks == nil })
 		if len(own) > 0 {
-			once[slices.Index(inputs, in)] = in.keeping(own)
+			once[slices.Index(inputs, in)] = in.without(own)
 			p.Diagnostics.note(RepeatedRun{Source: in.Source})
 		}
 	}
@@ -178,29 +87,65 @@ func (in *Input) isWithin(fuller *Input, own, theirs map[series][]float64) bool 
 	return in.Digest == fuller.Digest || !bothTexts || varies
 }
 
-// span is the part of a series that is not a repeat.
-type span struct{ from, to int }
+// mayOverlap reports whether two inputs can hold some of the same runs. Only of two texts is that known.
+func (in *Input) mayOverlap(other *Input) bool {
+	for digest := range in.Blocks {
+		if other.Blocks[digest] {
+			return true
+		}
+	}
+	return in.Digest == 0 || other.Digest == 0
+}
 
-// without takes off the samples that theirs has too: all of them, or those at either end of both.
-func (s span) without(values, theirs []float64) span {
-	const telling = 3 // distinct values in a row, which chance does not repeat
-	own := values[s.from:s.to]
-	if distinct(own) >= telling && indexOfRun(theirs, own) >= 0 {
-		return span{}
+// repeated marks the samples of a series that another input holds too. It is nil if there are none.
+type repeated []bool
+
+// with also marks each stretch of values that is in theirs, and too long to be so by chance.
+func (r repeated) with(values, theirs []float64) repeated {
+	const chance = 0.001
+	alignments := float64(len(values) * len(theirs))
+	needed := math.Ceil(math.Log(chance/alignments) / math.Log(collisionRate(values, theirs)))
+	if !(needed > 0 && needed <= float64(min(len(values), len(theirs)))) {
+		return r
 	}
-	for n := min(len(own)-1, len(theirs)); n >= telling; n-- {
-		isShared := func(part []float64) bool {
-			atAnEnd := slices.Equal(part, theirs[:n]) || slices.Equal(part, theirs[len(theirs)-n:])
-			return atAnEnd && distinct(part) >= telling
+	length := int(needed)
+	stretches := map[string]bool{}
+	for i := range len(theirs) - length + 1 {
+		stretches[fmt.Sprint(theirs[i:i+length])] = true
+	}
+	for i := range len(values) - length + 1 {
+		if !stretches[fmt.Sprint(values[i:i+length])] {
+			continue
 		}
-		switch {
-		case isShared(own[:n]):
-			return span{s.from + n, s.to}.without(values, theirs)
-		case isShared(own[len(own)-n:]):
-			return span{s.from, s.to - n}.without(values, theirs)
+		if r == nil {
+			r = make(repeated, len(values))
+		}
+		copy(r[i:], slices.Repeat(repeated{true}, length))
+	}
+	return r
+}
+
+// collisionRate estimates how often two samples are equal by chance, from the pairs within each series.
+func collisionRate(all ...[]float64) float64 {
+	equal, pairs := 0.5, 1.0 // so that none seen does not mean never
+	for _, values := range all {
+		counts := map[float64]float64{}
+		for i, v := range values {
+			equal, pairs = equal+counts[v], pairs+float64(i)
+			counts[v]++
 		}
 	}
-	return s
+	return equal / pairs
+}
+
+// unmarked returns the rest of the samples.
+func (r repeated) unmarked(samples []float64) (rest []float64) {
+	for i, v := range samples {
+		if i >= len(r) || !r[i] {
+			rest = append(rest, v)
+		}
+	}
+	return rest
 }
 
 func distinct(values []float64) int { return len(slices.Compact(slices.Sorted(slices.Values(values)))) }
@@ -214,31 +159,35 @@ func indexOfRun(values, run []float64) int {
 	return -1
 }
 
-// keeping returns a copy with only that part of each listed series.
-func (in *Input) keeping(parts map[series]span) *Input {
+// without returns a copy that lacks the marked samples.
+func (in *Input) without(marks map[series]repeated) *Input {
 	rest := new(*in)
 	rest.Benchmarks, rest.Runs = nil, nil
 	for _, b := range in.Benchmarks {
-		part, trimmed := parts[series{*b.Context, b.Name}]
-		if trimmed && part.from == part.to {
-			continue
-		}
-		if trimmed {
+		if r := marks[series{*b.Context, b.Name}]; r != nil {
 			b = new(*b)
 			b.Metrics = slices.Clone(b.Metrics)
 			for i, m := range b.Metrics {
-				b.Metrics[i].Samples = m.Samples[min(part.from, len(m.Samples)-1):min(part.to, len(m.Samples))]
+				b.Metrics[i].Samples = r.unmarked(m.Samples)
+			}
+			b.Metrics = slices.DeleteFunc(b.Metrics, func(m Metric) bool { return len(m.Samples) == 0 })
+		}
+		if len(b.Metrics) > 0 {
+			rest.Benchmarks = append(rest.Benchmarks, b)
+		}
+	}
+	for _, whole := range in.Runs {
+		run := new(*whole)
+		run.Cases = nil
+		for _, c := range whole.Cases {
+			if r := marks[series{name: c.Name.String()}]; r != nil && !whole.hasFacts() {
+				c = NewCase(c.Name, nil, r.unmarked(c.Samples), r.unmarked(cmp.Or(c.Second, &stats.Summary{}).Samples))
+			}
+			if len(c.Samples) > 0 {
+				run.Cases = append(run.Cases, c)
 			}
 		}
-		rest.Benchmarks = append(rest.Benchmarks, b)
-	}
-	for _, r := range in.Runs {
-		r = new(*r)
-		r.Cases = filter(r.Cases, func(c *Case) bool {
-			part, trimmed := parts[series{name: c.Name.String()}]
-			return c.Setup != nil || !trimmed || part.from != part.to
-		})
-		rest.Runs = append(rest.Runs, r)
+		rest.Runs = append(rest.Runs, run)
 	}
 	return rest
 }

@@ -121,3 +121,17 @@ func TestPlainGoIsLabelled(t *testing.T) {
 		t.Errorf("got %+v and %q", setup, p.Warnings)
 	}
 }
+
+func TestAPanicInProgressFreesTheWorkers(t *testing.T) {
+	before := runtime.NumGoroutine()
+	func() {
+		defer func() { _ = recover() }()
+		options := ridgeline.Options{Quick: true, Bench: "Clock", Progress: func(int, int) { panic("the caller's") }}
+		t.Error("Progress was not called:", ridgeline.Run(t.Context(), options, io.Discard))
+	}()
+	for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+		if time.Since(start) > 10*time.Second {
+			t.Fatalf("%d goroutines are left of %d", runtime.NumGoroutine(), before)
+		}
+	}
+}

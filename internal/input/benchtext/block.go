@@ -1,6 +1,7 @@
 package benchtext
 
 import (
+	"bytes"
 	"fmt"
 	"hash"
 	"hash/fnv"
@@ -17,17 +18,19 @@ type block struct {
 	open   bool   // a PASS is due
 	first  string // its first benchmark that is not the suite's
 
-	firstLine int
-	series    []*Series
-	names     map[string]bool // of series[:named], made only if a label asks
-	named     int
-	digest    hash.Hash64
+	calibrated bool // it has a count of iterations that nobody would ask for
+	firstLine  int
+	series     []*Series
+	names      map[string]bool // of series[:named], made only if a label asks
+	named      int
+	digest     hash.Hash64
 }
 
 // blocks is what is remembered of those that have ended.
 type blocks struct {
 	seen      map[uint64]bool
 	anonymous map[*Series]*sightings
+	last      block
 }
 
 // sightings is how a benchmark appeared in blocks that name no package.
@@ -42,8 +45,9 @@ func (p *parser) newBlock() {
 }
 
 // addToBlock comes before a result's values are added to its series.
-func (p *parser) addToBlock(s *Series) {
+func (p *parser) addToBlock(s *Series, iterations int) {
 	b := &p.block
+	b.calibrated = b.calibrated || iterations > 10 && iterations%10 != 0
 	p.labels.sawSample(s.Name, b.hasSampled)
 	if b.first == "" {
 		b.first, b.firstLine = s.Name, p.line.Number
@@ -73,14 +77,16 @@ func (b *block) hasSampled(name string) bool {
 func (p *parser) endBlock() {
 	p.confirmFailures()
 	p.abandon()
-	switch digest := p.block.digest.Sum64(); {
 	// Samples that never vary may well come out the same twice.
-	case p.blocks.seen[digest] && slices.ContainsFunc(p.block.series, variesInLastBlock):
-		p.dropBlock()
+	digest, varies := p.block.digest.Sum64(), slices.ContainsFunc(p.block.series, variesInLastBlock)
+	switch {
+	case p.blocks.seen[digest]:
+		p.dropBlock(p.block)
+		p.blocks.last = block{}
 	case p.block.headed && p.header.pkg == "":
 		p.checkAnonymous()
-		fallthrough
-	default:
+	}
+	if varies {
 		p.blocks.seen[digest] = true
 	}
 	p.newBlock()
@@ -98,14 +104,30 @@ func variesInLastBlock(s *Series) bool {
 	return len(times) > 1 && slices.Min(times) != slices.Max(times)
 }
 
-func (p *parser) dropBlock() {
-	for _, s := range p.block.series {
+// checkTimedEnd takes a line that ends a block. With the time on its "ok" line, and a count
+// of iterations that testing chose, even a block of single samples does not recur by chance.
+func (p *parser) checkTimedEnd(text []byte) {
+	last := p.blocks.last
+	if !last.calibrated || bytes.HasSuffix(text, []byte("PASS")) {
+		return
+	}
+	p.blocks.last = block{}
+	last.digest.Write(text)
+	digest := last.digest.Sum64()
+	if p.blocks.seen[digest] {
+		p.dropBlock(last)
+	}
+	p.blocks.seen[digest] = true
+}
+
+func (p *parser) dropBlock(b block) {
+	for _, s := range b.series {
 		for i, m := range s.Metrics {
 			s.Metrics[i].Values = m.Values[:m.earlier]
 		}
 		s.Metrics = slices.DeleteFunc(s.Metrics, func(m Metric) bool { return len(m.Values) == 0 })
 	}
-	p.notes.add(p.block.firstLine, "a run repeats an earlier one, sample for sample, and counts once")
+	p.notes.add(b.firstLine, "a run repeats an earlier one, sample for sample, and counts once")
 }
 
 // checkAnonymous looks for signs that blocks without a package are from different
@@ -119,7 +141,8 @@ func (p *parser) checkAnonymous() {
 			p.blocks.anonymous[s] = seen
 		}
 		if times := s.timesInLastBlock(); len(times) >= enough {
-			seen.lowestTop, seen.topBottom = min(seen.lowestTop, slices.Max(times)), max(seen.topBottom, slices.Min(times))
+			seen.lowestTop = min(seen.lowestTop, slices.Max(times))
+			seen.topBottom = max(seen.topBottom, slices.Min(times))
 		}
 		if seen.first != p.block.first || seen.topBottom > apart*seen.lowestTop {
 			p.problems.add(p.block.firstLine, fmt.Sprintf(

@@ -3,6 +3,7 @@ package benchtext
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"regexp"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -15,7 +16,7 @@ var (
 	unitLine = regexp.MustCompile(`(?:^|\s)(Unit \S+ .*)`)
 	outcome  = regexp.MustCompile(`--- (?:SKIP|FAIL): Benchmark(\S*)(?: \((\D.*)\)$)?`)
 	success  = regexp.MustCompile(`(?:^|[^\pL\d])PASS$|\bok\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s|$)|^ok\s{2,}\S+$`)
-	failure  = regexp.MustCompile(`--- FAIL: .*|FAIL\s+\S+\s+(?:[\d.]+s|\[[a-z ]+\])$`)
+	failure  = regexp.MustCompile(`--- FAIL: (?:Benchmark|Test|Fuzz|Example).*|FAIL\s+\S+\s+(?:[\d.]+s|\[[a-z ]+\])$`)
 	// A benchmark may print these too, so they count only if no PASS follows.
 	likelyFailure = regexp.MustCompile(`^(?:--- FAIL|FAIL\b|panic: |fatal error: |signal: |SIG[A-Z]+: |exit status [1-9])`)
 	stackTrace    = regexp.MustCompile(`^goroutine \d+ .*\]:$`)
@@ -37,9 +38,10 @@ func (p *parser) cleanLine() error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
+	mayBeLog := text[0] == '\t' || bytes.HasPrefix(text, []byte("    "))
 	text = bytes.TrimLeft(text, " \t")
-	if indented {
-		if message := testLog.FindSubmatch(text); message != nil {
+	if mayBeLog {
+		if message := testLog.FindSubmatch(text); message != nil && !p.hasDueResult(text) {
 			p.lastLog = string(message[1])
 			return nil
 		}
@@ -71,13 +73,17 @@ func (p *parser) readOther(text []byte, indented bool) {
 		p.block.open = p.block.open && string(text) != "FAIL"
 	case (has("PASS") || has("ok")) && success.Match(text) && !p.started.awaited:
 		p.failures = nil
+		if p.block.first != "" || p.block.headed {
+			p.blocks.last = p.block
+		}
 		p.endBlock()
+		p.checkTimedEnd(text)
 		p.keep([]byte("PASS"))
 	case has("Unit ") && unitLine.Match(text):
 		p.addDirection(unitLine.FindSubmatch(text)[1])
 	case !p.block.open && stackTrace.Match(text):
 		p.confirmFailures()
-	case IsTestEvent(text) || p.line.Unfinished && text[0] == '{':
+	case (IsTestEvent(text) || p.line.Unfinished && text[0] == '{') && !json.Valid(text):
 		p.problems.add(p.line.Number, "a line of JSON is cut off or damaged")
 	case p.line.Unfinished:
 		p.readCutLine(text)
@@ -88,7 +94,7 @@ func (p *parser) readOther(text []byte, indented bool) {
 
 // readCutLine takes a last line that lacks its newline, and is nothing whole.
 func (p *parser) readCutLine(text []byte) {
-	p.EndsInMidLine = true
+	p.MayLackSome = true
 	starts := func(word string) bool { return bytes.HasPrefix([]byte(word), text) }
 	switch {
 	case len(text) > 1 && starts(record.Prefix+`{"`):

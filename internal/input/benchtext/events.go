@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/input"
@@ -20,13 +21,22 @@ func IsTestEvent(text []byte) bool {
 	return bytes.Contains(first, []byte(`"Action":`))
 }
 
+var action = regexp.MustCompile(`"Action": ?"(?:output|start|run|pause|cont|pass|fail|skip|bench|attr|artifacts|build-\w+)"`)
+
 // eventStart returns where in a line an event starts, after any prefix, or -1.
 func eventStart(line []byte) int {
-	action := bytes.Index(line, []byte(`"Action":`))
-	if action < 0 {
+	if !bytes.Contains(line, []byte(`"Action":`)) {
 		return -1
 	}
-	return bytes.IndexByte(line[:action], '{')
+	at := action.FindIndex(line)
+	if at == nil {
+		return -1
+	}
+	start := bytes.IndexByte(line[:at[0]], '{')
+	if name, _ := findName(line[:max(start, 0)]); name.padded {
+		return -1 // the benchmark printed it
+	}
+	return start
 }
 
 // maxPartial limits the packages that can be in mid-line at once.

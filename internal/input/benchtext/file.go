@@ -33,10 +33,12 @@ type File struct {
 	Problems []string
 	// Notes names what was left out without putting the rest in doubt.
 	Notes []string
-	// EndsInMidLine says that the text may have been cut between two blocks.
-	EndsInMidLine bool
+	// MayLackSome says that a benchmark that is not in the text may have been lost from it.
+	MayLackSome bool
 	// Digest is the same for two texts with the same result lines.
 	Digest uint64
+	// Blocks holds the same for each block whose samples vary.
+	Blocks map[uint64]bool
 }
 
 // Gap is a benchmark without a result, and why.

@@ -9,6 +9,7 @@ import (
 type header struct {
 	goos      string // on the last line, which the next one may show to be a header's
 	goosAlone bool   // nothing was before it
+	goarch    string
 	pkg       string // in force
 	target    string // from Bazel's heading, since its binaries print no pkg line
 	// fresh holds the standard keys that were given since the last block.
@@ -37,13 +38,18 @@ func (p *parser) readHeader(text []byte) bool {
 		if start := findGOARCH(text); start >= 0 {
 			p.startBlock()
 			p.setStandard("goos", goos)
-			p.setStandard("goarch", string(bytes.TrimSpace(text[start+len("goarch: "):])))
+			p.header.goarch = string(bytes.TrimSpace(text[start+len("goarch: "):]))
+			p.setStandard("goarch", p.header.goarch)
 			return true
 		}
 		if p.header.goosAlone && !p.started.running {
 			p.setStandard("goos", goos)
 		}
 		p.block.open = p.block.open || p.line.Unfinished
+	}
+	// The header's own line again, without its goos line, is from another run's header.
+	if p.block.headed && findGOARCH(text) >= 0 && bytes.HasSuffix(bytes.TrimSpace(text), []byte(" "+p.header.goarch)) {
+		p.problems.add(p.line.Number, "the lines of two runs are mixed: save each one's output apart")
 	}
 	if bytes.Contains(text, []byte("goos: ")) {
 		if at := goosLine.FindSubmatchIndex(text); at != nil {

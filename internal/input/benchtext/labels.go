@@ -13,7 +13,8 @@ import (
 
 const (
 	maxLabels = 64
-	maxLabel  = 256 // bytes of a key or a value
+	maxValues = 1024 // remembered of one key
+	maxLabel  = 256  // bytes of a key or a value
 )
 
 // A "key: value" line is configuration, which keeps results apart, or else just
@@ -29,15 +30,14 @@ type setting struct{ key, value string }
 
 // label is the evidence about one key.
 type label struct {
-	firstLine  int
-	firstValue string
-	follower   string // the first benchmark after its last line
-	followed   int    // how many of its lines had one
+	firstLine int
+	values    map[string]bool // up to maxValues
+	follower  string          // the first benchmark after its last line
+	followed  int             // how many of its lines had one
 
 	whileRunning bool // it came between a benchmark's name and its numbers
 	inHeader     bool // it came where no benchmark can print
 	outside      bool // it came before a block's first result, or in no block
-	changes      bool
 	hasWords     bool // a value is not an amount
 	separates    bool // it came between two samples of one benchmark in one block
 	governs      bool // one line was followed by several samples of one benchmark
@@ -51,14 +51,20 @@ func (l *label) isPrinted() bool {
 	case l.inHeader:
 		return false
 	case !l.governs && l.followed >= often:
-		return !l.outside || !l.hasWords
+		// Settings that take turns recur, and measurements do not.
+		takesTurns := l.changes() && 2*len(l.values) <= min(l.followed, maxValues)
+		return !l.outside || !l.hasWords && !takesTurns
 	case l.outside:
 		return false
 	case l.separates:
 		return !l.governs && !l.hasWords
 	}
-	return !l.changes || !l.hasWords
+	return !l.changes() || !l.hasWords
 }
+
+func (l *label) changes() bool { return len(l.values) > 1 }
+
+var importPath = regexp.MustCompile(`^\S*[./]\S*\w$`)
 
 var amount = regexp.MustCompile(`^[-+]?\d[\d.,:]*(?:e[-+]?\d+)? ?[\pL%/]*$`)
 
@@ -70,7 +76,10 @@ func (p *parser) readLabel(text []byte) {
 		return
 	}
 	key, value := string(name), string(rest[:min(len(rest), maxLabel)])
-	midBlock := p.block.headed && p.block.first != ""
+	midBlock := p.started.running || p.block.headed && p.block.first != ""
+	if key == "pkg" && midBlock && !importPath.MatchString(value) {
+		key = "package" // judged like any other label
+	}
 	if isStandardKey(key) {
 		if p.started.running || midBlock && (amount.MatchString(value) || p.copyTo != nil) {
 			return
@@ -81,7 +90,7 @@ func (p *parser) readLabel(text []byte) {
 		}
 		return
 	}
-	l := p.label(key, value)
+	l := p.label(key)
 	if l == nil {
 		return
 	}
@@ -92,7 +101,10 @@ func (p *parser) readLabel(text []byte) {
 	l.inHeader = l.inHeader || p.block.headed && !midBlock
 	if value != "" {
 		l.outside, l.follower = l.outside || !midBlock, ""
-		l.changes, l.hasWords = l.changes || value != l.firstValue, l.hasWords || !amount.MatchString(value)
+		l.hasWords = l.hasWords || !amount.MatchString(value)
+		if len(l.values) < maxValues {
+			l.values[value] = true
+		}
 		if !slices.Contains(p.labels.watched, l) {
 			p.labels.watched = append(p.labels.watched, l)
 		}
@@ -102,13 +114,13 @@ func (p *parser) readLabel(text []byte) {
 }
 
 // label returns nil for a key that is not to be kept.
-func (p *parser) label(key, value string) *label {
+func (p *parser) label(key string) *label {
 	switch {
 	case p.copyTo != nil:
 		return nil
 	case p.labels.byKey[key] != nil:
 	case len(p.labels.byKey) < maxLabels:
-		p.labels.byKey[key] = &label{firstLine: p.line.Number, firstValue: value}
+		p.labels.byKey[key] = &label{firstLine: p.line.Number, values: map[string]bool{}}
 	case !p.started.running:
 		p.notes.add(p.line.Number, fmt.Sprintf(`keys of "key: value" lines after the first %d are ignored`, maxLabels))
 	}
@@ -166,7 +178,10 @@ func (p *parser) dropPrintedLabels() {
 		if !slices.ContainsFunc(settings, printed) {
 			return false
 		}
-		key := seriesKey{context: p.intern(slices.DeleteFunc(slices.Clone(settings), printed), *s.Context), name: s.Name}
+		key := seriesKey{
+			context: p.intern(slices.DeleteFunc(slices.Clone(settings), printed), *s.Context),
+			name:    s.Name,
+		}
 		whole := p.series[key]
 		if whole == nil {
 			s.Context, p.series[key] = key.context, s
@@ -176,9 +191,10 @@ func (p *parser) dropPrintedLabels() {
 			whole.add(m.Unit, m.Values...)
 		}
 		for _, dropped := range settings {
-			if l := p.labels.byKey[dropped.key]; l != nil && printed(dropped) && l.changes && !l.whileRunning {
+			if l := p.labels.byKey[dropped.key]; l != nil && printed(dropped) && l.changes() && !l.whileRunning {
 				p.notes.add(l.firstLine, fmt.Sprintf(
-					"the lines that start with %q are taken for a benchmark's own output, and not for configuration", dropped.key+":"))
+					"the lines that start with %q are taken for a benchmark's own output, and not for configuration",
+					dropped.key+":"))
 			}
 		}
 		return true

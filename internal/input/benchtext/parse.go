@@ -27,13 +27,14 @@ type parser struct {
 	// copyTo, unless nil, gets the clean text of a single process, in which no label is configuration.
 	copyTo *bytes.Buffer
 
-	started  started
-	header   header
-	block    block
-	blocks   blocks
-	labels   labels
-	lastLog  string // of b.Log or b.Skip
-	failures []remark
+	started   started
+	header    header
+	block     block
+	blocks    blocks
+	labels    labels
+	announced string // the last name on a line of its own
+	lastLog   string // of b.Log or b.Skip
+	failures  []remark
 
 	context  *Context // nil when the configuration may have changed
 	contexts map[Context]*Context
@@ -87,13 +88,15 @@ func parse(r io.Reader, copyTo *bytes.Buffer) (*File, error) {
 
 func (p *parser) finish() {
 	unclosed := p.block.open || p.header.goos != ""
+	cutInBlock := unclosed && (p.block.headed || p.block.first == "")
 	p.endBlock()
+	p.MayLackSome = p.MayLackSome || cutInBlock || len(p.problems.first) > 0
 	p.dropPrintedLabels()
 	p.Problems, p.Notes = p.problems.list("with failures or damage"), p.notes.list("like these")
 	if unclosed {
 		p.Problems = append(p.Problems, "the output ends without PASS or ok, so it may be cut off")
 	}
-	p.Digest = p.digest.Sum64()
+	p.Digest, p.Blocks = p.digest.Sum64(), p.blocks.seen
 }
 
 // Read gives benchfmt the next clean line.

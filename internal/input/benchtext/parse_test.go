@@ -108,7 +108,8 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestLimits(t *testing.T) {
-	if _, err := Parse(input.Limit(endless('x'), 1<<22, errors.ErrUnsupported)); !errors.Is(err, errors.ErrUnsupported) {
+	if _, err := Parse(input.Limit(endless('x'), 1<<22, errors.ErrUnsupported)); !errors.Is(err,
+		errors.ErrUnsupported) {
 		t.Errorf("an endless line gave %v", err)
 	}
 	if _, err := Parse(input.Limit(endless('\n'), 1<<16, errors.ErrUnsupported)); !errors.Is(err,

@@ -38,6 +38,8 @@ func (p *parser) readResult(text []byte) bool {
 	}
 	numbers := findNumbers(name.rest)
 	switch {
+	case p.started.running && !name.spaced && !numbers.timed && len(name.rest) > 0:
+		return p.readLateNumbers(text)
 	case numbers.text != nil && name.goesWith(numbers):
 		p.start(name)
 		p.passResult(name.text, numbers)
@@ -46,7 +48,7 @@ func (p *parser) readResult(text []byte) bool {
 		p.started.running, p.started.awaited = true, true
 		p.started.damaged = len(name.rest) > 0 && isDigit(name.rest[0])
 		if len(name.rest) > 0 {
-			p.readOther(name.rest, true)
+			p.readOther(name.rest, false)
 		}
 	case p.started.awaited || !name.first:
 		return p.readLateNumbers(text)
@@ -56,18 +58,28 @@ func (p *parser) readResult(text []byte) bool {
 	case len(name.rest) == 0 || name.spaced: // from -v, or from a log that has lost its tabs
 		p.start(name)
 		p.started.running, p.started.awaited = true, p.line.Unfinished
+		p.announced = string(name.text)
 	default:
 		return false
 	}
 	return true
 }
 
+// hasDueResult reports whether a line holds the result of the benchmark that -v has announced.
+func (p *parser) hasDueResult(text []byte) bool {
+	name, _ := findName(text)
+	return name.padded && p.announced != "" && bytes.HasPrefix(name.text, []byte(p.announced))
+}
+
 // readLateNumbers takes numbers that a benchmark's printing has parted from its name.
 func (p *parser) readLateNumbers(text []byte) bool {
+	numbers := findNumbers(text)
 	if p.started.name == nil {
+		if numbers.timed && numbers.tabbed && !bytes.Contains(text, []byte(namePrefix)) {
+			p.problems.add(p.line.Number, "a result has no name, or a benchmark printed a line just like one")
+		}
 		return false
 	}
-	numbers := findNumbers(text)
 	if numbers.text == nil || !numbers.timed && (!numbers.tabbed || !p.started.awaited) {
 		return false
 	}
@@ -142,7 +154,8 @@ func findName(line []byte) (name foundName, found bool) {
 		word, rest := cutField(line[start:])
 		offset = start + len(word)
 		// Printed text may run into the name, and have a name in it too.
-		if last := bytes.LastIndex(word, []byte(namePrefix)); last > 0 && !goName.Match(word) && goName.Match(word[last:]) {
+		if last := bytes.LastIndex(word, []byte(namePrefix)); last > 0 && !goName.Match(word) &&
+			goName.Match(word[last:]) {
 			start, word = start+last, word[last:]
 		}
 		if next, _ := utf8.DecodeRune(word[len(namePrefix):]); unicode.IsLower(next) || next == ':' {

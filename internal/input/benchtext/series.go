@@ -55,7 +55,7 @@ func (p *parser) addResult(result *benchfmt.Result) error {
 		// The suite's facts say whether its run is whole.
 		p.block.open = p.block.first != ""
 	} else {
-		p.addToBlock(s)
+		p.addToBlock(s, result.Iters)
 	}
 	p.digest.Write(p.line.Text)
 	p.keep(p.line.Text)

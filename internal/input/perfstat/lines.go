@@ -42,14 +42,15 @@ var (
 		`(?:(msec|ms|ns|Joules|MiB|[Bb]ytes)\s+)?([A-Za-z]\S*)(\s*$|\s+[#(].*|\s\s.*)`)
 	textCgroup = regexp.MustCompile(`^(?: \(msec\))?\s\s+([^\s#(\[]\S*)\s*(?:$|[#(])`)
 	// A line that only goes on with the event above, or names a group of metrics.
-	isContinuation = regexp.MustCompile(`^\s*(?:` + timePattern + `\s+)?(?:(?:` + corePattern + `)\s+(?:\d+\s+)?)?(?:[A-Z]\w+ \(\w+\)\s*)?#`)
-	afterThread    = regexp.MustCompile(`^\s*` + threadPattern + `([,;|\t:])[\d<]`)
-	textMetric     = regexp.MustCompile(`#\s+(` + decimal + `) %\s+(\w+)`)
-	textCounted    = regexp.MustCompile(`\((` + decimal + `)%\)\s*$`)
-	textDeviation  = regexp.MustCompile(`\+-\s*(` + decimal + `)%`)
-	leadingTime    = regexp.MustCompile(`^\s*(` + timePattern + `)`)
-	metricGroup    = regexp.MustCompile(`(?:Topdown|Pipeline)L\d \((\w+)\)`)
-	separated      = regexp.MustCompile(`^\s*(?:` + timePattern + `|` + corePattern +
+	isContinuation = regexp.MustCompile(`^\s*(?:` + timePattern + `\s+)?(?:(?:` +
+		corePattern + `)\s+(?:\d+\s+)?)?(?:[A-Z]\w+ \(\w+\)\s*)?#`)
+	afterThread   = regexp.MustCompile(`^\s*` + threadPattern + `([,;|\t:])[\d<]`)
+	textMetric    = regexp.MustCompile(`#\s+(` + decimal + `) %\s+(\w+)`)
+	textCounted   = regexp.MustCompile(`\((` + decimal + `)%\)\s*$`)
+	textDeviation = regexp.MustCompile(`\+-\s*(` + decimal + `)%`)
+	leadingTime   = regexp.MustCompile(`^\s*(` + timePattern + `)`)
+	metricGroup   = regexp.MustCompile(`(?:Topdown|Pipeline)L\d \((\w+)\)`)
+	separated     = regexp.MustCompile(`^\s*(?:` + timePattern + `|` + corePattern +
 		`|` + absent + `|\d+(?:\.\d+|,\d\d)?|)([,;|\t:])`)
 )
 
@@ -117,7 +118,8 @@ func jsonRow(line string) (r row, ok bool) {
 	text := func(key string) string { return strings.Trim(string(fields[key]), `"`) }
 	r = row{
 		time: text("interval"), cgroup: text("cgroup"), isThread: text("thread") != "", running: text("event-runtime"),
-		part: text("core") + text("cache") + text("cluster") + text("die") + text("socket") + text("node") + text("thread"),
+		part: text("core") + text("cache") + text("cluster") + text("die") + text("socket") +
+			text("node") + text("thread"),
 		// Every count has six decimals in this form.
 		count: strings.TrimSuffix(text("counter-value"), ".000000"),
 		unit:  text("unit"), event: text("event"), counted: text("pcnt-running"), deviation: text("variance"),

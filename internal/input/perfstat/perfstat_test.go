@@ -133,16 +133,20 @@ func TestShapesOfOutput(t *testing.T) {
 		text  string
 		facts []string
 	}{
-		"cgroups as text": {heading + "  100      cycles     a.scope\n  50      instructions     a.scope #  0.50  insn per cycle\n" +
-			"  1,000      cycles     /\n  3,000      instructions     /\n", []string{"2 runs", "0: /IPC 0.50", "1: /IPC 3.00"}},
+		"cgroups as text": {heading +
+			"  100      cycles     a.scope\n  50      instructions     a.scope #  0.50  insn per cycle\n" +
+			"  1,000      cycles     /\n  3,000      instructions     /\n",
+			[]string{"2 runs", "0: /IPC 0.50", "1: /IPC 3.00"}},
 		"cgroups with -x and -I": {"1.000000000,100,,cycles,a,9,100.00,,\n1.000000000,7,,cycles,b,9,100.00,,\n" +
 			"2.000000000,100,,cycles,a,9,100.00,,\n2.000000000,8,,cycles,b,9,100.00,,\n",
 			[]string{"2 runs", "0: /cycles = 200", "1: /cycles = 15", "1: 1 counts, 2 intervals"}},
 		"cgroups with -j": {`{"counter-value" : "1.000000", "cgroup" : "a", "event" : "cycles"}` + "\n" +
 			`{"counter-value" : "2.000000", "cgroup" : "b", "event" : "cycles"}`, []string{"2 runs", "1: /cycles = 2"}},
-		"threads as text": {heading + "     Web Content-12          1,000      cycles\n  7z-13      500      cycles    #  1.0 GHz\n",
+		"threads as text": {heading +
+			"     Web Content-12          1,000      cycles\n  7z-13      500      cycles    #  1.0 GHz\n",
 			[]string{"0: 1 counts, 0 intervals, 2 cores, 0 notes", "0: /cycles = 1500"}},
-		"threads with -x": {"app-12,1000,,cycles,9,100.00,,\napp-13,500,,cycles,7,100.00,,\n", []string{"1 runs", "0: /cycles = 1500"}},
+		"threads with -x": {"app-12,1000,,cycles,9,100.00,,\napp-13,500,,cycles,7,100.00,,\n",
+			[]string{"1 runs", "0: /cycles = 1500"}},
 		"caches with -j": {`{"cache" : "S0-D0-L3-ID0", "counter-value" : "1.000000", "event" : "cycles"}` + "\n" +
 			`{"cache" : "S0-D0-L3-ID1", "counter-value" : "2.000000", "event" : "cycles"}`, []string{"0: /cycles = 3"}},
 		"appended runs": {"0.83,msec,task-clock,831453,100.00,,\n50,,page-faults,831453,100.00,,\n" +
@@ -151,18 +155,25 @@ func TestShapesOfOutput(t *testing.T) {
 		"a repeated event, by CPU and over time": {"1.000100000,CPU0,10,,cycles,9,100.00,,\n1.000100000,CPU0,20,,instructions,9,100.00,,\n" +
 			"1.000100000,CPU0,10,,cycles,9,100.00,,\n2.000100000,CPU0,10,,cycles,9,100.00,,\n2.000100000,CPU0,20,,instructions,9,100.00,,\n",
 			[]string{"0: /IPC 2.00", "0: 2 counts, 2 intervals, 1 cores, 1 notes"}},
+		"an idle interval": {"1.000000000,<not counted>,,cycles,0,100.00,,\n2.000000000,5,,cycles,9,100.00,,\n",
+			[]string{"0: /cycles = 5 at 1"}},
 		"older milliseconds": {heading + "  2000.123456      task-clock (msec)   #  0.999 CPUs utilized\n" +
 			"  6,000,000,000      cycles   #  3.000 GHz\n      #  0.10  stalled cycles per insn  (66.70%)\n",
 			[]string{"0: /clock 3.00", "0: /cycles = 6000000000 at 0.667"}},
-		"older milliseconds with -x": {"2000.123456,,task-clock,2000123456,100.00\n", []string{"0: /task-clock = 2000.123456"}},
-		"a clock that cannot be":     {heading + "  2,000      task-clock\n  6,000,000,000      cycles\n", []string{"0: 2 counts, 0 intervals, 0 cores, 1 notes"}},
-		"second-level metrics alone": {heading + "  1      a   #  4.9 %  bad_speculation_mispredicts\n  #  0.1 %  bad_speculation_pipeline_restarts\n" +
+		"older milliseconds with -x": {"2000.123456,,task-clock,2000123456,100.00\n",
+			[]string{"0: /task-clock = 2000.123456"}},
+		"a clock that cannot be": {heading + "  2,000      task-clock\n  6,000,000,000      cycles\n",
+			[]string{"0: 2 counts, 0 intervals, 0 cores, 1 notes"}},
+		"second-level metrics alone": {heading +
+			"  1      a   #  4.9 %  bad_speculation_mispredicts\n  #  0.1 %  bad_speculation_pipeline_restarts\n" +
 			"  #  11.0 %  backend_bound_cpu\n  #  44.0 %  backend_bound_memory\n  #  29.0 %  retiring_fastpath\n  #  1.0 %  retiring_microcode\n" +
 			"  #  4.0 %  frontend_bound_bandwidth\n  #  6.0 %  frontend_bound_latency\n",
 			[]string{"0: /retiring 30.0%", "0: /frontend 10.0%", "0: /backend 55.0%", "0: /memory 44.0%"}},
-		"a row that is not understood": {heading + "  1      cycles\n  odd  thing   22      instructions   #  4.9 %  retiring\n",
+		"a row that is not understood": {heading +
+			"  1      cycles\n  odd  thing   22      instructions   #  4.9 %  retiring\n",
 			[]string{"0: 1 counts, 0 intervals, 0 cores, 2 notes"}},
-		"a log's prefix": {"#9 1.20  Performance counter stats for 'x':\n#9 1.21\n#9 10.1    7      cycles\n", []string{"0: /cycles = 7 "}},
+		"a log's prefix": {"#9 1.20  Performance counter stats for 'x':\n#9 1.21\n#9 10.1    7      cycles\n",
+			[]string{"0: /cycles = 7 "}},
 	} {
 		expect(t, name, []byte(c.text), c.facts)
 	}

@@ -65,7 +65,11 @@ func (b *building) endsBefore(r row) bool {
 	if earlier == 0 || enabled == 0 {
 		return false
 	}
-	const skew, rounding = 0.002, 0.0001 // of the times, and of the share that was counted
+	// No metric needs the clock twice.
+	if isClock(count.Event) && len(b.Counts) > 1 && b.Counts[0].Event == count.Event {
+		return true
+	}
+	const skew, rounding = 0.0002, 0.0001 // of the times, and of the share that was counted
 	return math.Abs(enabled/earlier-1) > skew+rounding/count.Counted
 }
 
@@ -170,13 +174,13 @@ func countOf(r row) topdown.Count {
 	}
 	value, ok := parseCount(r.count)
 	if !ok {
-		if r.event != "" {
-			c.Missing, c.Counted = strings.Trim(r.count, "<>"), 0
-		}
+		// Its share stays for now: an interval in which the command slept takes nothing from the total's.
+		c.Missing = strings.Trim(r.count, "<>")
 		return c
 	}
-	// Without a unit, older perf gives its clocks in milliseconds with six decimals, and recent perf in whole nanoseconds.
-	if isClock := c.Event == topdown.TaskClock || c.Event == "cpu-clock"; isClock && (c.Unit == "" || c.Unit == "ns") {
+	// Without a unit, older perf gives its clocks in milliseconds with six decimals, and recent perf
+	// in whole nanoseconds.
+	if isClock(c.Event) && (c.Unit == "" || c.Unit == "ns") {
 		if c.Unit == "ns" || !sixDecimals.MatchString(r.count) {
 			value /= 1e6
 		}
@@ -185,6 +189,8 @@ func countOf(r row) topdown.Count {
 	c.Value = &value
 	return c
 }
+
+func isClock(event topdown.Event) bool { return event == topdown.TaskClock || event == "cpu-clock" }
 
 var sixDecimals = regexp.MustCompile(`[.,]\d{6}$`)
 
@@ -220,6 +226,13 @@ func (b *building) averageShares() {
 
 func (b *building) finish() {
 	b.averageShares()
+	for _, reading := range slices.Concat([]*topdown.Reading{&b.Reading}, b.Cores, b.Intervals) {
+		for i, c := range reading.Counts {
+			if c.Value == nil {
+				reading.Counts[i].Counted = 0
+			}
+		}
+	}
 	if len(b.Intervals) > 0 && b.Usage.Elapsed == nil {
 		b.Usage.Elapsed = new(b.Seconds)
 	}
@@ -230,7 +243,8 @@ func (b *building) finish() {
 	for _, scope := range slices.Sorted(maps.Keys(b.Given)) {
 		shown := slices.ContainsFunc(b.TopDown, func(s topdown.Shares) bool { return s.Scope == scope })
 		if !shown && topdown.HasShares(b.Given[scope]) {
-			b.notef("The top-down metrics of %s are incomplete in the file, so they are left out.", cmp.Or(scope, "the CPU"))
+			b.notef("The top-down metrics of %s are incomplete in the file, so they are left out.",
+				cmp.Or(scope, "the CPU"))
 		}
 	}
 	if slices.ContainsFunc(b.Counts, func(c topdown.Count) bool { return c.Scope == "cpu_atom" && c.Counted < 1 }) {

@@ -10,10 +10,14 @@ type givenShare struct{ whole, first, second string }
 
 func givenShares() [4]givenShare {
 	return [...]givenShare{
-		{"retiring", "heavy_operations retiring_microcode retiring_from_microcode", "light_operations retiring_fastpath retiring_from_fastpath"},
-		{"frontend_bound", "fetch_latency frontend_bound_latency frontend_bound_by_latency", "fetch_bandwidth frontend_bound_bandwidth frontend_bound_by_bandwidth"},
-		{"backend_bound", "memory_bound backend_bound_memory backend_bound_by_memory", "core_bound backend_bound_cpu backend_bound_by_cpu"},
-		{"bad_speculation", "branch_mispredicts bad_speculation_mispredicts bad_speculation_from_mispredicts", "machine_clears bad_speculation_pipeline_restarts bad_speculation_from_pipeline_restarts"},
+		{"retiring", "heavy_operations retiring_microcode retiring_from_microcode",
+			"light_operations retiring_fastpath retiring_from_fastpath"},
+		{"frontend_bound", "fetch_latency frontend_bound_latency frontend_bound_by_latency",
+			"fetch_bandwidth frontend_bound_bandwidth frontend_bound_by_bandwidth"},
+		{"backend_bound", "memory_bound backend_bound_memory backend_bound_by_memory",
+			"core_bound backend_bound_cpu backend_bound_by_cpu"},
+		{"bad_speculation", "branch_mispredicts bad_speculation_mispredicts bad_speculation_from_mispredicts",
+			"machine_clears bad_speculation_pipeline_restarts bad_speculation_from_pipeline_restarts"},
 	}
 }
 

@@ -39,7 +39,8 @@ func (d Destination) format() (document.Format, error) {
 	if name == "" {
 		name = document.TextFormat
 		if err := CheckText(d.Path); err != nil {
-			return document.Format{}, fmt.Errorf("%w, or choose --format from %s", err, strings.Join(FormatNames(), ", "))
+			return document.Format{},
+				fmt.Errorf("%w, or choose --format from %s", err, strings.Join(FormatNames(), ", "))
 		}
 	}
 	i := slices.Index(FormatNames(), name)

@@ -29,7 +29,8 @@ func Obstacle(obstacle compare.Obstacle) string {
 		return fmt.Sprintf("There are too few samples of %s for any regression to be significant: "+
 			"with %d comparisons, each side needs at least %d.", Abridge(o.Names), o.Comparisons, o.Needed)
 	case compare.OutOfTime:
-		return fmt.Sprintf("--max-time ran out with %s undecided: raise it, or narrow --bench or the packages.", Abridge(o.Names))
+		return fmt.Sprintf("--max-time ran out with %s undecided: raise it, or narrow --bench or the packages.",
+			Abridge(o.Names))
 	case compare.NotJudged:
 		return fmt.Sprintf("Not judged: %s (%s).", Abridge(o.Titles), Cause(o.Why))
 	case compare.Removed:

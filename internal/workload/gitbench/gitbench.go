@@ -74,7 +74,8 @@ type runner struct {
 // Run leaves the repository as it found it, however it ends. On an error the
 // result holds the texts so far and no comparison.
 func Run(ctx context.Context, options Options) (Result, error) {
-	options.Count, options.SampleTime = cmp.Or(options.Count, DefaultCount), cmp.Or(options.SampleTime, DefaultSampleTime)
+	options.Count = cmp.Or(options.Count, DefaultCount)
+	options.SampleTime = cmp.Or(options.SampleTime, DefaultSampleTime)
 	options.MaxTime, options.Bench = cmp.Or(options.MaxTime, DefaultMaxTime), cmp.Or(options.Bench, ".")
 	r := &runner{Options: options, deadline: time.Now().Add(options.MaxTime)}
 	limited, cancel := context.WithDeadline(ctx, r.deadline)
@@ -151,7 +152,8 @@ func (r *runner) nothingInCommon() error {
 func (r *runner) open(ctx context.Context, scratch *process.Scratch) (packages []string, err error) {
 	from, to, _ := strings.Cut(r.Range, "..")
 	if from == "" || strings.HasPrefix(to, ".") {
-		return nil, fmt.Errorf("--git %q: want BASE or BASE..HEAD; for a merge base, pass $(git merge-base A B)", r.Range)
+		return nil, fmt.Errorf("--git %q: want BASE or BASE..HEAD; for a merge base, pass $(git merge-base A B)",
+			r.Range)
 	}
 	repo, err := openRepository(ctx, scratch, r.Dir)
 	if err != nil {

@@ -18,7 +18,8 @@ import (
 // A checkout lies elsewhere than the working tree, so the paths in go.work and in
 // replace lines would lead to nothing, or back into the working tree. They are rewritten.
 
-// openModules has the side use the user's workspace, if there is one, with its own files in place of the working tree's.
+// openModules has the side use the user's workspace, if there is one, with its own files in place
+// of the working tree's.
 func (s *side) openModules(ctx context.Context) error {
 	if s.isCheckout() {
 		if err := s.rewriteReplacements(); err != nil {
@@ -196,7 +197,8 @@ func walkSources(root string, visit func(path string) error) error {
 
 func isLeftOut(folder string) bool {
 	// A module cache, which CI jobs often keep inside the repository, has "@" before each version.
-	return folder == "testdata" || folder == "vendor" || folder[0] == '.' || folder[0] == '_' || strings.Contains(folder, "@")
+	return folder == "testdata" || folder == "vendor" || folder[0] == '.' ||
+		folder[0] == '_' || strings.Contains(folder, "@")
 }
 
 func exists(path string) bool {

@@ -81,7 +81,8 @@ func (s *side) list(ctx context.Context, pattern string) (paths []string, err er
 	}
 	for _, p := range packages {
 		if other, seen := s.packages[p.ImportPath]; seen && other.Dir != p.Dir {
-			return nil, fmt.Errorf("%s and %s are both %s: compare one at a time", s.relative(other.Dir), s.relative(p.Dir), p.ImportPath)
+			return nil, fmt.Errorf("%s and %s are both %s: compare one at a time",
+				s.relative(other.Dir), s.relative(p.Dir), p.ImportPath)
 		}
 		s.packages[p.ImportPath], paths = p, append(paths, p.ImportPath)
 	}

@@ -116,7 +116,8 @@ func (r *runner) addTargets(pkg string, which int, listing *gotest.Result) {
 		for _, line := range run.Facts {
 			if c := line.Case; c != nil {
 				// The kernel is pinned, since a trial in each process would split the samples.
-				args := append(gotest.Args(gotest.Only(c.Benchmark), r.SampleTime.String()), "-ridgeline.kernel="+c.Kernel)
+				args := append(gotest.Args(gotest.Only(c.Benchmark), r.SampleTime.String()),
+					"-ridgeline.kernel="+c.Kernel)
 				r.target(pkg, c.Benchmark).on[which] = &sampling{args: args, kernel: c.Kernel, usual: listing.Elapsed}
 			}
 		}
@@ -162,14 +163,15 @@ func (r *runner) sample(ctx context.Context, t *target, which, layout int) ([]by
 		r.fail(which, t.pkg, t.name, failure)
 	case errors.Is(err, context.DeadlineExceeded) && took > hungFactor*s.usual+lateSlack:
 		r.fail(which, t.pkg, t.name, &gotest.Failure{
-			Why:    "it hung, and was killed",
-			Output: fmt.Sprintf("a sample had taken %v, and now ran for %v", s.usual.Round(time.Millisecond), took.Round(time.Second)),
+			Why: "it hung, and was killed",
+			Output: fmt.Sprintf("a sample had taken %v, and now ran for %v",
+				s.usual.Round(time.Millisecond), took.Round(time.Second)),
 		})
 	case err != nil:
 		return nil, err
 	case s.kernel == "" && result.Series(t.name) == nil:
-		gap := benchtext.Gap{Package: t.pkg, Name: t.name, Reason: "it ran at first, and then was skipped or gave no result"}
-		side.gaps = gap.AppendSkip(side.gaps)
+		gap := benchtext.Gap{Package: t.pkg, Name: t.name, Reason: "it ran at first, but gave no result alone or later"}
+		side.gaps = gap.AppendFailure(side.gaps)
 	default:
 		s.usual = result.Elapsed
 		return t.own(result), nil

@@ -95,7 +95,8 @@ func BenchmarksIn(path string) (names []string, err error) {
 
 // Sources returns the folders of all that goes into the package's test binary, but for the standard library.
 func (p Package) Sources(ctx context.Context) ([]string, error) {
-	output, err := p.tool.Go(ctx, p.Dir, "list", "-tags="+p.tool.Tags, "-deps", "-test", "-f={{if not .Standard}}{{.Dir}}{{end}}")
+	output, err := p.tool.Go(ctx, p.Dir, "list", "-tags="+p.tool.Tags, "-deps", "-test",
+		"-f={{if not .Standard}}{{.Dir}}{{end}}")
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}

@@ -92,7 +92,8 @@ func (s *Scratch) Output(ctx context.Context, c Command) (string, error) {
 	return strings.TrimSpace(stdout.String()), err
 }
 
-func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer, read func(io.Reader) error) (*os.ProcessState, error) {
+func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
+	read func(io.Reader) error) (*os.ProcessState, error) {
 	// With a pipe of our own, Wait does not wait for the program's children to let go of it.
 	output, input, err := os.Pipe()
 	if err != nil {

@@ -120,7 +120,8 @@ func (s *surveyor) trace(ctx context.Context, name string, iterations int, last 
 	output := filepath.Join(dir, "out")
 	counted := s.binary
 	counted.Under = []string{
-		"valgrind", "-q", "--vgdb=no", "--tool=callgrind", "--fair-sched=yes", "--callgrind-out-file=" + strings.ReplaceAll(output, "%", "%%"),
+		"valgrind", "-q", "--vgdb=no", "--tool=callgrind", "--fair-sched=yes",
+		"--callgrind-out-file=" + strings.ReplaceAll(output, "%", "%%"),
 		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no",
 		"--cache-sim=yes", "--simulate-wb=yes",
 		// A tiny first level lets the last one see nearly every access.
@@ -128,7 +129,10 @@ func (s *surveyor) trace(ctx context.Context, name string, iterations int, last 
 		fmt.Sprintf("--LL=%d,%d,%d", last.size(), last.ways, last.line),
 		"--dump-before=" + dumpTrigger,
 	}
-	counted.Env = []string{countingVariable + "=1", "GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")}
+	counted.Env = []string{
+		countingVariable + "=1",
+		"GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ","),
+	}
 	result, err := counted.Run(ctx, gotest.Args(gotest.Only(name), fmt.Sprintf("%dx", iterations))...)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "SIGILL"):
