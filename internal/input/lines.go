@@ -33,9 +33,10 @@ type Line struct {
 
 // Lines reads decoded text line by line, without colour or timestamps.
 type Lines struct {
-	scanner *bufio.Scanner
-	line    Line
-	head    []byte // of a long line whose middle is being passed over
+	scanner  *bufio.Scanner
+	line     Line
+	searched int    // bytes at the start of the buffer that hold no line ending
+	head     []byte // of a long line whose middle is being passed over
 }
 
 // NewLines reads from what [Decode] returns, or from other UTF-8.
@@ -73,11 +74,18 @@ func (l *Lines) end() error {
 }
 
 func (l *Lines) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	advance, token = splitLine(data, atEOF)
+	// The scanner offers a line again after each read, and a long one must not be searched each time.
+	if fresh := data[l.searched:]; atEOF || bytes.IndexByte(fresh, '\n') >= 0 || bytes.IndexByte(fresh, '\r') >= 0 {
+		advance, token = splitLine(data, atEOF)
+		l.searched = 0
+	} else {
+		l.searched = len(data)
+	}
 	if advance == 0 && len(data) == maxLine {
 		if l.head == nil {
 			l.head = slices.Clone(data[:keptEnd])
 		}
+		l.searched = 0
 		return maxLine - keptEnd, nil, nil
 	}
 	l.line.Unfinished = advance > 0 && advance == len(token)
@@ -98,7 +106,11 @@ func Shorten(line []byte) []byte {
 
 // splitLine ends a line at LF, at any number of CRs before an LF, or at a lone CR.
 func splitLine(data []byte, atEOF bool) (advance int, token []byte) {
-	end := bytes.IndexAny(data, "\r\n")
+	line, _, whole := bytes.Cut(data, []byte("\n"))
+	end := bytes.IndexByte(line, '\r')
+	if end < 0 && whole {
+		return len(line) + 1, line
+	}
 	if end < 0 {
 		if atEOF && len(data) > 0 {
 			return len(data), data

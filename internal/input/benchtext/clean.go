@@ -46,7 +46,7 @@ func (p *parser) cleanLine() error {
 			return nil
 		}
 	}
-	if start := bytes.LastIndex(text, []byte(record.Prefix+`{"`)); start >= 0 {
+	if start := lastIndex(text, record.Prefix+`{"`); start >= 0 {
 		return p.addFacts(text[:start], bytes.TrimSpace(text[start:]))
 	}
 	if p.readHeader(text) || p.readResult(text) {

@@ -19,10 +19,11 @@ import (
 
 type parser struct {
 	File
-	lines plainLines
-	line  input.Line   // the one that is being read
-	clean bytes.Buffer // what benchfmt has not yet taken of it
-	err   error        // why there are no more lines
+	lines  plainLines
+	line   input.Line   // the one that is being read
+	clean  bytes.Buffer // what benchfmt has not yet taken of it
+	joined []byte       // the last result, with its name
+	err    error        // why there are no more lines
 
 	// copyTo, unless nil, gets the clean text of a single process, in which no label is configuration.
 	copyTo *bytes.Buffer

@@ -4,13 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 const (
@@ -108,7 +101,8 @@ func (p *parser) abandon() {
 }
 
 func (p *parser) passResult(name []byte, numbers foundNumbers) {
-	p.line.Text = slices.Concat(name, []byte(" \t"), numbers.text)
+	p.joined = append(append(append(p.joined[:0], name...), " \t"...), numbers.text...)
+	p.line.Text = p.joined
 	p.started.running, p.started.awaited = false, false
 	// Numbers without a time may be the benchmark's own, with the true ones still to come.
 	if numbers.timed {
@@ -119,126 +113,4 @@ func (p *parser) passResult(name []byte, numbers foundNumbers) {
 		return
 	}
 	p.pass(p.line.Text)
-}
-
-type foundName struct {
-	text, rest []byte
-	first      bool // nothing is before it
-	// padded says that spaces and a tab follow, as only testing writes them. spaced says that any wide gap does.
-	padded, spaced bool
-	afterAnother   bool // another padded name is before it
-}
-
-// goesWith tells a result from a sentence that has a benchmark's name and some numbers in it.
-func (n foundName) goesWith(numbers foundNumbers) bool {
-	switch {
-	case n.padded:
-		return numbers.timed || numbers.tabbed || numbers.alone && record.Unit(numbers.unit).Facts().Unit != ""
-	case n.first:
-		return numbers.alone || n.spaced && numbers.timed
-	}
-	return numbers.alone && (numbers.timed || n.spaced)
-}
-
-// A test function's name is an identifier. Sub-benchmarks and GOMAXPROCS may follow.
-var goName = regexp.MustCompile(`^[\pL\d_]+(?:/|-\d+$|$)`)
-
-// findName returns the last padded name in a line, or else the first name.
-func findName(line []byte) (name foundName, found bool) {
-	for offset := 0; ; {
-		i := bytes.Index(line[offset:], []byte(namePrefix))
-		if i < 0 || isComment(line[:offset+i]) {
-			return name, found
-		}
-		start := offset + i
-		word, rest := cutField(line[start:])
-		offset = start + len(word)
-		// Printed text may run into the name, and have a name in it too.
-		if last := bytes.LastIndex(word, []byte(namePrefix)); last > 0 && !goName.Match(word) &&
-			goName.Match(word[last:]) {
-			start, word = start+last, word[last:]
-		}
-		if next, _ := utf8.DecodeRune(word[len(namePrefix):]); unicode.IsLower(next) || next == ':' {
-			continue // "Benchmarking"
-		}
-		gap := line[offset : len(line)-len(bytes.TrimLeft(line[offset:], " \t"))]
-		padded := bytes.Contains(gap, []byte(" \t"))
-		if padded || !found {
-			name = foundName{
-				text: word, rest: rest, first: start == 0, afterAnother: name.padded,
-				padded: padded, spaced: len(gap) > 1 || string(gap) == "\t",
-			}
-			found = true
-		}
-	}
-}
-
-func isComment(head []byte) bool {
-	head = bytes.TrimSpace(head)
-	return string(head) == "#" || string(head) == "//"
-}
-
-type foundNumbers struct {
-	text   []byte // the iterations, then values with their units; nil if the line does not end so
-	unit   []byte // the first
-	timed  bool
-	tabbed bool // a tab follows the iterations
-	alone  bool // nothing is before them
-}
-
-// findNumbers reads from the end of a line, since anything may have been printed at its start.
-func findNumbers(line []byte) (found foundNumbers) {
-	line = bytes.TrimSpace(line)
-	head := line
-	for len(head) > 0 && (!found.timed || !isDigit(head[len(head)-1])) {
-		beforeUnit, unit := cutLastField(head)
-		beforeValue, value := cutLastField(beforeUnit)
-		if isNumber(unit) || !isNumber(value) {
-			break
-		}
-		head, found.unit = beforeValue, unit
-		found.timed = found.timed || string(unit) == record.TimeUnit
-	}
-	start := len(bytes.TrimRight(head, "0123456789"))
-	if found.unit == nil || start == len(head) {
-		return foundNumbers{}
-	}
-	gap := line[len(head):]
-	found.text, found.alone, found.tabbed = line[start:], start == 0, gap[0] == '\t'
-	if !found.alone && !found.tabbed && !bytes.HasPrefix(gap, []byte("  ")) {
-		return foundNumbers{} // "1 234 ns/op" is not one iteration
-	}
-	// Printed digits may have run into the count, of which only zero matters.
-	const countDigits = 10
-	found.text = found.text[max(0, len(head)-start-countDigits):]
-	return found
-}
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-
-func isNumber(field []byte) bool {
-	// The test of the first byte spares each unit an error.
-	if len(field) == 0 || !isDigit(field[0]) && bytes.IndexByte([]byte("+-.NI"), field[0]) < 0 {
-		return false
-	}
-	_, err := strconv.ParseFloat(string(field), 64)
-	return err == nil || errors.Is(err, strconv.ErrRange)
-}
-
-// cutField parts a line's first word from the rest.
-func cutField(text []byte) (first, rest []byte) {
-	gap := bytes.IndexAny(text, " \t")
-	if gap < 0 {
-		return text, nil
-	}
-	return text[:gap], bytes.TrimSpace(text[gap:])
-}
-
-// cutLastField parts a line's last word from the rest.
-func cutLastField(text []byte) (rest, last []byte) {
-	start := len(text)
-	for start > 0 && text[start-1] != ' ' && text[start-1] != '\t' {
-		start--
-	}
-	return bytes.TrimRight(text[:start], " \t"), text[start:]
 }
