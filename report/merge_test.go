@@ -93,3 +93,23 @@ func TestEndlessJSONIsRefusedEarly(t *testing.T) {
 		}
 	}
 }
+
+func FuzzAnInputGivenTwiceCountsOnce(f *testing.F) {
+	f.Add(runText(1))
+	f.Add([]byte(`{"metadata":{"schema_version":1},"workloads":[{}],` +
+		`"benchmarks":[{"name":"A","metrics":[{"unit":"ns/op","raw_samples":[1,2]}]}]}`))
+	f.Add([]byte("#1 k: 1\n#1 goos: a\n#2 goarch: b\n#3 BenchmarkA-2 \tk: 2\n#4  11\t5 ns/op\n#5 --- SKIP: BenchmarkB\n" +
+		"#6 PASS\n#7 ok  \tp\t1s\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		once, err := report.Read(bytes.NewReader(data))
+		if err != nil {
+			return
+		}
+		twice := merged(t, data, data)
+		for i, b := range once.Benchmarks {
+			if got, want := twice.Benchmarks[i].Metrics[0].Samples, b.Metrics[0].Samples; !slices.Equal(got, want) {
+				t.Errorf("%s: got %v, want %v", b.Name, got, want)
+			}
+		}
+	})
+}

@@ -130,7 +130,7 @@ type MeasuredLevel struct {
 	Verdict string `json:"verdict"`
 }
 
-// Skip says why a benchmark has no figure.
+// Skip says why a benchmark has no figure. One that is not the suite's has its package and a dot before its name.
 type Skip struct {
 	Benchmark string `json:"benchmark"`
 	Reason    string `json:"reason"`

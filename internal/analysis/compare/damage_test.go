@@ -199,3 +199,15 @@ func TestEveryBenchmarkIsAccountedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestASuspectIsUndecidedWhenTimeRunsOut(t *testing.T) {
+	c := mustCompare(t, "", samples("A", 19, 100, "ns/op")+"PASS\n", samples("A", 19, 120, "ns/op")+"PASS\n")
+	c.Confirm(nil)
+	c.RanOutOfTime(nil)
+	c.RunGate(compare.GateOptions{})
+	if why := grounds(c); c.Gate.Status != compare.Unknown ||
+		!strings.Contains(why, "ran out with A undecided: raise it") ||
+		strings.Contains(why, "too few") {
+		t.Errorf("got %s: %s", c.Gate.Status, why)
+	}
+}

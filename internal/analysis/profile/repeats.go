@@ -56,10 +56,13 @@ func (p *Profile) withoutRepeats(inputs []*Input) []*Input {
 		own := map[series]repeated{}
 		for _, fuller := range fullestFirst[:i] {
 			whole, mayOverlap := in.isWithin(fuller, samples[in], samples[fuller]), in.mayOverlap(fuller)
+			if !whole && !mayOverlap {
+				continue
+			}
 			for key, values := range samples[in] {
 				if whole {
 					own[key] = slices.Repeat(repeated{true}, len(values))
-				} else if mayOverlap {
+				} else {
 					own[key] = own[key].with(values, samples[fuller][key])
 				}
 			}

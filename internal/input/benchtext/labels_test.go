@@ -97,3 +97,15 @@ func TestWhatKeepsResultsApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherRunCanStartInMidLine(t *testing.T) {
+	run := func(host string) string {
+		return `# ridgeline {"version":1,"run":{"processor":"` + host + `"}}` +
+			"\nBenchmarkClock/policy=single \t1\t3 GHz\n"
+	}
+	f, err := parseBytes([]byte(run("a") + "BenchmarkClock/pol" + run("b")))
+	if err != nil || len(f.Runs) != 2 || len(f.Runs[1].Cases) != 1 ||
+		!strings.Contains(strings.Join(f.Problems, ""), "cut off") {
+		t.Errorf("got %+v, %v", f, err)
+	}
+}

@@ -71,6 +71,7 @@ func Save(dir string, files []File) (message string, err error) {
 	if err != nil {
 		// The new results are worth keeping too.
 		dir, earlier = makeNew(filepath.Join(dir, "new-"+time.Now().Format(stamp))), ""
+		err = fmt.Errorf("%w; the new ones are in %s", err, dir)
 	}
 	var names []string
 	for _, file := range files {

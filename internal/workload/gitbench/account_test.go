@@ -1,6 +1,8 @@
 package gitbench
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 // testFile has a benchmark of a fixed time for each body.
@@ -115,4 +118,27 @@ func TestTheBaseIsBuiltFromItsOwnFiles(t *testing.T) {
 		testenv.WriteFiles(t, dir, map[string]string{"lib/lib.go": allocates})
 		run(t, dir, ".", regression)
 	})
+}
+
+func TestASampleThatHangsIsNamed(t *testing.T) {
+	t.Parallel()
+	const hangs = `for _, err := os.Stat("hang"); err == nil; {}`
+	dir := newRepository(t, map[string]string{"m_test.go": testFile(map[string]string{"Hangs": hangs})}, nil)
+	scratch, err := process.NewScratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer scratch.Close()
+	r := &runner{Options: optionsFor(dir)}
+	r.Bench = "."
+	packages, err := r.open(t.Context(), scratch)
+	if err := errors.Join(err, r.findTargets(t.Context(), packages)); err != nil {
+		t.Fatal(err)
+	}
+	testenv.WriteFiles(t, dir, map[string]string{"hang": ""})
+	r.targets[0].on[head].usual = 0
+	ending, cancel := context.WithTimeout(t.Context(), 2*lateSlack)
+	defer cancel()
+	_, _ = r.sample(ending, r.targets[0], head, 0)
+	expectAll(t, string(r.texts(first)[head]), "--- FAIL: BenchmarkHangs", "it hung")
 }

@@ -122,7 +122,9 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 	waitErr := cmd.Wait()
 	endGroup()
 	close(exited)
-	_ = output.SetReadDeadline(time.Now().Add(patience))
+	if output.SetReadDeadline(time.Now().Add(patience)) != nil { // Windows' pipes have no deadlines
+		defer time.AfterFunc(cmd.WaitDelay, func() { output.Close() }).Stop()
+	}
 	readErr := <-finished
 	return cmd.ProcessState, cmp.Or(ctx.Err(), readErr, waitErr)
 }
@@ -144,7 +146,7 @@ func (d *draining) Read(p []byte) (int, error) {
 	default:
 	}
 	n, err := d.pipe.Read(p)
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, os.ErrClosed) {
 		err = io.EOF
 	}
 	return n, err
