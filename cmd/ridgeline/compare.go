@@ -59,12 +59,11 @@ func compareCommand() *cobra.Command {
 	flags.StringVar(&f.save, "save", "", "with --git, save the texts in `DIR` (default a new temporary folder)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.gate = f.gate || f.gateOptions.RequireAll
+		var paths []string
 		for _, group := range input.ByLabel(args) {
-			if err := out.Check(group.Paths...); err != nil {
-				return err
-			}
+			paths = append(paths, group.Paths...)
 		}
-		if err := out.Check(); err != nil {
+		if err := out.Check(paths...); err != nil {
 			return err
 		}
 		c, err := f.compare(cmd, args)

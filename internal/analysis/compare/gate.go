@@ -31,16 +31,17 @@ func (c *Comparison) RunGate(options GateOptions) {
 	if !options.OtherHosts {
 		o.Obstacles = append(o.Obstacles, c.hostObstacles()...)
 	}
+	statistical, exact := c.judged()
+	judged := slices.Concat(statistical, exact)
 	for i, side := range c.Sides[1:] {
-		if !slices.ContainsFunc(c.Changes(), func(change Change) bool { return change.Judged && change.Side == i+1 }) {
+		if !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
 			o.Obstacles = append(o.Obstacles, NothingInCommon{First: c.Sides[0], Side: side})
 		}
 	}
 	blocked := len(o.Obstacles) > 0
 
-	statistical, exact := c.judged()
 	titles := map[Verdict][]string{}
-	for _, change := range slices.Concat(statistical, exact) {
+	for _, change := range judged {
 		if change.Verdict == Regression {
 			o.Regressions = append(o.Regressions, change)
 		}

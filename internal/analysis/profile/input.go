@@ -67,12 +67,12 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	default:
 		return nil, ErrNoResults
 	}
-	in.AddRemarks(file)
+	in.addRemarks(file)
 	return in, nil
 }
 
-// AddRemarks takes what a file says besides its results.
-func (in *Input) AddRemarks(file *benchtext.File) {
+// addRemarks takes what a file says besides its results.
+func (in *Input) addRemarks(file *benchtext.File) {
 	d := &in.Diagnostics
 	named := func(text string) string { return strings.TrimPrefix(in.Source+": "+text, ": ") }
 	for _, problem := range file.Problems {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 const (
@@ -85,7 +86,7 @@ func (p *parser) start(name foundName) {
 	if name.afterAnother {
 		p.problems.add(p.line.Number, fmt.Sprintf("the result before %.100s is cut off", name.text))
 	}
-	p.started = started{name: append(p.started.name[:0], name.text...), line: p.line.Number}
+	p.started = started{name: slices.Clone(name.text), line: p.line.Number}
 	p.lastLog = ""
 }
 

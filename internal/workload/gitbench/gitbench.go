@@ -182,7 +182,7 @@ func (r *runner) open(ctx context.Context, scratch *process.Scratch) (packages [
 			}
 			found = append(found, paths...)
 		}
-		if len(found) == 0 && !strings.Contains(pattern, "...") && r.sides[head].lacks(pattern) {
+		if len(found) == 0 && !strings.Contains(pattern, "...") && r.sides[head].absent[pattern] {
 			return nil, fmt.Errorf("neither side has the package %s", pattern)
 		}
 		packages = append(packages, found...)

@@ -25,7 +25,7 @@ type side struct {
 	workspace []string
 
 	packages map[string]gotest.Package
-	absent   map[string]bool // patterns
+	absent   map[string]bool // the patterns that name something that is not there
 	binaries map[build]gotest.Binary
 	gaps     []byte // benchmark text that names those without a result
 }
@@ -63,9 +63,6 @@ func openSide(ctx context.Context, repo repository, tool gotest.Tool, revision, 
 }
 
 func (s *side) isCheckout() bool { return s.tree != s.repo.top }
-
-// lacks reports whether list found that a pattern names something that is not there.
-func (s *side) lacks(pattern string) bool { return s.absent[pattern] }
 
 // list finds a pattern's packages, and returns their import paths. One that this
 // side does not have is no error: its benchmarks are new or gone.
