@@ -3,7 +3,7 @@
 BASE ?= HEAD
 RIDGELINE = go run ./cmd/ridgeline
 
-.PHONY: bench test generate ci bench-peers examples gate bench-gate dist
+.PHONY: bench test generate ci bench-peers bench-ordinary bench-repeat examples gate bench-gate dist
 
 bench: ## the suite, and its profile
 	go test -bench=. -count=12 | tee bench.txt
@@ -20,6 +20,12 @@ ci:
 
 bench-peers: ## ratios against likwid-bench
 	go run ./internal/dev/peers
+
+bench-ordinary: ## the roofs against the memory routines of Go and the C library
+	go run ./internal/dev/peers -ordinary -bench Memory//single
+
+bench-repeat: ## how well the suite's figures, kernels and gate repeat, and its time
+	go run ./internal/dev/repeat
 
 examples: ## the example workloads on this machine's roofline, declared and surveyed
 	$(RIDGELINE) run -o out/host >/dev/null

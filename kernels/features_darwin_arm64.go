@@ -8,8 +8,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
 
-// has relies on the features being spelled as Apple spells them.
-func has(f spec.Feature) bool {
+// hasExtension relies on the features being spelled as Apple spells them.
+func hasExtension(f spec.Feature) bool {
 	value, err := unix.SysctlUint32("hw.optional.arm.FEAT_" + string(f))
 	return err == nil && value != 0
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
 
-// has reads the bits of the kernel's uapi/asm/hwcap.h.
-func has(f spec.Feature) bool {
+// hasExtension reads the bits of the kernel's uapi/asm/hwcap.h.
+func hasExtension(f spec.Feature) bool {
 	const hwcap, hwcap2 = 16, 26
 	where := map[spec.Feature][2]uintptr{
 		spec.FP16: {hwcap, 10}, spec.DotProd: {hwcap, 20}, spec.SVE: {hwcap, 22},

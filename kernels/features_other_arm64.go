@@ -4,4 +4,4 @@ package kernels
 
 import "github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 
-func has(spec.Feature) bool { return false }
+func hasExtension(spec.Feature) bool { return false }

@@ -8,8 +8,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
 
-// has leaves SVE out: how Go's exception handling treats its state on Windows is untried.
-func has(f spec.Feature) bool {
+// hasExtension leaves SVE out: how Go's exception handling treats its state on Windows is untried.
+func hasExtension(f spec.Feature) bool {
 	feature, known := map[spec.Feature]uint32{
 		spec.DotProd: windows.PF_ARM_V82_DP_INSTRUCTIONS_AVAILABLE,
 		spec.FP16:    windows.PF_ARM_V82_FP16_INSTRUCTIONS_AVAILABLE,

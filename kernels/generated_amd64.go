@@ -8,168 +8,198 @@ import "github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 
 func nativeEntries() map[string]entry {
 	return map[string]entry{
-		"avx512_intensity128_x2":      avx512_intensity128_x2,
-		"avx512_intensity256_x2":      avx512_intensity256_x2,
-		"avx512_intensity512_x2":      avx512_intensity512_x2,
-		"avx512_intensity1024_x2":     avx512_intensity1024_x2,
-		"avx512_intensity2048_x2":     avx512_intensity2048_x2,
-		"avx512_intensity4096_x2":     avx512_intensity4096_x2,
-		"avx512_intensity8192_x2":     avx512_intensity8192_x2,
-		"avx512_intensity16384_x2":    avx512_intensity16384_x2,
-		"avx512_intensity32768_x2":    avx512_intensity32768_x2,
-		"avx2_intensity128_x2":        avx2_intensity128_x2,
-		"avx2_intensity256_x2":        avx2_intensity256_x2,
-		"avx2_intensity512_x2":        avx2_intensity512_x2,
-		"avx2_intensity1024_x2":       avx2_intensity1024_x2,
-		"avx2_intensity2048_x2":       avx2_intensity2048_x2,
-		"avx2_intensity4096_x2":       avx2_intensity4096_x2,
-		"avx2_intensity8192_x2":       avx2_intensity8192_x2,
-		"avx2_intensity16384_x2":      avx2_intensity16384_x2,
-		"avx2_intensity32768_x2":      avx2_intensity32768_x2,
-		"avx512_read_x1":              avx512_read_x1,
-		"avx512_read_x2":              avx512_read_x2,
-		"avx512_read_x4":              avx512_read_x4,
-		"avx512_read_x1_prefetch":     avx512_read_x1_prefetch,
-		"avx512_write_x1":             avx512_write_x1,
-		"avx512_write_x2":             avx512_write_x2,
-		"avx512_write_x4":             avx512_write_x4,
-		"avx512_write_x1_prefetch":    avx512_write_x1_prefetch,
-		"avx512_copy_x1":              avx512_copy_x1,
-		"avx512_copy_x2":              avx512_copy_x2,
-		"avx512_copy_x4":              avx512_copy_x4,
-		"avx512_copy_x1_prefetch":     avx512_copy_x1_prefetch,
-		"avx512_rmw_x1":               avx512_rmw_x1,
-		"avx512_rmw_x2":               avx512_rmw_x2,
-		"avx512_rmw_x4":               avx512_rmw_x4,
-		"avx512_rmw_x1_prefetch":      avx512_rmw_x1_prefetch,
-		"avx512_write_nt_x1":          avx512_write_nt_x1,
-		"avx512_write_nt_x2":          avx512_write_nt_x2,
-		"avx512_write_nt_x4":          avx512_write_nt_x4,
-		"avx512_copy_nt_x1":           avx512_copy_nt_x1,
-		"avx512_copy_nt_x2":           avx512_copy_nt_x2,
-		"avx512_copy_nt_x4":           avx512_copy_nt_x4,
-		"avx512_triad_x1":             avx512_triad_x1,
-		"avx512_triad_x2":             avx512_triad_x2,
-		"avx512_triad_x1_prefetch":    avx512_triad_x1_prefetch,
-		"avx512_unit_x1":              avx512_unit_x1,
-		"avx512_streams_x4":           avx512_streams_x4,
-		"avx512_prefetch_x1":          avx512_prefetch_x1,
-		"avx512_random":               avx512_random,
-		"avx512_strided":              avx512_strided,
-		"avx512_mix50_x4":             avx512_mix50_x4,
-		"avx512_mix43_x4":             avx512_mix43_x4,
-		"avx512_mix33_x4":             avx512_mix33_x4,
-		"avx512_mix20_x4":             avx512_mix20_x4,
-		"avx_read_x1":                 avx_read_x1,
-		"avx_read_x2":                 avx_read_x2,
-		"avx_read_x4":                 avx_read_x4,
-		"avx_read_x1_prefetch":        avx_read_x1_prefetch,
-		"avx_write_x1":                avx_write_x1,
-		"avx_write_x2":                avx_write_x2,
-		"avx_write_x4":                avx_write_x4,
-		"avx_write_x1_prefetch":       avx_write_x1_prefetch,
-		"avx_copy_x1":                 avx_copy_x1,
-		"avx_copy_x2":                 avx_copy_x2,
-		"avx_copy_x4":                 avx_copy_x4,
-		"avx_copy_x1_prefetch":        avx_copy_x1_prefetch,
-		"avx_rmw_x1":                  avx_rmw_x1,
-		"avx_rmw_x2":                  avx_rmw_x2,
-		"avx_rmw_x4":                  avx_rmw_x4,
-		"avx_rmw_x1_prefetch":         avx_rmw_x1_prefetch,
-		"avx_write_nt_x1":             avx_write_nt_x1,
-		"avx_write_nt_x2":             avx_write_nt_x2,
-		"avx_write_nt_x4":             avx_write_nt_x4,
-		"avx_copy_nt_x1":              avx_copy_nt_x1,
-		"avx_copy_nt_x2":              avx_copy_nt_x2,
-		"avx_copy_nt_x4":              avx_copy_nt_x4,
-		"avx_triad_x1":                avx_triad_x1,
-		"avx_triad_x2":                avx_triad_x2,
-		"avx_triad_x1_prefetch":       avx_triad_x1_prefetch,
-		"avx_unit_x1":                 avx_unit_x1,
-		"avx_streams_x4":              avx_streams_x4,
-		"avx_prefetch_x1":             avx_prefetch_x1,
-		"avx_random":                  avx_random,
-		"avx_strided":                 avx_strided,
-		"avx_mix50_x4":                avx_mix50_x4,
-		"avx_mix43_x4":                avx_mix43_x4,
-		"avx_mix33_x4":                avx_mix33_x4,
-		"avx_mix20_x4":                avx_mix20_x4,
-		"sse_read_x1":                 sse_read_x1,
-		"sse_read_x2":                 sse_read_x2,
-		"sse_read_x4":                 sse_read_x4,
-		"sse_read_x1_prefetch":        sse_read_x1_prefetch,
-		"sse_write_x1":                sse_write_x1,
-		"sse_write_x2":                sse_write_x2,
-		"sse_write_x4":                sse_write_x4,
-		"sse_write_x1_prefetch":       sse_write_x1_prefetch,
-		"sse_copy_x1":                 sse_copy_x1,
-		"sse_copy_x2":                 sse_copy_x2,
-		"sse_copy_x4":                 sse_copy_x4,
-		"sse_copy_x1_prefetch":        sse_copy_x1_prefetch,
-		"sse_rmw_x1":                  sse_rmw_x1,
-		"sse_rmw_x2":                  sse_rmw_x2,
-		"sse_rmw_x4":                  sse_rmw_x4,
-		"sse_rmw_x1_prefetch":         sse_rmw_x1_prefetch,
-		"sse_write_nt_x1":             sse_write_nt_x1,
-		"sse_write_nt_x2":             sse_write_nt_x2,
-		"sse_write_nt_x4":             sse_write_nt_x4,
-		"sse_copy_nt_x1":              sse_copy_nt_x1,
-		"sse_copy_nt_x2":              sse_copy_nt_x2,
-		"sse_copy_nt_x4":              sse_copy_nt_x4,
-		"sse_triad_x1":                sse_triad_x1,
-		"sse_triad_x2":                sse_triad_x2,
-		"sse_triad_x1_prefetch":       sse_triad_x1_prefetch,
-		"sse_unit_x1":                 sse_unit_x1,
-		"sse_streams_x4":              sse_streams_x4,
-		"sse_prefetch_x1":             sse_prefetch_x1,
-		"sse_random":                  sse_random,
-		"sse_strided":                 sse_strided,
-		"sse_mix50_x4":                sse_mix50_x4,
-		"sse_mix43_x4":                sse_mix43_x4,
-		"sse_mix33_x4":                sse_mix33_x4,
-		"sse_mix20_x4":                sse_mix20_x4,
-		"avx512_float64_fma":          avx512_float64_fma,
-		"avx2_float64_fma":            avx2_float64_fma,
-		"avx_float64_muladd":          avx_float64_muladd,
-		"sse_float64_muladd":          sse_float64_muladd,
-		"scalar_float64_scalar_chain": scalar_float64_scalar_chain,
-		"scalar_float64_scalar":       scalar_float64_scalar,
-		"sse_float64_simd128":         sse_float64_simd128,
-		"avx_float64_simd256":         avx_float64_simd256,
-		"avx512_float64_simd512":      avx512_float64_simd512,
-		"avx512_float64_fma_add":      avx512_float64_fma_add,
-		"avx2_float64_fma_add":        avx2_float64_fma_add,
-		"avx512_float32_fma":          avx512_float32_fma,
-		"avx2_float32_fma":            avx2_float32_fma,
-		"avx_float32_muladd":          avx_float32_muladd,
-		"sse_float32_muladd":          sse_float32_muladd,
-		"scalar_float32_scalar_chain": scalar_float32_scalar_chain,
-		"scalar_float32_scalar":       scalar_float32_scalar,
-		"sse_float32_simd128":         sse_float32_simd128,
-		"avx_float32_simd256":         avx_float32_simd256,
-		"avx512_float32_simd512":      avx512_float32_simd512,
-		"avx512_float32_fma_add":      avx512_float32_fma_add,
-		"avx2_float32_fma_add":        avx2_float32_fma_add,
-		"avx512_bfloat16_dot":         avx512_bfloat16_dot,
-		"avx512_float16_fma":          avx512_float16_fma,
-		"avx512_int8_vnni":            avx512_int8_vnni,
-		"avx_int8_vnni":               avx_int8_vnni,
-		"avx512_int8_madd":            avx512_int8_madd,
-		"avx2_int8_madd":              avx2_int8_madd,
-		"avx512_int32_muladd":         avx512_int32_muladd,
-		"avx2_int32_muladd":           avx2_int32_muladd,
-		"sse_int32_muladd":            sse_int32_muladd,
-		"amx_bfloat16_matrix":         amx_bfloat16_matrix,
-		"amx_int8_matrix":             amx_int8_matrix,
-		"scalar_int64_scalar":         scalar_int64_scalar,
-		"avx512_int64_logic":          avx512_int64_logic,
-		"avx2_int64_logic":            avx2_int64_logic,
-		"sse_int64_logic":             sse_int64_logic,
-		"avx512_int8_shuffle":         avx512_int8_shuffle,
-		"avx2_int8_shuffle":           avx2_int8_shuffle,
-		"sse_int8_shuffle":            sse_int8_shuffle,
-		"scalar_int64_clock":          scalar_int64_clock,
-		"scalar_chase":                scalar_chase,
+		"avx512_intensity128_x2":        avx512_intensity128_x2,
+		"avx512_intensity128_x4":        avx512_intensity128_x4,
+		"avx512_intensity256_x2":        avx512_intensity256_x2,
+		"avx512_intensity256_x4":        avx512_intensity256_x4,
+		"avx512_intensity512_x2":        avx512_intensity512_x2,
+		"avx512_intensity512_x4":        avx512_intensity512_x4,
+		"avx512_intensity1024_x2":       avx512_intensity1024_x2,
+		"avx512_intensity1024_x4":       avx512_intensity1024_x4,
+		"avx512_intensity2048_x2":       avx512_intensity2048_x2,
+		"avx512_intensity2048_x4":       avx512_intensity2048_x4,
+		"avx512_intensity4096_x2":       avx512_intensity4096_x2,
+		"avx512_intensity4096_x4":       avx512_intensity4096_x4,
+		"avx512_intensity8192_x2":       avx512_intensity8192_x2,
+		"avx512_intensity8192_x4":       avx512_intensity8192_x4,
+		"avx512_intensity16384_x2":      avx512_intensity16384_x2,
+		"avx512_intensity32768_x2":      avx512_intensity32768_x2,
+		"avx2_intensity128_x2":          avx2_intensity128_x2,
+		"avx2_intensity128_x4":          avx2_intensity128_x4,
+		"avx2_intensity256_x2":          avx2_intensity256_x2,
+		"avx2_intensity256_x4":          avx2_intensity256_x4,
+		"avx2_intensity512_x2":          avx2_intensity512_x2,
+		"avx2_intensity512_x4":          avx2_intensity512_x4,
+		"avx2_intensity1024_x2":         avx2_intensity1024_x2,
+		"avx2_intensity1024_x4":         avx2_intensity1024_x4,
+		"avx2_intensity2048_x2":         avx2_intensity2048_x2,
+		"avx2_intensity2048_x4":         avx2_intensity2048_x4,
+		"avx2_intensity4096_x2":         avx2_intensity4096_x2,
+		"avx2_intensity4096_x4":         avx2_intensity4096_x4,
+		"avx2_intensity8192_x2":         avx2_intensity8192_x2,
+		"avx2_intensity8192_x4":         avx2_intensity8192_x4,
+		"avx2_intensity16384_x2":        avx2_intensity16384_x2,
+		"avx2_intensity32768_x2":        avx2_intensity32768_x2,
+		"avx512_read_x1":                avx512_read_x1,
+		"avx512_read_x2":                avx512_read_x2,
+		"avx512_read_x4":                avx512_read_x4,
+		"avx512_read_x1_prefetch":       avx512_read_x1_prefetch,
+		"avx512_write_x1":               avx512_write_x1,
+		"avx512_write_x2":               avx512_write_x2,
+		"avx512_write_x4":               avx512_write_x4,
+		"avx512_write_x1_prefetch":      avx512_write_x1_prefetch,
+		"avx512_copy_x1":                avx512_copy_x1,
+		"avx512_copy_x2":                avx512_copy_x2,
+		"avx512_copy_x4":                avx512_copy_x4,
+		"avx512_copy_x1_prefetch":       avx512_copy_x1_prefetch,
+		"avx512_rmw_x1":                 avx512_rmw_x1,
+		"avx512_rmw_x2":                 avx512_rmw_x2,
+		"avx512_rmw_x4":                 avx512_rmw_x4,
+		"avx512_rmw_x1_prefetch":        avx512_rmw_x1_prefetch,
+		"avx512_write_nt_x1":            avx512_write_nt_x1,
+		"avx512_write_nt_x2":            avx512_write_nt_x2,
+		"avx512_write_nt_x4":            avx512_write_nt_x4,
+		"avx512_copy_nt_x1":             avx512_copy_nt_x1,
+		"avx512_copy_nt_x2":             avx512_copy_nt_x2,
+		"avx512_copy_nt_x4":             avx512_copy_nt_x4,
+		"avx512_triad_x1":               avx512_triad_x1,
+		"avx512_triad_x2":               avx512_triad_x2,
+		"avx512_triad_x1_prefetch":      avx512_triad_x1_prefetch,
+		"avx512_zero_nt_x1":             avx512_zero_nt_x1,
+		"avx512_zero_x1":                avx512_zero_x1,
+		"avx512_unit_x1":                avx512_unit_x1,
+		"avx512_streams_x4":             avx512_streams_x4,
+		"avx512_prefetch_x1":            avx512_prefetch_x1,
+		"avx512_random":                 avx512_random,
+		"avx512_strided":                avx512_strided,
+		"avx512_mix50_x4":               avx512_mix50_x4,
+		"avx512_mix43_x4":               avx512_mix43_x4,
+		"avx512_mix33_x4":               avx512_mix33_x4,
+		"avx512_mix20_x4":               avx512_mix20_x4,
+		"avx_read_x1":                   avx_read_x1,
+		"avx_read_x2":                   avx_read_x2,
+		"avx_read_x4":                   avx_read_x4,
+		"avx_read_x1_prefetch":          avx_read_x1_prefetch,
+		"avx_write_x1":                  avx_write_x1,
+		"avx_write_x2":                  avx_write_x2,
+		"avx_write_x4":                  avx_write_x4,
+		"avx_write_x1_prefetch":         avx_write_x1_prefetch,
+		"avx_copy_x1":                   avx_copy_x1,
+		"avx_copy_x2":                   avx_copy_x2,
+		"avx_copy_x4":                   avx_copy_x4,
+		"avx_copy_x1_prefetch":          avx_copy_x1_prefetch,
+		"avx_rmw_x1":                    avx_rmw_x1,
+		"avx_rmw_x2":                    avx_rmw_x2,
+		"avx_rmw_x4":                    avx_rmw_x4,
+		"avx_rmw_x1_prefetch":           avx_rmw_x1_prefetch,
+		"avx_write_nt_x1":               avx_write_nt_x1,
+		"avx_write_nt_x2":               avx_write_nt_x2,
+		"avx_write_nt_x4":               avx_write_nt_x4,
+		"avx_copy_nt_x1":                avx_copy_nt_x1,
+		"avx_copy_nt_x2":                avx_copy_nt_x2,
+		"avx_copy_nt_x4":                avx_copy_nt_x4,
+		"avx_triad_x1":                  avx_triad_x1,
+		"avx_triad_x2":                  avx_triad_x2,
+		"avx_triad_x1_prefetch":         avx_triad_x1_prefetch,
+		"avx_zero_nt_x1":                avx_zero_nt_x1,
+		"avx_zero_x1":                   avx_zero_x1,
+		"avx_unit_x1":                   avx_unit_x1,
+		"avx_streams_x4":                avx_streams_x4,
+		"avx_prefetch_x1":               avx_prefetch_x1,
+		"avx_random":                    avx_random,
+		"avx_strided":                   avx_strided,
+		"avx_mix50_x4":                  avx_mix50_x4,
+		"avx_mix43_x4":                  avx_mix43_x4,
+		"avx_mix33_x4":                  avx_mix33_x4,
+		"avx_mix20_x4":                  avx_mix20_x4,
+		"sse_read_x1":                   sse_read_x1,
+		"sse_read_x2":                   sse_read_x2,
+		"sse_read_x4":                   sse_read_x4,
+		"sse_read_x1_prefetch":          sse_read_x1_prefetch,
+		"sse_write_x1":                  sse_write_x1,
+		"sse_write_x2":                  sse_write_x2,
+		"sse_write_x4":                  sse_write_x4,
+		"sse_write_x1_prefetch":         sse_write_x1_prefetch,
+		"sse_copy_x1":                   sse_copy_x1,
+		"sse_copy_x2":                   sse_copy_x2,
+		"sse_copy_x4":                   sse_copy_x4,
+		"sse_copy_x1_prefetch":          sse_copy_x1_prefetch,
+		"sse_rmw_x1":                    sse_rmw_x1,
+		"sse_rmw_x2":                    sse_rmw_x2,
+		"sse_rmw_x4":                    sse_rmw_x4,
+		"sse_rmw_x1_prefetch":           sse_rmw_x1_prefetch,
+		"sse_write_nt_x1":               sse_write_nt_x1,
+		"sse_write_nt_x2":               sse_write_nt_x2,
+		"sse_write_nt_x4":               sse_write_nt_x4,
+		"sse_copy_nt_x1":                sse_copy_nt_x1,
+		"sse_copy_nt_x2":                sse_copy_nt_x2,
+		"sse_copy_nt_x4":                sse_copy_nt_x4,
+		"sse_triad_x1":                  sse_triad_x1,
+		"sse_triad_x2":                  sse_triad_x2,
+		"sse_triad_x1_prefetch":         sse_triad_x1_prefetch,
+		"sse_zero_nt_x1":                sse_zero_nt_x1,
+		"sse_zero_x1":                   sse_zero_x1,
+		"sse_unit_x1":                   sse_unit_x1,
+		"sse_streams_x4":                sse_streams_x4,
+		"sse_prefetch_x1":               sse_prefetch_x1,
+		"sse_random":                    sse_random,
+		"sse_strided":                   sse_strided,
+		"sse_mix50_x4":                  sse_mix50_x4,
+		"sse_mix43_x4":                  sse_mix43_x4,
+		"sse_mix33_x4":                  sse_mix33_x4,
+		"sse_mix20_x4":                  sse_mix20_x4,
+		"avx512_read_x1_long":           avx512_read_x1_long,
+		"avx_read_x1_long":              avx_read_x1_long,
+		"avx_read_x1_short":             avx_read_x1_short,
+		"avx_unit_x1_short":             avx_unit_x1_short,
+		"rep_stos_write":                rep_stos_write,
+		"rep_movs_copy":                 rep_movs_copy,
+		"rep_stos_zero":                 rep_stos_zero,
+		"scalar_chase":                  scalar_chase,
+		"scalar_chase_128KiB":           scalar_chase_128KiB,
+		"scalar_chase_4096KiB":          scalar_chase_4096KiB,
+		"avx512_float64_fma":            avx512_float64_fma,
+		"avx2_float64_fma":              avx2_float64_fma,
+		"avx_float64_muladd":            avx_float64_muladd,
+		"sse_float64_muladd":            sse_float64_muladd,
+		"scalar_float64_scalar_chain":   scalar_float64_scalar_chain,
+		"scalar_float64_scalar":         scalar_float64_scalar,
+		"sse_float64_simd128":           sse_float64_simd128,
+		"avx_float64_simd256":           avx_float64_simd256,
+		"avx512_float64_simd512":        avx512_float64_simd512,
+		"avx512_float64_fma_add":        avx512_float64_fma_add,
+		"avx2_float64_fma_add":          avx2_float64_fma_add,
+		"avx512_float32_fma":            avx512_float32_fma,
+		"avx2_float32_fma":              avx2_float32_fma,
+		"avx_float32_muladd":            avx_float32_muladd,
+		"sse_float32_muladd":            sse_float32_muladd,
+		"scalar_float32_scalar_chain":   scalar_float32_scalar_chain,
+		"scalar_float32_scalar":         scalar_float32_scalar,
+		"sse_float32_simd128":           sse_float32_simd128,
+		"avx_float32_simd256":           avx_float32_simd256,
+		"avx512_float32_simd512":        avx512_float32_simd512,
+		"avx512_float32_fma_add":        avx512_float32_fma_add,
+		"avx2_float32_fma_add":          avx2_float32_fma_add,
+		"avx512_bfloat16_dot":           avx512_bfloat16_dot,
+		"avx512_float16_fma":            avx512_float16_fma,
+		"avx512_int8_vnni":              avx512_int8_vnni,
+		"avx_int8_vnni":                 avx_int8_vnni,
+		"avx512_int8_madd":              avx512_int8_madd,
+		"avx2_int8_madd":                avx2_int8_madd,
+		"avx512_int32_muladd":           avx512_int32_muladd,
+		"avx2_int32_muladd":             avx2_int32_muladd,
+		"sse_int32_muladd":              sse_int32_muladd,
+		"amx_bfloat16_matrix":           amx_bfloat16_matrix,
+		"amx_int8_matrix":               amx_int8_matrix,
+		"scalar_int64_scalar":           scalar_int64_scalar,
+		"scalar_int64_scalar_unchained": scalar_int64_scalar_unchained,
+		"avx512_int64_logic":            avx512_int64_logic,
+		"avx2_int64_logic":              avx2_int64_logic,
+		"sse_int64_logic":               sse_int64_logic,
+		"avx512_int8_shuffle":           avx512_int8_shuffle,
+		"avx2_int8_shuffle":             avx2_int8_shuffle,
+		"sse_int8_shuffle":              sse_int8_shuffle,
+		"scalar_int64_clock":            scalar_int64_clock,
 	}
 }
 
@@ -177,22 +207,43 @@ func nativeEntries() map[string]entry {
 func avx512_intensity128_x2(args *spec.Args)
 
 //go:noescape
+func avx512_intensity128_x4(args *spec.Args)
+
+//go:noescape
 func avx512_intensity256_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity256_x4(args *spec.Args)
 
 //go:noescape
 func avx512_intensity512_x2(args *spec.Args)
 
 //go:noescape
+func avx512_intensity512_x4(args *spec.Args)
+
+//go:noescape
 func avx512_intensity1024_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity1024_x4(args *spec.Args)
 
 //go:noescape
 func avx512_intensity2048_x2(args *spec.Args)
 
 //go:noescape
+func avx512_intensity2048_x4(args *spec.Args)
+
+//go:noescape
 func avx512_intensity4096_x2(args *spec.Args)
 
 //go:noescape
+func avx512_intensity4096_x4(args *spec.Args)
+
+//go:noescape
 func avx512_intensity8192_x2(args *spec.Args)
+
+//go:noescape
+func avx512_intensity8192_x4(args *spec.Args)
 
 //go:noescape
 func avx512_intensity16384_x2(args *spec.Args)
@@ -204,22 +255,43 @@ func avx512_intensity32768_x2(args *spec.Args)
 func avx2_intensity128_x2(args *spec.Args)
 
 //go:noescape
+func avx2_intensity128_x4(args *spec.Args)
+
+//go:noescape
 func avx2_intensity256_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity256_x4(args *spec.Args)
 
 //go:noescape
 func avx2_intensity512_x2(args *spec.Args)
 
 //go:noescape
+func avx2_intensity512_x4(args *spec.Args)
+
+//go:noescape
 func avx2_intensity1024_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity1024_x4(args *spec.Args)
 
 //go:noescape
 func avx2_intensity2048_x2(args *spec.Args)
 
 //go:noescape
+func avx2_intensity2048_x4(args *spec.Args)
+
+//go:noescape
 func avx2_intensity4096_x2(args *spec.Args)
 
 //go:noescape
+func avx2_intensity4096_x4(args *spec.Args)
+
+//go:noescape
 func avx2_intensity8192_x2(args *spec.Args)
+
+//go:noescape
+func avx2_intensity8192_x4(args *spec.Args)
 
 //go:noescape
 func avx2_intensity16384_x2(args *spec.Args)
@@ -301,6 +373,12 @@ func avx512_triad_x2(args *spec.Args)
 
 //go:noescape
 func avx512_triad_x1_prefetch(args *spec.Args)
+
+//go:noescape
+func avx512_zero_nt_x1(args *spec.Args)
+
+//go:noescape
+func avx512_zero_x1(args *spec.Args)
 
 //go:noescape
 func avx512_unit_x1(args *spec.Args)
@@ -405,6 +483,12 @@ func avx_triad_x2(args *spec.Args)
 func avx_triad_x1_prefetch(args *spec.Args)
 
 //go:noescape
+func avx_zero_nt_x1(args *spec.Args)
+
+//go:noescape
+func avx_zero_x1(args *spec.Args)
+
+//go:noescape
 func avx_unit_x1(args *spec.Args)
 
 //go:noescape
@@ -507,6 +591,12 @@ func sse_triad_x2(args *spec.Args)
 func sse_triad_x1_prefetch(args *spec.Args)
 
 //go:noescape
+func sse_zero_nt_x1(args *spec.Args)
+
+//go:noescape
+func sse_zero_x1(args *spec.Args)
+
+//go:noescape
 func sse_unit_x1(args *spec.Args)
 
 //go:noescape
@@ -532,6 +622,36 @@ func sse_mix33_x4(args *spec.Args)
 
 //go:noescape
 func sse_mix20_x4(args *spec.Args)
+
+//go:noescape
+func avx512_read_x1_long(args *spec.Args)
+
+//go:noescape
+func avx_read_x1_long(args *spec.Args)
+
+//go:noescape
+func avx_read_x1_short(args *spec.Args)
+
+//go:noescape
+func avx_unit_x1_short(args *spec.Args)
+
+//go:noescape
+func rep_stos_write(args *spec.Args)
+
+//go:noescape
+func rep_movs_copy(args *spec.Args)
+
+//go:noescape
+func rep_stos_zero(args *spec.Args)
+
+//go:noescape
+func scalar_chase(args *spec.Args)
+
+//go:noescape
+func scalar_chase_128KiB(args *spec.Args)
+
+//go:noescape
+func scalar_chase_4096KiB(args *spec.Args)
 
 //go:noescape
 func avx512_float64_fma(args *spec.Args)
@@ -636,6 +756,9 @@ func amx_int8_matrix(args *spec.Args)
 func scalar_int64_scalar(args *spec.Args)
 
 //go:noescape
+func scalar_int64_scalar_unchained(args *spec.Args)
+
+//go:noescape
 func avx512_int64_logic(args *spec.Args)
 
 //go:noescape
@@ -655,6 +778,3 @@ func sse_int8_shuffle(args *spec.Args)
 
 //go:noescape
 func scalar_int64_clock(args *spec.Args)
-
-//go:noescape
-func scalar_chase(args *spec.Args)

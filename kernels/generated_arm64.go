@@ -28,6 +28,8 @@ func nativeEntries() map[string]entry {
 		"sve_copy_nt_x4":              sve_copy_nt_x4,
 		"sve_triad_x1":                sve_triad_x1,
 		"sve_triad_x2":                sve_triad_x2,
+		"sve_zero_nt_x1":              sve_zero_nt_x1,
+		"sve_zero_x1":                 sve_zero_x1,
 		"sve_float64_fma":             sve_float64_fma,
 		"sve_float32_fma":             sve_float32_fma,
 		"sve_float16_fma":             sve_float16_fma,
@@ -62,6 +64,8 @@ func nativeEntries() map[string]entry {
 		"neon_triad_x1":               neon_triad_x1,
 		"neon_triad_x2":               neon_triad_x2,
 		"neon_triad_x1_prefetch":      neon_triad_x1_prefetch,
+		"neon_zero_nt_x1":             neon_zero_nt_x1,
+		"neon_zero_x1":                neon_zero_x1,
 		"neon_unit_x1":                neon_unit_x1,
 		"neon_streams_x4":             neon_streams_x4,
 		"neon_prefetch_x1":            neon_prefetch_x1,
@@ -91,18 +95,28 @@ func nativeEntries() map[string]entry {
 		"neon_float32_fma_add":        neon_float32_fma_add,
 		"sve_float32_muladd":          sve_float32_muladd,
 		"neon_intensity128_x2":        neon_intensity128_x2,
+		"neon_intensity128_x4":        neon_intensity128_x4,
 		"neon_intensity256_x2":        neon_intensity256_x2,
+		"neon_intensity256_x4":        neon_intensity256_x4,
 		"neon_intensity512_x2":        neon_intensity512_x2,
+		"neon_intensity512_x4":        neon_intensity512_x4,
 		"neon_intensity1024_x2":       neon_intensity1024_x2,
+		"neon_intensity1024_x4":       neon_intensity1024_x4,
 		"neon_intensity2048_x2":       neon_intensity2048_x2,
+		"neon_intensity2048_x4":       neon_intensity2048_x4,
 		"neon_intensity4096_x2":       neon_intensity4096_x2,
+		"neon_intensity4096_x4":       neon_intensity4096_x4,
 		"neon_intensity8192_x2":       neon_intensity8192_x2,
+		"neon_intensity8192_x4":       neon_intensity8192_x4,
 		"neon_intensity16384_x2":      neon_intensity16384_x2,
 		"neon_intensity32768_x2":      neon_intensity32768_x2,
+		"scalar_chase":                scalar_chase,
+		"scalar_chase_128KiB":         scalar_chase_128KiB,
+		"scalar_chase_4096KiB":        scalar_chase_4096KiB,
+		"dc_zva_zero":                 dc_zva_zero,
 		"scalar_int64_scalar":         scalar_int64_scalar,
 		"neon_int8_shuffle":           neon_int8_shuffle,
 		"scalar_int64_clock":          scalar_int64_clock,
-		"scalar_chase":                scalar_chase,
 	}
 }
 
@@ -165,6 +179,12 @@ func sve_triad_x1(args *spec.Args)
 
 //go:noescape
 func sve_triad_x2(args *spec.Args)
+
+//go:noescape
+func sve_zero_nt_x1(args *spec.Args)
+
+//go:noescape
+func sve_zero_x1(args *spec.Args)
 
 //go:noescape
 func sve_float64_fma(args *spec.Args)
@@ -269,6 +289,12 @@ func neon_triad_x2(args *spec.Args)
 func neon_triad_x1_prefetch(args *spec.Args)
 
 //go:noescape
+func neon_zero_nt_x1(args *spec.Args)
+
+//go:noescape
+func neon_zero_x1(args *spec.Args)
+
+//go:noescape
 func neon_unit_x1(args *spec.Args)
 
 //go:noescape
@@ -356,28 +382,61 @@ func sve_float32_muladd(args *spec.Args)
 func neon_intensity128_x2(args *spec.Args)
 
 //go:noescape
+func neon_intensity128_x4(args *spec.Args)
+
+//go:noescape
 func neon_intensity256_x2(args *spec.Args)
+
+//go:noescape
+func neon_intensity256_x4(args *spec.Args)
 
 //go:noescape
 func neon_intensity512_x2(args *spec.Args)
 
 //go:noescape
+func neon_intensity512_x4(args *spec.Args)
+
+//go:noescape
 func neon_intensity1024_x2(args *spec.Args)
+
+//go:noescape
+func neon_intensity1024_x4(args *spec.Args)
 
 //go:noescape
 func neon_intensity2048_x2(args *spec.Args)
 
 //go:noescape
+func neon_intensity2048_x4(args *spec.Args)
+
+//go:noescape
 func neon_intensity4096_x2(args *spec.Args)
 
 //go:noescape
+func neon_intensity4096_x4(args *spec.Args)
+
+//go:noescape
 func neon_intensity8192_x2(args *spec.Args)
+
+//go:noescape
+func neon_intensity8192_x4(args *spec.Args)
 
 //go:noescape
 func neon_intensity16384_x2(args *spec.Args)
 
 //go:noescape
 func neon_intensity32768_x2(args *spec.Args)
+
+//go:noescape
+func scalar_chase(args *spec.Args)
+
+//go:noescape
+func scalar_chase_128KiB(args *spec.Args)
+
+//go:noescape
+func scalar_chase_4096KiB(args *spec.Args)
+
+//go:noescape
+func dc_zva_zero(args *spec.Args)
 
 //go:noescape
 func scalar_int64_scalar(args *spec.Args)
@@ -387,6 +446,3 @@ func neon_int8_shuffle(args *spec.Args)
 
 //go:noescape
 func scalar_int64_clock(args *spec.Args)
-
-//go:noescape
-func scalar_chase(args *spec.Args)

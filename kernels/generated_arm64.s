@@ -818,6 +818,64 @@ step:
 	BNE pass
 	RET
 
+// func sve_zero_nt_x1(args *spec.Args)
+TEXT ·sve_zero_nt_x1(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	WORD $0x2518E3E0 // ptrue p0.b
+	MOVD 24(R0), R2
+	WORD $0x8580405E // ldr z30, [x2, #0, mul vl]
+	WORD $0x8580405F // ldr z31, [x2, #0, mul vl]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 0(R0), R5
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0xE590E0BE // stnt1d {z30.d}, p0, [x5, #0, mul vl]
+	WORD $0xE591E0BF // stnt1d {z31.d}, p0, [x5, #1, mul vl]
+	WORD $0xE592E0BE // stnt1d {z30.d}, p0, [x5, #2, mul vl]
+	WORD $0xE593E0BF // stnt1d {z31.d}, p0, [x5, #3, mul vl]
+	WORD $0xE594E0BE // stnt1d {z30.d}, p0, [x5, #4, mul vl]
+	WORD $0xE595E0BF // stnt1d {z31.d}, p0, [x5, #5, mul vl]
+	WORD $0xE596E0BE // stnt1d {z30.d}, p0, [x5, #6, mul vl]
+	WORD $0xE597E0BF // stnt1d {z31.d}, p0, [x5, #7, mul vl]
+	WORD $0x04255105 // addvl x5, x5, #8
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	RET
+
+// func sve_zero_x1(args *spec.Args)
+TEXT ·sve_zero_x1(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	WORD $0x2518E3E0 // ptrue p0.b
+	MOVD 24(R0), R2
+	WORD $0x8580405E // ldr z30, [x2, #0, mul vl]
+	WORD $0x8580405F // ldr z31, [x2, #0, mul vl]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 0(R0), R5
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0xE58040BE // str z30, [x5, #0, mul vl]
+	WORD $0xE58044BF // str z31, [x5, #1, mul vl]
+	WORD $0xE58048BE // str z30, [x5, #2, mul vl]
+	WORD $0xE5804CBF // str z31, [x5, #3, mul vl]
+	WORD $0xE58050BE // str z30, [x5, #4, mul vl]
+	WORD $0xE58054BF // str z31, [x5, #5, mul vl]
+	WORD $0xE58058BE // str z30, [x5, #6, mul vl]
+	WORD $0xE5805CBF // str z31, [x5, #7, mul vl]
+	WORD $0x04255105 // addvl x5, x5, #8
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	RET
+
 // func sve_float64_fma(args *spec.Args)
 TEXT ·sve_float64_fma(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
@@ -3094,6 +3152,62 @@ step:
 	ADD $256, R5
 	ADD $256, R6
 	ADD $256, R7
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	RET
+
+// func neon_zero_nt_x1(args *spec.Args)
+TEXT ·neon_zero_nt_x1(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC0005E // ldr q30, [x2, #0]
+	WORD $0x3DC0005F // ldr q31, [x2, #0]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 0(R0), R5
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0xAC007CBE // stnp q30, q31, [x5, #0]
+	WORD $0xAC017CBE // stnp q30, q31, [x5, #32]
+	WORD $0xAC027CBE // stnp q30, q31, [x5, #64]
+	WORD $0xAC037CBE // stnp q30, q31, [x5, #96]
+	WORD $0xAC047CBE // stnp q30, q31, [x5, #128]
+	WORD $0xAC057CBE // stnp q30, q31, [x5, #160]
+	WORD $0xAC067CBE // stnp q30, q31, [x5, #192]
+	WORD $0xAC077CBE // stnp q30, q31, [x5, #224]
+	ADD $256, R5
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	RET
+
+// func neon_zero_x1(args *spec.Args)
+TEXT ·neon_zero_x1(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC0005E // ldr q30, [x2, #0]
+	WORD $0x3DC0005F // ldr q31, [x2, #0]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 0(R0), R5
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0xAD007CBE // stp q30, q31, [x5, #0]
+	WORD $0xAD017CBE // stp q30, q31, [x5, #32]
+	WORD $0xAD027CBE // stp q30, q31, [x5, #64]
+	WORD $0xAD037CBE // stp q30, q31, [x5, #96]
+	WORD $0xAD047CBE // stp q30, q31, [x5, #128]
+	WORD $0xAD057CBE // stp q30, q31, [x5, #160]
+	WORD $0xAD067CBE // stp q30, q31, [x5, #192]
+	WORD $0xAD077CBE // stp q30, q31, [x5, #224]
+	ADD $256, R5
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -6451,6 +6565,47 @@ step:
 	WORD $0x3D800441 // str q1, [x2, #16]
 	RET
 
+// func neon_intensity128_x4(args *spec.Args)
+TEXT ·neon_intensity128_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC00042 // ldr q2, [x2, #0]
+	WORD $0x3DC00443 // ldr q3, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E23CC40 // fmla v0.4s, v2.4s, v3.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E23CC41 // fmla v1.4s, v2.4s, v3.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	RET
+
 // func neon_intensity256_x2(args *spec.Args)
 TEXT ·neon_intensity256_x2(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
@@ -6481,6 +6636,53 @@ step:
 	WORD $0x4E25CC83 // fmla v3.4s, v4.4s, v5.4s
 	ADD $64, R5
 	ADD $64, R6
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	RET
+
+// func neon_intensity256_x4(args *spec.Args)
+TEXT ·neon_intensity256_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC00044 // ldr q4, [x2, #0]
+	WORD $0x3DC00445 // ldr q5, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	WORD $0x4E25CC80 // fmla v0.4s, v4.4s, v5.4s
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E25CC81 // fmla v1.4s, v4.4s, v5.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	WORD $0x4E25CC82 // fmla v2.4s, v4.4s, v5.4s
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E25CC83 // fmla v3.4s, v4.4s, v5.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -6530,6 +6732,65 @@ step:
 	WORD $0x4E29CD07 // fmla v7.4s, v8.4s, v9.4s
 	ADD $64, R5
 	ADD $64, R6
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	RET
+
+// func neon_intensity512_x4(args *spec.Args)
+TEXT ·neon_intensity512_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC00048 // ldr q8, [x2, #0]
+	WORD $0x3DC00449 // ldr q9, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	WORD $0x4E29CD00 // fmla v0.4s, v8.4s, v9.4s
+	WORD $0x4E29CD01 // fmla v1.4s, v8.4s, v9.4s
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E29CD02 // fmla v2.4s, v8.4s, v9.4s
+	WORD $0x4E29CD03 // fmla v3.4s, v8.4s, v9.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	WORD $0x4E29CD04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x4E29CD05 // fmla v5.4s, v8.4s, v9.4s
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E29CD06 // fmla v6.4s, v8.4s, v9.4s
+	WORD $0x4E29CD07 // fmla v7.4s, v8.4s, v9.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -6599,6 +6860,89 @@ step:
 	WORD $0x4E31CE0F // fmla v15.4s, v16.4s, v17.4s
 	ADD $64, R5
 	ADD $64, R6
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D80304C // str q12, [x2, #192]
+	WORD $0x3D80344D // str q13, [x2, #208]
+	WORD $0x3D80384E // str q14, [x2, #224]
+	WORD $0x3D803C4F // str q15, [x2, #240]
+	RET
+
+// func neon_intensity1024_x4(args *spec.Args)
+TEXT ·neon_intensity1024_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC03C4C // ldr q12, [x2, #240]
+	WORD $0x3DC0404D // ldr q13, [x2, #256]
+	WORD $0x3DC0444E // ldr q14, [x2, #272]
+	WORD $0x3DC0484F // ldr q15, [x2, #288]
+	WORD $0x3DC00050 // ldr q16, [x2, #0]
+	WORD $0x3DC00451 // ldr q17, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	WORD $0x4E31CE00 // fmla v0.4s, v16.4s, v17.4s
+	WORD $0x4E31CE01 // fmla v1.4s, v16.4s, v17.4s
+	WORD $0x4E31CE02 // fmla v2.4s, v16.4s, v17.4s
+	WORD $0x4E31CE03 // fmla v3.4s, v16.4s, v17.4s
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E31CE04 // fmla v4.4s, v16.4s, v17.4s
+	WORD $0x4E31CE05 // fmla v5.4s, v16.4s, v17.4s
+	WORD $0x4E31CE06 // fmla v6.4s, v16.4s, v17.4s
+	WORD $0x4E31CE07 // fmla v7.4s, v16.4s, v17.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	WORD $0x4E31CE08 // fmla v8.4s, v16.4s, v17.4s
+	WORD $0x4E31CE09 // fmla v9.4s, v16.4s, v17.4s
+	WORD $0x4E31CE0A // fmla v10.4s, v16.4s, v17.4s
+	WORD $0x4E31CE0B // fmla v11.4s, v16.4s, v17.4s
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E31CE0C // fmla v12.4s, v16.4s, v17.4s
+	WORD $0x4E31CE0D // fmla v13.4s, v16.4s, v17.4s
+	WORD $0x4E31CE0E // fmla v14.4s, v16.4s, v17.4s
+	WORD $0x4E31CE0F // fmla v15.4s, v16.4s, v17.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -6700,6 +7044,121 @@ step:
 	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
 	ADD $64, R5
 	ADD $64, R6
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D80304C // str q12, [x2, #192]
+	WORD $0x3D80344D // str q13, [x2, #208]
+	WORD $0x3D80384E // str q14, [x2, #224]
+	WORD $0x3D803C4F // str q15, [x2, #240]
+	WORD $0x3D804050 // str q16, [x2, #256]
+	WORD $0x3D804451 // str q17, [x2, #272]
+	WORD $0x3D804852 // str q18, [x2, #288]
+	WORD $0x3D804C53 // str q19, [x2, #304]
+	WORD $0x3D805054 // str q20, [x2, #320]
+	WORD $0x3D805455 // str q21, [x2, #336]
+	WORD $0x3D805856 // str q22, [x2, #352]
+	WORD $0x3D805C57 // str q23, [x2, #368]
+	RET
+
+// func neon_intensity2048_x4(args *spec.Args)
+TEXT ·neon_intensity2048_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC03C4C // ldr q12, [x2, #240]
+	WORD $0x3DC0404D // ldr q13, [x2, #256]
+	WORD $0x3DC0444E // ldr q14, [x2, #272]
+	WORD $0x3DC0484F // ldr q15, [x2, #288]
+	WORD $0x3DC04C50 // ldr q16, [x2, #304]
+	WORD $0x3DC05051 // ldr q17, [x2, #320]
+	WORD $0x3DC05452 // ldr q18, [x2, #336]
+	WORD $0x3DC05853 // ldr q19, [x2, #352]
+	WORD $0x3DC05C54 // ldr q20, [x2, #368]
+	WORD $0x3DC06055 // ldr q21, [x2, #384]
+	WORD $0x3DC06456 // ldr q22, [x2, #400]
+	WORD $0x3DC06857 // ldr q23, [x2, #416]
+	WORD $0x3DC00058 // ldr q24, [x2, #0]
+	WORD $0x3DC00459 // ldr q25, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -6841,6 +7300,153 @@ step:
 	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
 	ADD $64, R5
 	ADD $64, R6
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D80304C // str q12, [x2, #192]
+	WORD $0x3D80344D // str q13, [x2, #208]
+	WORD $0x3D80384E // str q14, [x2, #224]
+	WORD $0x3D803C4F // str q15, [x2, #240]
+	WORD $0x3D804050 // str q16, [x2, #256]
+	WORD $0x3D804451 // str q17, [x2, #272]
+	WORD $0x3D804852 // str q18, [x2, #288]
+	WORD $0x3D804C53 // str q19, [x2, #304]
+	WORD $0x3D805054 // str q20, [x2, #320]
+	WORD $0x3D805455 // str q21, [x2, #336]
+	WORD $0x3D805856 // str q22, [x2, #352]
+	WORD $0x3D805C57 // str q23, [x2, #368]
+	RET
+
+// func neon_intensity4096_x4(args *spec.Args)
+TEXT ·neon_intensity4096_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC03C4C // ldr q12, [x2, #240]
+	WORD $0x3DC0404D // ldr q13, [x2, #256]
+	WORD $0x3DC0444E // ldr q14, [x2, #272]
+	WORD $0x3DC0484F // ldr q15, [x2, #288]
+	WORD $0x3DC04C50 // ldr q16, [x2, #304]
+	WORD $0x3DC05051 // ldr q17, [x2, #320]
+	WORD $0x3DC05452 // ldr q18, [x2, #336]
+	WORD $0x3DC05853 // ldr q19, [x2, #352]
+	WORD $0x3DC05C54 // ldr q20, [x2, #368]
+	WORD $0x3DC06055 // ldr q21, [x2, #384]
+	WORD $0x3DC06456 // ldr q22, [x2, #400]
+	WORD $0x3DC06857 // ldr q23, [x2, #416]
+	WORD $0x3DC00058 // ldr q24, [x2, #0]
+	WORD $0x3DC00459 // ldr q25, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -7046,6 +7652,217 @@ step:
 	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
 	ADD $64, R5
 	ADD $64, R6
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D80304C // str q12, [x2, #192]
+	WORD $0x3D80344D // str q13, [x2, #208]
+	WORD $0x3D80384E // str q14, [x2, #224]
+	WORD $0x3D803C4F // str q15, [x2, #240]
+	WORD $0x3D804050 // str q16, [x2, #256]
+	WORD $0x3D804451 // str q17, [x2, #272]
+	WORD $0x3D804852 // str q18, [x2, #288]
+	WORD $0x3D804C53 // str q19, [x2, #304]
+	WORD $0x3D805054 // str q20, [x2, #320]
+	WORD $0x3D805455 // str q21, [x2, #336]
+	WORD $0x3D805856 // str q22, [x2, #352]
+	WORD $0x3D805C57 // str q23, [x2, #368]
+	RET
+
+// func neon_intensity8192_x4(args *spec.Args)
+TEXT ·neon_intensity8192_x4(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC03C4C // ldr q12, [x2, #240]
+	WORD $0x3DC0404D // ldr q13, [x2, #256]
+	WORD $0x3DC0444E // ldr q14, [x2, #272]
+	WORD $0x3DC0484F // ldr q15, [x2, #288]
+	WORD $0x3DC04C50 // ldr q16, [x2, #304]
+	WORD $0x3DC05051 // ldr q17, [x2, #320]
+	WORD $0x3DC05452 // ldr q18, [x2, #336]
+	WORD $0x3DC05853 // ldr q19, [x2, #352]
+	WORD $0x3DC05C54 // ldr q20, [x2, #368]
+	WORD $0x3DC06055 // ldr q21, [x2, #384]
+	WORD $0x3DC06456 // ldr q22, [x2, #400]
+	WORD $0x3DC06857 // ldr q23, [x2, #416]
+	WORD $0x3DC00058 // ldr q24, [x2, #0]
+	WORD $0x3DC00459 // ldr q25, [x2, #16]
+	MOVD 48(R0), R3
+	MOVD 32(R0), R4
+pass:
+	MOVD 8(R0), R5
+	ADD R4, R5, R6
+	ADD R4, R6, R7
+	ADD R4, R7, R8
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	PRFM 4096(R5), PLDL1KEEP
+	WORD $0xAD4074BC // ldp q28, q29, [x5, #0]
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	PRFM 4096(R6), PLDL1KEEP
+	WORD $0xAD4074DC // ldp q28, q29, [x6, #0]
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	PRFM 4096(R7), PLDL1KEEP
+	WORD $0xAD4074FC // ldp q28, q29, [x7, #0]
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	PRFM 4096(R8), PLDL1KEEP
+	WORD $0xAD40751C // ldp q28, q29, [x8, #0]
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	WORD $0x4E39CF08 // fmla v8.4s, v24.4s, v25.4s
+	WORD $0x4E39CF09 // fmla v9.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0A // fmla v10.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0B // fmla v11.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0C // fmla v12.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0D // fmla v13.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0E // fmla v14.4s, v24.4s, v25.4s
+	WORD $0x4E39CF0F // fmla v15.4s, v24.4s, v25.4s
+	WORD $0x4E39CF10 // fmla v16.4s, v24.4s, v25.4s
+	WORD $0x4E39CF11 // fmla v17.4s, v24.4s, v25.4s
+	WORD $0x4E39CF12 // fmla v18.4s, v24.4s, v25.4s
+	WORD $0x4E39CF13 // fmla v19.4s, v24.4s, v25.4s
+	WORD $0x4E39CF14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4E39CF15 // fmla v21.4s, v24.4s, v25.4s
+	WORD $0x4E39CF16 // fmla v22.4s, v24.4s, v25.4s
+	WORD $0x4E39CF17 // fmla v23.4s, v24.4s, v25.4s
+	WORD $0x4E39CF00 // fmla v0.4s, v24.4s, v25.4s
+	WORD $0x4E39CF01 // fmla v1.4s, v24.4s, v25.4s
+	WORD $0x4E39CF02 // fmla v2.4s, v24.4s, v25.4s
+	WORD $0x4E39CF03 // fmla v3.4s, v24.4s, v25.4s
+	WORD $0x4E39CF04 // fmla v4.4s, v24.4s, v25.4s
+	WORD $0x4E39CF05 // fmla v5.4s, v24.4s, v25.4s
+	WORD $0x4E39CF06 // fmla v6.4s, v24.4s, v25.4s
+	WORD $0x4E39CF07 // fmla v7.4s, v24.4s, v25.4s
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	SUBS $1, R1, R1
 	BNE step
 	SUBS $1, R3, R3
@@ -7999,6 +8816,137 @@ step:
 	WORD $0x3D805C57 // str q23, [x2, #368]
 	RET
 
+// func scalar_chase(args *spec.Args)
+TEXT ·scalar_chase(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	SUBS $1, R1, R1
+	BNE step
+	MOVD R3, 8(R0)
+	RET
+
+// func scalar_chase_128KiB(args *spec.Args)
+TEXT ·scalar_chase_128KiB(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	SUBS $1, R1, R1
+	BNE step
+	MOVD R3, 8(R0)
+	RET
+
+// func scalar_chase_4096KiB(args *spec.Args)
+TEXT ·scalar_chase_4096KiB(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	MOVD (R3), R3
+	SUBS $1, R1, R1
+	BNE step
+	MOVD R3, 8(R0)
+	RET
+
+// func dc_zva_zero(args *spec.Args)
+TEXT ·dc_zva_zero(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 48(R0), R3
+pass:
+	MOVD 0(R0), R5
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	WORD $0xD50B7425 // dc zva, x5
+	ADD $64, R5
+	SUBS $1, R1, R1
+	BNE step
+	SUBS $1, R3, R3
+	BNE pass
+	RET
+
 // func scalar_int64_scalar(args *spec.Args)
 TEXT ·scalar_int64_scalar(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
@@ -8463,32 +9411,4 @@ step:
 	BNE step
 	MOVD 0(R0), R2
 	MOVD R3, 0(R2)
-	RET
-
-// func scalar_chase(args *spec.Args)
-TEXT ·scalar_chase(SB), NOSPLIT, $0-8
-	MOVD args+0(FP), R0
-	MOVD 8(R0), R3
-	MOVD 40(R0), R1
-	PCALIGN $64
-step:
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	MOVD (R3), R3
-	SUBS $1, R1, R1
-	BNE step
-	MOVD R3, 8(R0)
 	RET

@@ -16,7 +16,8 @@ import (
 // Task names what a kernel measures, in the words of the benchmark names:
 // a memory mode ("copy"), an access pattern ("random"), a dtype ("float32"),
 // a dtype and a ceiling ("float32/simd256", "int8/matrix"), a percentage of
-// writes ("mix33"), operations per KiB ("intensity512"), "chase" or "clock".
+// writes ("mix33"), operations per KiB ("intensity512"), a mode done by string
+// instructions ("copy/string"), "chase", a chase in windows ("chase131072") or "clock".
 type Task string
 
 // Kernel is one loop and the work that it does.

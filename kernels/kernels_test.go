@@ -112,6 +112,43 @@ func TestChaseIsOneCycleAndKeepsItsPlace(t *testing.T) {
 	}
 }
 
+func TestAWindowedChaseVisitsEveryLineAndSeldomLeavesItsWindow(t *testing.T) {
+	const window, line = 128 << 10, 64
+	rapid.Check(t, func(t *rapid.T) {
+		size := line * rapid.IntRange(1, 5*window/line).Draw(t, "lines")
+		memory := aligned(size)
+		start := For("chase131072")[0].Bind(Memory{Bytes: memory, Size: size}).args.Src
+		offset := func(p unsafe.Pointer) int { return int(uintptr(p) - uintptr(unsafe.Pointer(&memory[0]))) }
+		loads, moves := 0, 0
+		for p := start; loads == 0 || p != start; loads++ {
+			next := *(*unsafe.Pointer)(p)
+			if offset(next)/window != offset(p)/window {
+				moves++
+			}
+			p = next
+		}
+		if windows := (size + window - 1) / window; loads != size/line || moves > 2*windows {
+			t.Fatalf("the cycle has %d of %d lines, and moves %d times among %d windows", loads, size/line, moves, windows)
+		}
+	})
+}
+
+func TestZeroKernelsWriteZerosAndNoOthersDo(t *testing.T) {
+	const size = 16 << 10
+	for _, k := range all() {
+		if k.spec.Shape != spec.Stream || k.spec.Move != spec.Write {
+			continue
+		}
+		memory := aligned(size + Slack)
+		fill(memory, spec.Float64, func(int) float64 { return 3 })
+		loop := k.Bind(Memory{Bytes: memory, Size: size})
+		loop.Run(loop.Pass)
+		if zeroed := slices.Min(lanes[float64](memory)) == 0; zeroed != strings.Contains(k.Name, "zero") {
+			t.Errorf("%s: zeroed is %v", k.Name, zeroed)
+		}
+	}
+}
+
 func TestWalksVisitEveryLine(t *testing.T) {
 	const size = 256 << 10
 	for _, k := range spec.AMD64() {

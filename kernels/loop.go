@@ -3,7 +3,6 @@ package kernels
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"unsafe"
 
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
@@ -47,7 +46,7 @@ func (k Kernel) Bind(m Memory) *Loop {
 	case spec.Chase:
 		l.pass = max(1, m.Size/m.Line/spec.ChaseLoads)
 		l.args.Src = base
-		linkCycle(m)
+		linkCycle(m, k.spec.Window)
 	}
 	l.Pass = l.pass
 	if k.spec.Computes() {
@@ -64,30 +63,6 @@ func (l *Loop) layOut(m Memory) {
 	array := func(i int) unsafe.Pointer { return unsafe.Pointer(&m.Bytes[min(i, l.spec.Arrays()-1)*at.arraySpan]) }
 	l.pass, l.args.Stride = at.steps, uintptr(at.stride)
 	l.start.Dst, l.start.Src, l.start.Src2 = array(0), array(1), array(2)
-}
-
-// linkCycle joins the lines into one random cycle by Sattolo's shuffle, in
-// place. The seed is fixed so that runs compare.
-func linkCycle(m Memory) {
-	nodes := m.Size / m.Line
-	node := func(i int) *uintptr { return (*uintptr)(unsafe.Pointer(&m.Bytes[i*m.Line])) }
-	for i := range nodes {
-		*node(i) = uintptr(unsafe.Pointer(node(i)))
-	}
-	random := rand.New(rand.NewPCG(uint64(nodes), 1))
-	// Drawing a batch of partners first lets the cache misses of the swaps overlap.
-	var partners [64]int
-	for i := nodes - 1; i > 0; {
-		batch := partners[:min(i, len(partners))]
-		for j := range batch {
-			batch[j] = random.IntN(i - j)
-		}
-		for _, partner := range batch {
-			a, b := node(i), node(partner)
-			*a, *b = *b, *a
-			i--
-		}
-	}
 }
 
 // Prime loads the working set into the caches, in address order. A chase cannot

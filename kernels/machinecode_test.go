@@ -115,12 +115,32 @@ func x86Work(t *testing.T, loop []instruction) (bytes, accesses, operations int)
 			if strings.Contains(in.operands, ", r") {
 				operations++
 			}
-		case "mov", "movaps", "movntps", "lea", "and", "dec", "prefetcht0":
+		case "lea":
+			if regexp.MustCompile(`\[r\w+ \+ r\w+\]`).MatchString(in.operands) {
+				operations++
+			}
+		case "mov", "movaps", "movntps", "and", "dec", "prefetcht0":
 		default:
 			t.Errorf("unexpected %s %s", in.mnemonic, in.operands)
 		}
 	}
 	return bytes, accesses, operations
+}
+
+// stringWork returns the bytes that a REP instruction reads and writes for each step.
+func stringWork(loop []instruction) (bytes int) {
+	count := 0
+	for _, in := range loop {
+		switch text := in.mnemonic + " " + in.operands; {
+		case in.mnemonic == "imul":
+			count, _ = strconv.Atoi(text[strings.LastIndex(text, " ")+1:])
+		case strings.Contains(text, "stosq"):
+			bytes += 8 * count
+		case strings.Contains(text, "movsb"):
+			bytes += 2 * count
+		}
+	}
+	return bytes
 }
 
 // armWork counts as x86Work does.
@@ -140,6 +160,8 @@ func armWork(t *testing.T, loop []instruction) (bytes, accesses, operations int)
 			bytes, accesses = bytes+width, accesses+1
 		case "ldp", "stp", "stnp":
 			bytes, accesses = bytes+2*width, accesses+1
+		case "dc":
+			bytes, accesses = bytes+spec.LineBytes, accesses+1
 		case "eor":
 			operations += width / 8
 		case "add":
@@ -172,7 +194,12 @@ func checkDeclaredWork(t *testing.T, arch string,
 	for _, k := range tableOf(arch) {
 		t.Run(arch+"/"+k.Name, func(t *testing.T) {
 			loop := innerLoop(t, functions[k.Name])
-			bytes, accesses, operations := count(t, loop)
+			var bytes, accesses, operations int
+			if k.Means == spec.RepString {
+				bytes = stringWork(loop)
+			} else {
+				bytes, accesses, operations = count(t, loop)
+			}
 			counted := bytes
 			switch {
 			case k.Shape == spec.Chase:

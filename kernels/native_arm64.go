@@ -11,4 +11,14 @@ func nativeTable() []spec.Kernel {
 	return spec.ARM64(16)
 }
 
+func has(f spec.Feature) bool {
+	if f == spec.ZVA64 {
+		// The register holds the logarithm of the size in words, under a bit that forbids the instruction.
+		return zeroBlockID()&0x1F == 4
+	}
+	return hasExtension(f)
+}
+
 func sveBytes() int
+
+func zeroBlockID() uint64

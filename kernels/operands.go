@@ -28,7 +28,9 @@ func registerImages(k *spec.Kernel) []byte {
 	images := aligned(k.Registers() * k.Width)
 	image := func(i int) []byte { return images[i*k.Width:][:k.Width] }
 	if !k.Computes() {
-		fill(image(spec.Constant), spec.Float64, func(int) float64 { return 0.5 })
+		if !k.Zeros {
+			fill(image(spec.Constant), spec.Float64, func(int) float64 { return 0.5 })
+		}
 		return images
 	}
 	switch k.Elem {

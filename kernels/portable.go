@@ -10,7 +10,8 @@ func portableEntries() map[string]entry {
 	return map[string]entry{
 		"go_read": goRead, "go_write": goWrite, "go_copy": goCopy, "go_rmw": goUpdate, "go_triad": goTriad,
 		"go_float64_muladd": goMulAdd[float64], "go_float32_muladd": goMulAdd[float32],
-		"go_int32_muladd": goMulAdd[int32], "go_chase": goChase,
+		"go_int32_muladd": goMulAdd[int32], "go_zero": goWrite,
+		"go_chase": goChase, "go_chase_128KiB": goChase, "go_chase_4096KiB": goChase,
 	}
 }
 

@@ -35,8 +35,8 @@ func bytesAt(p unsafe.Pointer, offset, n int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(p, offset)), n)
 }
 
-// twinStream leaves as a read's result the XOR of the last step's vectors, or
-// with foldAll of the last pass's.
+// twinStream leaves as a read's result the XOR of the vectors that the last step
+// leaves in registers, or with foldAll of all the last pass's.
 func twinStream(s *spec.Kernel, args *spec.Args, foldAll bool) {
 	constant := *(*float64)(args.Regs)
 	result := bytesAt(args.Regs, spec.Result*s.Width, s.Width)
@@ -49,7 +49,9 @@ func twinStream(s *spec.Kernel, args *spec.Args, foldAll bool) {
 			for v := range s.Vectors {
 				offset := v/perStream*int(args.Stride) + step*s.Advance() + v%perStream*s.Width
 				if s.Move == spec.Read {
-					subtle.XORBytes(result, result, bytesAt(args.Src, offset, s.Width))
+					if v >= s.Vectors-spec.VectorRegisters {
+						subtle.XORBytes(result, result, bytesAt(args.Src, offset, s.Width))
+					}
 					continue
 				}
 				if v/perStream < s.ReadOnly {
@@ -101,7 +103,9 @@ func twinArithmetic(s *spec.Kernel, args *spec.Args, steps uintptr) {
 			switch {
 			case in.Op == spec.MatMul || in.Op == spec.TileMul:
 				twinMatrix(in.Op, s.Elem, acc, a, b)
-			case s.Elem == spec.Int8 || s.Elem == spec.Int32 || s.Elem == spec.Int64:
+			case s.Elem == spec.Int32:
+				twinInt32(in.Op, lanes[int32](acc), lanes[int32](a), lanes[int32](b))
+			case s.Elem == spec.Int8 || s.Elem == spec.Int64:
 				twinInteger(in.Op, acc, a, b)
 			default:
 				twinFloat(in.Op, s.Elem, acc, a, b)
@@ -110,18 +114,27 @@ func twinArithmetic(s *spec.Kernel, args *spec.Args, steps uintptr) {
 	}
 }
 
+func twinInt32(op spec.Op, acc, a, b []int32) {
+	for i := range acc {
+		switch op {
+		case spec.MulAdd:
+			acc[i] = acc[i]*a[i] + b[i]
+		case spec.Mul:
+			acc[i] *= a[i]
+		case spec.Add:
+			acc[i] += b[i]
+		default:
+			acc[i] += a[i] * b[i]
+		}
+	}
+}
+
 func twinInteger(op spec.Op, acc, a, b []byte) {
 	switch op {
-	case spec.MulAdd:
-		for i, x := range lanes[int32](acc) {
-			lanes[int32](acc)[i] = x*lanes[int32](a)[i] + lanes[int32](b)[i]
-		}
-	case spec.FMA:
-		for i := range lanes[int32](acc) {
-			lanes[int32](acc)[i] += lanes[int32](a)[i] * lanes[int32](b)[i]
-		}
 	case spec.Add:
 		lanes[uint64](acc)[0] += lanes[uint64](b)[0]
+	case spec.Sum:
+		lanes[uint64](acc)[0] = lanes[uint64](a)[0] + lanes[uint64](b)[0]
 	case spec.Xor:
 		subtle.XORBytes(acc, acc, b)
 	case spec.Shuffle:
@@ -145,6 +158,8 @@ func twinFloat(op spec.Op, elem spec.Elem, acc, a, b []byte) {
 		case spec.MulAdd:
 			setFloat(acc, elem, i, getFloat(acc, elem, i)*x)
 			setFloat(acc, elem, i, getFloat(acc, elem, i)+y)
+		case spec.Mul:
+			setFloat(acc, elem, i, getFloat(acc, elem, i)*x)
 		case spec.Add:
 			setFloat(acc, elem, i, getFloat(acc, elem, i)+y)
 		case spec.Sum:

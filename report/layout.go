@@ -28,6 +28,8 @@ func (p *Profile) place(n record.Name, m *Measurement) {
 		memory.ReadScaling = append(memory.ReadScaling, m)
 	case record.LatencySection:
 		p.memory(n.Level, n.Policy).Latency = m
+	case record.WindowedSection:
+		p.memory(n.Level, n.Policy).WindowedLatency = m
 	case record.ComputeSection:
 		inner(p.Compute, n.DType)[n.Policy] = m
 	case record.MatrixSection:
@@ -65,6 +67,8 @@ func (m *Memory) setMode(mode record.Mode, figure *Measurement) {
 		m.CopyNT = figure
 	case record.Triad:
 		m.Triad = figure
+	case record.Zero:
+		m.Zero = figure
 	}
 }
 
@@ -79,19 +83,21 @@ func byPolicy[V any](m map[roofline.Policy]V) []V {
 
 // Measurements returns every figure of the suite, in the order of the tables.
 func (p *Profile) Measurements() []*Measurement {
-	var bandwidth, scaling, latency, compute, matrix []*Measurement
+	var bandwidth, scaling, latency, windowed, compute, matrix []*Measurement
 	for _, level := range record.Levels() {
 		for _, m := range byPolicy(p.Memory[level]) {
 			if m != nil {
-				bandwidth = append(bandwidth, m.Read, m.Write, m.Copy, m.RMW, m.WriteNT, m.CopyNT, m.Triad)
+				bandwidth = append(bandwidth, m.Read, m.Write, m.Copy, m.RMW, m.WriteNT, m.CopyNT, m.Triad, m.Zero)
 				scaling, latency = append(scaling, m.ReadScaling...), append(latency, m.Latency)
+				windowed = append(windowed, m.WindowedLatency)
 			}
 		}
 	}
 	for _, dtype := range record.AllDTypes() {
 		compute, matrix = append(compute, byPolicy(p.Compute[dtype])...), append(matrix, byPolicy(p.Matrix[dtype])...)
 	}
-	all := slices.Concat(byPolicy(p.Clock), bandwidth, scaling, latency, compute, matrix, p.Ceilings, p.Sweep, p.Deep)
+	all := slices.Concat(byPolicy(p.Clock), bandwidth, scaling, latency, windowed, compute, matrix,
+		p.Ceilings, p.Sweep, p.Deep)
 	return slices.DeleteFunc(all, isNil)
 }
 

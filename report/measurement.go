@@ -19,6 +19,12 @@ type Measurement struct {
 	Traffic *Summary
 	// Setup is nil if the text has lost its host facts.
 	Setup *Setup
+
+	// Quiet is nil if there were too few quiet chunks, or QuietShares is empty.
+	Quiet *Quiet
+	// QuietShares holds each sample's share of quiet chunks. It is empty where
+	// workers share a cache, RAM or a core, and for a run without the probe.
+	QuietShares []float64
 }
 
 // Setup is how a case was measured. Sizes and work are those of its first worker.
@@ -34,6 +40,7 @@ type Setup struct {
 	TotalWorkingSet int64 `json:"total_working_set_bytes,omitempty"` // of all workers
 	CacheShare      int64 `json:"cache_share_bytes,omitempty"`
 	PartlyL2        bool  `json:"partly_l2,omitempty"`
+	Window          int64 `json:"window_bytes,omitempty"` // within which a chase stays at a time
 	PageSize        int64 `json:"page_size_bytes,omitempty"`
 	HugePages       bool  `json:"huge_pages"`
 
@@ -44,6 +51,7 @@ type Setup struct {
 
 func publishCase(c *profile.Case) *Measurement {
 	m := &Measurement{Benchmark: c.Name.String(), Unit: string(c.Name.Unit()), Summary: publishSummary(c.Summary)}
+	m.Quiet, m.QuietShares = publishQuiet(c), c.QuietShares
 	switch {
 	case c.Second == nil:
 	case c.Name.Family.Row().Beside != "":
@@ -57,6 +65,7 @@ func publishCase(c *profile.Case) *Measurement {
 			CPUs: append([]int{}, s.CPUs...), Pinned: s.Pinned, Timer: s.Timer,
 			WorkingSet: s.WorkingSet, TotalWorkingSet: s.TotalSet, CacheShare: s.CacheShare, PartlyL2: s.PartlyL2,
 			PageSize: s.PageSize, HugePages: s.HugePages, WorkPerPass: s.WorkPerPass, DotLength: s.DotLength,
+			Window: s.Window,
 		}
 	}
 	return m
@@ -71,7 +80,12 @@ func (m *Measurement) restore() *profile.Case {
 			Benchmark: m.Benchmark, Kernel: s.Kernel, Portable: s.PlainGo, CPUs: s.CPUs, Pinned: s.Pinned,
 			WorkingSet: s.WorkingSet, TotalSet: s.TotalWorkingSet, CacheShare: s.CacheShare, PartlyL2: s.PartlyL2,
 			PageSize: s.PageSize, HugePages: s.HugePages, WorkPerPass: s.WorkPerPass, DotLength: s.DotLength,
+			Window: s.Window,
 		}}
 	}
-	return profile.NewCase(name, setup, m.Samples, cmp.Or(m.PerCycle, m.Traffic, &Summary{}).Samples)
+	quiet := cmp.Or(m.Quiet, &Quiet{})
+	return profile.NewCase(name, setup, profile.Series{
+		Main: m.Samples, Second: cmp.Or(m.PerCycle, m.Traffic, &Summary{}).Samples,
+		Quiet: quiet.Samples, QuietPerCycle: cmp.Or(quiet.PerCycle, &Summary{}).Samples, QuietShares: m.QuietShares,
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
@@ -22,7 +23,10 @@ func keysOf(name record.Name) measurementKeys {
 	}
 }
 
-const perCycleSamplesKey, trafficKey = "raw_per_cycle_samples", "traffic_gbps"
+const (
+	perCycleSamplesKey, trafficKey = "raw_per_cycle_samples", "traffic_gbps"
+	quietKey, quietSharesKey       = "quiet", "raw_quiet_share_samples"
+)
 
 // object is a JSON object whose keys are known only at run time.
 type object map[string]any
@@ -40,6 +44,10 @@ func (m *Measurement) MarshalJSON() ([]byte, error) {
 	o := object{
 		"benchmark": m.Benchmark, "unit": m.Unit,
 		keys.samples: m.Samples, keys.median: m.Median, keys.dispersion: m.Dispersion, keys.interval: m.Interval,
+		quietKey: m.Quiet,
+	}
+	if len(m.QuietShares) > 0 {
+		o[quietSharesKey] = m.QuietShares
 	}
 	setUnlessZero(o, "level", name.Level)
 	setUnlessZero(o, "policy", name.Policy)
@@ -83,11 +91,13 @@ func (m *Measurement) UnmarshalJSON(data []byte) error {
 	if !known {
 		return fmt.Errorf("a measurement has the unknown benchmark name %q", fixed.Benchmark)
 	}
-	var samples []float64
+	var samples, shares []float64
 	var second Summary
+	var quiet quietJSON
 	keys := keysOf(name)
 	err := cmp.Or(decodeKey(byKey, "raw_samples", &samples), decodeKey(byKey, keys.samples, &samples),
-		decodeKey(byKey, perCycleSamplesKey, &second.Samples), decodeKey(byKey, trafficKey, &second))
+		decodeKey(byKey, perCycleSamplesKey, &second.Samples), decodeKey(byKey, trafficKey, &second),
+		decodeKey(byKey, quietKey, &quiet), decodeKey(byKey, quietSharesKey, &shares))
 	if err == nil && byKey[keys.work] != nil {
 		fixed.Setup = cmp.Or(fixed.Setup, &Setup{})
 		err = decodeKey(byKey, keys.work, &fixed.WorkPerPass)
@@ -95,10 +105,20 @@ func (m *Measurement) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if len(samples) == 0 || !record.AreMeasurements(samples...) || !record.AreMeasurements(second.Samples...) {
+	if len(samples) == 0 ||
+		!record.AreMeasurements(slices.Concat(samples, second.Samples, quiet.Samples, quiet.PerCycleSamples)...) {
 		return fmt.Errorf("%s: its raw samples are missing or not positive", name)
 	}
-	*m = *publishCase(profile.NewCase(name, nil, samples, second.Samples))
+	if len(shares) == 0 && len(quiet.Samples) > 0 {
+		shares = []float64{quiet.Share}
+	}
+	if !record.AreShares(shares...) {
+		return fmt.Errorf("%s: a quiet share is not from 0 to 1", name)
+	}
+	*m = *publishCase(profile.NewCase(name, nil, profile.Series{
+		Main: samples, Second: second.Samples,
+		Quiet: quiet.Samples, QuietPerCycle: quiet.PerCycleSamples, QuietShares: shares,
+	}))
 	m.Setup = fixed.Setup
 	return nil
 }

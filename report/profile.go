@@ -94,6 +94,11 @@ type Memory struct {
 	WriteNT *Measurement `json:"write_nt,omitempty"`
 	CopyNT  *Measurement `json:"copy_nt,omitempty"`
 	Triad   *Measurement `json:"triad,omitempty"`
+	Zero    *Measurement `json:"zero,omitempty"`
+	// At RAM under the single policy only: the latency within the TLB's reach,
+	// and the share of Latency that this shows to be page walks.
+	WindowedLatency *Measurement `json:"windowed_latency,omitempty"`
+	PageWalkShare   *float64     `json:"page_walk_share,omitempty"`
 }
 
 // MarshalJSON writes a missing mode as null at every level that has that mode.
@@ -107,7 +112,8 @@ func (m *Memory) MarshalJSON() ([]byte, error) {
 		WriteNT *Measurement `json:"write_nt"`
 		CopyNT  *Measurement `json:"copy_nt"`
 		Triad   *Measurement `json:"triad"`
-	}{(*plain)(m), m.WriteNT, m.CopyNT, m.Triad})
+		Zero    *Measurement `json:"zero"`
+	}{(*plain)(m), m.WriteNT, m.CopyNT, m.Triad, m.Zero})
 }
 
 // Ridge is where one level's read bandwidth meets one dtype's peak.

@@ -34,6 +34,9 @@ func publish(r *analysis.Result) (*Profile, error) {
 	for _, c := range r.Cases {
 		p.place(c.Name, publishCase(c))
 	}
+	if share, known := r.PageWalkShare(); known {
+		p.memory(roofline.RAM, roofline.Single).PageWalkShare = &share
+	}
 	for _, ridge := range r.Ridges() {
 		inner(inner(p.Roofline, ridge.DType), ridge.Policy)[ridge.Level] = Ridge{
 			ridge.DType, ridge.Policy, ridge.Level, ridge.Peak, ridge.Bandwidth, ridge.Ridge(),

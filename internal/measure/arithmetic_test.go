@@ -12,6 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
+	"github.com/ridgeline-go/ridgeline/internal/measure/team"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/topology"
@@ -48,45 +50,55 @@ func twoCoreHost() *topology.Host {
 	return host
 }
 
-// probeCost is the share of a window that reading the clock may take from the loops.
-const probeCost = 0.005
+// rounding is the share by which whole nanoseconds and the window's edges may move a figure.
+const rounding = 0.002
+
+// withQuiet adds what a sample reports if all its chunks are quiet.
+func withQuiet(delivered ...Metric) []Metric {
+	all := delivered
+	for _, m := range delivered {
+		all = append(all, Metric{m.Value, m.Unit.Quiet()})
+	}
+	return append(all, Metric{1, record.QuietShare})
+}
 
 // In each case the first worker does 200 units of work in a step of 100 ns at
 // 2 GHz, and the second 200 in 400 ns at 4 GHz: 2 and 0.5 per ns, 1 and 0.125 per cycle.
 func TestStepsAndTimeBecomeEachUnit(t *testing.T) {
-	if len(kernels.For("clock")) == 0 {
-		t.Skip("needs assembly kernels")
-	}
 	for bench, want := range map[string][]Metric{
-		"Memory/L1/single/read":         {{2, record.GBps}, {1, record.BytesPerCycle}},
-		"Memory/L2/physical/copy":       {{2.5, record.GBps}, {1.125, record.BytesPerCycle}},
+		"Memory/L1/single/read":         withQuiet(Metric{2, record.GBps}, Metric{1, record.BytesPerCycle}),
+		"Memory/L2/physical/copy":       withQuiet(Metric{2.5, record.GBps}, Metric{1.125, record.BytesPerCycle}),
 		"Memory/RAM/physical/triad":     {{2.5, record.GBps}},
+		"Memory/RAM/single/copy$":       withQuiet(Metric{2, record.GBps}),
 		"Scaling/L3/workers=2":          {{2.5, record.GBps}, {1.125, record.BytesPerCycle}},
-		"Access/L2/single/random":       {{2, record.GBps}, {1, record.BytesPerCycle}},
-		"Compute/float32/single":        {{2, record.GOPs}, {1, record.OpsPerCycle}},
-		"Compute/float64/physical":      {{2.5, record.GOPs}, {1.125, record.OpsPerCycle}},
-		"Ceiling/int64/physical/scalar": {{2.5, record.GOPs}, {1.125, record.OpsPerCycle}},
-		"Clock/single":                  {{2, record.GHz}},
-		"Clock/physical":                {{1.25, record.GHz}},
-		"Latency/L1/single":             {{0.5, record.NsPerLoad}, {1, record.CyclesPerLoad}},
+		"Access/L2/single/random":       withQuiet(Metric{2, record.GBps}, Metric{1, record.BytesPerCycle}),
+		"Compute/float32/single":        withQuiet(Metric{2, record.GOPs}, Metric{1, record.OpsPerCycle}),
+		"Compute/float64/physical":      withQuiet(Metric{2.5, record.GOPs}, Metric{1.125, record.OpsPerCycle}),
+		"Ceiling/int64/physical/scalar": withQuiet(Metric{2.5, record.GOPs}, Metric{1.125, record.OpsPerCycle}),
+		"Clock/single":                  withQuiet(Metric{2, record.GHz}),
+		"Clock/physical":                withQuiet(Metric{1.25, record.GHz}),
+		"Latency/L1/single":             withQuiet(Metric{0.5, record.NsPerLoad}, Metric{1, record.CyclesPerLoad}),
 		"Latency/L3/physical":           {{0.8, record.NsPerLoad}, {2 / 1.125, record.CyclesPerLoad}},
 		"Latency/RAM/physical":          {{0.8, record.NsPerLoad}},
-		"Sweep/latency/bytes=4096$":     {{0.5, record.NsPerLoad}},
-		"Sweep/read/bytes=4096$":        {{2, record.GBps}},
+		"Sweep/latency/bytes=4096$":     withQuiet(Metric{0.5, record.NsPerLoad}),
+		"Sweep/read/bytes=4096$":        withQuiet(Metric{2, record.GBps}),
 		"Loaded//delay_ns=0":            {{0.5, record.NsPerLoad}, {0.5 + 2*64, record.GBps}},
-		"Chains//chains=4":              {{0.5, record.NsPerLoad}},
-		"TLB/huge/bytes=131072":         {{0.5, record.NsPerLoad}},
+		"Chains//chains=4":              withQuiet(Metric{0.5, record.NsPerLoad}),
+		"TLB/huge/bytes=131072":         withQuiet(Metric{0.5, record.NsPerLoad}),
 		"CoreToCore":                    {{0.8, record.NsPerHop}}, // half of the steps succeed
 		"Pair":                          {{2.5, record.GOPs}},
 		"Sharing/shared":                {{0.8, record.NsPerAdd}},
 		"Mix//physical/percent=33":      {{2.5, record.GBps}},
 	} {
-		// A sample of three times 100 ms takes two windows.
-		for _, times := range []int{1, 3} {
+		lengths := []int{1}
+		if strings.HasPrefix(bench, "Memory") {
+			lengths = append(lengths, 13) // which takes two windows
+		}
+		for _, times := range lengths {
 			var got []Metric
 			withFakes(t, bench, func(s *Session) { got = s.Sample(context.Background(), s.Cases[0], times) })
 			if !slices.EqualFunc(got, want,
-				func(a, b Metric) bool { return a.Unit == b.Unit && math.Abs(a.Value/b.Value-1) < probeCost }) {
+				func(a, b Metric) bool { return a.Unit == b.Unit && math.Abs(a.Value/b.Value-1) < rounding }) {
 				t.Errorf("%s, %d times: got %v, want %v", bench, times, got, want)
 			}
 		}
@@ -101,15 +113,72 @@ func TestThePrintedLineHoldsTheMetrics(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	want := regexp.MustCompile(`^BenchmarkMemory/level=L1/policy=single/mode=read-2\s+1\s+(2|1\.99\d*) GB/s\s+(1|0\.99\d*) B/cycle\s`)
+	want := regexp.MustCompile(`^BenchmarkMemory/level=L1/policy=single/mode=read-2\s+1\s+2 GB/s\s+1 B/cycle` +
+		`\s+2 quiet-GB/s\s+1 quiet-B/cycle\s+1 quiet-share\n`)
 	if !want.MatchString(text.String()) {
 		t.Errorf("got %q", &text)
 	}
 }
 
+func TestASiblingThatNeverRestsCostsAKnownTimeAndGivesNoQuietFigure(t *testing.T) {
+	withFakes(t, "Compute/float32/single", func(s *Session) {
+		s.lookout = newLookout(s.declared, 5)
+		const samples = 4
+		start := time.Now()
+		for range samples {
+			if got := s.Sample(t.Context(), s.Cases[0], 1); len(got) != 3 || got[2] != (Metric{0, record.QuietShare}) {
+				t.Errorf("got %v", got)
+			}
+		}
+		if took := float64(time.Since(start)) / float64(samples*s.Options.SampleTime); took < 1.2 || took > 1.35 {
+			t.Errorf("the samples took %.2f times their length", took)
+		}
+	})
+}
+
+func TestQuietFiguresAreTakenBackIfTheCoreProvesWider(t *testing.T) {
+	for widening, wantTakenBack := range map[float64]int{1: 0, 1.1: 1} {
+		var text strings.Builder
+		withFakes(t, "Compute/float32/single", func(s *Session) {
+			s.out = &text
+			for round := range 3 {
+				if err := s.round(t.Context(), round, ""); err != nil {
+					t.Error(err)
+				}
+				s.bound[s.Cases[0]].jobs[0].Width.PerStep = int(4 * 128 * widening)
+			}
+		})
+		if got := strings.Count(text.String(), `"not_quiet":true`); got != wantTakenBack {
+			t.Errorf("widened by %v:\n%s", widening, &text)
+		}
+	}
+}
+
+func TestOnlyWhatEachCoreOwnsIsProbedTogether(t *testing.T) {
+	sharedL2 := twoCoreHost()
+	sharedL2.Caches = slices.Delete(sharedL2.Caches, 3, 4)
+	sharedL2.Caches[2].CPUs = []int{0, 1}
+	siblings := twoCoreHost()
+	siblings.Cores = []topology.Core{{CPUs: []int{0, 1}}}
+	for bench, host := range map[string]*topology.Host{
+		"Memory/L2/physical/read": sharedL2, "Compute/float32/logical": siblings,
+	} {
+		plan, err := NewPlan(host, Options{Bench: bench, Deep: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := (&Session{clock: make([]kernels.Kernel, 1), width: make([]kernels.Kernel, 1)}); s.probes(plan.Cases[0]) {
+			t.Errorf("%s would have a quiet figure", bench)
+		}
+	}
+}
+
 // withFakes hands use a session of one case, whose loops and clock are sleepers.
 func withFakes(t *testing.T, bench string, use func(*Session)) {
-	plan, err := NewPlan(twoCoreHost(), Options{Bench: bench, Deep: true, SampleTime: 100 * time.Millisecond})
+	if len(kernels.For("clock")) == 0 {
+		t.Skip("needs assembly kernels")
+	}
+	plan, err := NewPlan(twoCoreHost(), Options{Bench: bench, Deep: true, SampleTime: 20 * time.Millisecond})
 	if err != nil || len(plan.Cases) != 1 {
 		t.Fatalf("%s: %v", bench, err)
 	}
@@ -125,14 +194,23 @@ func withFakes(t *testing.T, bench string, use func(*Session)) {
 		return loops
 	}
 	synctest.Test(t, func(*testing.T) {
-		s := &Session{Plan: plan, clock: kernels.For("clock"), quota: quota{throttles: func() int64 { return 0 }}}
+		s := &Session{
+			Plan: plan, clock: kernels.For("clock"), width: kernels.For("int64/scalar"),
+			lookout: newLookout(plan.declared, 0), quota: quota{throttles: func() int64 { return 0 }},
+		}
 		defer s.team.Close()
 		s.bound = map[*Case]*binding{c: s.bind(c, c.candidates[0])}
 		for i, job := range s.bound[c].jobs {
+			const cycles = 128
+			step := sleeper{time.Duration(cycles / 2 >> i)}
 			if job.Clock != nil {
-				job.Clock = sleeper{time.Duration(s.clock[0].Work / 2 >> i)}
+				job.Clock = &team.Adds{Loop: step, PerStep: cycles}
+			}
+			if job.Width != nil {
+				job.Width = &team.Adds{Loop: step, PerStep: 4 * cycles}
 			}
 		}
+		s.measure(t.Context(), s.bound[c], 0, 4*time.Millisecond, make([]quiet.Tally, len(c.Workers))) // calibrates
 		use(s)
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
 	"github.com/ridgeline-go/ridgeline/kernels"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // binding is a kernel attached to the memory of each of a case's workers.
@@ -16,6 +17,8 @@ type binding struct {
 	workPerPass int64
 	primed      bool
 	unpinned    bool
+	// samples counts those so far, and quietSamples those of them that had quiet figures.
+	samples, quietSamples int
 }
 
 // workerLoop is what one worker runs.
@@ -40,12 +43,39 @@ func (s *Session) bind(c *Case, k kernels.Kernel) *binding {
 		if loop.bound != nil {
 			c.warmUp.apply(job, loop.bound)
 		}
-		if len(s.clock) > 0 && c.Name.PerCycleUnit() != "" {
-			job.Clock, job.ClockCycles = s.clock[0].Bind(kernels.Memory{}), s.clock[0].Work
+		if c.Name.Level == roofline.RAM && c.isByString(k) {
+			// Microcode bypasses the caches only for a length that would not fit them.
+			job.LeastSteps = loop.bound.Pass / 2
+		}
+		if probed := s.probes(c); probed || c.Name.PerCycleUnit() != "" {
+			job.Clock = firstAsAdds(s.clock)
+			if probed {
+				job.Width = firstAsAdds(s.width)
+			}
 		}
 		b.jobs, b.work = append(b.jobs, job), append(b.work, loop.work)
 	}
 	return b
+}
+
+func (m method) isByString(k kernels.Kernel) bool {
+	return slices.ContainsFunc(kernelsOf(m.byString), func(s kernels.Kernel) bool { return s.Name == k.Name })
+}
+
+// firstAsAdds returns nil if there is no kernel.
+func firstAsAdds(fit []kernels.Kernel) *team.Adds {
+	if len(fit) == 0 {
+		return nil
+	}
+	return &team.Adds{Loop: fit[0].Bind(kernels.Memory{}), PerStep: fit[0].Work}
+}
+
+// putDataBack undoes what a case that writes zeros has done. Some memory systems
+// carry zeros twice as fast as data, which would lift every other case.
+func (s *Session) putDataBack(c *Case) {
+	if c.leavesZeros {
+		s.team.Do(c.cpus(), func(i int) { s.blocks[c.Workers[i].block()].Refill(c.Workers[i].Bytes + kernels.Slack) })
+	}
 }
 
 // kernelLoops has every worker run k.

@@ -31,11 +31,11 @@ func (w Worker) block() blockID { return blockID{w.CPU, w.FirstTouch, w.smallPag
 // chase is what makes two cases' chases the same one.
 type chase struct {
 	blockID
-	bytes int64
-	line  int
+	bytes        int64
+	line, window int
 }
 
-func (w Worker) chase() chase { return chase{w.block(), w.Bytes, w.line} }
+func (w Worker) chase() chase { return chase{w.block(), w.Bytes, w.line, w.window} }
 
 // block is an arena that all bandwidth cases share, followed by the chases,
 // whose links must outlast a sample.
@@ -49,7 +49,9 @@ func (b block) with(w Worker) block {
 		b.arena = max(b.arena, w.Bytes+kernels.Slack)
 	} else if !slices.Contains(b.chases, w.chase()) {
 		b.chases = append(slices.Clone(b.chases), w.chase())
-		slices.SortFunc(b.chases, func(x, y chase) int { return cmp.Or(cmp.Compare(y.bytes, x.bytes), x.line-y.line) })
+		slices.SortFunc(b.chases, func(x, y chase) int {
+			return cmp.Or(cmp.Compare(y.bytes, x.bytes), x.line-y.line, x.window-y.window)
+		})
 	}
 	return b
 }

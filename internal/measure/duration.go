@@ -23,12 +23,13 @@ func (p *Plan) sampleTime(c *Case) time.Duration {
 
 // Estimate returns about how long the run will take, from its samples, their
 // warm-ups, the trials, and the touching and linking of memory at a slow host's pace.
+// Waiting for quiet cores can add a quarter to the samples' time.
 func (p *Plan) Estimate() time.Duration {
 	const nanosPerLinkedByte = 2
 	var total time.Duration
 	for _, c := range p.Cases {
 		total += time.Duration(p.Options.Count) * p.estimateSample(c)
-		if len(c.candidates) > 2 && c.tier() == record.Main {
+		if len(c.candidates) > 2 && c.Name.Family == record.Memory {
 			total += p.trial().estimate(len(c.candidates))
 		}
 	}

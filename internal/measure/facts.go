@@ -68,6 +68,7 @@ func (p *Plan) Facts() *record.Run {
 func (c *Case) Facts() *record.Case {
 	first := c.Workers[0]
 	facts := &record.Case{Benchmark: c.Name.String(), CPUs: c.cpus(), WorkingSet: first.Bytes, CacheShare: first.share}
+	facts.Window = int64(first.window)
 	for _, w := range c.Workers {
 		facts.TotalSet += w.Bytes
 		facts.PartlyL2 = facts.PartlyL2 || w.partlyL2()

@@ -12,10 +12,14 @@ import (
 // method is how a case is measured. Its planner sets it.
 type method struct {
 	task task.Name
+	// byString, unless "", is the task of the string instructions that do what the case's name means.
+	byString task.Name
 	// builtIn, unless nil, stands for loops of this package, which have no task and no self-check.
 	builtIn *kernels.Kernel
-	// streams, unless 0, makes the kernel with that many the default.
-	streams int
+	// preferred holds the endings of kernels' names. The first that fits makes the default.
+	preferred []string
+	// leavesZeros says that the cases that share its memory need data put back.
+	leavesZeros bool
 
 	warmUp warmUp
 	loops  loopMaker
@@ -31,8 +35,7 @@ func arithmetic(t task.Name) method {
 func bandwidth(t task.Name, level roofline.Level) method {
 	m := method{task: t, warmUp: refill(), loops: kernelLoops, metric: totalRate}
 	if level == roofline.RAM {
-		// Several streams are seldom slower than one, and noise can hide their win from a short trial.
-		m.warmUp, m.streams = flush(), 4
+		m.warmUp = flush()
 	}
 	return m
 }

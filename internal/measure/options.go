@@ -32,9 +32,9 @@ type Options struct {
 // Defaults. Six samples are the fewest that give a 95% interval.
 const (
 	DefaultCount      = 12
-	DefaultSampleTime = 40 * time.Millisecond
+	DefaultSampleTime = 30 * time.Millisecond
 	quickCount        = 6
-	quickSampleTime   = 4 * time.Millisecond
+	quickSampleTime   = 3 * time.Millisecond
 
 	minSampleTime = time.Millisecond
 	maxCount      = 1_000_000

@@ -116,7 +116,7 @@ func (p *planner) add(name record.Name, m method, workers []Worker, whyNot error
 	case len(fit) > 0:
 		c := &Case{
 			Name: name, Workers: workers, method: m, slow: p.slow[name.Policy],
-			candidates: preferStreams(fit, m.streams),
+			candidates: prefer(fit, m.preferred),
 		}
 		p.Cases = append(p.Cases, c)
 	case len(kernelsOf(task.Clock)) == 0:
@@ -135,24 +135,29 @@ func (p *planner) addSkipped(name record.Name, whyNot error) {
 
 func kernelsOf(t task.Name) []kernels.Kernel { return kernels.For(kernels.Task(t)) }
 
-// kernelsFor remembers its answers, because finding one can take a system call.
 func (p *planner) kernelsFor(m method) []kernels.Kernel {
 	if m.builtIn != nil {
 		return []kernels.Kernel{*m.builtIn}
 	}
-	if _, known := p.fitting[m.task]; !known {
-		p.fitting[m.task] = kernelsOf(m.task)
-	}
-	return p.fitting[m.task]
+	return slices.Concat(p.kernelsOf(m.task), p.kernelsOf(m.byString))
 }
 
-// preferStreams puts the first kernel with that many streams first.
-func preferStreams(fit []kernels.Kernel, streams int) []kernels.Kernel {
-	i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return k.Streams == streams })
-	if streams == 0 || i < 0 {
-		return fit
+// kernelsOf remembers its answers, because finding one can take a system call.
+func (p *planner) kernelsOf(t task.Name) []kernels.Kernel {
+	if _, known := p.fitting[t]; !known {
+		p.fitting[t] = kernelsOf(t)
 	}
-	return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
+	return p.fitting[t]
+}
+
+// prefer puts the default first.
+func prefer(fit []kernels.Kernel, endings []string) []kernels.Kernel {
+	for _, ending := range endings {
+		if i := slices.IndexFunc(fit, func(k kernels.Kernel) bool { return strings.HasSuffix(k.Name, ending) }); i >= 0 {
+			return slices.Concat(fit[i:i+1], fit[:i], fit[i+1:])
+		}
+	}
+	return fit
 }
 
 func (p *Plan) skip(name record.Name, reason string) {

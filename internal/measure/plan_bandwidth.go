@@ -10,18 +10,55 @@ import (
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-func reading(level roofline.Level) method { return bandwidth(task.Move(record.Read), level) }
+func reading(level roofline.Level) method { return moving(record.Read, level) }
+
+// moving is the method of a Memory case.
+func moving(mode record.Mode, level roofline.Level) method {
+	m := bandwidth(task.Move(mode), level)
+	m.preferred, m.leavesZeros = usuallyFastest(mode, level), mode == record.Zero
+	// String instructions write whole lines without reading them. In a cache the
+	// lines are there anyway, and at RAM that is what sets the _nt modes apart.
+	switch inCache := level != roofline.RAM; {
+	case inCache && mode == record.Write, mode == record.WriteNT:
+		m.byString = task.ByString(record.Write)
+	case inCache && mode == record.Copy, mode == record.CopyNT:
+		m.byString = task.ByString(record.Copy)
+	case mode == record.Zero:
+		m.byString = task.ByString(record.Zero)
+	}
+	return m
+}
+
+// usuallyFastest returns method.preferred. The trial overrules it where another kernel clearly
+// wins, and a good default keeps near ties from falling one way in one run and the other in the next.
+func usuallyFastest(mode record.Mode, level roofline.Level) []string {
+	switch {
+	case level == roofline.L1:
+		return nil
+	case level == roofline.L2 && mode == record.Read:
+		return []string{"_short"}
+	case level == roofline.L2 && mode == record.Write:
+		return []string{"_x2"}
+	case level != roofline.RAM && mode == record.Copy, level == roofline.L3 && mode == record.Write:
+		return []string{"rep_movs_copy", "rep_stos_write"}
+	case level == roofline.L2, mode == record.Zero:
+		return nil
+	case level == roofline.RAM && mode == record.Read:
+		return []string{"_x2"}
+	// Past L2, the widest vectors gain nothing, and 256-bit ones store a little faster.
+	case level == roofline.L3, mode == record.Copy, mode == record.Triad:
+		return []string{"avx_" + string(mode) + "_x1_prefetch"}
+	}
+	return []string{"avx_" + string(mode) + "_x2", "_x2"}
+}
 
 func planMemory(p *planner) {
 	for _, level := range record.Levels() {
 		for _, policy := range p.policies() {
 			workers, err := p.groups[policy].at(level)
 			for _, mode := range record.Modes(level) {
-				m := bandwidth(task.Move(mode), level)
-				if level == roofline.RAM && mode != record.Read {
-					m.streams = 2
-				}
-				p.add(record.Name{Family: record.Memory, Level: level, Policy: policy, Mode: mode}, m, workers, err)
+				name := record.Name{Family: record.Memory, Level: level, Policy: policy, Mode: mode}
+				p.add(name, moving(mode, level), workers, err)
 			}
 		}
 	}
@@ -53,10 +90,15 @@ func planAccess(p *planner) {
 			}
 			for _, pattern := range []record.Pattern{record.Random, record.Strided} {
 				scattered, tooSmall := powersOfTwo(workers)
-				p.add(name(pattern), bandwidth(task.Access(pattern), level), scattered, errors.Join(err, tooSmall))
+				m := bandwidth(task.Access(pattern), level)
+				p.add(name(pattern), m, scattered, errors.Join(err, tooSmall))
 			}
 			for _, pattern := range []record.Pattern{record.UnitStride, record.Prefetch, record.Streams} {
-				p.add(name(pattern), bandwidth(task.Access(pattern), level), workers, err)
+				m := bandwidth(task.Access(pattern), level)
+				if level == roofline.L2 {
+					m.preferred = []string{"_short", "avx_streams_x4"}
+				}
+				p.add(name(pattern), m, workers, err)
 			}
 			if far, hasOtherNode := p.withRemoteMemory(workers); level == roofline.RAM && hasOtherNode {
 				p.add(name(record.Remote), bandwidth(task.Access(record.Streams), level), far, nil)

@@ -48,7 +48,9 @@ func planCeilings(p *planner) {
 		for _, policy := range p.policies() {
 			for _, kind := range row.kinds {
 				name := record.Name{Family: record.Ceiling, DType: row.dtype, Policy: policy, Kind: kind}
-				p.add(name, arithmetic(task.Ceiling(row.dtype, kind)), p.groups[policy].workers(), nil)
+				m := arithmetic(task.Ceiling(row.dtype, kind))
+				m.preferred = []string{"_unchained"}
+				p.add(name, m, p.groups[policy].workers(), nil)
 			}
 		}
 	}

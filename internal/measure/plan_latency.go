@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -13,10 +14,37 @@ func planLatency(p *planner) {
 	for _, level := range record.Levels() {
 		for _, policy := range p.policies() {
 			workers, err := p.groups[policy].at(level)
-			p.add(record.Name{Family: record.Latency, Level: level, Policy: policy},
-				latency(level), chasing(workers), err)
+			m, workers := latency(level), chasing(workers)
+			if level == roofline.L2 {
+				m.task, workers = task.ChaseWithin(record.FirstTLBWindow), justPastL1(workers)
+			}
+			p.add(record.Name{Family: record.Latency, Level: level, Policy: policy}, m, workers, err)
 		}
 	}
+}
+
+// justPastL1 keeps a chase of L2 clear of TLB misses, and of the conflicts that a
+// larger set has on small pages. A guest's huge pages may be small ones on its host.
+func justPastL1(workers []Worker) []Worker {
+	const timesL1 = 4
+	for i := range workers {
+		w := &workers[i]
+		w.window = record.FirstTLBWindow
+		if w.innerShare > 0 {
+			w.Bytes = min(w.Bytes, timesL1*w.innerShare/granule*granule)
+		}
+	}
+	return workers
+}
+
+func planWindowed(p *planner) {
+	if !p.wants(roofline.Single) {
+		return
+	}
+	workers, _ := p.groups[roofline.Single].at(roofline.RAM) // RAM always has a working set
+	m, workers := latency(roofline.RAM), chasing(workers)
+	m.task, workers[0].window = task.ChaseWithin(record.LastTLBWindow), record.LastTLBWindow
+	p.add(record.Name{Family: record.Windowed, Level: roofline.RAM, Policy: roofline.Single}, m, workers, nil)
 }
 
 // chasing returns the workers with a chase in each one's memory.
@@ -60,7 +88,7 @@ func planSweep(p *planner) {
 		p.add(name, latencyOver(bytes), chasing(p.alone(bytes)), nil)
 	}
 	for _, bytes := range sizes {
-		m := reading(roofline.L3)
+		m := bandwidth(task.Move(record.Read), roofline.L3)
 		m.warmUp = warmUp{time: time.Millisecond / 4, passes: passesOver(bytes)}
 		p.add(record.Name{Family: record.Sweep, Kind: record.OfReads, Bytes: bytes}, m, p.alone(bytes), nil)
 	}

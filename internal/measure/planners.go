@@ -21,6 +21,7 @@ func familyPlanners() []familyPlanner {
 		{record.Ceiling, planCeilings},
 		{record.Matrix, planMatrix},
 		{record.Latency, planLatency},
+		{record.Windowed, planWindowed},
 		{record.Memory, planMemory},
 		{record.Scaling, planScaling},
 		{record.Access, planAccess},

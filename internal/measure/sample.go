@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -22,28 +23,38 @@ type rates struct {
 
 const sampleAttempts = 8
 
-// Sample measures c for n sample times. It prints nothing. It returns no
-// metrics if ctx ends first, or if the workers got nothing done.
+// Sample measures c for n sample times, and returns its main metric first. It
+// prints nothing. It returns no metrics if ctx ends first, or if the workers got nothing done.
 func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
-	b := s.bound[c]
+	defer s.putDataBack(c)
+	b, length := s.bound[c], time.Duration(n)*s.sampleTime(c)
+	tallies := make([]quiet.Tally, len(b.jobs))
 	var r rates
 	// On a busy host a worker can be off its CPU for all of a short sample: retake it at twice the length.
 	for attempt := 0; attempt < sampleAttempts && r.perNanosecond.first == 0 && ctx.Err() == nil; attempt++ {
-		r = s.measure(ctx, b, c.warmUp.time, time.Duration(n)*s.sampleTime(c)<<attempt)
+		r = s.measure(ctx, b, c.warmUp.time, length<<attempt, tallies)
 	}
-	if ctx.Err() != nil || r.perNanosecond.first == 0 {
+	if r.perNanosecond.first == 0 {
+		return nil
+	}
+	metrics := c.metrics(r)
+	if s.probes(c) {
+		metrics = append(metrics, s.quietMetrics(ctx, c, length, tallies)...)
+	}
+	if ctx.Err() != nil {
 		return nil
 	}
 	if b.unpinned && s.team.Pinned(c.cpus()) {
 		s.pending = append(s.pending, record.Line{Unpinned: c.Name.String()})
 	}
 	b.unpinned = false
-	return c.metrics(r)
+	b.samples++
+	return metrics
 }
 
 func (c *Case) metrics(r rates) []Metric {
 	figure, second := c.metric(c.Workers, r.perNanosecond)
-	if r.perCycle.total > 0 {
+	if r.perCycle.total > 0 && c.Name.PerCycleUnit() != "" {
 		second, _ = c.metric(c.Workers, r.perCycle)
 	}
 	metrics := []Metric{{figure, c.Name.Unit()}}
@@ -53,9 +64,35 @@ func (c *Case) metrics(r rates) []Metric {
 	return metrics
 }
 
+// quietMetrics gives only the share unless every worker had enough quiet chunks.
+func (s *Session) quietMetrics(ctx context.Context, c *Case, length time.Duration, tallies []quiet.Tally) []Metric {
+	b, share := s.bound[c], 0.0
+	s.awaitQuiet(ctx, b, length, tallies)
+	for _, t := range tallies {
+		share += float64(t.Quiet) / float64(max(1, t.Chunks))
+	}
+	shareMetric := Metric{share / float64(len(tallies)), record.QuietShare}
+	if !allEnough(tallies) {
+		return []Metric{shareMetric}
+	}
+	var r rates
+	for i, t := range tallies {
+		perNanosecond, perCycle := t.Rates()
+		r.perNanosecond.add(i, perNanosecond*float64(b.work[i]))
+		r.perCycle.add(i, perCycle*float64(b.work[i]))
+	}
+	metrics := c.metrics(r)
+	for i := range metrics {
+		metrics[i].Unit = metrics[i].Unit.Quiet()
+	}
+	s.lookout.rely(b.jobs)
+	b.quietSamples++
+	return append(metrics, shareMetric)
+}
+
 // measure times b for length, in as many windows as the quota and a prompt
-// answer to ctx call for.
-func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Duration) rates {
+// answer to ctx call for. It adds any probed chunks to the workers' tallies.
+func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Duration, tallies []quiet.Tally) rates {
 	longest := s.quota.longestWindow(len(b.jobs))
 	if b.primed {
 		longest = min(longest, primedWindow)
@@ -74,6 +111,9 @@ func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Dur
 			clocked = clocked && result.GHz > 0
 			b.unpinned = b.unpinned || !result.Pinned
 			s.noise.observe(window, result.OffCPU)
+		}
+		if b.jobs[0].Width != nil {
+			s.lookout.observe(b.jobs, results, tallies)
 		}
 	}
 	if !clocked {

@@ -10,27 +10,31 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/host/cgroup"
+	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/measure/task"
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/kernels"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // Session is a plan with its workers, memory and kernels in place.
 type Session struct {
 	*Plan
 
-	out    io.Writer
-	team   team.Team
-	layout layout
-	blocks map[blockID]*team.Block
-	bound  map[*Case]*binding
-	chases map[chase]*kernels.Loop
-	marks  map[chase][]unsafe.Pointer // see chainStarts
-	clock  []kernels.Kernel           // one or none
-	chaser []kernels.Kernel           // the best first
-	quota  quota
-	noise  noise
+	out     io.Writer
+	team    team.Team
+	layout  layout
+	blocks  map[blockID]*team.Block
+	bound   map[*Case]*binding
+	chases  map[chase]*kernels.Loop
+	marks   map[chase][]unsafe.Pointer // see chainStarts
+	clock   []kernels.Kernel           // one or none
+	width   []kernels.Kernel           // the first is the probe's
+	chaser  []kernels.Kernel           // the best first
+	lookout lookout
+	quota   quota
+	noise   noise
 
 	pending []record.Line // facts learnt while sampling, when nothing may be printed
 	rounds  int
@@ -41,12 +45,14 @@ func Open(ctx context.Context, plan *Plan, out io.Writer) (*Session, error) {
 	limits := cgroup.Read(os.DirFS("/"))
 	s := &Session{
 		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[chase]*kernels.Loop{},
-		marks: map[chase][]unsafe.Pointer{},
-		quota: quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
+		marks:   map[chase][]unsafe.Pointer{},
+		lookout: newLookout(plan.declared, quiet.FloorHere()),
+		quota:   quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
 	}
 	s.checkKernels(kernels.Kernel.Check)
 	err := s.allocate(ctx)
 	if err == nil {
+		s.calibrate(ctx)
 		err = s.chooseKernels(ctx)
 	}
 	if err == nil {
@@ -76,6 +82,7 @@ func (s *Session) checkKernels(check func(kernels.Kernel) error) {
 		return failed[k.Name]
 	}
 	s.clock = slices.DeleteFunc(kernelsOf(task.Clock), fails)
+	s.width = slices.DeleteFunc(kernelsOf(task.Ceiling(roofline.Int64, record.Scalar)), fails)
 	s.chaser = slices.DeleteFunc(kernelsOf(task.Chase), fails)
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool {
 		if c.builtIn != nil {
@@ -179,12 +186,14 @@ func (s *Session) flush() error {
 
 // EndRound counts a whole round, and prints what came to light in it.
 func (s *Session) EndRound() error {
+	s.takeBackFalseQuiet()
 	s.rounds++
 	return s.flush()
 }
 
 // Close prints the last lines, and frees the workers and their memory.
 func (s *Session) Close() error {
+	s.takeBackFalseQuiet()
 	s.release()
 	s.warn(s.quota.warnings()...)
 	s.warn(s.noise.warnings(os.DirFS("/"))...)

@@ -17,27 +17,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-func TestTrialLeavesTheDefaultOnlyForARepeatedWin(t *testing.T) {
-	for name, c := range map[string]struct {
-		rates [][]float64 // by candidate, then run, repeating
-		want  int
-	}{
-		"a small win":      {[][]float64{{100}, {102}}, 0},
-		"a lucky run":      {[][]float64{{100}, {200, 99, 99}}, 0},
-		"one unlucky run":  {[][]float64{{100}, {50, 110, 110, 110}}, 1},
-		"the best of many": {[][]float64{{100}, {104}, {90}, {120}, {110}}, 3},
-	} {
-		runs := make([]int, len(c.rates))
-		got := trial{heats: 2, finals: 7}.winner(len(c.rates), func(i int) float64 {
-			runs[i]++
-			return c.rates[i][(runs[i]-1)%len(c.rates[i])]
-		})
-		if got != c.want {
-			t.Errorf("%s: candidate %d won, want %d", name, got, c.want)
-		}
-	}
-}
-
 func TestAFailedSelfCheckFallsBackWithAWarning(t *testing.T) {
 	if len(kernels.For("clock")) == 0 {
 		t.Skip("needs assembly kernels")

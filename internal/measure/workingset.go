@@ -26,9 +26,12 @@ type Worker struct {
 
 	line       int  // from one node of a chase to the next
 	chased     bool // its memory holds a chase
+	window     int  // within which its chase stays at a time, or 0
 	smallPages bool
 	node       *int  // the NUMA node that its memory must be on, if any
 	share      int64 // its part of the cache that the case names
+	innerShare int64 // and of the cache before that
+	ownsCache  bool  // no other worker uses the former
 	l2Share    int64 // set in L3 cases only
 }
 
@@ -136,6 +139,7 @@ func (c group) sizeForCache(w *Worker, i int, level roofline.Level) error {
 	}
 	w.Bytes = w.share / 2
 	inner := c.share(i, number-1)
+	w.innerShare, w.ownsCache = inner, c.sharers[c.caches[i][number]] == 1
 	if level == roofline.L3 && inner > 0 {
 		if w.share < inner/2 {
 			return fmt.Errorf("a worker's share of L3 (%s) is under half of its L2 (%s)",

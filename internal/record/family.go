@@ -8,6 +8,7 @@ const (
 	Memory     Family = "Memory"
 	Scaling    Family = "Scaling"
 	Latency    Family = "Latency"
+	Windowed   Family = "Windowed"
 	Compute    Family = "Compute"
 	Ceiling    Family = "Ceiling"
 	Access     Family = "Access"
@@ -71,6 +72,7 @@ const (
 	BandwidthSection
 	ScalingSection
 	LatencySection
+	WindowedSection
 	ComputeSection
 	MatrixSection
 	CeilingList
@@ -108,6 +110,12 @@ var table = []Row{ //nolint:gochecknoglobals // never changed, and read for ever
 		Family: Latency, Segments: []Segment{level(), policy()},
 		Unit: NsPerLoad, PerCycle: CyclesPerLoad,
 		Tier: Main, Section: LatencySection, Judged: true, Control: LatencyControl, Everywhere: true,
+	},
+	{
+		// It is not judged, because it only tells the part of RAM's latency that is page walks.
+		Family: Windowed, Segments: []Segment{level(), policy()},
+		Unit: NsPerLoad,
+		Tier: Main, Section: WindowedSection,
 	},
 	{
 		Family: Compute, Segments: []Segment{dtype(), policy()},

@@ -27,9 +27,11 @@ type Line struct {
 	Case     *Case     `json:"case,omitempty"`
 	Skip     *Skip     `json:"skip,omitempty"`
 	Unpinned string    `json:"unpinned,omitempty"` // a case in which a worker left its CPU
-	Warning  string    `json:"warning,omitempty"`
-	Survey   *Survey   `json:"survey,omitempty"` // belongs to no run
-	End      *End      `json:"end,omitempty"`
+	// NotQuiet takes back the run's quiet figures so far: the core has since proved to be wider.
+	NotQuiet bool    `json:"not_quiet,omitempty"`
+	Warning  string  `json:"warning,omitempty"`
+	Survey   *Survey `json:"survey,omitempty"` // belongs to no run
+	End      *End    `json:"end,omitempty"`
 }
 
 // Write prints the line.
@@ -143,6 +145,7 @@ type Case struct {
 	TotalSet    int64        `json:"total_working_set_bytes,omitempty"`
 	CacheShare  int64        `json:"cache_share_bytes,omitempty"`
 	PartlyL2    bool         `json:"partly_l2,omitempty"`
+	Window      int64        `json:"window_bytes,omitempty"` // within which a chase stays at a time
 	PageSize    int64        `json:"page_size_bytes,omitempty"`
 	HugePages   bool         `json:"huge_pages,omitempty"`
 	WorkPerPass int64        `json:"work_per_pass"`

@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -23,6 +24,25 @@ const (
 	NsPerHop      Unit = "ns/hop"
 	NsPerAdd      Unit = "ns/add"
 )
+
+// QuietShare is the share of a sample's chunks in which the core ran no other thread, from 0 to 1.
+const QuietShare Unit = "quiet-share"
+
+// QuietCycles is the cycles of an iteration of a user's benchmark, in its quiet chunks.
+const QuietCycles Unit = "quiet-cycles/op"
+
+const quietPrefix = "quiet-"
+
+// Quiet returns the unit of the same figure from the quiet chunks alone. It is "" for "".
+func (u Unit) Quiet() Unit {
+	if u == "" {
+		return ""
+	}
+	return quietPrefix + u
+}
+
+// Delivered is the inverse of Quiet. It leaves any other unit as it is.
+func (u Unit) Delivered() Unit { return Unit(strings.TrimPrefix(string(u), quietPrefix)) }
 
 // Direction says which way is better. It is "" where that is unknown.
 type Direction string
@@ -70,6 +90,7 @@ func UnitLines() string {
 	var lines strings.Builder
 	for _, facts := range suiteUnits() {
 		fmt.Fprintf(&lines, "Unit %s better=%s\n", facts.Unit, facts.Better)
+		fmt.Fprintf(&lines, "Unit %s better=%s\n", facts.Unit.Quiet(), facts.Better)
 	}
 	return lines.String()
 }
@@ -108,6 +129,11 @@ func AreMeasurements(values ...float64) bool {
 		}
 	}
 	return true
+}
+
+// AreShares reports whether the values lie from 0 to 1.
+func AreShares(values ...float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !(v >= 0 && v <= 1) })
 }
 
 // IsSample reports whether any benchmark's metric can take the value, with sums and ratios staying finite.

@@ -12,7 +12,7 @@ import (
 // Mode is how a Memory case uses its working set.
 type Mode string
 
-// The modes. The last three exist at RAM only.
+// The modes. The last four exist at RAM only.
 const (
 	Read    Mode = "read"
 	Write   Mode = "write"
@@ -21,12 +21,13 @@ const (
 	WriteNT Mode = "write_nt"
 	CopyNT  Mode = "copy_nt"
 	Triad   Mode = "triad"
+	Zero    Mode = "zero"
 )
 
 // Modes returns the modes that are measured at level.
 func Modes(level roofline.Level) []Mode {
 	if level == roofline.RAM {
-		return []Mode{Read, Write, Copy, RMW, WriteNT, CopyNT, Triad}
+		return []Mode{Read, Write, Copy, RMW, WriteNT, CopyNT, Triad, Zero}
 	}
 	return []Mode{Read, Write, Copy, RMW}
 }
@@ -139,3 +140,9 @@ func Intensities() []int { return []int{128, 256, 512, 1024, 2048, 4096, 8192, 1
 
 // MostSampledCores limits the families that measure every pair of cores.
 const MostSampledCores = 16
+
+// The windows of the chases that stay within the reach of a TLB, even on 4 KiB pages.
+const (
+	FirstTLBWindow = 128 << 10 // the smallest first-level TLBs in servers have 48 entries
+	LastTLBWindow  = 4 << 20   // and the smallest last-level ones 1,280
+)

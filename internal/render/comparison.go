@@ -26,6 +26,8 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Method: []string{
 			"Medians, intervals, changes and p-values are benchstat's. A change is a regression only if it is in the bad direction, " +
 				"larger than its threshold, and significant at 5% after Holm's correction for the number of comparisons.",
+			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
+				"and its change must also pass the drift between runs.",
 		},
 		Body:    func(document.Medium) []document.Block { return comparisonBody(c) },
 		Figures: func() []document.Section { return comparisonSections(c) },
@@ -114,6 +116,8 @@ func verdictText(c compare.Change) string {
 	switch {
 	case c.Better == "":
 		text = "direction unknown"
+	case c.WithinDrift():
+		text = fmt.Sprintf("~ (drifts by %s)", wording.Percent(c.Drift))
 	case c.Verdict == compare.Unchanged:
 		text = "~"
 	case c.Verdict == compare.Regression:

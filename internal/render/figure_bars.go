@@ -30,7 +30,8 @@ func (f figures) bandwidthSection() document.Section {
 	return document.Section{
 		ID: "bandwidth", Heading: "Bandwidth",
 		Reading: "Useful bytes per second, for all workers together; whiskers are 95% intervals. Copy counts its source and its destination, " +
-			"rmw (read, modify, write) counts both ways, and the _nt modes bypass the caches. Each column has its own scale.",
+			"rmw (read, modify, write) counts both ways, the _nt modes do not read the lines that they write, " +
+			"and zero writes zeros. Each column has its own scale.",
 		Views: []document.View{{Finding: finding,
 			Figure: f.bars("Bandwidth by level, mode and policy", "GB/s", rows[1:])}},
 	}
@@ -43,6 +44,7 @@ func (f figures) latencySection() document.Section {
 	}
 	finding := "The input lacks the latency of both L1 and RAM, which would show what a miss costs."
 	if l1, ram, policy := f.firstWith(rows[0].name, rows[len(rows)-1].name); l1 != nil {
+		l1, ram = l1.AtBest(), ram.AtBest()
 		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.",
 			wording.OnCores(policy), wording.Short(ram.Median), ram.Median/l1.Median)
 	}

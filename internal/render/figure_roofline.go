@@ -24,6 +24,10 @@ func (f figures) rooflineSection() document.Section {
 			"Dashed lines are ceilings: what is left without SIMD, without FMA, or with another order of reads from RAM. " +
 			"The gap from one to the next is what that optimization is worth.",
 	}
+	if f.WasProbed() {
+		section.Reading += " Thick lines are the quiet roof, wherever there is a quiet figure. " +
+			"The thin line beneath each is what the host delivered, which is the roof for a plain `go test` time."
+	}
 	// float32 leads, as the dtype that most readers look for.
 	for _, dtype := range []roofline.DType{
 		roofline.Float32, roofline.Float64, roofline.BFloat16, roofline.Float16,
@@ -60,13 +64,16 @@ func (f figures) peak(dtype roofline.DType, policy roofline.Policy) *profile.Cas
 	return f.Find(record.PeakOf(dtype, policy))
 }
 
+const deliveredWidth = 0.7
+
 func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) document.View {
 	figure := &chart.Figure{Title: fmt.Sprintf("Roofline: %s, %s", dtype, f.policyTitle(policy))}
 	view := document.View{
 		Choices: []string{string(dtype), string(policy)}, Figure: figure,
 		Finding: "This roofline needs a peak and a read bandwidth.",
 	}
-	peak := f.peak(dtype, policy)
+	delivered := f.peak(dtype, policy)
+	peak := delivered.AtBest()
 	if peak == nil {
 		reason := f.whyMissing(record.Name{Family: record.Compute, DType: dtype, Policy: policy})
 		figure.Notes = []string{fmt.Sprintf("The %s peak is missing: %s.", dtype, reason)}
@@ -80,11 +87,15 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 				fmt.Sprintf("%s is missing: %s.", level, f.whyMissing(record.ReadAt(level, policy))))
 			continue
 		}
+		label := fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.AtBest().Median))
+		if read.Quiet != nil {
+			label += ", " + wording.Short(read.Median) + " delivered"
+			c.slope(&read.Summary, delivered.Median, chart.Line{Color: levelColor(level), Width: deliveredWidth})
+			read = read.Quiet
+		}
 		ridge := peak.Median / read.Median
-		c.slope(&read.Summary, peak.Median, chart.Line{
-			Color: levelColor(level), Width: 2, Placement: chart.Above,
-			Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
-		})
+		c.slope(&read.Summary, peak.Median,
+			chart.Line{Color: levelColor(level), Width: 2, Placement: chart.Above, Label: label})
 		c.Points = append(c.Points, chart.Point{
 			X: ridge, Y: peak.Median, Radius: 3.5,
 			Color: levelColor(level), Shape: chart.Ring, Label: wording.Significant(ridge, 2),
@@ -97,7 +108,10 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 	}
 	f.addAccessCeilings(c, policy, peak.Median)
 	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: wording.Limit(peak.Name)})
-	f.addComputeCeilings(c, figure, dtype, policy, peak)
+	if delivered != peak {
+		c.flat(&delivered.Summary, chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "the same, delivered"})
+	}
+	f.addComputeCeilings(c, figure, dtype, policy, delivered)
 	f.addWorkloads(c, figure, dtype, policy)
 	if peak.Setup != nil && peak.Setup.Portable {
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")
@@ -108,7 +122,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 
 // addAccessCeilings keys its lines from left to right: they lie too close together to label in place.
 func (f figures) addAccessCeilings(c *roofChart, policy roofline.Policy, peak float64) {
-	patterns := slices.DeleteFunc(f.Family(record.Access), func(m *profile.Case) bool {
+	patterns := slices.DeleteFunc(atBest(f.Family(record.Access)), func(m *profile.Case) bool {
 		return m.Name.Level != roofline.RAM || m.Name.Policy != policy
 	})
 	slices.SortFunc(patterns, func(a, b *profile.Case) int { return cmp.Compare(b.Median, a.Median) })
@@ -130,13 +144,13 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 		name := m.Name
 		if name.Policy == policy && m != peak &&
 			(name.DType == dtype || dtype == roofline.Int64 && name.Kind == record.Shuffle) {
-			c.flat(&m.Summary, dashed(wording.Limit(name)))
+			c.flat(&m.AtBest().Summary, dashed(wording.Limit(name)))
 		}
 	}
 	if matrix := f.Find(record.Name{Family: record.Matrix, DType: dtype, Policy: policy}); matrix != nil {
-		c.flat(&matrix.Summary, chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
+		c.flat(&matrix.AtBest().Summary, chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
 	}
-	if all := f.peak(dtype, roofline.Physical); all != nil && policy == roofline.Single &&
+	if all := f.peak(dtype, roofline.Physical).AtBest(); all != nil && policy == roofline.Single &&
 		(all.Setup == nil || all.Setup.Workers() > 1) {
 		// Far above the roof, the line would squash the rest of the chart.
 		if all.Median > 20*peak.Median {

@@ -25,6 +25,19 @@ func curveOf(cases []*profile.Case, color chart.Color, label string, x func(*pro
 	return line
 }
 
+// deliveredCurve makes a curve faint, to stand beside the quiet one.
+func deliveredCurve(line chart.Line) chart.Line {
+	line.Color, line.Width, line.Dots, line.Label = chart.Muted, 0.8, false, "delivered"
+	return line
+}
+
+func atBest(cases []*profile.Case) (best []*profile.Case) {
+	for _, c := range cases {
+		best = append(best, c.AtBest())
+	}
+	return best
+}
+
 func bytesOf(c *profile.Case) float64 { return float64(c.Name.Bytes) }
 
 func (f figures) sweepSection() document.Section {
@@ -32,6 +45,10 @@ func (f figures) sweepSection() document.Section {
 		ID: "sweep", Heading: "Declared and measured caches",
 		Reading: "One core's latency and read bandwidth as its data grows. Each plateau is a level, and a ring marks where the fit puts its end. " +
 			"A dashed line is a declared size. In a VM, other tenants often leave much less of L3 than is declared.",
+	}
+	if f.WasProbed() {
+		section.Reading += " The quiet curve has the delivered figure at a size that had no quiet one. " +
+			"Both include TLB misses, which the latencies of L1 and L2 do not."
 	}
 	figure := &chart.Figure{Title: "Latency and read bandwidth by size"}
 	for _, kind := range []record.Kind{record.OfLatency, record.OfReads} {
@@ -47,6 +64,10 @@ func (f figures) sweepSection() document.Section {
 		}
 		line := curveOf(cases, chart.Ink, "", bytesOf)
 		lowest, highest := line.Vertices[0].Low, line.Vertices[0].High
+		if slices.ContainsFunc(cases, func(c *profile.Case) bool { return c.Quiet != nil }) {
+			panel.Lines = append(panel.Lines, deliveredCurve(line))
+			line = curveOf(atBest(cases), chart.Ink, "quiet", bytesOf)
+		}
 		for _, v := range line.Vertices {
 			lowest, highest = min(lowest, v.Low), max(highest, v.High)
 		}

@@ -109,6 +109,12 @@ func (f figures) bars(title, unit string, rows []barRow) *chart.Figure {
 		figure.Panels = append(figure.Panels, panel)
 	}
 	figure.Notes = notes.lines()
+	if f.WasProbed() {
+		figure.Legend = []chart.Key{
+			{Label: "delivered", Color: chart.Muted, Shape: chart.Bar},
+			{Label: "on quiet cores", Color: chart.Ink, Shape: chart.Ring},
+		}
+	}
 	return figure
 }
 
@@ -118,10 +124,15 @@ func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) 
 		return notes.missing(f.whyMissing(name))
 	}
 	low, high := m.Bounds()
-	return chart.Cell{
+	cell := chart.Cell{
 		Marks:   []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}},
 		Caption: wording.Short(m.Median),
 	}
+	if m.Quiet != nil {
+		cell.Marks = append(cell.Marks, chart.Mark{Value: m.Quiet.Median, Color: chart.Ink, Shape: chart.Ring})
+		cell.Caption += ", quiet " + wording.Short(m.Quiet.Median)
+	}
+	return cell
 }
 
 // firstWith returns two cases' figures under the first policy that has both.

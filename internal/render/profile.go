@@ -34,6 +34,7 @@ func Profile(inputs *report.Builder) (*document.Document, error) {
 		Title:     cmp.Or(f.Processor, "Benchmark results"),
 		Lead:      slices.DeleteFunc(hostFacts(f.Profile), isTitle),
 		Headlines: f.headlines(),
+		Summary:   wording.ProfileSummary(result.Profile),
 		Warnings:  wording.Warnings(result),
 		Body:      f.body,
 		Figures:   f.sections,
@@ -41,6 +42,9 @@ func Profile(inputs *report.Builder) (*document.Document, error) {
 		Data:      func() (any, error) { return inputs.Profile() },
 	}
 	d.Method = profileMethod(len(d.Headlines) > 0)
+	if f.WasProbed() {
+		d.Method = append(d.Method, wording.QuietMeaning)
+	}
 	return d, nil
 }
 
@@ -84,7 +88,7 @@ func profileMethod(hasSuite bool) []string {
 		return method
 	}
 	return append(method,
-		"Figures are what this host delivered, not datasheet peaks. "+
+		"Figures are measured, never datasheet peaks. "+
 			"GB is 10⁹ bytes, and only useful bytes count: never write-allocate traffic. A multiply-add is two operations.",
 		"The single policy is one worker; physical is one on each physical core that the process could use. "+
 			"Each worker has its own memory, and all run from a common start to a common end. "+
@@ -98,6 +102,11 @@ func (f figures) headlines() (headlines []document.Headline) {
 		one, all := f.Find(name.Under(roofline.Single)), f.Find(name.Under(roofline.Physical))
 		h := document.Headline{Label: label, Unit: string(name.Unit())}
 		switch {
+		case one != nil && one.Quiet != nil:
+			h.Value, h.Detail = wording.Short(one.Quiet.Median), "on one quiet core; "+wording.Short(one.Median)+" delivered"
+			if all != nil {
+				h.Detail += ", and " + wording.Short(all.Median) + " on all"
+			}
 		case one != nil && all != nil:
 			h.Value = wording.Short(one.Median)
 			h.Detail = fmt.Sprintf("on one core; %s on all", wording.Short(all.Median))

@@ -88,10 +88,12 @@ func (f figures) records(add func(...document.Field)) {
 func writeCases(section string, cases []*profile.Case, write func(figureRecord)) {
 	for _, c := range cases {
 		r := figureRecord{section: section, benchmark: c.Name.String(), name: c.Name, setup: c.Setup}
-		r.unit, r.summary = string(c.Name.Unit()), &c.Summary
-		write(r)
-		if c.Second != nil {
-			r.unit, r.summary = string(c.Name.SecondUnit()), c.Second
+		for unit, summary := range c.ByUnit {
+			r.unit, r.summary = string(unit), summary
+			write(r)
+		}
+		if c.WasProbed() {
+			r.unit, r.summary = string(record.QuietShare), new(stats.Summarize(c.QuietShares))
 			write(r)
 		}
 	}

@@ -17,25 +17,64 @@ import (
 
 // familyTable has a column for each segment of the family's names.
 func (f figures) familyTable(family record.Family, title string) *document.Table {
-	row := family.Row()
+	row, cases := family.Row(), f.Family(family)
 	keys := wording.Each(row.Segments, func(s record.Segment) string { return s.Key })
 	units, second := []string{string(row.Unit), "95% CI"}, record.Name{Family: family}.SecondUnit()
 	if second != "" {
 		units = append(units, string(second))
 	}
+	probed := slices.ContainsFunc(cases, (*profile.Case).WasProbed)
+	if probed {
+		for _, unit := range []record.Unit{row.Unit, row.PerCycle} {
+			if unit != "" {
+				units = append(units, "quiet "+string(unit))
+			}
+		}
+		units = append(units, "quiet for")
+	}
 	t := document.NewTable(title, document.Words(keys...), document.Numbers(units...), document.Words("kernel"))
-	for _, c := range f.Family(family) {
+	for _, c := range cases {
 		cells := append(c.Name.Values(), medianCells(c)...)
-		switch {
-		case second == "":
-		case c.Second == nil:
-			cells = append(cells, wording.None)
-		default:
-			cells = append(cells, wording.Number(c.Second.Median))
+		if second != "" {
+			cells = append(cells, secondCell(c))
+		}
+		if probed {
+			cells = append(cells, quietCells(c)...)
 		}
 		t.Add(append(cells, kernelOf(c))...)
 	}
+	t.Note = f.whyNotProbed(cases)
 	return t
+}
+
+// secondCell takes a nil case too.
+func secondCell(c *profile.Case) string {
+	if c == nil || c.Second == nil {
+		return wording.None
+	}
+	return wording.Number(c.Second.Median)
+}
+
+func quietCells(c *profile.Case) []string {
+	cells := medianCells(c.Quiet)[:1]
+	if c.Name.Family.Row().PerCycle != "" {
+		cells = append(cells, secondCell(c.Quiet))
+	}
+	if !c.WasProbed() {
+		return append(cells, wording.None)
+	}
+	return append(cells, fmt.Sprintf("%.0f%%", 100*c.QuietShare()))
+}
+
+// whyNotProbed returns "" for a profile without any quiet figures, whose summary says why.
+func (f figures) whyNotProbed(cases []*profile.Case) string {
+	var reasons []string
+	for _, c := range cases {
+		if why := wording.WhyNotProbed(c); f.WasProbed() && !c.WasProbed() && !slices.Contains(reasons, why) {
+			reasons = append(reasons, why)
+		}
+	}
+	return strings.Join(reasons, " ")
 }
 
 // medianCells returns a case's median and its interval. The case may be nil.
@@ -70,6 +109,9 @@ func (f figures) levelTable() *document.Table {
 		document.Words("level"), document.Numbers("declared", "measured", "ns/load"), document.Words("verdict"))
 	t.Note = fmt.Sprintf("The measured size is what one core could use, from the latency sweep. "+
 		"It agrees if it is within a factor of %g.", profile.Agreement)
+	if f.WasProbed() {
+		t.Note += " Sizes and latencies are from quiet figures wherever there are some."
+	}
 	for _, l := range f.Levels {
 		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Measured, bytesize.Format),
 			orNone(l.Nanos, wording.Short), string(l.Verdict))
@@ -134,12 +176,21 @@ func levelColumns() []document.Column {
 func (f figures) latencyAndReads(family record.Family, t *document.Table,
 	key func(record.Name) []string) *document.Table {
 	t.Columns = append(t.Columns, document.Numbers("ns/load", "95% CI", "GB/s", "95% CI")...)
+	probed := slices.ContainsFunc(f.Family(family), (*profile.Case).WasProbed)
+	if probed {
+		t.Columns = append(t.Columns, document.Numbers("quiet ns/load", "quiet GB/s")...)
+	}
+	quiet := f.Quietly()
 	seen := map[record.Name]bool{}
 	for _, c := range f.Family(family) {
 		latency, reads := c.Name, c.Name
 		latency.Kind, reads.Kind = record.OfLatency, record.OfReads
 		if !seen[latency] {
-			t.Add(slices.Concat(key(c.Name), medianCells(f.Find(latency)), medianCells(f.Find(reads)))...)
+			cells := slices.Concat(key(c.Name), medianCells(f.Find(latency)), medianCells(f.Find(reads)))
+			if probed {
+				cells = append(cells, medianCells(quiet.Find(latency))[0], medianCells(quiet.Find(reads))[0])
+			}
+			t.Add(cells...)
 		}
 		seen[latency] = true
 	}

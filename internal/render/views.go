@@ -28,6 +28,7 @@ func views() []view {
 		listed(record.Memory, "Bandwidth").with(figures.bandwidthSection),
 		listed(record.Scaling, "Read bandwidth by workers").with(figures.scalingSection),
 		listed(record.Latency, "Latency").with(figures.latencySection),
+		listed(record.Windowed, "Latency without page walks"),
 		listed(record.Compute, "Compute").with(figures.computeSection),
 		listed(record.Matrix, "Matrix unit"),
 		{tables: []tableMaker{figures.ridgeTable}, section: figures.rooflineSection},

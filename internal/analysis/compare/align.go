@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -65,14 +64,10 @@ func (c *Comparison) collect(names suffixes) {
 	for i, side := range c.Sides {
 		for _, m := range side.Cases {
 			name := m.Name.String()
-			addUnit := func(unit record.Unit, summary stats.Summary) {
-				cell := &Cell{Summary: summary, Kernel: m.Setup.KernelName(), setup: m.Setup, fullName: name}
+			for unit, summary := range m.ByUnit {
+				cell := &Cell{Summary: *summary, Kernel: m.Setup.KernelName(), setup: m.Setup, fullName: name}
 				row := add(i, key{"", name, string(unit)}, cell)
-				row.Suite, row.Case = true, m.Name
-			}
-			addUnit(m.Name.Unit(), m.Summary)
-			if m.Second != nil {
-				addUnit(m.Name.SecondUnit(), *m.Second)
+				row.Suite, row.Case, row.cases = true, m.Name, c.casesNamed(m.Name)
 			}
 		}
 		for _, b := range side.Benchmarks {
@@ -86,6 +81,14 @@ func (c *Comparison) collect(names suffixes) {
 			}
 		}
 	}
+}
+
+func (c *Comparison) casesNamed(name record.Name) []*profile.Case {
+	cases := make([]*profile.Case, len(c.Sides))
+	for i, side := range c.Sides {
+		cases[i] = side.Find(name)
+	}
+	return cases
 }
 
 // ambiguousNames finds benchmarks that one side has under several labels or processors.

@@ -48,13 +48,14 @@ type Row struct {
 	Unit    string           `json:"unit"`
 	Better  record.Direction `json:"better"`
 	Suite   bool             `json:"suite"`
-	// Judged is false for a unit of unknown direction, a suite case's other unit, and a control.
+	// Judged is false for a unit of unknown direction, a suite case's other units, and a control.
 	Judged    bool    `json:"judged"`
 	Threshold float64 `json:"threshold"`
 	Cells     []*Cell `json:"cells"` // by side; nil where it has no result
 
 	// Case is zero unless the row is the suite's.
-	Case record.Name `json:"-"`
+	Case  record.Name     `json:"-"`
+	cases []*profile.Case // by side, for such a row
 }
 
 // Cell is one side's samples, and after the first side their change from it. Its JSON form is published.
@@ -66,8 +67,10 @@ type Cell struct {
 	// P is benchstat's, and AdjustedP is that after Holm's correction.
 	P         *float64 `json:"p"`
 	AdjustedP *float64 `json:"p_holm"`
-	Verdict   Verdict  `json:"verdict,omitempty"`
-	Recheck   *Recheck `json:"recheck,omitempty"`
+	// Drift is how far a suite case may move between runs of the same code. A smaller change does not count.
+	Drift   float64  `json:"drift,omitempty"`
+	Verdict Verdict  `json:"verdict,omitempty"`
+	Recheck *Recheck `json:"recheck,omitempty"`
 
 	setup    *profile.Setup
 	fullName string

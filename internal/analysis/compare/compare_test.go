@@ -169,9 +169,9 @@ func TestFiguresAreBenchstats(t *testing.T) {
 
 // slowed takes a fifth off the values in a unit.
 func slowed(text, unit string) string {
-	return regexp.MustCompile(`\t[\d.e+]+ `+unit).ReplaceAllStringFunc(text, func(metric string) string {
+	return regexp.MustCompile(`\t[\d.e+]+ (quiet-)?`+unit).ReplaceAllStringFunc(text, func(metric string) string {
 		value, _ := strconv.ParseFloat(strings.Fields(metric)[0], 64)
-		return fmt.Sprintf("\t%v %s", value*0.8, unit)
+		return fmt.Sprintf("\t%v %s", value*0.8, strings.Fields(metric)[1])
 	})
 }
 
@@ -203,6 +203,17 @@ func TestTheSuite(t *testing.T) {
 	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls,
 		func(c compare.Control) bool { return c.Moved }) {
 		t.Errorf("on the same machine, the controls are %+v", c.Controls)
+	}
+}
+
+func TestARunOfTheFirstReleaseComparesWithANewOne(t *testing.T) {
+	text := string(synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Latency/L[12]"}, 1))
+	released := regexp.MustCompile(`\t\S+ quiet-\S+|,"window_bytes":\d+`).ReplaceAllString(
+		string(synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Latency/L[12]"}, 2)), "")
+	c := mustCompare(t, "", released, text)
+	c.RunGate(compare.GateOptions{})
+	if _, judged := c.Tally(); c.Gate.Status != compare.Pass || judged != 2 || len(c.Warnings) != 1 {
+		t.Errorf("%d cases were judged, with %+v and the warnings %+v", judged, c.Gate, c.Warnings)
 	}
 }
 

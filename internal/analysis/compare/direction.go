@@ -13,7 +13,7 @@ var (
 
 // directionOf knows only units that can mean one thing: a rate of errors is no better for being higher.
 func directionOf(unit string) record.Direction {
-	switch own := record.Unit(unit).Facts().Better; {
+	switch own := record.Unit(unit).Delivered().Facts().Better; {
 	case own != "":
 		return own
 	case lowerIsBetter.MatchString(unit):

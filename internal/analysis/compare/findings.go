@@ -151,6 +151,16 @@ type (
 		warning
 		Names []string
 	}
+	// MethodChanged is the cases that the sides' releases measure in different ways, and that are not judged.
+	MethodChanged struct {
+		warning
+		Names []string
+	}
+	// MayBeDrift is the cases that worsened by more than their threshold, but by less than they drift between runs.
+	MayBeDrift struct {
+		warning
+		Names []string
+	}
 	// IdleThreshold is one that matches nothing.
 	IdleThreshold struct {
 		warning

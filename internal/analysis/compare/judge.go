@@ -10,7 +10,11 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-const alpha = 0.05
+const (
+	alpha = 0.05
+	// quietAlpha is just over what leastQuietSamples on each side can reach.
+	quietAlpha = 0.101
+)
 
 // Verdict is what a judged change amounts to.
 type Verdict string
@@ -26,31 +30,27 @@ const (
 
 func (c *Comparison) chooseJudged() {
 	var sharesSuite, sharesOthers bool
-	perCycle := map[record.Name]bool{}
 	for _, row := range c.Rows {
 		if row.isShared() {
 			sharesSuite, sharesOthers = sharesSuite || row.Suite, sharesOthers || !row.Suite
-			perCycle[row.Case] = perCycle[row.Case] || row.Unit == string(row.Case.PerCycleUnit())
 		}
 	}
+	units := c.judgedUnits()
 	for _, row := range c.Rows {
-		row.Judged = row.isJudged(sharesSuite && sharesOthers, perCycle[row.Case])
+		row.Judged = row.isJudged(sharesSuite && sharesOthers, units[row.Case])
 	}
 }
 
-// isJudged judges a suite case on one unit: per cycle where the sides have that.
-func (r *Row) isJudged(suiteIsControl, hasPerCycle bool) bool {
+func (r *Row) isJudged(suiteIsControl bool, suiteUnit record.Unit) bool {
 	switch {
 	case r.Better == "" || !r.isShared():
 		return false
 	case !r.Suite:
 		return true
-	case suiteIsControl || !r.Case.Family.Row().Judged:
+	case suiteIsControl || !r.Case.Family.Row().Judged || r.changedMethod():
 		return false
-	case hasPerCycle:
-		return r.Unit == string(r.Case.PerCycleUnit())
 	}
-	return r.Unit == string(r.Case.Unit())
+	return r.Unit == string(suiteUnit)
 }
 
 func (r *Row) isAllocation() bool { return r.Unit == record.AllocsUnit || r.Unit == record.BytesUnit }
@@ -83,8 +83,15 @@ func (c *Comparison) judge() {
 	}
 	for i, adjusted := range holm(pValues, len(pValues)) {
 		t := statistical[i]
+		least := leastP(len(t.Base().Samples), len(t.Samples))
+		t.Drift = t.drift()
+		if t.isQuiet() {
+			// A busy host leaves too few quiet samples to pass the correction. The drift guards in its place.
+			t.Verdict = t.verdict(*t.P <= quietAlpha)
+			continue
+		}
 		t.AdjustedP, t.Verdict = &adjusted, t.verdict(adjusted <= alpha)
-		if t.Verdict == Unchanged && leastP(len(t.Base().Samples), len(t.Samples))*float64(len(statistical)) > alpha {
+		if t.Verdict == Unchanged && least*float64(len(statistical)) > alpha {
 			t.Verdict = TooFew
 		}
 	}
@@ -96,10 +103,11 @@ func (c *Comparison) judge() {
 func (c Change) verdict(significant bool) Verdict {
 	// The margin keeps a change of exactly the threshold from exceeding it by rounding.
 	const margin = 1e-12
+	least := max(c.Threshold, c.Drift) + margin
 	switch worse := c.worsening(c.Base().Median, c.Median); {
-	case significant && worse > c.Threshold+margin:
+	case significant && worse > least:
 		return Regression
-	case significant && -worse > c.Threshold+margin:
+	case significant && -worse > least:
 		return Improvement
 	}
 	return Unchanged

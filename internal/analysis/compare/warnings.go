@@ -37,6 +37,7 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 	if names := c.otherConditions(); len(names) > 0 {
 		c.Warn(ConditionsChanged{Names: names})
 	}
+	c.warnOfSuite()
 	for _, t := range thresholds {
 		if !slices.ContainsFunc(c.Rows, t.matches) {
 			c.Warn(IdleThreshold{Text: t.text})
@@ -48,11 +49,29 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 func (c *Comparison) otherConditions() (names []string) {
 	for _, change := range c.Changes() {
 		before, after := change.Base().setup, change.setup
-		if before != nil && after != nil && before.Conditions() != after.Conditions() {
+		if before != nil && after != nil && before.Conditions() != after.Conditions() && !change.changedMethod() {
 			names = append(names, change.Name)
 		}
 	}
 	return slices.Compact(names)
+}
+
+func (c *Comparison) warnOfSuite() {
+	var remeasured, excused []string
+	for _, change := range c.Changes() {
+		if change.changedMethod() {
+			remeasured = append(remeasured, change.Name)
+		}
+		if change.WithinDrift() && change.worsening(change.Base().Median, change.Median) > 0 {
+			excused = append(excused, change.Name)
+		}
+	}
+	if len(remeasured) > 0 {
+		c.Warn(MethodChanged{Names: slices.Compact(remeasured)})
+	}
+	if len(excused) > 0 {
+		c.Warn(MayBeDrift{Names: slices.Compact(excused)})
+	}
 }
 
 func (c *Comparison) warnOfUnits() {

@@ -92,6 +92,10 @@ type (
 	}
 	// BytesUnknown says that only the compute roof applies.
 	BytesUnknown struct{ note }
+	// TimedQuietly says that its time and its roof are both from quiet chunks.
+	TimedQuietly struct{ note }
+	// NoQuietRoof says that it has quiet cycles, but that a limit on it has no quiet figure.
+	NoQuietRoof struct{ note }
 	// PlainGoRoof says that tuned code can beat the roof.
 	PlainGoRoof struct{ note }
 )

@@ -53,7 +53,9 @@ type Workload struct {
 	Threads       int
 
 	Nanos, Ops, GOPs float64
-	Footprint        float64 // bytes; 0 if unknown
+	// Quiet says that its time is that of its quiet cycles, and its roof the quiet one.
+	Quiet     bool
+	Footprint float64 // bytes; 0 if unknown
 	// WritePercent is the share of its traffic with RAM that is written, where that is known.
 	WritePercent float64
 	Traffic      map[roofline.Level]*Link
@@ -102,10 +104,11 @@ type Roof struct {
 func Place(p *profile.Profile) Placed {
 	var placed Placed
 	hasRoof := len(p.Select(func(n record.Name) bool { return n.Policy != "" })) > 0
+	both := roofs{delivered: p, quiet: p.Quietly()}
 	for _, b := range p.Benchmarks {
 		switch w := workloadOf(p, b); {
 		case w != nil:
-			w.place(p, b, whyNoRoof(p, b, hasRoof))
+			w.place(both, b, whyNoRoof(p, b, hasRoof))
 			placed.Workloads = append(placed.Workloads, w)
 		case hasRoof && amount(b, "MB/s") > 0:
 			placed.ByteRates = append(placed.ByteRates, byteRateOf(p, b, whyNoRoof(p, b, hasRoof)))
@@ -124,9 +127,16 @@ func (w *Workload) saveable() float64 {
 	return w.Roof.Saveable
 }
 
-func (w *Workload) place(p *profile.Profile, b *profile.Benchmark, noRoof Note) {
+func (w *Workload) place(both roofs, b *profile.Benchmark, noRoof Note) {
 	if b.Survey != nil {
 		w.addSurvey(b.Survey)
+	}
+	p := both.delivered
+	if noRoof == nil {
+		p = both.matching(w, b)
+	}
+	if b.Survey != nil {
+		w.addParts(b.Survey)
 	}
 	if noRoof != nil {
 		w.note(noRoof)

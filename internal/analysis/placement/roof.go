@@ -14,6 +14,9 @@ func (w *Workload) findRoof(p *profile.Profile) {
 		return
 	}
 	tightest, mixed := w.findTightestLink(p)
+	if !record.IsFloat(w.DType) && w.kind == "" {
+		w.note(KindAssumed{Kind: w.kindOfWork()})
+	}
 	peakCase, scale, fits := w.peakCase()
 	peakCase.Policy = w.Policy
 	peak := scale * p.Rate(peakCase, w.Threads)
@@ -92,11 +95,8 @@ func (w *Workload) kindOfWork() record.Kind {
 		return record.MultiplyAdd
 	case w.kind != "":
 		return w.kind
+	case w.DType == roofline.Int64:
+		return record.Scalar
 	}
-	assumed := KindAssumed{Kind: record.MultiplyAdd}
-	if w.DType == roofline.Int64 {
-		assumed.Kind = record.Scalar
-	}
-	w.note(assumed)
-	return assumed.Kind
+	return record.MultiplyAdd
 }

@@ -172,6 +172,10 @@ func (w *Workload) addSurvey(survey *record.Survey) {
 	if survey.OtherPath {
 		w.note(OtherPath{})
 	}
+}
+
+// addParts shares out w's time, which must be settled.
+func (w *Workload) addParts(survey *record.Survey) {
 	for _, counted := range survey.Parts {
 		w.Parts = append(w.Parts, w.part(counted))
 	}
@@ -180,7 +184,7 @@ func (w *Workload) addSurvey(survey *record.Survey) {
 func (w *Workload) part(counted record.Part) *Workload {
 	part, share := newWorkload(counted.Name, Surveyed, w.Threads), min(max(counted.TimeShare, 0), 1)
 	part.DType, part.Position = cmp.Or(record.MainDType(counted.Ops), w.DType), counted.Position
-	part.TimeShare, part.Nanos = &share, w.Nanos*share
+	part.TimeShare, part.Nanos, part.Quiet = &share, w.Nanos*share, w.Quiet
 	if ops := counted.Ops[part.DType]; record.IsAmount(ops) {
 		part.Ops = ops
 	}

@@ -60,6 +60,8 @@ type (
 	NoInterval struct{ Some }
 	// WideSpread is cases whose interquartile range is over [SpreadLimit] of their median.
 	WideSpread struct{ Some }
+	// NeverQuiet is cases of the roof that had too few quiet chunks for a figure.
+	NeverQuiet struct{ Some }
 	// PartlyL2 is L3 cases whose working set is under twice L2.
 	PartlyL2 struct{ Some }
 	// BeatsRoof is access patterns that read faster than their level's roof.

@@ -114,8 +114,12 @@ func RunsOf(source string, text *benchtext.Run) []*Run {
 			r.Processor, r.Platform, r.procs = c.Processor, c.Platform, cmp.Or(procs, "-1")
 			runs = append(runs, r)
 		}
-		samples, second := c.Values(string(c.Name.Unit())), c.Values(string(c.Name.SecondUnit()))
-		r.Cases = append(r.Cases, NewCase(c.Name, setups[base], samples, second))
+		values := func(unit record.Unit) []float64 { return c.Values(string(unit)) }
+		r.Cases = append(r.Cases, NewCase(c.Name, setups[base], Series{
+			Main: values(c.Name.Unit()), Second: values(c.Name.SecondUnit()),
+			Quiet: values(c.Name.Unit().Quiet()), QuietPerCycle: values(c.Name.PerCycleUnit().Quiet()),
+			QuietShares: values(record.QuietShare),
+		}))
 		measured[base] = true
 	}
 	for _, line := range text.Facts {

@@ -44,7 +44,7 @@ func (p *Profile) Sweep(family record.Family, kind record.Kind) []*Case {
 func (p *Profile) fitLevels() {
 	var bytes, nanos []float64
 	for _, c := range p.Sweep(record.Sweep, record.OfLatency) {
-		bytes, nanos = append(bytes, float64(c.Name.Bytes)), append(nanos, c.Median)
+		bytes, nanos = append(bytes, float64(c.Name.Bytes)), append(nanos, c.AtBest().Median)
 	}
 	if !isWholeSweep(bytes) {
 		return
@@ -54,6 +54,10 @@ func (p *Profile) fitLevels() {
 		level := Level{Level: cache, Declared: p.declaredSize(cache)}
 		if i < len(fitted)-1 {
 			level.Measured, level.Nanos = int64(fitted[i].Bytes), fitted[i].Nanos
+			// The level's own case is free of the TLB misses that the plateau has, unless it predates the probe.
+			if own := p.LatencyAt(cache); own != nil && p.WasProbed() {
+				level.Nanos = own.Median
+			}
 		}
 		sweptPast := level.Declared > 0 && Agreement*float64(level.Declared) <= bytes[len(bytes)-1]
 		if level.Measured > 0 || sweptPast {
@@ -62,7 +66,7 @@ func (p *Profile) fitLevels() {
 		}
 	}
 	// The sweep's largest sizes are still partly cached, so RAM's latency is its own case's.
-	if ram := p.Find(record.Name{Family: record.Latency, Level: roofline.RAM, Policy: roofline.Single}); ram != nil {
+	if ram := p.LatencyAt(roofline.RAM); ram != nil {
 		p.Levels = append(p.Levels, Level{Level: roofline.RAM, Nanos: ram.Median})
 	}
 }

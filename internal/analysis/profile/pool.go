@@ -11,8 +11,8 @@ import (
 
 // Conditions is what decides a case's figure, besides the host and the kernel.
 type Conditions struct {
-	WorkingSet, TotalSet, PageSize int64
-	Workers                        int
+	WorkingSet, TotalSet, PageSize, Window int64
+	Workers                                int
 }
 
 // Conditions returns the zero value for a nil setup.
@@ -20,7 +20,7 @@ func (s *Setup) Conditions() Conditions {
 	if s == nil {
 		return Conditions{}
 	}
-	return Conditions{s.WorkingSet, s.TotalSet, s.PageSize, s.Workers()}
+	return Conditions{s.WorkingSet, s.TotalSet, s.PageSize, s.Window, s.Workers()}
 }
 
 // KernelName returns "" for a nil setup.
@@ -75,18 +75,15 @@ func join(pool []*Case) *Case {
 	if len(pool) == 1 {
 		return pool[0]
 	}
-	var samples, second []float64
+	var all Series
 	setup := pool[0].Setup
 	for _, c := range pool {
-		samples = append(samples, c.Samples...)
-		if c.Second != nil {
-			second = append(second, c.Second.Samples...)
-		}
+		all = all.followedBy(c.Series())
 		if c.Setup != nil && !c.Setup.Pinned {
 			setup = c.Setup
 		}
 	}
-	return NewCase(pool[0].Name, setup, samples, second)
+	return NewCase(pool[0].Name, setup, all)
 }
 
 // poolBenchmarks joins results of one name and context. Of the inputs it only fills in the statistics.

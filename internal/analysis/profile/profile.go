@@ -60,34 +60,6 @@ type Diagnostics struct {
 	MayLackSome bool
 }
 
-// Case is the figure of one of the suite's benchmarks.
-type Case struct {
-	Name record.Name
-	stats.Summary
-	// Second is in Name.SecondUnit, and nil if that was not measured.
-	Second *stats.Summary
-	// Setup is nil if the text has lost its host facts.
-	Setup *Setup
-}
-
-// Setup is how a case was measured.
-type Setup struct {
-	record.Case
-	Timer string
-}
-
-// Workers returns how many there were.
-func (s *Setup) Workers() int { return len(s.CPUs) }
-
-// NewCase works out the statistics of the samples in a case's two units.
-func NewCase(name record.Name, setup *Setup, samples, second []float64) *Case {
-	c := &Case{Name: name, Summary: stats.Summarize(samples), Setup: setup}
-	if len(second) > 0 {
-		c.Second = new(stats.Summarize(second))
-	}
-	return c
-}
-
 // Skip says why a benchmark has no figure.
 type Skip struct {
 	record.Skip

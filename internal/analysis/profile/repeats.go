@@ -1,13 +1,11 @@
 package profile
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 )
 
@@ -184,7 +182,9 @@ func (in *Input) without(marks map[series]repeated) *Input {
 		run.Cases = nil
 		for _, c := range whole.Cases {
 			if r := marks[series{name: c.Name.String()}]; r != nil && !whole.hasFacts() {
-				c = NewCase(c.Name, nil, r.unmarked(c.Samples), r.unmarked(cmp.Or(c.Second, &stats.Summary{}).Samples))
+				// The text does not say which samples the quiet figures belong to, so none can be kept.
+				all := c.Series()
+				c = NewCase(c.Name, nil, Series{Main: r.unmarked(all.Main), Second: r.unmarked(all.Second)})
 			}
 			if len(c.Samples) > 0 {
 				run.Cases = append(run.Cases, c)

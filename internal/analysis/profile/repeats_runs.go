@@ -54,26 +54,14 @@ func (r *Run) sharesRunWith(other *Run) bool {
 // without returns a copy that lacks the others' runs and samples. A merged
 // profile does not say which run a sample is from, so samples are told by their values.
 func (r *Run) without(others []*Run) *Run {
-	type sample struct {
-		name          record.Name
-		value, second float64
-	}
-	sampleAt := func(c *Case, i int) sample {
-		if c.Second == nil || len(c.Second.Samples) != len(c.Samples) {
-			return sample{c.Name, c.Samples[i], 0}
-		}
-		return sample{c.Name, c.Samples[i], c.Second.Samples[i]}
-	}
 	rest := new(*r)
 	d := &rest.Diagnostics
-	held := map[sample]int{}
+	held := map[record.Name]Series{}
 	for _, other := range others {
 		d.Runs = slices.DeleteFunc(slices.Clone(d.Runs),
 			func(t int64) bool { return slices.Contains(other.Diagnostics.Runs, t) })
 		for _, c := range other.Cases {
-			for i := range c.Samples {
-				held[sampleAt(c, i)]++
-			}
+			held[c.Name] = held[c.Name].followedBy(c.Series())
 		}
 	}
 	// Nor does it give each run's rounds.
@@ -82,21 +70,27 @@ func (r *Run) without(others []*Run) *Run {
 	d.Partial = d.Partial && left > 0
 	rest.Cases = nil
 	for _, c := range r.Cases {
-		var values, seconds []float64
-		for i := range c.Samples {
-			s := sampleAt(c, i)
-			if held[s] > 0 {
-				held[s]--
-				continue
-			}
-			values = append(values, s.value)
-			if s.second != 0 {
-				seconds = append(seconds, s.second)
-			}
-		}
-		if len(values) > 0 && left > 0 {
-			rest.Cases = append(rest.Cases, NewCase(c.Name, c.Setup, values, seconds))
+		if own := c.Series().without(held[c.Name]); len(own.Main) > 0 && left > 0 {
+			rest.Cases = append(rest.Cases, NewCase(c.Name, c.Setup, own))
 		}
 	}
 	return rest
+}
+
+func (s Series) without(other Series) Series {
+	minus := func(own, theirs []float64) []float64 {
+		held := map[float64]int{}
+		for _, v := range theirs {
+			held[v]++
+		}
+		return slices.DeleteFunc(slices.Clone(own), func(v float64) bool {
+			held[v]--
+			return held[v] >= 0
+		})
+	}
+	return Series{
+		Main: minus(s.Main, other.Main), Second: minus(s.Second, other.Second),
+		Quiet: minus(s.Quiet, other.Quiet), QuietPerCycle: minus(s.QuietPerCycle, other.QuietPerCycle),
+		QuietShares: minus(s.QuietShares, other.QuietShares),
+	}
 }

@@ -47,6 +47,9 @@ func (p *Profile) warnOfCases() {
 	if some, found := p.some((*Case).spreadsWidely); found {
 		p.warn(WideSpread{some})
 	}
+	if some, found := p.some((*Case).lacksQuietChunks); found {
+		p.warn(NeverQuiet{some})
+	}
 	if slices.ContainsFunc(p.Cases, (*Case).lacksHugePages) {
 		p.warn(SmallPages{})
 	}
@@ -95,6 +98,12 @@ func (p *Profile) warnOfDecline() {
 	const leastRounds, decline = 6, 0.92
 	var ratios []float64
 	for _, c := range p.Cases {
+		if c.WasProbed() {
+			c = c.Quiet // a sibling that woke halfway is no decline of the processor
+		}
+		if c == nil {
+			continue
+		}
 		n, control := len(c.Samples), c.Name.Family.Row().Control
 		if n >= leastRounds && (control == record.ComputeControl || control == record.ClockControl) {
 			ratios = append(ratios, stats.Median(c.Samples[n-n/3:])/stats.Median(c.Samples[:n/3]))

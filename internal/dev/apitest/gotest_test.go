@@ -21,12 +21,15 @@ import (
 	"github.com/ridgeline-go/ridgeline/report"
 )
 
-// results returns each result line's name and units, in order.
+// results returns each result line's name and units, in order, but for the quiet figures that only some samples have.
 func results(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		if fields := strings.Fields(line); strings.HasPrefix(line, "Benchmark") && len(fields) > 2 {
 			units := slices.DeleteFunc(fields[2:],
-				func(f string) bool { _, err := strconv.ParseFloat(f, 64); return err == nil })
+				func(f string) bool {
+					_, err := strconv.ParseFloat(f, 64)
+					return err == nil || strings.HasPrefix(f, "quiet-") && f != string(record.QuietShare)
+				})
 			slices.Sort(units)
 			lines = append(lines, fields[0]+" "+strings.Join(units, " "))
 		}

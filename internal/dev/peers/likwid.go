@@ -8,9 +8,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -41,7 +43,7 @@ func (l likwid) kernel(name record.Name) string {
 		return "peakflops" + l.width + l.fma
 	case name.Family == record.Compute && name.DType == roofline.Float32:
 		return "peakflops_sp" + l.width + l.fma
-	case name.Family != record.Memory:
+	case name.Family != record.Memory || name.Mode == record.Zero:
 		return ""
 	case name.Mode == record.Triad:
 		return "stream" + l.width + l.fma
@@ -83,4 +85,32 @@ func (l likwid) measure(ctx context.Context, c *measure.Case, expected float64) 
 	}
 	rate, err := strconv.ParseFloat(string(match[1]), 64)
 	return rate / 1000, err
+}
+
+func againstLIKWID(ctx context.Context, s *measure.Session) error {
+	peer := newLIKWID(topology.Detect())
+	var matches []*match
+	for _, c := range s.Cases {
+		if peer.kernel(c.Name) != "" {
+			theirs := func(ctx context.Context, expected float64) (float64, error) { return peer.measure(ctx, c, expected) }
+			matches = append(matches, &match{c: c, peer: theirs})
+		}
+	}
+	if err := play(ctx, s, matches); err != nil {
+		return err
+	}
+	fmt.Println("| case | Ridgeline | LIKWID | ratio | 95% interval |\n|---|--:|--:|--:|---|")
+	var all, oneCore []float64
+	for _, m := range matches {
+		n := m.c.Name
+		fmt.Printf("| %s | %s | %s | %s |\n", strings.TrimSpace(fmt.Sprintf("%s%s %s %s", n.Level, n.DType, n.Policy, n.Mode)),
+			wording.Number(mean(m.ours)), wording.Number(mean(m.theirs)), ratio(m.ours, m.theirs))
+		all = append(all, mean(m.ours)/mean(m.theirs))
+		if n.Family == record.Memory && n.Policy == roofline.Single {
+			oneCore = append(oneCore, all[len(all)-1])
+		}
+	}
+	fmt.Printf("\nThe ratios run from %.2f to %.2f. The mean of the one-core memory cases is %.2f.\n",
+		slices.Min(all), slices.Max(all), mean(oneCore))
+	return nil
 }

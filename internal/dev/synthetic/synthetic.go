@@ -85,6 +85,8 @@ func model(n record.Name, workers float64) float64 {
 		}[n.Kind]
 		n.Kind = ""
 		return model(n, 1)
+	case n.Family == record.Windowed:
+		return 0.8 * level.cycles / GHz
 	case n.Family.Row().Tier == record.Deep:
 		return deepModel(n, workers)
 	}
@@ -185,12 +187,34 @@ func Text(t testing.TB, host *topology.Host, options measure.Options, seed uint6
 			default:
 				fmt.Fprintf(&text, "\t%.5g %s", value/GHz, unit)
 			}
+			writeQuiet(&text, c, model(c.Name, float64(len(c.Workers))), random)
 			text.WriteByte('\n')
 		}
 		text.WriteString("PASS\n")
 	}
 	write(record.Line{End: &record.End{Planned: plan.Options.Count, Completed: plan.Options.Count}})
 	return text.Bytes()
+}
+
+// writeQuiet gives one core's samples quiet figures a tenth better than usual, but for a few.
+func writeQuiet(text *bytes.Buffer, c *measure.Case, usual float64, random *rand.Rand) {
+	if len(c.Workers) > 1 {
+		return
+	}
+	share := random.Float64()
+	if share > 0.1 {
+		value := usual * 1.1 * (0.999 + 0.002*random.Float64())
+		perCycle := value / GHz
+		if c.Name.Unit() == record.NsPerLoad {
+			value /= 1.1 * 1.1
+			perCycle = value * GHz
+		}
+		fmt.Fprintf(text, "\t%.5g %s", value, c.Name.Unit().Quiet())
+		if unit := c.Name.PerCycleUnit(); unit != "" {
+			fmt.Fprintf(text, "\t%.5g %s", perCycle, unit.Quiet())
+		}
+	}
+	fmt.Fprintf(text, "\t%.2f %s", share, record.QuietShare)
 }
 
 // Analyse returns what benchmark text amounts to.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -49,9 +50,22 @@ func (p *parser) addToRun(facts record.Line) {
 	}
 	run := p.openRun()
 	run.Facts = append(run.Facts, facts)
+	if facts.NotQuiet {
+		for _, c := range run.Cases {
+			c.takeBackQuiet()
+		}
+	}
 	if facts.End != nil {
 		p.run, p.block.open = nil, p.block.open && p.block.first != ""
 	}
+}
+
+func (c Case) takeBackQuiet() {
+	clear(c.Values(string(record.QuietShare)))
+	c.Metrics = slices.DeleteFunc(c.Metrics, func(m Metric) bool {
+		unit := record.Unit(m.Unit)
+		return unit != record.QuietShare && unit != unit.Delivered()
+	})
 }
 
 // addSurvey attaches a survey's findings to the results before it.

@@ -109,7 +109,9 @@ func checkSuiteValues(name record.Name, values []benchfmt.Value) error {
 		return fmt.Errorf("the line is cut off or has no %s", main)
 	}
 	for _, v := range values {
-		if (v.Unit == main || v.Unit == second) && !record.AreMeasurements(v.Value) {
+		unit := string(record.Unit(v.Unit).Delivered())
+		if (unit == main || unit == second) && !record.AreMeasurements(v.Value) ||
+			v.Unit == string(record.QuietShare) && !record.AreShares(v.Value) {
 			return fmt.Errorf("%v %s is not a measurement", v.Value, v.Unit)
 		}
 	}
@@ -120,6 +122,9 @@ func checkSuiteValues(name record.Name, values []benchfmt.Value) error {
 // dropped only that, or a full disk may have cut the line anywhere.
 func looksWhole(values []benchfmt.Value, earlier *Series) bool {
 	last := values[len(values)-1].Unit
+	if last == string(record.QuietShare) {
+		return true // it ends the line, however many quiet figures that has
+	}
 	if earlier != nil {
 		return len(values) >= len(earlier.Metrics) && earlier.index(last) >= 0
 	}

@@ -21,6 +21,13 @@ const (
 // Move is the task of a memory mode.
 func Move(mode record.Mode) Name { return Name(mode) }
 
+// ByString is the task of a mode that is done by one of x86's string instructions.
+// It is apart from the mode's own, since at RAM they skip reading the lines that they write.
+func ByString(mode record.Mode) Name { return Move(mode) + "/string" }
+
+// ChaseWithin is the task of a chase that stays within one window of that many bytes at a time.
+func ChaseWithin(window int) Name { return Chase + Name(strconv.Itoa(window)) }
+
 // Access is the task of reading in a pattern.
 func Access(pattern record.Pattern) Name { return Name(pattern) }
 

@@ -38,13 +38,29 @@ func Allocate(bytes int64, huge bool) (*Block, error) {
 	skip := HugePage - int(uintptr(unsafe.Pointer(&mapping[0]))%HugePage)
 	b := &Block{Bytes: mapping[skip : skip+size], mapping: mapping}
 	advise(b.Bytes, huge)
-	words := unsafe.Slice((*uint64)(unsafe.Pointer(&b.Bytes[0])), size/8)
+	fill(b.Bytes)
+	b.PageSize = pageSize(b.Bytes)
+	return b, nil
+}
+
+// Refill writes data over the first bytes of the block again, after a kernel has zeroed them.
+func (b *Block) Refill(bytes int64) {
+	// An odd number of words, so that neighbouring pages differ.
+	const patternBytes = 64<<10 - 8
+	own := b.Bytes[:bytes]
+	pattern := own[:min(len(own), patternBytes)]
+	fill(pattern)
+	for rest := own[len(pattern):]; len(rest) > 0; {
+		rest = rest[copy(rest, pattern):]
+	}
+}
+
+func fill(b []byte) {
+	words := unsafe.Slice((*uint64)(unsafe.Pointer(&b[0])), len(b)/8)
 	const one, mantissa, scramble = 0x3FF << 52, 1<<52 - 1, 0x9E3779B97F4A7C15
 	for i := range words {
 		words[i] = one | uint64(i)*scramble&mantissa
 	}
-	b.PageSize = pageSize(b.Bytes)
-	return b, nil
 }
 
 // Node returns the NUMA node that holds the block, or -1 if that is unknown or not one.

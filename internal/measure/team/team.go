@@ -16,8 +16,9 @@ type Team struct {
 }
 
 type worker struct {
-	jobs   chan func()
-	pinned bool
+	jobs     chan func()
+	pinned   bool
+	notebook notebook
 }
 
 func (t *Team) worker(cpu int) *worker {

@@ -3,6 +3,7 @@ package team
 import (
 	"math"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -95,13 +96,25 @@ func (c *ticking) now() time.Duration { return time.Duration(c.nanos).Truncate(c
 
 func TestTheClockIsTrueOnACoarseTimer(t *testing.T) {
 	var clock ticking
-	var probes clockProbes
-	for range probes.ghz {
-		probes.take(&Job{Clock: &clock, ClockCycles: tickingCycles}, clock.now, probeTime(coarseTick), 0)
-	}
-	for _, ghz := range probes.ghz {
-		if math.Abs(ghz/tickingGHz-1) > 0.01 {
-			t.Errorf("got %.3f GHz", ghz)
+	job := &Job{Clock: &Adds{&clock, tickingCycles}, Width: &Adds{&clock, 4 * tickingCycles}}
+	for range 64 {
+		p := job.probe(clock.now, probeTime(coarseTick))
+		if math.Abs(p.GHz()/tickingGHz-1) > 0.01 || math.Abs(p.Width()/4-1) > 0.01 {
+			t.Errorf("got %.3f GHz and a width of %.3f", p.GHz(), p.Width())
 		}
+	}
+}
+
+func TestRefillLeavesNoZeros(t *testing.T) {
+	block, err := Allocate(HugePage, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer block.Free()
+	const zeroed = 300 << 10
+	clear(block.Bytes[:zeroed])
+	block.Refill(zeroed)
+	if least := slices.Min(unsafe.Slice((*float64)(unsafe.Pointer(&block.Bytes[0])), HugePage/8)); least < 1 {
+		t.Errorf("a word is %v", least)
 	}
 }

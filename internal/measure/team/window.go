@@ -5,14 +5,18 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 )
 
 const (
-	// chunkTime is the least that a call to a kernel should take: long enough to
-	// hide the timer, short enough not to hold up the collector.
-	chunkTime = 100 * time.Microsecond
-	// probeSpacing, in lengths of a probe, makes the clock probes cost a quarter of a percent.
-	probeSpacing = 400
+	// leastChunk is the least that a call to a kernel should take: long enough to hide
+	// the timer, and short enough to fit between a sibling's bursts and not to hold up the collector.
+	leastChunk = 100 * time.Microsecond
+	// chunkOverProbe, in parts of a probe, keeps most of the time for the work where the timer is coarse.
+	chunkOverProbe = 12
+	// clockSpacing, in parts of a probe, is for jobs that read only the clock. Workers
+	// that share a cache or RAM must seldom pause, since the others would gain by it.
+	clockSpacing = 400
 )
 
 // Loop is something to time, such as a bound kernel.
@@ -36,17 +40,24 @@ type Job struct {
 	Prime func()
 	// WarmSteps is the least work to do, untimed, before the window.
 	WarmSteps int
-	// Clock, unless nil, takes ClockCycles core cycles per step.
-	Clock       Loop
-	ClockCycles int
+	// LeastSteps is the fewest to do in one call.
+	LeastSteps int
+	// Clock, unless nil, is a chain of adds that take a cycle each.
+	Clock *Adds
+	// Width, unless nil, is independent adds. With it, a whole probe follows every chunk.
+	Width *Adds
 
 	chunk int // steps per call, kept from window to window
 }
 
 // Result is what one worker did in a window.
 type Result struct {
+	// Steps is at the pace of the time that the probes left.
 	Steps float64
 	GHz   float64 // 0 without a clock
+	// Series holds the window's chunks, with their work in steps, if the job has a Width.
+	// It is valid until the team's next measurement.
+	Series []quiet.Chunk
 	// Pinned says that the worker was bound to its CPU, and on it at both ends.
 	Pinned bool
 	// OffCPU is the share of the time for which the worker did not run.
@@ -61,23 +72,55 @@ type window struct {
 	opening atomic.Int64 // on the timer; 0 until it is known
 }
 
+// overlap returns how much of a span lies in the window.
+func (w *window) overlap(start, end time.Duration) time.Duration {
+	opening := time.Duration(w.opening.Load())
+	if opening == 0 {
+		return 0
+	}
+	return max(0, min(end, opening+w.length)-max(start, opening))
+}
+
+func (w *window) closedBy(now time.Duration) bool {
+	opening := time.Duration(w.opening.Load())
+	return opening != 0 && now >= opening+w.length
+}
+
+// notebook is where a worker keeps a window's readings, so that it allocates nothing meanwhile.
+type notebook struct {
+	series []quiet.Chunk
+	ghz    []float64
+}
+
+func (n *notebook) open(length time.Duration) {
+	// Chunks can become shorter than they were in the warm-up. Those that do not fit go unprobed.
+	if most := int(4*length/leastChunk) + 4; cap(n.series) < most {
+		n.series, n.ghz = make([]quiet.Chunk, most), make([]float64, most)
+	}
+	n.series, n.ghz = n.series[:0], n.ghz[:0]
+}
+
 // Measure runs the jobs together. Each warms up for at least warm, and keeps
 // running until the common window closes, so none ever has the machine to itself.
 func (t *Team) Measure(jobs []*Job, warm, length time.Duration) []Result {
 	defer Reserve(len(jobs))()
 	w := &window{length: length, warm: warm}
 	w.cold.Store(int32(len(jobs)))
-	cpus := make([]int, len(jobs))
+	cpus, notebooks := make([]int, len(jobs)), make([]*notebook, len(jobs))
 	for i, job := range jobs {
-		cpus[i] = job.CPU
+		cpus[i], notebooks[i] = job.CPU, &t.worker(job.CPU).notebook
+		notebooks[i].open(length)
 	}
 	results := make([]Result, len(jobs))
 	timer := newTimer()
-	t.Do(cpus, func(i int) { results[i] = jobs[i].run(w, timer) })
+	t.Do(cpus, func(i int) { results[i] = jobs[i].run(w, timer, notebooks[i]) })
+	for i, notes := range notebooks {
+		results[i].Series, results[i].GHz = notes.series, stats.Median(notes.ghz)
+	}
 	return results
 }
 
-func (j *Job) run(w *window, now timer) Result {
+func (j *Job) run(w *window, now timer, notes *notebook) Result {
 	if j.Slow {
 		defer steerToSlowCores()()
 	}
@@ -87,37 +130,52 @@ func (j *Job) run(w *window, now timer) Result {
 	if w.cold.Add(-1) == 0 {
 		w.opening.Store(int64(now.read()) + 1)
 	}
-	var probes clockProbes
-	attempter, _ := j.Loop.(Attempter)
-	for start := now.read(); ; {
-		j.Loop.Run(j.chunk)
-		end := now.read()
-		opening := time.Duration(w.opening.Load())
-		if opening != 0 {
-			// A chunk that straddles an edge counts in proportion.
-			closing := opening + w.length
-			if inside := min(end, closing) - max(start, opening); inside > 0 {
-				done := j.chunk
-				if attempter != nil {
-					done = attempter.Successes()
-				}
-				result.Steps += float64(done) * float64(inside) / float64(end-start)
-			}
-			if j.Clock != nil && (end >= probes.next || end >= closing) {
-				probes.take(j, now.read, probeTime(now.tick()), w.length/time.Duration(len(probes.ghz)-2))
-			}
-			if end >= closing {
-				break
-			}
-		}
-		start = end
-	}
+	result.Steps = j.work(w, now, notes)
 	if cpuBefore >= 0 {
 		result.OffCPU = max(0, 1-float64(threadTime()-cpuBefore)/float64(now.read()-began))
 	}
-	result.GHz = stats.Median(probes.ghz[:probes.count])
 	result.Pinned = result.Pinned && isPinned(j.CPU)
 	return result
+}
+
+// work runs chunks and probes until the window closes, and returns Result.Steps.
+func (j *Job) work(w *window, now timer, notes *notebook) float64 {
+	var steps float64
+	var working, nextProbe time.Duration
+	var last quiet.Probe
+	attempter, _ := j.Loop.(Attempter)
+	part := probeTime(now.tick())
+	for start := now.read(); !w.closedBy(start); {
+		j.Loop.Run(j.chunk)
+		end, done := now.read(), float64(j.chunk)
+		if attempter != nil {
+			done = float64(attempter.Successes())
+		}
+		// A chunk that straddles an edge counts in proportion.
+		inside := w.overlap(start, end)
+		if inside > 0 {
+			steps, working = steps+done*float64(inside)/float64(end-start), working+inside
+		}
+		if j.Clock == nil || inside == 0 || end < nextProbe || len(notes.ghz) == cap(notes.ghz) {
+			start = end
+			continue
+		}
+		probe := j.probe(now.read, part)
+		if j.Width == nil {
+			nextProbe = end + clockSpacing*part
+		} else if len(notes.ghz) > 0 {
+			notes.series = append(notes.series,
+				quiet.Chunk{Before: last, After: probe, Work: done, Nanoseconds: float64(end - start)})
+		}
+		if probe.GHzBefore > 0 {
+			notes.ghz = append(notes.ghz, probe.GHzBefore)
+		}
+		last, start = probe, now.read()
+	}
+	if working == 0 {
+		return 0
+	}
+	return steps * float64(w.length) / float64(working)
 }
 
 // warmUp also finds the chunk size. It never shrinks the chunk, because an
@@ -126,46 +184,23 @@ func (j *Job) warmUp(now timer, until time.Duration) {
 	if j.Prime != nil {
 		j.Prime()
 	}
-	j.chunk = max(j.chunk, 1)
-	for done, long, start := 0, 0, now.read(); done < j.WarmSteps || start < until || long < 2; {
+	least := max(leastChunk, chunkOverProbe*probeTime(now.tick()))
+	// A size stands once two chunks in a row have been long enough. An earlier window's counts as one.
+	long := min(1, j.chunk+j.LeastSteps)
+	j.chunk = max(j.chunk, j.LeastSteps, 1)
+	for done, start := 0, now.read(); done < j.WarmSteps || start < until || long < 2; {
 		j.Loop.Run(j.chunk)
 		done += j.chunk
 		end := now.read()
 		long++
-		if end-start < chunkTime {
+		switch took := end - start; {
+		case took < least/2:
 			j.chunk, long = 2*j.chunk, 0
+		case took < least:
+			j.chunk, long = j.chunk+j.chunk/4+1, 0
 		}
 		start = end
 	}
-}
-
-// clockProbes holds readings of the core clock, taken between chunks, where it
-// is still the clock that the kernel ran at.
-type clockProbes struct {
-	ghz   [64]float64
-	count int
-	next  time.Duration
-}
-
-// probeTime is long enough that one tick of the timer is 0.4% of it.
-func probeTime(tick time.Duration) time.Duration { return max(5*time.Microsecond, 250*tick) }
-
-func (p *clockProbes) take(j *Job, now func() time.Duration, length, leastGap time.Duration) {
-	const assumedGHz = 3
-	steps := int(length) * assumedGHz / j.ClockCycles
-	// The first call drains the kernel's pipeline. The next two differ only in
-	// length, which cancels the cost of the call and the timer.
-	j.Clock.Run(1)
-	t0 := now()
-	j.Clock.Run(1)
-	t1 := now()
-	j.Clock.Run(1 + steps)
-	t2 := now()
-	if elapsed := (t2 - t1) - (t1 - t0); elapsed > 0 && p.count < len(p.ghz) {
-		p.ghz[p.count] = float64(steps*j.ClockCycles) / float64(elapsed)
-		p.count++
-	}
-	p.next = t2 + max(leastGap, probeSpacing*length)
 }
 
 // NewSpinner returns a function that keeps its CPU busy for a time.

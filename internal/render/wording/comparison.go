@@ -81,6 +81,11 @@ func ComparisonWarning(warning compare.Warning) string {
 		return fmt.Sprintf("The kernel changed for %s.", Abridge(changes))
 	case compare.ConditionsChanged:
 		return fmt.Sprintf("The working sets, workers or page sizes differ for %s.", Abridge(w.Names))
+	case compare.MethodChanged:
+		return fmt.Sprintf("Only one side's chase is free of TLB misses in %s, so it is not judged.", Abridge(w.Names))
+	case compare.MayBeDrift:
+		return fmt.Sprintf("These are worse by more than the threshold, but by no more than two runs of the same code "+
+			"can differ on such a host: %s.", Abridge(w.Names))
 	case compare.IdleThreshold:
 		return fmt.Sprintf("The threshold %q matches nothing.", w.Text)
 	case compare.RoundsCut:

@@ -57,6 +57,10 @@ func Note(note placement.Note) string {
 			"so that link is left out and the true roof may be lower.", n.Level, n.Policy)
 	case placement.BytesUnknown:
 		return "Its bytes are unknown, so it has no intensity and is held to the compute roof alone."
+	case placement.TimedQuietly:
+		return "Its time is that of its quiet cycles, so it is held to the quiet roof."
+	case placement.NoQuietRoof:
+		return "It has quiet cycles, but the profile lacks a quiet roof for it, so its delivered time is held to the delivered roof."
 	case placement.PlainGoRoof:
 		return "The roof was measured with plain Go kernels, so tuned code can beat it."
 	}

@@ -52,6 +52,9 @@ func Warning(warning profile.Warning) string {
 	case profile.WideSpread:
 		return fmt.Sprintf("Samples spread widely (an interquartile range over %s of the median) in %s. "+
 			"The host is noisy; more rounds help.", Percent(profile.SpreadLimit), cases(w.Some))
+	case profile.NeverQuiet:
+		return fmt.Sprintf("There were too few quiet chunks for a quiet figure in %s: "+
+			"another thread shared the core nearly all the time. A longer or a later run may find some.", cases(w.Some))
 	case profile.PartlyL2:
 		return fmt.Sprintf("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
 			cases(w.Some))

@@ -24,7 +24,11 @@ func emitARM64(out *listing, k *spec.Kernel) {
 	}
 	switch k.Shape {
 	case spec.Stream:
-		a.stream()
+		if k.Means == spec.ZeroLine {
+			a.zeroLines()
+		} else {
+			a.stream()
+		}
 	case spec.Walk:
 		a.walk()
 	case spec.Chase:

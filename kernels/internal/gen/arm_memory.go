@@ -66,6 +66,20 @@ func (a arm) stream() {
 	}
 }
 
+func (a arm) zeroLines() {
+	a.arg(argPasses, armPasses)
+	a.WriteString("pass:\n")
+	a.arg(argDst, armFirstPointer)
+	a.steps(func() {
+		for range a.k.Vectors {
+			a.word(0xD50B7420|armFirstPointer, "dc zva, x%d", armFirstPointer)
+			a.op("ADD", imm(spec.LineBytes), r(armFirstPointer))
+		}
+	})
+	a.op("SUBS", "$1", r(armPasses), r(armPasses))
+	a.op("BNE", "pass")
+}
+
 // moveVectors emits the work on vectors v and v+1.
 func (a arm) moveVectors(v, index int, base func(array int) int) {
 	const second = 16 // triad's other source goes from here up

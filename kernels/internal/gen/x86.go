@@ -17,7 +17,11 @@ func emitAMD64(out *listing, k *spec.Kernel) {
 	x.op("MOVQ", "args+0(FP)", "AX")
 	switch k.Shape {
 	case spec.Stream:
-		x.stream()
+		if k.Means == spec.RepString {
+			x.repString()
+		} else {
+			x.stream()
+		}
 	case spec.Walk:
 		x.walk()
 	case spec.Chase:
@@ -35,7 +39,7 @@ func emitAMD64(out *listing, k *spec.Kernel) {
 	x.op("RET")
 }
 
-func (x x86) avx() bool { return x.k.Width > 16 }
+func (x x86) avx() bool { return x.k.Width > 16 && x.k.Means == spec.Vectors }
 
 // reg names vector register n at the kernel's width.
 func (x x86) reg(n int) string {

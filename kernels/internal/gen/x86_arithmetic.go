@@ -14,10 +14,13 @@ func (x x86) arithmetic() {
 	x.loadRegisters()
 	x.steps(func() {
 		for _, in := range x.k.Body {
-			if move == "MOVQ" {
-				x.op("ADDQ", name(n+spec.OperandB), name(in.Acc))
-			} else {
+			switch {
+			case move != "MOVQ":
 				x.instruction(in, n)
+			case in.Op == spec.Sum:
+				x.op("LEAQ", "("+name(n+spec.OperandA)+")("+name(n+spec.OperandB)+"*1)", name(in.Acc))
+			default:
+				x.op("ADDQ", name(n+spec.OperandB), name(in.Acc))
 			}
 		}
 	})
@@ -63,14 +66,20 @@ func (x x86) instruction(in spec.Instr, first int) {
 			x.op("VFMADD231"+x.floatSuffix(), b, a, acc)
 		}
 	case spec.MulAdd:
-		multiply, add := "MUL"+x.floatSuffix(), "ADD"+x.floatSuffix()
-		if x.k.Elem == spec.Int32 {
-			multiply, add = "PMULLD", x.spelling("PADDL", "PADDD", "PADDD")
-		}
-		x.update(multiply, a, acc)
-		x.update(add, b, acc)
-	case spec.Add:
+		x.update("MUL"+x.floatSuffix(), a, acc)
 		x.update("ADD"+x.floatSuffix(), b, acc)
+	case spec.Mul:
+		if x.k.Elem == spec.Int32 {
+			x.update("PMULLD", a, acc)
+		} else {
+			x.update("MUL"+x.floatSuffix(), a, acc)
+		}
+	case spec.Add:
+		if x.k.Elem == spec.Int32 {
+			x.update(x.spelling("PADDL", "PADDD", "PADDD"), b, acc)
+		} else {
+			x.update("ADD"+x.floatSuffix(), b, acc)
+		}
 	case spec.Sum:
 		x.op("VADD"+x.floatSuffix(), b, a, acc)
 	case spec.Dot:

@@ -64,8 +64,27 @@ func (x x86) stream() {
 	if k.Computes() {
 		x.storeAccumulators()
 	} else if k.Move == spec.Read {
-		x.fold(k.Vectors)
+		x.fold(min(k.Vectors, spec.VectorRegisters))
 	}
+}
+
+// repString leaves a whole pass to the microcode, which needs the length to choose its fastest way.
+func (x x86) repString() {
+	x.op("MOVQ", "AX", "DX") // STOSQ stores AX
+	x.op("MOVQ", mem("DX", argRegs), "BX")
+	x.op("MOVQ", mem("BX", spec.Constant*x.k.Width), "AX")
+	x.op("MOVQ", mem("DX", argPasses), "BX")
+	instruction, bytes := "STOSQ", 8
+	if x.k.Move == spec.Copy {
+		instruction, bytes = "MOVSB", 1
+	}
+	x.loop("pass")
+	x.op("MOVQ", mem("DX", argDst), "DI")
+	x.op("MOVQ", mem("DX", argSrc), "SI")
+	x.op("IMUL3Q", imm(x.k.Advance()/bytes), mem("DX", argSteps), "CX")
+	x.op("REP; " + instruction)
+	x.op("DECQ", "BX")
+	x.op("JNZ", "pass")
 }
 
 // moveVector emits the work on vector v, whose address in each array is at(array).
@@ -76,7 +95,7 @@ func (x x86) moveVector(v int, at func(array int) string) {
 	}
 	switch x.k.Move {
 	case spec.Read:
-		x.move("MOVAPS", at(0), x.reg(v))
+		x.move("MOVAPS", at(0), x.reg(v%spec.VectorRegisters))
 		return
 	case spec.Write:
 		scratch = constant

@@ -3,6 +3,7 @@ package spec
 import (
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure/task"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -15,6 +16,8 @@ const (
 	SVE     Feature = "SVE"
 	SVEI8MM Feature = "SVEI8MM"
 	SVEBF16 Feature = "SVEBF16"
+	// ZVA64 says that DC ZVA is allowed, and zeroes 64 bytes.
+	ZVA64 Feature = "ZVA64"
 )
 
 // ARM64 returns the arm64 kernels, for SVE vectors of that many bytes. SVE is
@@ -61,10 +64,12 @@ func ARM64(sveBytes int) []Kernel {
 			table = append(table, wide)
 		}
 	}
-	return append(append(table, intensityKernels(neon, 24)...),
+	zeroLines := lineWise("dc_zva_zero", task.Move(record.Zero), Write, ZeroLine)
+	zeroLines.Needs = []Feature{ZVA64}
+	return append(slices.Concat(table, intensityKernels(neon, 24), chases("scalar")),
+		zeroLines,
 		ceiling(scalar(Int64), Int64, record.Scalar, rounds(Add, 11, 12)),
 		ceiling(neon, Int8, record.Shuffle, rounds(Shuffle, many, 3)),
 		clock(),
-		chase(),
 	)
 }

@@ -24,11 +24,8 @@ func (s isa) with(name string, more Feature) isa {
 
 func scalar(elem Elem) isa { return isa{name: "scalar", width: elem.Size()} }
 
-// vectorsPerStep fills the sixteen registers that every vector set has.
-const vectorsPerStep = 16
-
 func stream(set isa, job task.Name, move Move, streams int) Kernel {
-	vectors := vectorsPerStep
+	vectors := VectorRegisters
 	if set.scalable {
 		vectors /= 2 // so that a step of the longest vectors fits the smallest working set
 	}
@@ -37,6 +34,29 @@ func stream(set isa, job task.Name, move Move, streams int) Kernel {
 		Shape: Stream, Width: set.width, Move: move, Streams: streams, Vectors: vectors, Scalable: set.scalable,
 		NonTemporal: job == task.Move(record.WriteNT) || job == task.Move(record.CopyNT),
 	}
+}
+
+// withStep gives a kernel of one stream a step of that many bytes.
+func withStep(k Kernel, bytes int, suffix string) Kernel {
+	k.Name, k.Vectors = k.Name+"_"+suffix, bytes/k.Width
+	return k
+}
+
+// zeroKernels write zeros, which some memory systems carry faster than data.
+// Whether stores that bypass the cache are faster differs by CPU.
+func zeroKernels(set isa) []Kernel {
+	cached := stream(set, task.Move(record.Zero), Write, 1)
+	cached.Zeros = true
+	bypassing := cached
+	bypassing.Name, bypassing.NonTemporal = set.name+"_zero_nt_x1", true
+	return []Kernel{bypassing, cached}
+}
+
+// lineWise describes a kernel whose instructions handle whole cache lines.
+func lineWise(name string, job task.Name, move Move, means Means) Kernel {
+	k := stream(isa{width: LineBytes}, job, move, 1)
+	k.Name, k.Means, k.Zeros = name, means, job == task.Move(record.Zero) || job == task.ByString(record.Zero)
+	return k
 }
 
 func prefetching(k Kernel) Kernel {
@@ -79,7 +99,7 @@ func streamKernels(set isa) []Kernel {
 			table = append(table, k)
 		}
 	}
-	return table
+	return append(table, zeroKernels(set)...)
 }
 
 // memoryKernels adds the access patterns, and the mixes of reads and writes.
@@ -102,16 +122,22 @@ func memoryKernels(set isa) []Kernel {
 	return table
 }
 
-// intensityKernels read memory beside more and more float32 FMAs. Prefetching
-// keeps loads in flight where the FMAs would fill the core's window.
+// intensityKernels read memory beside more and more float32 FMAs, which fill the
+// core's window. Prefetching keeps loads in flight all the same: at RAM that takes
+// its bandwidth times its latency, which can pass 8 KiB.
 func intensityKernels(set isa, accumulators int) (table []Kernel) {
-	const vectors = 8
+	const vectors, mostMemoryBound = 8, 8192
 	for _, opsPerKiB := range record.Intensities() {
 		// Each FMA does 2 operations on 4 bytes' worth of a vector.
 		fmas := 2 * vectors * opsPerKiB / 1024
-		k := prefetching(stream(set, task.Intensity(opsPerKiB), Read, 2))
-		k.Vectors, k.Elem, k.Body = vectors, Float32, rounds(FMA, accumulators, fmas)[:fmas]
-		table = append(table, k)
+		for _, streams := range []int{2, 4} {
+			k := stream(set, task.Intensity(opsPerKiB), Read, streams)
+			k.Vectors, k.Prefetch = vectors, 1024*streams
+			k.Elem, k.Body = Float32, rounds(FMA, accumulators, fmas)[:fmas]
+			if streams == 2 || opsPerKiB <= mostMemoryBound {
+				table = append(table, k)
+			}
+		}
 	}
 	return table
 }
@@ -141,7 +167,38 @@ func clock() Kernel {
 	return arithmetic(scalar(Int64), Int64, task.Clock, "clock", rounds(Add, 1, 128))
 }
 
-func chase() Kernel { return Kernel{Name: "scalar_chase", Task: task.Chase, Shape: Chase, Width: 8} }
+// unchainedAdds has one chain, by which the self-check counts its steps. A core with
+// a scheduler for each unit spreads adds better when they wait for nothing.
+func unchainedAdds(accumulators, repeat int) Kernel {
+	k := ceiling(scalar(Int64), Int64, record.Scalar, rounds(Sum, accumulators, repeat))
+	for i := 0; i < len(k.Body); i += accumulators {
+		k.Body[i].Op = Add
+	}
+	k.Name += "_unchained"
+	return k
+}
+
+// chases returns the same loop over a whole working set, and over each size of window.
+func chases(set string) []Kernel {
+	table := []Kernel{{Name: set + "_chase", Task: task.Chase, Shape: Chase, Width: 8}}
+	for _, window := range []int{record.FirstTLBWindow, record.LastTLBWindow} {
+		table = append(table, Kernel{
+			Name: fmt.Sprintf("%s_chase_%dKiB", set, window>>10), Task: task.ChaseWithin(window),
+			Shape: Chase, Width: 8, Window: window,
+		})
+	}
+	return table
+}
+
+// staggered puts each add half a round after its multiply. Adds that wait in the
+// scheduler for their multiplies get in the way of later ones, which costs a Zen 5 an eighth.
+func staggered(accumulators, repeat int) []Instr {
+	var body []Instr
+	for _, in := range rounds(Mul, accumulators, repeat) {
+		body = append(body, in, Instr{Add, (in.Acc + accumulators/2) % accumulators})
+	}
+	return body
+}
 
 // fmaWithAdds pairs each FMA with an add, for cores that have pipes for both.
 func fmaWithAdds(accumulators int) []Instr {
@@ -158,14 +215,17 @@ func Portable() []Kernel {
 	for _, row := range []struct {
 		mode record.Mode
 		move Move
-	}{{record.Read, Read}, {record.Write, Write}, {record.Copy, Copy}, {record.RMW, Update}, {record.Triad, Triad}} {
+	}{
+		{record.Read, Read}, {record.Write, Write}, {record.Copy, Copy}, {record.RMW, Update},
+		{record.Triad, Triad}, {record.Zero, Write},
+	} {
 		table = append(table, Kernel{
 			Name: "go_" + string(row.mode), Task: task.Move(row.mode),
-			Shape: Stream, Width: 8, Move: row.move, Streams: 1, Vectors: 8,
+			Shape: Stream, Width: 8, Move: row.move, Streams: 1, Vectors: 8, Zeros: row.mode == record.Zero,
 		})
 	}
 	for _, elem := range []Elem{Float64, Float32, Int32} {
 		table = append(table, compute(isa{name: "go", width: elem.Size()}, elem, "muladd", rounds(MulAdd, 8, 1)))
 	}
-	return append(table, Kernel{Name: "go_chase", Task: task.Chase, Shape: Chase, Width: 8})
+	return append(table, chases("go")...)
 }

@@ -45,6 +45,16 @@ const (
 	Triad              // dst = src + k*src2
 )
 
+// Means is the kind of instruction with which a Stream kernel moves its bytes.
+type Means int
+
+// The means.
+const (
+	Vectors   Means = iota // loads and stores
+	RepString              // one REP STOSQ or REP MOVSB for a whole pass
+	ZeroLine               // DC ZVA
+)
+
 // Elem is the type of an Arithmetic kernel's input lanes.
 type Elem string
 
@@ -80,6 +90,7 @@ type Op int
 const (
 	FMA     Op = iota // acc += a*b, rounded once
 	MulAdd            // acc = acc*a + b, in two instructions
+	Mul               // acc *= a
 	Add               // acc += b
 	Sum               // acc = a + b, an add that waits for nothing
 	Dot               // acc += a·b over each 32 bits, in one instruction
@@ -110,6 +121,8 @@ type Kernel struct {
 	Width    int // bytes per register; a lane's size for scalar code
 
 	Move        Move
+	Means       Means
+	Zeros       bool // a Write's constant is 0
 	Streams     int  // address streams per array
 	Vectors     int  // per array and step, over all its streams
 	ReadOnly    int  // how many of an Update's streams are only read
@@ -121,6 +134,9 @@ type Kernel struct {
 	// 1 modulo 4 and Increment is odd.
 	Multiplier, Increment int
 
+	// Window, unless 0, is the bytes within which a Chase stays before it moves on.
+	Window int
+
 	Elem Elem
 	Body []Instr // a Stream that has one reads beside it, and its work is the operations
 }
@@ -130,6 +146,8 @@ const (
 	LineBytes  = 64 // what a Walk reads at each stop
 	WalkLines  = 4  // stops per step
 	ChaseLoads = 16 // loads per step
+	// VectorRegisters is how many every vector set has. A read's result is from its last that many loads.
+	VectorRegisters = 16
 
 	TileRows     = 16
 	TileRowBytes = 64

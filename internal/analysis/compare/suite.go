@@ -1,0 +1,117 @@
+package compare
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// leastQuietSamples is the fewest whose median one falsely quiet sample cannot move.
+const leastQuietSamples = 3
+
+// judgedUnits returns the one unit in which each of the suite's cases is judged: the steadiest that the sides have.
+func (c *Comparison) judgedUnits() map[record.Name]record.Unit {
+	units := map[record.Name]record.Unit{}
+	for _, row := range c.Rows {
+		if unit := record.Unit(row.Unit); row.Suite && row.isShared() && row.steadiness() > 0 {
+			if best, found := units[row.Case]; !found || row.steadiness() > steadiness(row.Case, best) {
+				units[row.Case] = unit
+			}
+		}
+	}
+	return units
+}
+
+// steadiness ranks a case's units. It is 0 for one that is never judged.
+func steadiness(name record.Name, unit record.Unit) int {
+	return 1 + slices.Index([]record.Unit{name.Unit(), name.PerCycleUnit(), name.PerCycleUnit().Quiet()}, unit)
+}
+
+func (r *Row) steadiness() int {
+	if r.isQuiet() && slices.ContainsFunc(r.cases, func(c *profile.Case) bool {
+		return c != nil && (c.Quiet == nil || len(c.Quiet.Samples) < leastQuietSamples)
+	}) {
+		return 0
+	}
+	return steadiness(r.Case, record.Unit(r.Unit))
+}
+
+func (r *Row) isQuiet() bool {
+	return r.Suite && record.Unit(r.Unit).Delivered() != record.Unit(r.Unit)
+}
+
+// changedMethod tells a chase that one release keeps within windows and another does not.
+func (r *Row) changedMethod() bool {
+	windows := map[int64]bool{}
+	for _, c := range r.cases {
+		if c != nil && c.Setup != nil {
+			windows[c.Setup.Window] = true
+		}
+	}
+	return len(windows) > 1
+}
+
+// The least drift between two runs of one binary, where samples within a run do not show it.
+const (
+	// Other tenants' use of L3 and RAM changes over minutes.
+	sharedDrift = 0.15
+	// Each run gets other pages, and the host may back them with small ones.
+	pagingDrift = 0.25
+	// A sibling can keep one pace through a run and another through the next.
+	siblingDrift = 0.30
+)
+
+// drift returns how far a suite case may move between two runs of the same code.
+func (c Change) drift() float64 {
+	if !c.Suite {
+		return 0
+	}
+	// A run's conditions can settle anywhere in the range that its samples wander over, and a little beyond.
+	const beyond = 1.25
+	drift := beyond * max(wander(c.Base().Samples), wander(c.Samples))
+	if c.isQuiet() {
+		// Quiet samples agree but for a few that were falsely quiet, and those must not hide a change.
+		drift = 4 * max(scatter(c.Base().Samples), scatter(c.Samples))
+	}
+	name := c.Case
+	scatters := name.Unit() == record.NsPerLoad || name.Pattern == record.Random || name.Pattern == record.Strided
+	sharesMemory := name.Level == roofline.RAM || name.Level == roofline.L3 || name.Family.Row().Tier == record.Deep
+	switch {
+	case !c.isQuiet() && (wasShared(c.cases[0]) || wasShared(c.cases[c.Side])):
+		return max(drift, siblingDrift)
+	case sharesMemory && scatters:
+		return max(drift, pagingDrift)
+	case sharesMemory && !c.isQuiet():
+		return max(drift, sharedDrift)
+	}
+	return drift
+}
+
+// wander is the range of the middle four fifths of the samples, over their median.
+func wander(samples []float64) float64 {
+	return (stats.Quantile(samples, 0.9) - stats.Quantile(samples, 0.1)) / stats.Median(samples)
+}
+
+// scatter is the samples' median distance from their median, over that.
+func scatter(samples []float64) float64 {
+	median, distances := stats.Median(samples), make([]float64, len(samples))
+	for i, v := range samples {
+		distances[i] = math.Abs(v/median - 1)
+	}
+	return stats.Median(distances)
+}
+
+func wasShared(c *profile.Case) bool { return c.WasProbed() && c.QuietShare() < 0.5 }
+
+// WithinDrift reports whether a change passes its threshold, but not the drift between runs.
+func (c Change) WithinDrift() bool {
+	if c.Verdict != Unchanged || c.Change == nil || c.Recheck != nil {
+		return false
+	}
+	size := math.Abs(*c.Change)
+	return size > c.Threshold && size <= c.Drift
+}

@@ -1,0 +1,82 @@
+package profile
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Quietly returns a profile of the quiet figures alone.
+func (p *Profile) Quietly() *Profile {
+	quiet := &Profile{Host: p.Host, byName: map[record.Name]*Case{}}
+	for _, c := range p.Cases {
+		if c.Quiet != nil {
+			quiet.Cases, quiet.byName[c.Name] = append(quiet.Cases, c.Quiet), c.Quiet
+		}
+	}
+	return quiet
+}
+
+// WasProbed reports whether any case looked for quiet chunks.
+func (p *Profile) WasProbed() bool { return slices.ContainsFunc(p.Cases, (*Case).WasProbed) }
+
+// WasProbed is false where quiet figures do not apply, and in a run without the probe.
+func (c *Case) WasProbed() bool { return len(c.QuietShares) > 0 }
+
+func (c *Case) lacksQuietChunks() bool {
+	return c.WasProbed() && c.Quiet == nil && c.Name.Family.Row().Tier == record.Main
+}
+
+// Sharing is how much the cores were shared with other threads, and what that cost.
+type Sharing struct {
+	Share float64 // of the time
+	// Cost is the median share of a quiet rate that was not delivered, on one core.
+	Cost float64
+	// Worst is the case that lost most, and nil if none has a quiet figure.
+	Worst     *Case
+	WorstCost float64
+}
+
+// Sharing goes by the rates that make the roof. It is meaningless unless the profile was probed.
+func (p *Profile) Sharing() Sharing {
+	var s Sharing
+	var quietShares, costs []float64
+	for _, c := range p.Cases {
+		quietShares = append(quietShares, c.QuietShares...)
+		control := c.Name.Family.Row().Control
+		if c.Quiet == nil || c.Name.Policy != roofline.Single ||
+			control != record.ComputeControl && control != record.BandwidthControl {
+			continue
+		}
+		cost := max(0, 1-c.Median/c.Quiet.Median)
+		if costs = append(costs, cost); s.Worst == nil || cost > s.WorstCost {
+			s.Worst, s.WorstCost = c, cost
+		}
+	}
+	s.Share, s.Cost = 1-stat.Mean(quietShares, nil), stats.Median(costs)
+	return s
+}
+
+// LatencyAt returns the one latency that stands for a level, or nil: one core's, and quiet if it can be.
+func (p *Profile) LatencyAt(level roofline.Level) *Case {
+	return p.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single}).AtBest()
+}
+
+// PageWalkShare returns the share of RAM's latency that a chase within the TLB's reach does not have.
+func (p *Profile) PageWalkShare() (share float64, known bool) {
+	name := record.Name{Family: record.Latency, Level: roofline.RAM, Policy: roofline.Single}
+	whole := p.Find(name)
+	name.Family = record.Windowed
+	windowed := p.Find(name)
+	if whole == nil || windowed == nil {
+		return 0, false
+	}
+	if whole.Quiet != nil && windowed.Quiet != nil {
+		whole, windowed = whole.Quiet, windowed.Quiet
+	}
+	return max(0, 1-windowed.Median/whole.Median), true
+}
