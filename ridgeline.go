@@ -24,9 +24,9 @@ type Options struct {
 	Bench string
 	// Count is the number of samples of each case; 0 means 12.
 	Count int
-	// SampleTime is the length of a sample; 0 means 40 ms.
+	// SampleTime is the length of a sample; 0 means 30 ms.
 	SampleTime time.Duration
-	// Quick makes those defaults 6 and 4 ms, and leaves out the ceilings and the sweep.
+	// Quick makes those defaults 6 and 3 ms, and leaves out the ceilings and the sweep.
 	Quick bool
 	// Deep adds loaded latency, the TLB, core-to-core latency, NUMA and more, and the logical policy.
 	Deep bool

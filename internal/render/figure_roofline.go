@@ -89,8 +89,9 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		}
 		label := fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.AtBest().Median))
 		if read.Quiet != nil {
-			label += ", " + wording.Short(read.Median) + " delivered"
-			c.slope(&read.Summary, delivered.Median, chart.Line{Color: levelColor(level), Width: deliveredWidth})
+			label += " (" + wording.Short(read.Median) + ")"
+			c.slope(&stats.Summary{Median: read.Median}, delivered.Median,
+				chart.Line{Color: levelColor(level), Width: deliveredWidth})
 			read = read.Quiet
 		}
 		ridge := peak.Median / read.Median
@@ -109,12 +110,16 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 	f.addAccessCeilings(c, policy, peak.Median)
 	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: wording.Limit(peak.Name)})
 	if delivered != peak {
-		c.flat(&delivered.Summary, chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "the same, delivered"})
+		c.flat(&stats.Summary{Median: delivered.Median},
+			chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak, delivered"})
 	}
 	f.addComputeCeilings(c, figure, dtype, policy, delivered)
 	f.addWorkloads(c, figure, dtype, policy)
 	if peak.Setup != nil && peak.Setup.Portable {
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")
+	}
+	if slices.ContainsFunc(c.Lines, func(line chart.Line) bool { return line.Width == deliveredWidth }) {
+		figure.Notes = append(figure.Notes, "Thin lines and figures in brackets are delivered. The rest are quiet where they can be.")
 	}
 	figure.Panels = []chart.Panel{&c.XY}
 	return view

@@ -24,6 +24,10 @@ func main() {
 	flag.IntVar(&options.Count, "count", 15, "take `N` pairs of samples")
 	ordinary := flag.Bool("ordinary", false, "compare with clear, copy, bytes.IndexByte, memset and memcpy")
 	flag.Parse()
+	if options.Count < 2 {
+		fmt.Fprintln(os.Stderr, "peers: an interval needs a -count of 2 or more")
+		os.Exit(2)
+	}
 	table := againstLIKWID
 	if *ordinary {
 		table = againstOrdinary

@@ -78,7 +78,8 @@ func (r routine) inGo(w measure.Worker) (rate float64, err error) {
 		set[i] &= absent >> 1
 	}
 	job := &team.Job{CPU: w.CPU, Loop: passes{set, r.pass}, WarmSteps: 3}
-	return workers.Measure([]*team.Job{job}, time.Millisecond, sampleTime)[0].Steps * float64(w.Bytes) / float64(sampleTime), nil
+	result := workers.Measure([]*team.Job{job}, time.Millisecond, sampleTime)[0]
+	return result.Steps * float64(w.Bytes) / float64(sampleTime), nil
 }
 
 func (r routine) inC(ctx context.Context, program string, w measure.Worker) (float64, error) {

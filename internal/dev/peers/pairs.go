@@ -49,6 +49,6 @@ func ratio(a, b []float64) string {
 	}
 	n := float64(len(logs))
 	centre, deviation := stat.MeanStdDev(logs, nil)
-	reach := distuv.StudentsT{Sigma: deviation / math.Sqrt(n), Nu: max(1, n-1)}.Quantile(0.975)
+	reach := distuv.StudentsT{Sigma: deviation / math.Sqrt(n), Nu: n - 1}.Quantile(0.975)
 	return fmt.Sprintf("%.2f | %.2f to %.2f", math.Exp(centre), math.Exp(centre-reach), math.Exp(centre+reach))
 }
