@@ -3,9 +3,12 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
@@ -83,5 +86,26 @@ func TestAWorkloadIsHeldToTheRoofThatMatchesItsTiming(t *testing.T) {
 		if math.Abs(*w.Fraction/c.want-1) > 0.02 || math.Abs(w.GOPs / *w.Attainable / *w.Fraction - 1) > 1e-9 {
 			t.Errorf("%q is at %v of its roof, want %v", c.workload, *w.Fraction, c.want)
 		}
+	}
+}
+
+func TestProfilesThatShareARunMergeLikeTheirTexts(t *testing.T) {
+	var texts []string
+	for seed := range uint64(3) {
+		texts = append(texts, string(synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Compute"}, seed)))
+	}
+	var merged report.Builder
+	for _, pair := range []string{texts[0] + texts[1], texts[1] + texts[2]} {
+		saved, err := json.Marshal(readText(t, pair))
+		if err := errors.Join(err, merged.Add("", bytes.NewReader(saved))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := merged.Profile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(readText(t, strings.Join(texts, "")).Compute, got.Compute); diff != "" {
+		t.Error(diff)
 	}
 }

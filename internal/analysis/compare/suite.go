@@ -65,6 +65,9 @@ const (
 	siblingDrift = 0.30
 )
 
+// mostDrift keeps wild samples from excusing any change at all. Past it, significance decides.
+const mostDrift = 0.35
+
 // drift returns how far a suite case may move between two runs of the same code.
 func (c Change) drift() float64 {
 	if !c.Suite {
@@ -77,6 +80,7 @@ func (c Change) drift() float64 {
 		// Quiet samples agree but for a few that were falsely quiet, and those must not hide a change.
 		drift = 4 * max(scatter(c.Base().Samples), scatter(c.Samples))
 	}
+	drift = min(drift, mostDrift)
 	name := c.Case
 	scatters := name.Unit() == record.NsPerLoad || name.Pattern == record.Random || name.Pattern == record.Strided
 	sharesMemory := name.Level == roofline.RAM || name.Level == roofline.L3 || name.Family.Row().Tier == record.Deep

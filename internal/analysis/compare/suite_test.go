@@ -38,6 +38,18 @@ func (r suiteRun) text(name string) string {
 	return text.String() + "PASS\n"
 }
 
+func TestWildSamplesDoNotExcuseAnyChange(t *testing.T) {
+	run := func(scale float64) (text string) {
+		for i := range 12 {
+			text += fmt.Sprintf("BenchmarkMemory/level=RAM/policy=physical/mode=read 1 %v GB/s\n", scale*float64(10+2*i))
+		}
+		return text + "PASS\n"
+	}
+	if cell := mustCompare(t, "", run(1), run(0.33)).Rows[0].Cells[1]; cell.Verdict != compare.Regression {
+		t.Errorf("a third of the rate is %s, with a drift of %v", cell.Verdict, cell.Drift)
+	}
+}
+
 func TestASuiteCaseIsJudgedInItsSteadiestUnitAndMayDrift(t *testing.T) {
 	const l1, ram = "Memory/level=L1/policy=single/mode=read", "Memory/level=RAM/policy=single/mode=read"
 	usual, released := suiteRun{90, 100, 8, 0.3}, suiteRun{90, 0, 0, -1}

@@ -60,15 +60,19 @@ func (p *Profile) poolCases(cases []*Case) {
 	slices.SortStableFunc(p.Cases, func(a, b *Case) int { return record.CompareNames(a.Name, b.Name) })
 }
 
-// outranks prefers a case with host facts, and then the one with the most samples.
+// outranks prefers a case with host facts, then a chase without TLB misses, and then the one with the most samples.
 func (c *Case) outranks(other *Case) bool {
 	switch {
 	case other == nil:
 		return true
 	case c.Setup == nil:
 		return false
+	case other.Setup == nil:
+		return true
+	case c.Setup.Window != other.Setup.Window:
+		return c.Setup.Window > other.Setup.Window
 	}
-	return other.Setup == nil || len(c.Samples) > len(other.Samples)
+	return len(c.Samples) > len(other.Samples)
 }
 
 func join(pool []*Case) *Case {

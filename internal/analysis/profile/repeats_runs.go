@@ -77,20 +77,41 @@ func (r *Run) without(others []*Run) *Run {
 	return rest
 }
 
+// without matches whole samples, since a value alone can repeat by chance.
 func (s Series) without(other Series) Series {
-	minus := func(own, theirs []float64) []float64 {
-		held := map[float64]int{}
-		for _, v := range theirs {
-			held[v]++
-		}
-		return slices.DeleteFunc(slices.Clone(own), func(v float64) bool {
-			held[v]--
-			return held[v] >= 0
-		})
-	}
+	delivered := minus([3][]float64{s.Main, s.Second, s.QuietShares}, [3][]float64{other.Main, other.Second, other.QuietShares})
+	quiet := minus([3][]float64{s.Quiet, s.QuietPerCycle}, [3][]float64{other.Quiet, other.QuietPerCycle})
 	return Series{
-		Main: minus(s.Main, other.Main), Second: minus(s.Second, other.Second),
-		Quiet: minus(s.Quiet, other.Quiet), QuietPerCycle: minus(s.QuietPerCycle, other.QuietPerCycle),
-		QuietShares: minus(s.QuietShares, other.QuietShares),
+		Main: delivered[0], Second: delivered[1], QuietShares: delivered[2], Quiet: quiet[0], QuietPerCycle: quiet[1],
 	}
+}
+
+// minus returns the rows of a table that another lacks. A column that is
+// shorter than the first cannot be lined up with it, and so is left out.
+func minus(own, theirs [3][]float64) (rest [3][]float64) {
+	isWhole := func(table [3][]float64, column int) bool { return len(table[column]) == len(table[0]) }
+	row := func(table [3][]float64, i int) (values [3]float64) {
+		for column := range table {
+			if isWhole(own, column) && isWhole(theirs, column) {
+				values[column] = table[column][i]
+			}
+		}
+		return values
+	}
+	held := map[[3]float64]int{}
+	for i := range theirs[0] {
+		held[row(theirs, i)]++
+	}
+	for i := range own[0] {
+		if key := row(own, i); held[key] > 0 {
+			held[key]--
+			continue
+		}
+		for column := range own {
+			if isWhole(own, column) {
+				rest[column] = append(rest[column], own[column][i])
+			}
+		}
+	}
+	return rest
 }

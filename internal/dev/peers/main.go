@@ -21,7 +21,7 @@ const sampleTime = 100 * time.Millisecond
 func main() {
 	options := measure.Options{SampleTime: sampleTime}
 	flag.StringVar(&options.Bench, "bench", "Memory|Compute/float(32|64)", "compare only the cases that match `RE`")
-	flag.IntVar(&options.Count, "count", 15, "take `N` pairs of samples")
+	flag.IntVar(&options.Count, "count", 12, "take `N` pairs of samples")
 	ordinary := flag.Bool("ordinary", false, "compare with clear, copy, bytes.IndexByte, memset and memcpy")
 	flag.Parse()
 	if options.Count < 2 {

@@ -42,24 +42,24 @@ func newRunner(ctx context.Context, scratch *process.Scratch, keep string) (*run
 	if err != nil {
 		return nil, err
 	}
-	extra := fmt.Sprintf("\nswitch l.spec.Task { case \"%s\": steps += (3*steps + 50) / 100 }", strings.Join(slowedTasks(), `", "`))
+	extra := fmt.Sprintf("\nswitch l.spec.Task { case \"%s\": steps += (3*steps + 50) / 100 }",
+		strings.Join(slowedTasks(), `", "`))
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {file: in("loop.go")}})
 	err = errors.Join(err, os.MkdirAll(r.dir, 0o777), os.WriteFile(in("overlay.json"), overlay, 0o666),
 		os.WriteFile(in("loop.go"), bytes.Replace(source, []byte(start), []byte(start+extra), 1), 0o666))
 	if err != nil {
 		return nil, err
 	}
-	r.output(ctx, "go", "build", "-o", r.plain, "./cmd/ridgeline")
-	r.output(ctx, "go", "build", "-o", r.slowed, "-overlay", in("overlay.json"), "./cmd/ridgeline")
-	r.output(ctx, "go", "test", "-run=^$", ".")
+	r.do(ctx, "go", "build", "-o", r.plain, "./cmd/ridgeline")
+	r.do(ctx, "go", "build", "-o", r.slowed, "-overlay", in("overlay.json"), "./cmd/ridgeline")
+	r.do(ctx, "go", "test", "-run=^$", ".")
 	return r, r.err
 }
 
-func (r *runner) output(ctx context.Context, args ...string) (text string) {
+func (r *runner) do(ctx context.Context, args ...string) {
 	if r.err == nil {
-		text, r.err = r.scratch.Output(ctx, process.Command{Args: args})
+		_, r.err = r.scratch.Output(ctx, process.Command{Args: args})
 	}
-	return text
 }
 
 func (r *runner) take(ctx context.Context, name, binary string, flags ...string) *sample {
@@ -68,7 +68,7 @@ func (r *runner) take(ctx context.Context, name, binary string, flags ...string)
 	if _, err := os.Stat(dir); err != nil {
 		fmt.Fprintln(os.Stderr, name)
 		start := time.Now()
-		r.output(ctx, slices.Concat([]string{binary, "run", "-o", dir}, flags)...)
+		r.do(ctx, slices.Concat([]string{binary, "run", "-o", dir}, flags)...)
 		s.took = time.Since(start)
 	}
 	text, err := os.ReadFile(filepath.Join(dir, "bench.txt"))
@@ -81,6 +81,6 @@ func (r *runner) take(ctx context.Context, name, binary string, flags ...string)
 
 func (r *runner) takeByGoTest(ctx context.Context) *sample {
 	start := time.Now()
-	r.output(ctx, "go", "test", "-bench=.", "-count=12")
+	r.do(ctx, "go", "test", "-bench=.", "-count=12")
 	return &sample{took: time.Since(start)}
 }

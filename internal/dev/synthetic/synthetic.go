@@ -209,7 +209,7 @@ func writeQuiet(text *bytes.Buffer, c *measure.Case, usual float64, random *rand
 			value /= 1.1 * 1.1
 			perCycle = value * GHz
 		}
-		fmt.Fprintf(text, "\t%.5g %s", value, c.Name.Unit().Quiet())
+		fmt.Fprintf(text, "\t%.8g %s", value, c.Name.Unit().Quiet())
 		if unit := c.Name.PerCycleUnit(); unit != "" {
 			fmt.Fprintf(text, "\t%.5g %s", perCycle, unit.Quiet())
 		}

@@ -54,7 +54,7 @@ func Warning(warning profile.Warning) string {
 			"The host is noisy; more rounds help.", Percent(profile.SpreadLimit), cases(w.Some))
 	case profile.NeverQuiet:
 		return fmt.Sprintf("There were too few quiet chunks for a quiet figure in %s: "+
-			"another thread shared the core nearly all the time. A longer or a later run may find some.", cases(w.Some))
+			"another thread shared a core too often for samples of this length. Longer ones, or a later run, may find some.", cases(w.Some))
 	case profile.PartlyL2:
 		return fmt.Sprintf("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
 			cases(w.Some))

@@ -13,7 +13,10 @@ const QuietMeaning = "A quiet figure is from the moments in which a probe found 
 
 // WhyNotProbed says why a case of a probed run has no quiet figure by design.
 func WhyNotProbed(c *profile.Case) string {
-	if c.Name.Policy == roofline.Logical {
+	switch {
+	case c.Name.Policy == roofline.Single || c.Name.Level == roofline.L1 && c.Name.Policy != roofline.Logical:
+		return "A case from a run without the probe has no quiet figure."
+	case c.Name.Policy == roofline.Logical:
 		return "Under the logical policy the other thread is ours, so there is no quiet figure."
 	}
 	return "Workers that share a cache, RAM or a core have no quiet figure, since the probe sees only its own core."
