@@ -150,7 +150,6 @@ func nativeEntries() map[string]entry {
 		"sse_mix20_x4":                  sse_mix20_x4,
 		"avx512_read_x1_long":           avx512_read_x1_long,
 		"avx_read_x1_long":              avx_read_x1_long,
-		"avx_read_x1_short":             avx_read_x1_short,
 		"avx_unit_x1_short":             avx_unit_x1_short,
 		"rep_stos_write":                rep_stos_write,
 		"rep_movs_copy":                 rep_movs_copy,
@@ -628,9 +627,6 @@ func avx512_read_x1_long(args *spec.Args)
 
 //go:noescape
 func avx_read_x1_long(args *spec.Args)
-
-//go:noescape
-func avx_read_x1_short(args *spec.Args)
 
 //go:noescape
 func avx_unit_x1_short(args *spec.Args)

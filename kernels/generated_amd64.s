@@ -11341,43 +11341,6 @@ step:
 	VZEROUPPER
 	RET
 
-// func avx_read_x1_short(args *spec.Args)
-TEXT ·avx_read_x1_short(SB), NOSPLIT, $0-8
-	MOVQ args+0(FP), AX
-	MOVQ 48(AX), BX
-	MOVQ 40(AX), R13
-	IMUL3Q $256, R13, R14
-	MOVQ 8(AX), DI
-	MOVQ 40(AX), CX
-	PCALIGN $64
-step:
-	VMOVAPS 0(DI), Y0
-	VMOVAPS 32(DI), Y1
-	VMOVAPS 64(DI), Y2
-	VMOVAPS 96(DI), Y3
-	VMOVAPS 128(DI), Y4
-	VMOVAPS 160(DI), Y5
-	VMOVAPS 192(DI), Y6
-	VMOVAPS 224(DI), Y7
-	ADDQ $256, DI
-	DECQ CX
-	JNZ step
-	SUBQ R14, DI
-	MOVQ R13, CX
-	DECQ BX
-	JNZ step
-	VXORPS Y1, Y0, Y0
-	VXORPS Y2, Y0, Y0
-	VXORPS Y3, Y0, Y0
-	VXORPS Y4, Y0, Y0
-	VXORPS Y5, Y0, Y0
-	VXORPS Y6, Y0, Y0
-	VXORPS Y7, Y0, Y0
-	MOVQ 24(AX), BX
-	VMOVUPS Y0, 32(BX)
-	VZEROUPPER
-	RET
-
 // func avx_unit_x1_short(args *spec.Args)
 TEXT ·avx_unit_x1_short(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX

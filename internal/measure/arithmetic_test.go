@@ -130,7 +130,7 @@ func TestASiblingThatNeverRestsCostsAKnownTimeAndGivesNoQuietFigure(t *testing.T
 				t.Errorf("got %v", got)
 			}
 		}
-		if took := float64(time.Since(start)) / float64(samples*s.Options.SampleTime); took < 1.2 || took > 1.35 {
+		if took := float64(time.Since(start)) / float64(samples*s.Options.SampleTime); took < 1.3 || took > 1.45 {
 			t.Errorf("the samples took %.2f times their length", took)
 		}
 	})

@@ -23,7 +23,7 @@ func (p *Plan) sampleTime(c *Case) time.Duration {
 
 // Estimate returns about how long the run will take, from its samples, their
 // warm-ups, the trials, and the touching and linking of memory at a slow host's pace.
-// Waiting for quiet cores can add a quarter to the samples' time.
+// Waiting for quiet cores can add a third to the samples' time.
 func (p *Plan) Estimate() time.Duration {
 	const nanosPerLinkedByte = 2
 	var total time.Duration

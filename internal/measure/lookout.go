@@ -123,17 +123,24 @@ func (s *Session) calibrate(ctx context.Context) {
 
 // awaitQuiet goes on with a sample that has too few quiet chunks, if its case is short of
 // quiet figures. The delivered figures do not include that time.
-func (s *Session) awaitQuiet(ctx context.Context, b *binding, length time.Duration, tallies []quiet.Tally) {
+func (s *Session) awaitQuiet(ctx context.Context, c *Case, length time.Duration, tallies []quiet.Tally) {
 	const (
-		earning      = 4 // a sample earns this part of its length
+		earning      = 3 // a sample earns this part of its length
 		window       = 3 * time.Millisecond
 		leastLongest = 15 * time.Millisecond
+		reserve      = 10 // samples' lengths
 	)
 	s.lookout.patience += length / earning
+	b := s.bound[c]
 	if 3*b.quietSamples >= 2*(b.samples+1) {
 		return
 	}
-	start, longest := time.Now(), min(s.lookout.patience, max(leastLongest, length))
+	// The last of the patience is kept for one core's roof, on which the gate and the fits rest most.
+	longest := min(s.lookout.patience-reserve*s.Options.SampleTime, max(leastLongest, length))
+	if len(c.Workers) == 1 && c.tier() == record.Main && c.Name.PerCycleUnit() != "" {
+		longest = min(s.lookout.patience, max(leastLongest, 4*length))
+	}
+	start := time.Now()
 	for !allEnough(tallies) && time.Since(start) < longest && ctx.Err() == nil {
 		s.measure(ctx, b, 0, window, tallies)
 	}

@@ -42,7 +42,7 @@ func (n *noise) warnings(root fs.FS) (warnings []string) {
 	}
 	after := readTicks(root)
 	elapsed := (after.total - n.before.total) / float64(after.cpus)
-	if after.cpus == 0 || elapsed < minTicks {
+	if after.cpus == 0 || n.before.cpus == 0 || elapsed < minTicks {
 		return warnings
 	}
 	busy, steal := after.busy-n.before.busy, after.steal-n.before.steal

@@ -36,7 +36,7 @@ func usuallyFastest(mode record.Mode, level roofline.Level) []string {
 	case level == roofline.L1:
 		return nil
 	case level == roofline.L2 && mode == record.Read:
-		return []string{"_short"}
+		return []string{"avx_read_x2"} // as fast as any when alone, and steadier beside a sibling
 	case level == roofline.L2 && mode == record.Write:
 		return []string{"_x2"}
 	case level != roofline.RAM && mode == record.Copy, level == roofline.L3 && mode == record.Write:

@@ -14,10 +14,7 @@ import (
 // Run measures the plan and prints what `go test -bench` would. If ctx ends,
 // it closes the text as a partial run and returns ctx's error.
 func Run(ctx context.Context, plan *Plan, out io.Writer) error {
-	suffix := ""
-	if procs := runtime.GOMAXPROCS(0); procs > 1 {
-		suffix = "-" + strconv.Itoa(procs)
-	}
+	suffix := procsSuffix()
 	workers := 0
 	for _, c := range plan.Cases {
 		workers = max(workers, len(c.Workers))
@@ -29,12 +26,24 @@ func Run(ctx context.Context, plan *Plan, out io.Writer) error {
 		return err
 	}
 	defer s.release() // the caller's Progress or writer may panic
-	_, err = fmt.Fprintf(out, "goos: %s\ngoarch: %s\npkg: github.com/ridgeline-go/ridgeline\ncpu: %s\n",
-		runtime.GOOS, runtime.GOARCH, plan.declared.Model)
+	err = s.printHeader()
 	for round := 0; round < s.Options.Count && err == nil; round++ {
 		err = s.round(ctx, round, suffix)
 	}
 	return errors.Join(err, s.Close())
+}
+
+func procsSuffix() string {
+	if procs := runtime.GOMAXPROCS(0); procs > 1 {
+		return "-" + strconv.Itoa(procs)
+	}
+	return ""
+}
+
+func (s *Session) printHeader() error {
+	_, err := fmt.Fprintf(s.out, "goos: %s\ngoarch: %s\npkg: github.com/ridgeline-go/ridgeline\ncpu: %s\n",
+		runtime.GOOS, runtime.GOARCH, s.declared.Model)
+	return err
 }
 
 func (s *Session) round(ctx context.Context, round int, suffix string) error {

@@ -67,7 +67,7 @@ func (c *Case) metrics(r rates) []Metric {
 // quietMetrics gives only the share unless every worker had enough quiet chunks.
 func (s *Session) quietMetrics(ctx context.Context, c *Case, length time.Duration, tallies []quiet.Tally) []Metric {
 	b, share := s.bound[c], 0.0
-	s.awaitQuiet(ctx, b, length, tallies)
+	s.awaitQuiet(ctx, c, length, tallies)
 	for _, t := range tallies {
 		share += float64(t.Quiet) / float64(max(1, t.Chunks))
 	}

@@ -45,7 +45,7 @@ func (p *Plan) trial() trial {
 	}
 	return trial{
 		run: 1500 * time.Microsecond, quietChunks: 30, patience: 5 * time.Second,
-		heats: 20, leastHeats: 4, deliveredMargin: 0.05,
+		heats: 20, leastHeats: 4, deliveredMargin: 0.08,
 	}
 }
 
@@ -123,6 +123,8 @@ func (s *Session) newContest(c *Case) *contest {
 	k := &contest{c: c}
 	switch {
 	case !s.probes(c) || c.Name.Level == roofline.RAM:
+	case c.Name.Level == roofline.L3 && c.tier() != record.Main:
+		k.margin = fallbackMargin // these depend on the pages that a run gets
 	case c.Name.Level == roofline.L3:
 		k.margin = l3Margin
 	default:

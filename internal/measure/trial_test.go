@@ -25,7 +25,7 @@ func TestDeliveredRatesLeaveTheDefaultOnlyForARepeatedWin(t *testing.T) {
 		"a small win":      {[][]float64{{100}, {104}}, 0},
 		"a lucky run":      {[][]float64{{100}, {200, 99, 99}}, 0},
 		"one unlucky run":  {[][]float64{{100}, {50, 110, 110, 110, 110}}, 1},
-		"the best of many": {[][]float64{{100}, {107}, {90}, {120}, {110}}, 3},
+		"the best of many": {[][]float64{{100}, {109}, {90}, {120}, {110}}, 3},
 		"two that tie":     {[][]float64{{100}, {119}, {120}}, 1},
 	} {
 		k := contestOf(len(c.rates), 0)

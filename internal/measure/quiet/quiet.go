@@ -10,6 +10,7 @@
 package quiet
 
 import (
+	"iter"
 	"math"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
@@ -53,8 +54,38 @@ func (c Chunk) IsQuiet(fullWidth float64) bool {
 	return same(c.Before.Width(), fullWidth) && same(c.After.Width(), fullWidth) && same(c.Before.GHz(), c.After.GHz())
 }
 
-// leastChunks is the fewest whose median a sibling that woke between two probes seldom moves.
-const leastChunks = 5
+// Settled yields the places of the quiet chunks that are not at an end of their stretch. The first brings
+// back what the sibling pushed out of the caches, and near either end the sibling may stir between probes.
+func Settled(series []Chunk, fullWidth float64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		stretch := 0
+		for i, c := range series {
+			if stretch++; !c.IsQuiet(fullWidth) {
+				stretch = 0
+			}
+			if stretch >= 3 && !yield(i-1) {
+				return
+			}
+		}
+	}
+}
+
+// Share returns that of the chunks that are quiet.
+func Share(series []Chunk, fullWidth float64) float64 {
+	return float64(count(series, fullWidth)) / float64(max(1, len(series)))
+}
+
+func count(series []Chunk, fullWidth float64) (quiet int) {
+	for _, c := range series {
+		if c.IsQuiet(fullWidth) {
+			quiet++
+		}
+	}
+	return quiet
+}
+
+// LeastChunks is the fewest whose median a sibling that woke between two probes seldom moves.
+const LeastChunks = 5
 
 // Tally gathers the quiet chunks of one worker. Its zero value is ready.
 type Tally struct {
@@ -63,22 +94,12 @@ type Tally struct {
 	perNanosecond, perCycle []float64
 }
 
-// Add takes consecutive chunks. The ends of a quiet stretch give no rate: its first chunk
-// brings back what the sibling pushed out of the caches, and near either the sibling may stir between probes.
+// Add takes consecutive chunks.
 func (t *Tally) Add(series []Chunk, fullWidth float64) {
-	t.Chunks += len(series)
-	stretch := 0
-	for i, c := range series {
-		if !c.IsQuiet(fullWidth) {
-			stretch = 0
-			continue
-		}
-		t.Quiet++
-		if stretch++; stretch >= 3 {
-			inner := series[i-1]
-			t.perNanosecond = append(t.perNanosecond, inner.Work/inner.Nanoseconds)
-			t.perCycle = append(t.perCycle, inner.Work/inner.Cycles())
-		}
+	t.Chunks, t.Quiet = t.Chunks+len(series), t.Quiet+count(series, fullWidth)
+	for i := range Settled(series, fullWidth) {
+		c := series[i]
+		t.perNanosecond, t.perCycle = append(t.perNanosecond, c.Work/c.Nanoseconds), append(t.perCycle, c.Work/c.Cycles())
 	}
 }
 
@@ -86,7 +107,7 @@ func (t *Tally) Add(series []Chunk, fullWidth float64) {
 func (t *Tally) Rated() int { return len(t.perCycle) }
 
 // Enough reports whether that many make a figure.
-func (t *Tally) Enough() bool { return t.Rated() >= leastChunks }
+func (t *Tally) Enough() bool { return t.Rated() >= LeastChunks }
 
 // Rates returns the median work per nanosecond and per cycle. The median leaves interrupts out.
 func (t *Tally) Rates() (perNanosecond, perCycle float64) {

@@ -44,7 +44,6 @@ func AMD64() []Kernel {
 		withStep(stream(avx512, read, Read, 1), 4096, "long"),
 		withStep(stream(avx, read, Read, 1), 4096, "long"),
 		// A short step keeps each load's stride within what the L1 prefetcher follows steadily.
-		withStep(stream(avx, read, Read, 1), 256, "short"),
 		withStep(stream(avx, task.Access(record.UnitStride), Read, 1), 256, "short"),
 
 		lineWise("rep_stos_write", task.ByString(record.Write), Write, RepString),
