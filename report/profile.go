@@ -77,6 +77,8 @@ type Diagnostics struct {
 	Notes []string `json:"notes"`
 	// Problems names failures, damaged lines and cut-off output.
 	Problems []string `json:"problems"`
+	// Samplings is what `ridgeline bench` says of the results that it took, such as their commit, as a JSON array.
+	Samplings json.RawMessage `json:"samplings,omitempty"`
 }
 
 // Memory is one level under one policy. What was not measured is nil.
@@ -150,6 +152,9 @@ type Benchmark struct {
 	Platform  string   `json:"platform"`
 	Labels    string   `json:"labels,omitempty"` // from other "key: value" lines
 	Metrics   []Metric `json:"metrics"`
+
+	// WhyPlain, unless "", is why `ridgeline bench` found no quiet figure.
+	WhyPlain string `json:"no_quiet_reason,omitempty"`
 
 	Assumed *Assumption `json:"assumed,omitempty"`
 	// Survey is what `ridgeline survey` found besides the metrics, as a JSON object.

@@ -84,7 +84,10 @@ func publishMetadata(p *profile.Profile) (m Metadata, err error) {
 			Problems: append([]string{}, d.Problems...),
 		},
 	}
-	if len(d.Runs) > 0 {
+	if len(d.Samplings) > 0 {
+		m.Diagnostics.Samplings, err = json.Marshal(d.Samplings)
+	}
+	if len(d.Runs) > 0 && err == nil {
 		m.Options, err = json.Marshal(p.Options)
 	}
 	return m, err
@@ -100,6 +103,7 @@ func publishLevel(l profile.Level) MeasuredLevel {
 func publishBenchmark(b *profile.Benchmark) (published *Benchmark, err error) {
 	published = &Benchmark{
 		Name: b.Name, Package: b.Package, Processor: b.Processor, Platform: b.Platform, Labels: b.Labels,
+		WhyPlain: b.WhyPlain,
 		Metrics: convert(b.Metrics,
 			func(m profile.Metric) Metric { return Metric{m.Unit, string(m.Better), publishSummary(m.Summary)} }),
 	}

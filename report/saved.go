@@ -36,7 +36,7 @@ func readProfile(source string, r io.Reader) (*profile.Input, error) {
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
-	case len(in.Runs)+len(in.Benchmarks) == 0:
+	case len(in.Runs)+len(in.Benchmarks) == 0 && !profile.SkipsPackages(in.Diagnostics.Samplings):
 		return nil, profile.ErrNoResults
 	}
 	return in, nil
@@ -60,6 +60,9 @@ func (p *Profile) restore(source string, benchmarks []*profile.Benchmark) (*prof
 		Notes: convert(d.Notes, func(text string) profile.Warning { return profile.Recorded{Text: text} }),
 	}}
 	run, err := p.restoreRun(source)
+	if len(d.Samplings) > 0 && err == nil {
+		err = json.Unmarshal(d.Samplings, &in.Diagnostics.Samplings)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +111,7 @@ func (b *Benchmark) restore() (*profile.Benchmark, error) {
 	}
 	restored := &profile.Benchmark{
 		Context: &benchtext.Context{Package: b.Package, Processor: b.Processor, Platform: b.Platform, Labels: b.Labels},
-		Name:    b.Name, Assumed: (*workrule.Facts)(b.Assumed),
+		Name:    b.Name, WhyPlain: b.WhyPlain, Assumed: (*workrule.Facts)(b.Assumed),
 		Metrics: convert(b.Metrics, func(m Metric) profile.Metric {
 			return profile.Metric{
 				Unit: m.Unit, Better: record.Direction(m.Better),

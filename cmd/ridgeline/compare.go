@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
@@ -18,7 +19,7 @@ import (
 )
 
 type compareFlags struct {
-	gate        bool
+	gate, trend bool
 	gateOptions compare.GateOptions
 	thresholds  []string
 	rank, save  string
@@ -29,13 +30,14 @@ type compareFlags struct {
 
 func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "compare {[LABEL=]OLD [LABEL=]NEW [MORE...] | --git BASE[..HEAD] [PKG...]}",
+		Use:   "compare {[LABEL=]OLD [LABEL=]NEW [MORE...] | --trend FILE... | --git BASE[..HEAD] [PKG...]}",
 		Short: "Compare commits or hosts, and gate regressions",
 		Long: "Compare saved benchmark output or profiles with the first, or measure two commits in turn.\n" +
 			"Files with one label are pooled. With --gate, the exit status is 1 for a regression and 2 if it cannot know.",
 		Example: `  ridgeline compare old.txt new.txt
   ridgeline compare --gate --git origin/main --threshold 'Parse@B/op=20%' ./...
-  ridgeline compare --rank 'RAM/policy=physical/mode=read' fleet/*.txt`,
+  ridgeline compare --rank 'RAM/policy=physical/mode=read' fleet/*.txt
+  ridgeline compare --trend -o trend.html history/*.txt`,
 	}
 	out := addOutputFlags(cmd)
 	var f compareFlags
@@ -49,14 +51,18 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&f.gateOptions.RequireAll, "require-all", false,
 		"gate, and exit 2 if a benchmark was removed or never ran")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
+	flags.BoolVar(&f.trend, "trend", false, "take the files as a history, and find its steps and drifts")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
 	flags.StringVar(&f.git.Bench, "bench", ".", "with --git, the benchmarks that match `RE`")
-	flags.IntVar(&f.git.Count, "count", gitbench.DefaultCount, "with --git, take `N` rounds")
+	flags.IntVar(&f.git.Count, "count", gitbench.DefaultCount, "with --git, take `N` rounds before the rechecks")
 	flags.DurationVar(&f.git.SampleTime, "benchtime", gitbench.DefaultSampleTime,
 		"with --git, make each sample about `D` long")
 	flags.DurationVar(&f.git.MaxTime, "max-time", gitbench.DefaultMaxTime, "with --git, finish within `D`")
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
 	flags.StringVar(&f.save, "save", "", "with --git, save the texts in `DIR` (default a new temporary folder)")
+	for _, other := range []string{"gate", "require-all", "rank", "git"} {
+		cmd.MarkFlagsMutuallyExclusive("trend", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.gate = f.gate || f.gateOptions.RequireAll
 		var paths []string
@@ -65,6 +71,16 @@ func compareCommand() *cobra.Command {
 		}
 		if err := out.Check(paths...); err != nil {
 			return err
+		}
+		if err := f.check(cmd); err != nil {
+			return err
+		}
+		if f.trend {
+			sides, err := readSides(cmd, args, 1)
+			if err != nil {
+				return err
+			}
+			return out.Write(cmd.OutOrStdout(), render.Trend(trend.New(sides, f.git.Thresholds)))
 		}
 		c, err := f.compare(cmd, args)
 		if err == nil && f.rank != "" {
@@ -98,30 +114,36 @@ func gateStatus(cmd *cobra.Command, c *compare.Comparison, explain bool) error {
 	return exitStatus(1)
 }
 
-func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comparison, error) {
+// check also reads the thresholds.
+func (f *compareFlags) check(cmd *cobra.Command) error {
 	for _, text := range f.thresholds {
 		if err := f.git.Thresholds.Add(text); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	for _, name := range []string{"bench", "count", "benchtime", "max-time", "tags", "save"} {
+		if cmd.Flags().Changed(name) && !cmd.Flags().Changed("git") {
+			return fmt.Errorf("--%s goes with --git", name)
+		}
+	}
+	return nil
+}
+
+func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comparison, error) {
 	if cmd.Flags().Changed("git") {
 		return f.measureCommits(cmd, args)
 	}
-	for _, name := range []string{"bench", "count", "benchtime", "max-time", "tags", "save"} {
-		if cmd.Flags().Changed(name) {
-			return nil, fmt.Errorf("--%s goes with --git", name)
-		}
-	}
-	sides, err := readSides(cmd, args)
+	sides, err := readSides(cmd, args, 2)
 	if err != nil {
 		return nil, err
 	}
 	return compare.New(sides, f.git.Thresholds), nil
 }
 
-func readSides(cmd *cobra.Command, args []string) (sides []*compare.Side, err error) {
+// readSides takes a single run for a trend, since every history starts as one.
+func readSides(cmd *cobra.Command, args []string, least int) (sides []*compare.Side, err error) {
 	groups := input.ByLabel(args)
-	if len(groups) < 2 {
+	if len(groups) < least {
 		return nil, errors.New("name at least two files with different labels, or use --git BASE")
 	}
 	for _, group := range groups {
@@ -154,7 +176,7 @@ func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*c
 		err = errors.Join(f.failures, err)
 	}
 	// An interrupted command leaves nothing that was not asked for.
-	if len(result.First[0]) > 0 && (f.save != "" || ctx.Err() == nil) {
+	if len(result.All[0]) > 0 && (f.save != "" || ctx.Err() == nil) {
 		err = errors.Join(err, saveTexts(cmd, f.save, result))
 	}
 	return result.Comparison, err
@@ -168,7 +190,7 @@ func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err erro
 			return err
 		}
 	}
-	saved, err := output.Save(dir, output.CommitFiles(result.First, result.Rechecks))
+	saved, err := output.Save(dir, output.CommitFiles(result.All, result.Rechecks))
 	if err == nil {
 		say(cmd.ErrOrStderr(), saved)
 	}

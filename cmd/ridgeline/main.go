@@ -27,7 +27,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), reportCommand(), topologyCommand(), compareCommand(),
+	root.AddCommand(runCommand(), reportCommand(), topologyCommand(), benchCommand(), compareCommand(),
 		surveyCommand(), entitleCommand(), statCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)

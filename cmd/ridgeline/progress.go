@@ -26,10 +26,18 @@ func progress(w io.Writer, description string) (update func(done, total int), fi
 	}, func() { _ = bar.Finish() }
 }
 
-// statusLine returns a function that shows a spinner and a message on a terminal, and nothing elsewhere.
+// statusLine returns a function that shows a spinner and a message on a terminal. Elsewhere, as in
+// a CI log, it prints the first message as a line, and then one every few seconds.
 func statusLine(w io.Writer) (update func(message string), finish func()) {
 	if !isTerminal(w) {
-		return func(string) {}, func() {}
+		const every = 5 * time.Second
+		var last time.Time
+		return func(message string) {
+			if time.Since(last) >= every {
+				last = time.Now()
+				say(w, message)
+			}
+		}, func() {}
 	}
 	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w),
 		progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(9),

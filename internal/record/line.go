@@ -28,10 +28,12 @@ type Line struct {
 	Skip     *Skip     `json:"skip,omitempty"`
 	Unpinned string    `json:"unpinned,omitempty"` // a case in which a worker left its CPU
 	// NotQuiet takes back the run's quiet figures so far: the core has since proved to be wider.
-	NotQuiet bool    `json:"not_quiet,omitempty"`
-	Warning  string  `json:"warning,omitempty"`
-	Survey   *Survey `json:"survey,omitempty"` // belongs to no run
-	End      *End    `json:"end,omitempty"`
+	NotQuiet bool      `json:"not_quiet,omitempty"`
+	Warning  string    `json:"warning,omitempty"`
+	Survey   *Survey   `json:"survey,omitempty"`   // belongs to no run
+	Sampling *Sampling `json:"sampling,omitempty"` // nor do these two
+	Plain    *Plain    `json:"plain,omitempty"`
+	End      *End      `json:"end,omitempty"`
 }
 
 // Write prints the line.

@@ -28,9 +28,6 @@ const (
 // QuietShare is the share of a sample's chunks in which the core ran no other thread, from 0 to 1.
 const QuietShare Unit = "quiet-share"
 
-// QuietCycles is the cycles of an iteration of a user's benchmark, in its quiet chunks.
-const QuietCycles Unit = "quiet-cycles/op"
-
 const quietPrefix = "quiet-"
 
 // Quiet returns the unit of the same figure from the quiet chunks alone. It is "" for "".

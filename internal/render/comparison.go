@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
@@ -56,7 +57,8 @@ func comparisonBody(c *compare.Comparison) []document.Block {
 	for side := 1; side < len(c.Sides); side++ {
 		body = append(body, changeTables(c, side)...)
 	}
-	return append(body, unjudgedTable(c), unmatchedTable(c), controlTable(c), shareTable(c))
+	return append(body, unjudgedTable(c), unmatchedTable(c),
+		&document.List{Title: "Unchanged, and so not run", Items: c.Unchanged}, controlTable(c), shareTable(c))
 }
 
 func hostDifferenceTable(c *compare.Comparison) *document.Table {
@@ -82,7 +84,7 @@ func hostDifferenceTable(c *compare.Comparison) *document.Table {
 func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 	byTitle := map[string]*document.Table{}
 	for _, change := range c.Changes() {
-		if change.Side != side {
+		if change.Side != side || isBackground(change) {
 			continue
 		}
 		title := cmp.Or(change.Package, "Benchmarks")
@@ -95,20 +97,28 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 				document.Words("verdict"))
 			tables = append(tables, byTitle[title])
 		}
+		if change.Shift != nil {
+			byTitle[title].Note = "A judged change is the median change between a sample of each side, which a few odd layouts cannot move."
+		}
 		old := change.Base()
 		byTitle[title].Add(change.Name, change.Unit, wording.Number(old.Median), wording.Spread(&old.Summary),
 			wording.Number(change.Median), wording.Spread(&change.Summary),
-			changeText(change), fmt.Sprintf("%.3f", *change.P),
+			changeText(change), fmt.Sprintf("%.3f", change.DecidingP()),
 			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), verdictText(change))
 	}
 	return tables
+}
+
+// isBackground tells the rows that only serve to judge others.
+func isBackground(c compare.Change) bool {
+	return c.Unit == string(record.QuietShare) || c.Unit == string(record.QuietTime)
 }
 
 func changeText(c compare.Change) string {
 	if c.Change == nil {
 		return "from 0"
 	}
-	return fmt.Sprintf("%+.2f%%", 100**c.Change)
+	return fmt.Sprintf("%+.2f%%", 100**c.DecidingChange())
 }
 
 func verdictText(c compare.Change) string {
@@ -116,15 +126,16 @@ func verdictText(c compare.Change) string {
 	switch {
 	case c.Better == "":
 		text = "direction unknown"
+	case !c.Judged && !c.Suite:
+		text = "(not judged)"
+	case c.Verdict == compare.Unchanged && c.OnlyAtWorst():
+		text = "~ (the best samples are alike)"
 	case c.WithinDrift():
 		text = fmt.Sprintf("~ (drifts by %s)", wording.Percent(c.Drift))
 	case c.Verdict == compare.Unchanged:
 		text = "~"
 	case c.Verdict == compare.Regression:
 		text = "REGRESSION"
-	}
-	if c.Recheck != nil {
-		text += fmt.Sprintf(" (rechecked: %.1f%% worse)", 100*c.Recheck.Worsening)
 	}
 	if c.ChangedKernel() {
 		text += fmt.Sprintf(" (kernel %s to %s)", c.Base().Kernel, c.Kernel)

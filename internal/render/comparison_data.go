@@ -15,6 +15,7 @@ type comparisonJSON struct {
 	Vanished        []string           `json:"vanished"`
 	Appeared        []string           `json:"appeared"`
 	Unjudged        []unjudgedJSON     `json:"not_judged"`
+	Unchanged       []string           `json:"unchanged_packages"`
 	Controls        []compare.Control  `json:"controls"`
 	Shares          []compare.Share    `json:"workloads"`
 	Ranking         *compare.Ranking   `json:"ranking,omitempty"`
@@ -45,7 +46,7 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 	published := &comparisonJSON{
 		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: notNull(c.Rows),
 		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
-		Shares:  notNull(c.Shares),
+		Shares: notNull(c.Shares), Unchanged: notNull(c.Unchanged),
 		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 	}
 	published.Unjudged = []unjudgedJSON{}
@@ -53,13 +54,7 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 		published.Unjudged = append(published.Unjudged, unjudgedJSON{u.Title, wording.Cause(u.Why)})
 	}
 	for _, side := range c.Sides {
-		host := map[compare.HostFact]string{}
-		for _, fact := range compare.HostFacts() {
-			if side.Host.Knows(fact) {
-				host[fact] = wording.HostFact(side.Host, fact)
-			}
-		}
-		published.Sides = append(published.Sides, sideJSON{side.Label, host})
+		published.Sides = append(published.Sides, publishSide(side))
 	}
 	if c.Gate != nil {
 		published.Gate = &gateJSON{
@@ -68,6 +63,16 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 		}
 	}
 	return published
+}
+
+func publishSide(side *compare.Side) sideJSON {
+	host := map[compare.HostFact]string{}
+	for _, fact := range compare.HostFacts() {
+		if side.Host.Knows(fact) {
+			host[fact] = wording.HostFact(side.Host, fact)
+		}
+	}
+	return sideJSON{side.Label, host}
 }
 
 // comparisonRecords has a row for each benchmark, unit and side that has a result.

@@ -116,7 +116,7 @@ func (c *Comparison) whyMissing(b benchmark, has *Cell, lacking int, known gaps,
 	switch {
 	case !row.Suite && unmatched.mayHold(row.Package, has.fullName):
 		return Indistinct{}
-	case !side.Listed && side.Diagnostics.MayLackSome:
+	case !c.inTurn && side.Diagnostics.MayLackSome:
 		return MayBeCutOff{Side: side}
 	}
 	return nil

@@ -67,7 +67,9 @@ func (c *Comparison) collect(names suffixes) {
 			for unit, summary := range m.ByUnit {
 				cell := &Cell{Summary: *summary, Kernel: m.Setup.KernelName(), setup: m.Setup, fullName: name}
 				row := add(i, key{"", name, string(unit)}, cell)
-				row.Suite, row.Case, row.cases = true, m.Name, c.casesNamed(m.Name)
+				if !row.Suite {
+					row.Suite, row.Case, row.cases = true, m.Name, c.casesNamed(m.Name)
+				}
 			}
 		}
 		for _, b := range side.Benchmarks {

@@ -1,9 +1,9 @@
 // Package compare lines up the results of several profiles, and judges their changes.
 //
 // [New] makes a [Row] of each benchmark and unit, with a [Cell] for each side,
-// and gives the cells of the judged rows a verdict. [Comparison.Confirm] lets a
-// second measurement overrule those verdicts. [Comparison.RunGate] and
-// [Comparison.Rank] draw their conclusions from the rows.
+// and gives the cells of the judged rows a verdict. That follows from the sides'
+// texts alone, even for two commits that were measured in turn. [Comparison.RunGate]
+// and [Comparison.Rank] draw their conclusions from the rows.
 package compare
 
 import (
@@ -21,8 +21,14 @@ type Side struct {
 	Label string
 	*analysis.Result
 	Host Host // set by New
-	// Listed says that its benchmarks were listed from the source, so that none can be missing by a cut.
-	Listed bool
+}
+
+// Commit returns the one that the side's text names, or "".
+func (s *Side) Commit() string {
+	if !s.isSampled() {
+		return ""
+	}
+	return s.Diagnostics.Samplings[0].Commit
 }
 
 // Comparison is every side against the first.
@@ -39,6 +45,13 @@ type Comparison struct {
 	Ranking  *Ranking // set by Rank
 	Gate     *Outcome // set by RunGate
 	Warnings []Warning
+	// Unchanged holds the packages that were not run, being the same in two commits.
+	Unchanged []string
+
+	// inTurn says that the sides are two commits that were measured in turn, and turn how.
+	// Their benchmarks were listed from the source, so none can be missing by a cut.
+	inTurn bool
+	turn   record.Sampling
 }
 
 // Row is one benchmark in one unit. Its JSON form is published.
@@ -54,8 +67,10 @@ type Row struct {
 	Cells     []*Cell `json:"cells"` // by side; nil where it has no result
 
 	// Case is zero unless the row is the suite's.
-	Case  record.Name     `json:"-"`
-	cases []*profile.Case // by side, for such a row
+	Case       record.Name     `json:"-"`
+	cases      []*profile.Case // by side, for such a row
+	quietTime  *Row            // for a row of quiet cycles, if there is one
+	mayBeQuiet bool            // its benchmark was probed
 }
 
 // Cell is one side's samples, and after the first side their change from it. Its JSON form is published.
@@ -67,9 +82,10 @@ type Cell struct {
 	// P is benchstat's, and AdjustedP is that after Holm's correction.
 	P         *float64 `json:"p"`
 	AdjustedP *float64 `json:"p_holm"`
-	// Drift is how far a suite case may move between runs of the same code. A smaller change does not count.
+	// Drift is how far the figure may move between runs of the same code. A smaller change does not count.
 	Drift   float64  `json:"drift,omitempty"`
 	Verdict Verdict  `json:"verdict,omitempty"`
+	Shift   *Shift   `json:"shift,omitempty"`
 	Recheck *Recheck `json:"recheck,omitempty"`
 
 	setup    *profile.Setup
@@ -85,11 +101,13 @@ func (r *Row) FullName(side int) string { return r.Cells[side].fullName }
 // New compares each side with the first.
 func New(sides []*Side, thresholds Thresholds) *Comparison {
 	c := &Comparison{Sides: sides}
+	c.turn, c.inTurn = c.turns()
+	c.findUnchanged()
 	names := alignNames(sides)
 	c.describeHosts(names)
 	c.collect(names)
 	for _, row := range c.Rows {
-		row.Threshold = thresholds.of(row)
+		row.Threshold = thresholds.of(row, DefaultThreshold)
 	}
 	for _, change := range c.Changes() {
 		change.measure()

@@ -237,37 +237,3 @@ func TestRank(t *testing.T) {
 		t.Error("a pattern that matches two benchmarks was accepted")
 	}
 }
-
-func TestARecheckTellsAlignmentFromASlowdown(t *testing.T) {
-	// Each layout is fast or 20% slower, and the machine is sometimes busy.
-	run := func(seed uint64, cost float64, slowLayouts ...bool) (text string) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		for _, slow := range slowLayouts {
-			for range 12 {
-				value := cost * (1 + 0.02*random.Float64() + 0.3*float64(random.IntN(8)/7))
-				if slow {
-					value *= 1.2
-				}
-				text += samples("A", 1, value, "ns/op")
-			}
-		}
-		return text + "PASS\n"
-	}
-	for cost, want := range map[float64]compare.Verdict{
-		100: compare.Unchanged,
-		107: compare.Regression, 110: compare.Regression,
-	} {
-		first := mustCompare(t, "", run(1, 100, false, false), run(2, cost, true, true))
-		if len(first.Suspects()) != 1 {
-			t.Fatal("no suspect")
-		}
-		first.Confirm(mustCompare(t, "", run(3, 100, false, false, false, false, false, false, true, true),
-			run(4, cost, true, true, true, true, true, false, false, false)))
-		if cell := first.Rows[0].Cells[1]; cell.Verdict != want {
-			t.Errorf("at a cost of %v, got %s from %+v", cost, cell.Verdict, cell.Recheck)
-		}
-		if first.Confirm(nil); first.Rows[0].Cells[1].Verdict != compare.TooFew {
-			t.Error("a suspect without a recheck was decided")
-		}
-	}
-}

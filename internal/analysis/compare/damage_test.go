@@ -199,28 +199,3 @@ func TestEveryBenchmarkIsAccountedFor(t *testing.T) {
 		}
 	}
 }
-
-func TestASuspectIsUndecidedWhenTimeRunsOut(t *testing.T) {
-	c := mustCompare(t, "", samples("A", 19, 100, "ns/op")+"PASS\n", samples("A", 19, 120, "ns/op")+"PASS\n")
-	c.Confirm(nil)
-	c.RanOutOfTime(nil)
-	c.RunGate(compare.GateOptions{})
-	if why := grounds(c); c.Gate.Status != compare.Unknown ||
-		!strings.Contains(why, "ran out with A undecided: raise it") ||
-		strings.Contains(why, "too few") {
-		t.Errorf("got %s: %s", c.Gate.Status, why)
-	}
-}
-
-func TestARecheckHoldsAChangeToTheThreshold(t *testing.T) {
-	against := func(cost float64) *compare.Comparison {
-		return mustCompare(t, "", samples("A", 24, 100, "ns/op")+"PASS\n", samples("A", 24, cost, "ns/op")+"PASS\n")
-	}
-	for cost, want := range map[float64]compare.Verdict{104: compare.Unchanged, 106: compare.Regression} {
-		first := against(120)
-		first.Confirm(against(cost))
-		if got := first.Rows[0].Cells[1].Verdict; got != want {
-			t.Errorf("at a cost of %v, got %s", cost, got)
-		}
-	}
-}

@@ -166,14 +166,12 @@ type (
 		warning
 		Text string
 	}
-	// RoundsCut says that time ran out in the first measurement of two commits.
-	RoundsCut struct {
+	// CutShort says that time ran out while two commits were measured.
+	CutShort struct{ warning }
+	// LikeTheMachine is a side on which the times of that many benchmarks moved, out of all.
+	LikeTheMachine struct {
 		warning
-		Done, Planned int
-	}
-	// RechecksCut says that time ran out in the rechecks, which are counted in layouts.
-	RechecksCut struct {
-		warning
-		Done, Planned int
+		Side              *Side
+		Moved, Benchmarks int
 	}
 )

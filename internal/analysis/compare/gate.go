@@ -1,6 +1,10 @@
 package compare
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
 
 // Status is the gate's answer.
 type Status string
@@ -14,9 +18,33 @@ const (
 
 // Outcome is the gate's answer and its grounds.
 type Outcome struct {
-	Status      Status
+	Status Status
+	// Regressions holds each unit that shows one. ByBenchmark groups them.
 	Regressions []Change
 	Obstacles   []Obstacle
+}
+
+// ByBenchmark returns each regressed benchmark's changes: one for its time, however many units show that, and then the others.
+func (o *Outcome) ByBenchmark() (groups [][]Change) {
+	type key struct {
+		title string
+		side  int
+	}
+	places := map[key]int{}
+	for _, change := range o.Regressions {
+		i, seen := places[key{change.Title(), change.Side}]
+		if !seen {
+			i, places[key{change.Title(), change.Side}], groups = len(groups), len(groups), append(groups, nil)
+		}
+		if !change.isTimed() || !slices.ContainsFunc(groups[i], Change.isTimed) {
+			groups[i] = append(groups[i], change)
+		}
+	}
+	rank := func(c Change) int { return slices.Index([]bool{c.isTimed(), c.Unit == record.AllocsUnit, true}, true) }
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b Change) int { return rank(a) - rank(b) })
+	}
+	return groups
 }
 
 // GateOptions says what the gate lets through.
@@ -34,7 +62,7 @@ func (c *Comparison) RunGate(options GateOptions) {
 	statistical, exact := c.judged()
 	judged := slices.Concat(statistical, exact)
 	for i, side := range c.Sides[1:] {
-		if !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
+		if len(c.Unchanged) == 0 && !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
 			o.Obstacles = append(o.Obstacles, NothingInCommon{First: c.Sides[0], Side: side})
 		}
 	}
@@ -86,7 +114,7 @@ func (c *Comparison) accountObstacles(options GateOptions) (obstacles []Obstacle
 		obstacles = append(obstacles, Removed{Titles: c.Vanished})
 	}
 	for _, side := range c.Sides[1:] {
-		if packages := c.lastPackages(side); len(packages) > 0 && !c.Sides[0].Listed {
+		if packages := c.lastPackages(side); len(packages) > 0 && !c.inTurn {
 			obstacles = append(obstacles, PackagesMissing{Side: c.Sides[0], Packages: packages})
 		}
 	}
@@ -121,7 +149,7 @@ func (c *Comparison) hostObstacles() (obstacles []Obstacle) {
 	if len(facts) > 0 {
 		obstacles = append(obstacles, OtherHosts{Facts: facts})
 	}
-	if names := c.otherConditions(); len(names) > 0 {
+	if names := c.otherConditions(); len(names) > 0 && c.JudgesSuite() {
 		obstacles = append(obstacles, OtherConditions{Names: names})
 	}
 	return obstacles

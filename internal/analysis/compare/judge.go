@@ -10,11 +10,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-const (
-	alpha = 0.05
-	// quietAlpha is just over what leastQuietSamples on each side can reach.
-	quietAlpha = 0.101
-)
+const alpha = 0.05
 
 // Verdict is what a judged change amounts to.
 type Verdict string
@@ -35,10 +31,13 @@ func (c *Comparison) chooseJudged() {
 			sharesSuite, sharesOthers = sharesSuite || row.Suite, sharesOthers || !row.Suite
 		}
 	}
+	// The sampler's few cases of the suite are controls even where no other benchmark is shared.
+	hasControls := !c.inTurn && slices.ContainsFunc(c.Sides, (*Side).isSampled)
 	units := c.judgedUnits()
 	for _, row := range c.Rows {
-		row.Judged = row.isJudged(sharesSuite && sharesOthers, units[row.Case])
+		row.Judged = row.isJudged(sharesSuite && sharesOthers || hasControls, units[row.Case])
 	}
+	c.chooseTimes()
 }
 
 func (r *Row) isJudged(suiteIsControl bool, suiteUnit record.Unit) bool {
@@ -79,42 +78,109 @@ func (c *Comparison) judge() {
 	statistical, exact := c.judged()
 	pValues := make([]float64, len(statistical))
 	for i, t := range statistical {
-		pValues[i] = *t.P
+		c.weigh(t)
+		pValues[i] = t.DecidingP()
 	}
-	for i, adjusted := range holm(pValues, len(pValues)) {
-		t := statistical[i]
-		least := leastP(len(t.Base().Samples), len(t.Samples))
-		t.Drift = t.drift()
-		if t.isQuiet() {
-			// A busy host leaves too few quiet samples to pass the correction. The drift guards in its place.
-			t.Verdict = t.verdict(*t.P <= quietAlpha)
-			continue
-		}
-		t.AdjustedP, t.Verdict = &adjusted, t.verdict(adjusted <= alpha)
-		if t.Verdict == Unchanged && least*float64(len(statistical)) > alpha {
-			t.Verdict = TooFew
-		}
+	for i, adjusted := range holm(pValues) {
+		c.decide(statistical[i], adjusted, len(statistical))
 	}
 	for _, t := range exact {
 		t.Verdict = t.verdict(true)
 	}
 }
 
+// weigh sets what a change is judged by, besides its medians.
+func (c *Comparison) weigh(t Change) {
+	sampled := c.Sides[0].isSampled() && c.Sides[t.Side].isSampled()
+	if sampled {
+		t.Shift = t.shift(c.inTurn && !t.isQuiet())
+	}
+	switch {
+	case t.Suite && !c.inTurn:
+		t.Drift = t.drift()
+	case t.isQuiet():
+		t.Drift = t.clockDrift()
+	case sampled && !c.inTurn:
+		t.Drift = t.sampledDrift()
+	}
+}
+
+// decide gives one of that many changes its verdict.
+func (c *Comparison) decide(t Change, adjustedP float64, tests int) {
+	if t.Suite && t.isQuiet() && !c.inTurn {
+		// A busy host leaves too few quiet samples to pass the correction. The drift guards in its place.
+		const rounding = 1.001
+		apart := *t.P <= rounding*leastP(len(t.Base().Samples), len(t.Samples))
+		t.Verdict = t.verdict(*t.P <= 2*alpha || apart)
+		return
+	}
+	t.AdjustedP, t.Verdict = &adjustedP, t.verdict(adjustedP <= alpha)
+	least, cleared := leastP(len(t.Base().Samples), len(t.Samples)), false
+	if s := t.Shift; s != nil {
+		least, cleared = s.leastP, s.most <= t.Threshold
+	}
+	if t.Verdict == Unchanged && !cleared && least*float64(tests) > alpha {
+		t.Verdict = TooFew
+	}
+	if !c.inTurn {
+		return
+	}
+	if t.OnlyAtWorst() {
+		t.Verdict = Unchanged
+	}
+	if c.turn.CutShort && t.Verdict != Regression && !cleared && t.isOpen() {
+		t.Verdict = Undecided
+	}
+	if s := t.Shift; max(len(t.Base().Samples), len(t.Samples)) > c.turn.FirstRounds {
+		t.Recheck = &Recheck{Pairs: s.samples, Worsening: s.worsening, AtBest: s.atBest, AdjustedP: adjustedP}
+	}
+}
+
+// DecidingP returns the p-value that the verdict goes by, before any correction.
+func (c Change) DecidingP() float64 {
+	if c.Shift != nil {
+		return c.Shift.P
+	}
+	return *c.P
+}
+
+// DecidingChange returns the change that the verdict goes by. It is nil for one from 0.
+func (c Change) DecidingChange() *float64 {
+	if c.Shift != nil && c.Change != nil {
+		return &c.Shift.Change
+	}
+	return c.Change
+}
+
+// OnlyAtWorst reports whether a shift passes its threshold although the sides' best samples are alike,
+// as when one side has drawn more unkind layouts.
+func (c Change) OnlyAtWorst() bool {
+	return c.Shift != nil && c.Shift.worsening > c.Threshold && c.Shift.atBest <= c.Threshold/2 &&
+		(c.Verdict == Regression || c.Verdict == Unchanged)
+}
+
+// worse returns the change that the verdict goes by, with the bad direction positive.
+func (c Change) worse() float64 {
+	if c.Shift != nil {
+		return c.Shift.worsening
+	}
+	return c.worsening(c.Base().Median, c.Median)
+}
+
 func (c Change) verdict(significant bool) Verdict {
 	// The margin keeps a change of exactly the threshold from exceeding it by rounding.
 	const margin = 1e-12
-	least := max(c.Threshold, c.Drift) + margin
-	switch worse := c.worsening(c.Base().Median, c.Median); {
-	case significant && worse > least:
+	switch least := max(c.Threshold, c.Drift) + margin; {
+	case significant && c.worse() > least:
 		return Regression
-	case significant && -worse > least:
+	case significant && -c.worse() > least:
 		return Improvement
 	}
 	return Unchanged
 }
 
-// holm adjusts the p-values of some of a family of tests; the rest count as not significant.
-func holm(pValues []float64, family int) []float64 {
+// holm adjusts the p-values of a family of tests.
+func holm(pValues []float64) []float64 {
 	order := make([]int, len(pValues))
 	for i := range order {
 		order[i] = i
@@ -122,7 +188,7 @@ func holm(pValues []float64, family int) []float64 {
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(pValues[i], pValues[j]) })
 	adjusted, highest := make([]float64, len(pValues)), 0.0
 	for rank, i := range order {
-		highest = max(highest, min(1, float64(family-rank)*pValues[i]))
+		highest = max(highest, min(1, float64(len(pValues)-rank)*pValues[i]))
 		adjusted[i] = highest
 	}
 	return adjusted
@@ -141,13 +207,23 @@ func samplesNeeded(tests int) (n int) {
 	return n
 }
 
-// Tally counts the judged changes, by verdict and in all.
+// Tally counts the judged changes, and the benchmarks that have each verdict in any unit.
 func (c *Comparison) Tally() (verdicts map[Verdict]int, judged int) {
+	type finding struct {
+		title   string
+		side    int
+		verdict Verdict
+	}
 	verdicts = map[Verdict]int{}
+	counted := map[finding]bool{}
 	for _, change := range c.Changes() {
-		if change.Judged {
+		if !change.Judged {
+			continue
+		}
+		judged++
+		if f := (finding{change.Title(), change.Side, change.Verdict}); !counted[f] {
+			counted[f] = true
 			verdicts[change.Verdict]++
-			judged++
 		}
 	}
 	return verdicts, judged

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// leastQuietSamples is the fewest whose median one falsely quiet sample cannot move.
-const leastQuietSamples = 3
+// leastQuietSamples is the fewest that show whether one of them was falsely quiet.
+const leastQuietSamples = 2
 
 // judgedUnits returns the one unit in which each of the suite's cases is judged: the steadiest that the sides have.
 func (c *Comparison) judgedUnits() map[record.Name]record.Unit {
@@ -41,7 +42,7 @@ func (r *Row) steadiness() int {
 }
 
 func (r *Row) isQuiet() bool {
-	return r.Suite && record.Unit(r.Unit).Delivered() != record.Unit(r.Unit)
+	return record.Unit(r.Unit).Delivered() != record.Unit(r.Unit)
 }
 
 // changedMethod tells a chase that one release keeps within windows and another does not.
@@ -70,12 +71,7 @@ const mostDrift = 0.35
 
 // drift returns how far a suite case may move between two runs of the same code.
 func (c Change) drift() float64 {
-	if !c.Suite {
-		return 0
-	}
-	// A run's conditions can settle anywhere in the range that its samples wander over, and a little beyond.
-	const beyond = 1.25
-	drift := beyond * max(wander(c.Base().Samples), wander(c.Samples))
+	drift := deliveredDrift(c)
 	if c.isQuiet() {
 		// Quiet samples agree but for a few that were falsely quiet, and those must not hide a change.
 		drift = 4 * max(scatter(c.Base().Samples), scatter(c.Samples))
@@ -89,15 +85,21 @@ func (c Change) drift() float64 {
 		return max(drift, siblingDrift)
 	case sharesMemory && scatters:
 		return max(drift, pagingDrift)
-	case sharesMemory && !c.isQuiet():
+	case sharesMemory && (!c.isQuiet() || name.Pattern != ""): // nor do the prefetchers settle alike in every run
 		return max(drift, sharedDrift)
 	}
 	return drift
 }
 
+// deliveredDrift allows for a run's conditions to settle anywhere in the range that its samples wander over, and a little beyond.
+func deliveredDrift(c Change) float64 {
+	const beyond = 1.25
+	return beyond * max(wander(c.Base().Samples), wander(c.Samples))
+}
+
 // wander is the range of the middle four fifths of the samples, over their median.
 func wander(samples []float64) float64 {
-	return (stats.Quantile(samples, 0.9) - stats.Quantile(samples, 0.1)) / stats.Median(samples)
+	return (stats.Quantile(samples, 0.9) - stats.Quantile(samples, 0.1)) / cmp.Or(math.Abs(stats.Median(samples)), 1)
 }
 
 // scatter is the samples' median distance from their median, over that.
@@ -113,9 +115,6 @@ func wasShared(c *profile.Case) bool { return c.WasProbed() && c.QuietShare() < 
 
 // WithinDrift reports whether a change passes its threshold, but not the drift between runs.
 func (c Change) WithinDrift() bool {
-	if c.Verdict != Unchanged || c.Change == nil || c.Recheck != nil {
-		return false
-	}
-	size := math.Abs(*c.Change)
-	return size > c.Threshold && size <= c.Drift
+	size := math.Abs(c.worse())
+	return c.Verdict == Unchanged && size > c.Threshold && size <= c.Drift
 }

@@ -43,13 +43,15 @@ func (t *Thresholds) Add(text string) error {
 }
 
 func (t threshold) matches(row *Row) bool {
-	return (t.unit == "" || t.unit == strings.Replace(row.Unit, "sec/", "ns/", 1)) &&
+	// Quiet cycles are judged in the place of the time.
+	standsIn := t.unit == record.TimeUnit && row.Unit == string(record.QuietCycles)
+	return (t.unit == "" || t.unit == strings.Replace(row.Unit, "sec/", "ns/", 1) || standsIn) &&
 		record.Matches(t.names, row.Name)
 }
 
 // of lets a bare percentage set the default, wherever it stands.
-func (t Thresholds) of(row *Row) float64 {
-	share, specific := DefaultThreshold, false
+func (t Thresholds) of(row *Row, share float64) float64 {
+	specific := false
 	for _, candidate := range t {
 		general := candidate.names.String() == "" && candidate.unit == ""
 		if candidate.matches(row) && (!general || !specific) {

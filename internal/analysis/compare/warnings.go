@@ -38,6 +38,14 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 		c.Warn(ConditionsChanged{Names: names})
 	}
 	c.warnOfSuite()
+	for side := 1; side < len(c.Sides); side++ {
+		if found, does := c.looksLikeTheMachine(side); does {
+			c.Warn(found)
+		}
+	}
+	if c.turn.CutShort {
+		c.Warn(CutShort{})
+	}
 	for _, t := range thresholds {
 		if !slices.ContainsFunc(c.Rows, t.matches) {
 			c.Warn(IdleThreshold{Text: t.text})
@@ -62,7 +70,7 @@ func (c *Comparison) warnOfSuite() {
 		if change.changedMethod() {
 			remeasured = append(remeasured, change.Name)
 		}
-		if change.WithinDrift() && change.worsening(change.Base().Median, change.Median) > 0 {
+		if change.WithinDrift() && change.worse() > 0 {
 			excused = append(excused, change.Name)
 		}
 	}
@@ -81,7 +89,8 @@ func (c *Comparison) warnOfUnits() {
 			continue
 		}
 		for _, row := range b.rows {
-			if !row.Suite && row.Better != "" && row.Unit != record.TimeUnit && !row.isShared() {
+			if !row.Suite && row.Better != "" && row.Unit != record.TimeUnit && !row.isShared() &&
+				(!row.isQuiet() || row.Unit == string(record.QuietCycles)) {
 				titles[row.Unit] = append(titles[row.Unit], b.title)
 			}
 		}

@@ -114,6 +114,8 @@ type (
 		warning
 		Pattern string
 	}
+	// OnlyControls says that the suite's figures are a few control cases.
+	OnlyControls struct{ warning }
 	// NoRoofline says that no policy has both a peak and a bandwidth.
 	NoRoofline struct{ warning }
 )

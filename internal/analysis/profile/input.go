@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
@@ -58,7 +59,7 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 		results += len(text.Cases)
 	}
 	switch {
-	case results > 0:
+	case results > 0, SkipsPackages(file.Samplings):
 	case len(file.Gaps) > 0:
 		return nil, fmt.Errorf("no benchmark results (Benchmark%s: %s)", file.Gaps[0].Name, file.Gaps[0].Reason)
 	case len(file.Problems) > 0:
@@ -69,6 +70,11 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	}
 	in.addRemarks(file)
 	return in, nil
+}
+
+// SkipsPackages reports whether the sampler left some out as unchanged. Then a text without results is whole.
+func SkipsPackages(samplings []record.Sampling) bool {
+	return slices.ContainsFunc(samplings, func(s record.Sampling) bool { return s.Unchanged != "" })
 }
 
 // addRemarks takes what a file says besides its results.
@@ -85,11 +91,12 @@ func (in *Input) addRemarks(file *benchtext.File) {
 		skip := record.Skip{Benchmark: record.Title(gap.Package, gap.Name), Reason: gap.Reason}
 		in.Skipped = append(in.Skipped, Skip{Skip: skip})
 	}
+	d.Samplings = file.Samplings
 	d.MayLackSome = d.MayLackSome || file.MayLackSome
 }
 
 func benchmarkOf(file *benchtext.File, series *benchtext.Series) *Benchmark {
-	b := &Benchmark{Context: series.Context, Name: series.Name, Survey: file.Surveys[series]}
+	b := &Benchmark{Context: series.Context, Name: series.Name, Survey: file.Surveys[series], WhyPlain: file.Plain[series]}
 	b.Metrics = make([]Metric, len(series.Metrics))
 	for i, m := range series.Metrics {
 		b.Metrics[i] = Metric{Unit: m.Unit, Better: file.Better[m.Unit], Summary: stats.Summary{Samples: m.Values}}

@@ -32,7 +32,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 		}
 	case len(p.Benchmarks) > 0:
 		p.Processor, p.Platform = p.Benchmarks[0].Processor, p.Benchmarks[0].Platform
-	default:
+	case !SkipsPackages(p.Diagnostics.Samplings):
 		return nil, ErrNoResults
 	}
 	p.addSkippedBenchmarks(inputs)
@@ -76,6 +76,11 @@ func (d *Diagnostics) add(other Diagnostics) {
 		}
 	}
 	d.MayLackSome = d.MayLackSome || other.MayLackSome
+	for _, facts := range other.Samplings {
+		if !slices.Contains(d.Samplings, facts) {
+			d.Samplings = append(d.Samplings, facts)
+		}
+	}
 	for _, note := range other.Notes {
 		d.note(note)
 	}

@@ -58,6 +58,8 @@ type Diagnostics struct {
 	Problems []string
 	// MayLackSome says that a benchmark that is not there may have been lost.
 	MayLackSome bool
+	// Samplings holds what the sampler says of the results that it took.
+	Samplings []record.Sampling
 }
 
 // Skip says why a benchmark has no figure.
@@ -81,6 +83,8 @@ type Benchmark struct {
 	Metrics []Metric
 	Assumed *workrule.Facts
 	Survey  *record.Survey
+	// WhyPlain, unless "", is why the sampler found no quiet figure.
+	WhyPlain string
 }
 
 // Metric is a Benchmark's samples in one unit.
@@ -112,6 +116,12 @@ func (p *Profile) Assume(rule workrule.Rule) {
 		}
 		b.Assumed = &facts
 	}
+}
+
+// HasOnlyControls reports whether the suite's cases are just the few that the sampler takes beside other benchmarks.
+func (p *Profile) HasOnlyControls() bool {
+	return len(p.Diagnostics.Samplings) > 0 && len(p.Benchmarks) > 0 && len(p.Cases) > 0 &&
+		!slices.ContainsFunc(p.Cases, func(c *Case) bool { return c.Name.Mode == record.Write })
 }
 
 // Find returns a case's figure, or nil.

@@ -26,6 +26,11 @@ func (p *Profile) findWarnings() {
 		p.warnOfSkips()
 		return
 	}
+	if p.HasOnlyControls() {
+		p.warn(OnlyControls{})
+		p.warnOfSkips()
+		return
+	}
 	p.warnOfCases()
 	p.warnOfDecline()
 	p.warnOfLevels()

@@ -27,7 +27,7 @@ func TestDataGoesOneWay(t *testing.T) {
 		// The suite may use the arithmetic of analysis, but never reads a result back.
 		"./internal/measure/...": `^/(report|internal/(input|render|workload|analysis($|/(profile|placement|compare))))`,
 		// Running a user's code means reading its text, and judging that to decide what to run next.
-		"./internal/workload/...": `^/(report|internal/(render|measure))`,
+		"./internal/workload/...": `^/(report|internal/(render|measure($|/team|/task)))`,
 	} {
 		for line := range strings.Lines(testenv.Go(t, nil, "list", "-f",
 			`{{.ImportPath}} {{join .Deps " "}}`, packages)) {

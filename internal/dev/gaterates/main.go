@@ -1,150 +1,108 @@
-// Gaterates measures how often the gate is wrong on this machine, beside plain
-// benchstat on the same samples, and prints a Markdown table.
+// Gaterates measures on this machine how well `ridgeline bench` repeats, and how often the gate
+// and the trend are wrong, beside plain `go test` and benchstat. It prints Markdown. Run it in the module's root.
 package main
 
 import (
 	"context"
-	_ "embed"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
-//go:embed testdata/subject_test.go
-var subject string
+type harness struct {
+	scratch                *process.Scratch
+	runs, harmless, slowed int
+}
 
 func main() {
-	harmless := flag.Int("harmless", 50, "runs with no change, or with an edit to an unrelated function")
-	slowed := flag.Int("slowed", 20, "runs with one benchmark a tenth slower")
+	var h harness
+	flag.IntVar(&h.runs, "runs", 10, "runs of each kind on real benchmarks")
+	flag.IntVar(&h.harmless, "harmless", 50, "runs of --git after an edit that slows nothing")
+	flag.IntVar(&h.slowed, "slowed", 20, "slowdowns for each gate")
+	only := flag.String("only", "real,files,git,gonum", "the `parts` to measure")
 	flag.Parse()
-	if err := run(context.Background(), *harmless, *slowed); err != nil {
+	if err := h.run(context.Background(), strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "gaterates:", err)
 		os.Exit(2)
 	}
 }
 
-// modes are the ways to judge a change, in the order of trial's results.
-func modes() []string {
-	return []string{
-		"`--git --gate`", "benchstat on those samples", "`--gate` on saved files",
-		"benchstat on those files",
-	}
-}
-
-func run(ctx context.Context, harmless, slowed int) error {
-	dir, err := os.MkdirTemp("", "gaterates-")
-	if err != nil {
+func (h *harness) run(ctx context.Context, only []string) (err error) {
+	if h.scratch, err = process.NewScratch(); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	if err := errors.Join(write(dir, subject),
-		os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module subject\n\ngo 1.26\n"), 0o666)); err != nil {
-		return err
-	}
-	for _, args := range []string{
-		"init -q", "add .",
-		"-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base",
-	} {
-		if _, err := output(ctx, dir, "git "+args); err != nil {
+	defer h.scratch.Close()
+	for _, part := range []struct {
+		name    string
+		measure func(context.Context) error
+	}{{"real", h.realCode}, {"files", h.savedFiles}, {"git", h.twoCommits}, {"gonum", h.gonumEdits}} {
+		if !slices.Contains(only, part.name) {
+			continue
+		}
+		start := time.Now()
+		if err := part.measure(ctx); err != nil {
 			return err
 		}
+		fmt.Printf("(%s took %v.)\n\n", part.name, time.Since(start).Round(time.Second))
 	}
-	names := regexp.MustCompile(`func Benchmark(\w+)`).FindAllStringSubmatch(subject, -1)
-	alarms, caught := make([]int, len(modes())), make([]int, len(modes()))
-	start, total := time.Now(), harmless+slowed
-	for i, done := 0, 0; i < total; i++ {
-		// The two kinds of run are spread evenly, so that both meet the same weather.
-		victim, source := "", strings.Replace(subject, "// PADDING", strings.Repeat("x = x*x + 3\n", i%2*(1+i%11)), 1)
-		if done*total < i*slowed+slowed && done < slowed {
-			victim, done = names[done%len(names)][1], done+1
-			source = strings.Replace(subject, "SLOWED", victim, 1)
-		}
-		flagged, err := trial(ctx, dir, source)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(os.Stderr, "run %d of %d, slowed %q: flagged %q\n", i+1, total, victim, flagged)
-		for mode, found := range flagged {
-			if victim == "" && len(found) > 0 {
-				alarms[mode]++
-			} else if slices.Contains(found, victim) {
-				caught[mode]++
-			}
-		}
-	}
-	fmt.Printf("| mode | false alarms in %d runs | slowdowns caught of %d |\n|---|--:|--:|\n", harmless, slowed)
-	for mode, name := range modes() {
-		fmt.Printf("| %s | %d | %d |\n", name, alarms[mode], caught[mode])
-	}
-	fmt.Printf("\nA run took %v on average, in all modes together.\n",
-		(time.Since(start) / time.Duration(total)).Round(time.Second))
 	return nil
 }
 
-func write(dir, source string) error {
-	return os.WriteFile(filepath.Join(dir, "subject_test.go"), []byte(source), 0o666)
+func (h *harness) do(ctx context.Context, dir string, args ...string) (string, error) {
+	return h.scratch.Output(ctx, process.Command{Dir: dir, Args: args})
 }
 
-// trial returns, for each mode, the benchmarks that it calls slower.
-func trial(ctx context.Context, dir, source string) ([][]string, error) {
-	var saved []*compare.Side
-	for _, version := range []string{subject, source} {
-		if err := write(dir, version); err != nil {
-			return nil, err
+func (h *harness) commitAll(ctx context.Context, dir string) error {
+	for _, args := range []string{"init -q", "add .", "-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base"} {
+		if _, err := h.do(ctx, dir, strings.Fields("git "+args)...); err != nil {
+			return err
 		}
-		text, err := output(ctx, dir, "go test -vet=off -bench=. -count=10 -benchtime=10ms")
-		if err != nil {
-			return nil, err
-		}
-		result, err := analysis.OfText(strings.NewReader(text))
-		if err != nil {
-			return nil, err
-		}
-		saved = append(saved, &compare.Side{Result: result})
 	}
-	result, err := gitbench.Run(ctx, gitbench.Options{Dir: dir, Range: "HEAD", Progress: func(string) {}})
+	return nil
+}
+
+// goTest runs what users would compare with benchstat.
+func (h *harness) goTest(ctx context.Context, dir, bench string, packages ...string) (*analysis.Result, error) {
+	args := []string{"go", "test", "-vet=off", "-p=1", "-run=^$", "-bench=" + bench, "-count=10", "-benchtime=20ms"}
+	text, err := h.do(ctx, dir, append(args, packages...)...)
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range result.Rows {
-		if r := row.Cells[1].Recheck; r != nil && r.Worsening > row.Threshold/2 {
-			fmt.Fprintf(os.Stderr, "  %s: %d pairs, %+.1f%%, at best %+.1f%%, p=%.2g\n",
-				row.Name, r.Pairs, 100*r.Worsening, 100*r.AtBest, r.AdjustedP)
-		}
-	}
-	return append(flagged(result.Comparison), flagged(compare.New(saved, nil))...), nil
+	return analysis.OfText(strings.NewReader(text))
 }
 
-// flagged returns the gate's regressions, and the slowdowns that benchstat would print as significant.
-func flagged(c *compare.Comparison) [][]string {
-	var gate, benchstat []string
-	for _, row := range c.Rows {
-		if cell := row.Cells[1]; cell.Verdict == compare.Regression {
-			gate = append(gate, row.Name)
-		}
-		if cell := row.Cells[1]; *cell.P < 0.05 && cell.Median > row.Cells[0].Median {
-			benchstat = append(benchstat, row.Name)
-		}
+func thresholds(text string) (t compare.Thresholds) {
+	if err := t.Add(text); err != nil {
+		panic(err)
 	}
-	return [][]string{gate, benchstat}
+	return t
 }
 
-func output(ctx context.Context, dir, command string) (string, error) {
-	scratch, err := process.NewScratch()
-	if err != nil {
-		return "", err
+// verdicts is what two ways of judging say of one comparison.
+type verdicts struct {
+	passes          bool
+	gate, benchstat []string // the benchmarks that each calls slower
+}
+
+// judge counts as benchstat's any slowdown that it would print as significant.
+func judge(before, after *analysis.Result, threshold string) verdicts {
+	c := compare.New([]*compare.Side{{Result: before}, {Result: after}}, thresholds(threshold))
+	c.RunGate(compare.GateOptions{})
+	v := verdicts{passes: c.Gate.Status == compare.Pass}
+	for _, change := range c.Changes() {
+		if change.Verdict == compare.Regression {
+			v.gate = append(v.gate, change.Name)
+		}
+		if change.Unit == "ns/op" && *change.P < 0.05 && change.Median > change.Base().Median {
+			v.benchstat = append(v.benchstat, change.Name)
+		}
 	}
-	defer scratch.Close()
-	return scratch.Output(ctx, process.Command{Dir: dir, Args: strings.Fields(command)})
+	return v
 }

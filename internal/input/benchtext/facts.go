@@ -38,6 +38,12 @@ func (p *parser) addFacts(head, line []byte) error {
 		p.problems.add(p.line.Number, damagedFacts)
 	case facts.Survey != nil:
 		p.addSurvey(facts.Survey)
+	case facts.Sampling != nil:
+		p.Samplings = append(p.Samplings, *facts.Sampling)
+	case facts.Plain != nil:
+		if s := p.series[seriesKey{context: p.context, name: facts.Plain.Benchmark}]; s != nil {
+			p.Plain[s] = facts.Plain.Reason
+		}
 	default:
 		p.addToRun(facts)
 	}

@@ -25,6 +25,9 @@ type File struct {
 	Others []*Series // benchmarks that are not the suite's
 	// Surveys holds what `ridgeline survey` says of some of the others.
 	Surveys map[*Series]*record.Survey
+	// Samplings holds what the sampler says of the results that it took, and Plain why some have no quiet figure.
+	Samplings []record.Sampling
+	Plain     map[*Series]string
 	// Better holds the direction of each unit for which a Unit line gives one.
 	Better map[string]record.Direction
 	// Gaps holds the others that are known to be there, but have no result to go by.

@@ -61,7 +61,9 @@ func ParseProcess(r io.Reader) (*File, []byte, error) {
 func parse(r io.Reader, copyTo *bytes.Buffer) (*File, error) {
 	source := input.NewUnprefixed(input.NewLines(r), findGOARCH)
 	p := &parser{
-		File:     File{Better: map[string]record.Direction{}, Surveys: map[*Series]*record.Survey{}},
+		File: File{
+			Better: map[string]record.Direction{}, Surveys: map[*Series]*record.Survey{}, Plain: map[*Series]string{},
+		},
 		lines:    plainLines{source: source, partial: map[string][]byte{}},
 		copyTo:   copyTo,
 		blocks:   blocks{seen: map[uint64]bool{}, anonymous: map[*Series]*sightings{}},

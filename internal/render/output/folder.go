@@ -56,9 +56,9 @@ func RunFiles(text []byte, doc *document.Document) []File {
 }
 
 // CommitFiles returns what the measuring of two commits leaves.
-func CommitFiles(first, rechecks [2][]byte) []File {
+func CommitFiles(all, rechecks [2][]byte) []File {
 	return []File{
-		Text("base.txt", first[0]), Text("head.txt", first[1]),
+		Text("base.txt", all[0]), Text("head.txt", all[1]),
 		Text("base-recheck.txt", rechecks[0]), Text("head-recheck.txt", rechecks[1]),
 	}
 }

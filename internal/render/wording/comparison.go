@@ -18,8 +18,7 @@ func Obstacle(obstacle compare.Obstacle) string {
 	case compare.SideIncomplete:
 		return o.Side.Label + " is a partial run of the suite."
 	case compare.OtherHosts:
-		facts := Each(o.Facts, func(fact compare.HostFact) string { return string(fact) })
-		return fmt.Sprintf("The hosts differ in %s.", strings.Join(facts, ", ")) + allow
+		return fmt.Sprintf("The hosts differ in %s.", HostFacts(o.Facts)) + allow
 	case compare.OtherConditions:
 		return fmt.Sprintf("The working sets or workers differ for %s.", Abridge(o.Names)) + allow
 	case compare.NothingInCommon:
@@ -88,33 +87,39 @@ func ComparisonWarning(warning compare.Warning) string {
 			"can differ on such a host: %s.", Abridge(w.Names))
 	case compare.IdleThreshold:
 		return fmt.Sprintf("The threshold %q matches nothing.", w.Text)
-	case compare.RoundsCut:
-		return fmt.Sprintf("--max-time allowed %d of %d rounds.", w.Done, w.Planned)
-	case compare.RechecksCut:
-		return fmt.Sprintf("--max-time allowed rechecks on %d of %d layouts.", w.Done, w.Planned)
+	case compare.CutShort:
+		return "--max-time ended the sampling early."
+	case compare.LikeTheMachine:
+		return fmt.Sprintf("On %s, the times of %d of %d benchmarks moved, which looks more like the machine than the code. "+
+			"`ridgeline bench` gives figures that repeat on a shared one.", w.Side.Label, w.Moved, w.Benchmarks)
 	}
 	return unworded(warning)
 }
 
-// Regressions words each that the gate found.
+// Regressions words each benchmark in which the gate found one.
 func Regressions(c *compare.Comparison) []string {
-	return Each(c.Gate.Regressions, func(change compare.Change) string {
-		text := fmt.Sprintf("%s went from %.4g to %.4g %s", change.Title(),
-			change.Base().Median, change.Median, change.Unit)
-		if change.Change != nil {
-			text += fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change.Change), 100*change.Threshold)
-		}
+	return Each(c.Gate.ByBenchmark(), func(changes []compare.Change) string {
+		first := changes[0]
+		text := first.Title() + " went " + strings.Join(Each(changes, fromAndTo), ", and ")
 		if len(c.Sides) > 2 {
-			text += " on " + c.Sides[change.Side].Label
+			text += " on " + c.Sides[first.Side].Label
 		}
-		if r := change.Recheck; r != nil {
-			text += fmt.Sprintf(", and was %.1f%% worse over %d more pairs on other layouts", 100*r.Worsening, r.Pairs)
+		if r := first.Recheck; r != nil {
+			text += fmt.Sprintf(", over %d samples of each side on other layouts", r.Pairs)
 		}
-		if change.ChangedKernel() {
-			text += fmt.Sprintf("; its kernel changed from %s to %s", change.Base().Kernel, change.Kernel)
+		if first.ChangedKernel() {
+			text += fmt.Sprintf("; its kernel changed from %s to %s", first.Base().Kernel, first.Kernel)
 		}
 		return text + "."
 	})
+}
+
+func fromAndTo(c compare.Change) string {
+	text := fmt.Sprintf("from %.4g to %.4g %s", c.Base().Median, c.Median, c.Unit)
+	if change := c.DecidingChange(); change != nil {
+		text += fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change), 100*c.Threshold)
+	}
+	return text
 }
 
 // ComparisonSummary starts with the verdict.
@@ -155,6 +160,9 @@ func verdictCounts(c *compare.Comparison) string {
 	}
 	if n := verdicts[compare.Undecided]; n > 0 {
 		text += fmt.Sprintf(" Time ran out before %d of them could be decided.", n)
+	}
+	if n := len(c.Unchanged); n > 0 {
+		text += fmt.Sprintf(" %s unchanged, and so not run.", Count(n, "package"))
 	}
 	return text + fates(c)
 }

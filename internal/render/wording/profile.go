@@ -84,6 +84,8 @@ func Warning(warning profile.Warning) string {
 		return fmt.Sprintf("The input has no results for %s.", strings.Join(append(families, policies...), ", "))
 	case profile.Filtered:
 		return fmt.Sprintf("The run measured only the cases that match %q.", w.Pattern)
+	case profile.OnlyControls:
+		return "The host's figures are only the control cases of `ridgeline bench`. For the whole roof, add the bench.txt of `ridgeline run`."
 	case profile.NoRoofline:
 		return "There is no roofline, which needs a Compute result and a Memory read result of one policy."
 	}

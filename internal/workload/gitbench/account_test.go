@@ -2,17 +2,16 @@ package gitbench
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
-	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 // testFile has a benchmark of a fixed time for each body.
@@ -122,23 +121,34 @@ func TestTheBaseIsBuiltFromItsOwnFiles(t *testing.T) {
 
 func TestASampleThatHangsIsNamed(t *testing.T) {
 	t.Parallel()
-	const hangs = `for _, err := os.Stat("hang"); err == nil; {}`
-	dir := newRepository(t, map[string]string{"m_test.go": testFile(map[string]string{"Hangs": hangs})}, nil)
-	scratch, err := process.NewScratch()
-	if err != nil {
-		t.Fatal(err)
+	// It hangs once it has been listed, which only -v is for.
+	const hangs = `for !testing.Verbose() {}`
+	dir := newRepository(t, map[string]string{"m_test.go": testFile(map[string]string{"Hangs": ""})},
+		map[string]string{"m_test.go": testFile(map[string]string{"Hangs": hangs})})
+	ctx := &lateDeadline{Context: t.Context(), done: make(chan struct{})}
+	options := optionsFor(dir)
+	options.Progress = func(message string) {
+		if strings.HasPrefix(message, "round 1 ") {
+			time.AfterFunc(5*time.Second, func() { close(ctx.done) })
+		}
 	}
-	defer scratch.Close()
-	r := &runner{Options: optionsFor(dir)}
-	r.Bench = "."
-	packages, err := r.open(t.Context(), scratch)
-	if err := errors.Join(err, r.findTargets(t.Context(), packages)); err != nil {
-		t.Fatal(err)
+	result, _ := Run(ctx, options)
+	expectAll(t, string(result.All[head]), "--- FAIL: BenchmarkHangs", "it hung")
+}
+
+// lateDeadline passes when done is closed, so that it need not allow for the time to build.
+type lateDeadline struct {
+	context.Context
+	done chan struct{}
+}
+
+func (d *lateDeadline) Done() <-chan struct{} { return d.done }
+
+func (d *lateDeadline) Err() error {
+	select {
+	case <-d.done:
+		return context.DeadlineExceeded
+	default:
+		return nil
 	}
-	testenv.WriteFiles(t, dir, map[string]string{"hang": ""})
-	r.targets[0].on[head].usual = 0
-	ending, cancel := context.WithTimeout(t.Context(), 2*lateSlack)
-	defer cancel()
-	_, _ = r.sample(ending, r.targets[0], head, 0)
-	expectAll(t, string(r.texts(first)[head]), "--- FAIL: BenchmarkHangs", "it hung")
 }

@@ -1,9 +1,9 @@
 // Package gitbench measures two commits in turn. Each sample is a process of
 // its own, run right beside its counterpart, so that drift hits both.
 //
-// A side is a checkout, or the working tree. Its benchmarks are listed into
-// targets, which are sampled in rounds. Those that the first rounds cannot clear are
-// rechecked on other builds. All that is learnt goes into each side's benchmark text.
+// A side is a checkout, or the working tree. A package that differs between them becomes a pair of
+// the sampler's subjects. After the first rounds, only the benchmarks that are still in doubt go on, each
+// round on new layouts. All that is learnt goes into each side's text, and the verdict follows from those alone.
 package gitbench
 
 import (
@@ -19,11 +19,12 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
 )
 
 // Defaults. On a shared machine, many short samples see through noise better than a few long ones.
 const (
-	DefaultCount      = 20
+	DefaultCount      = 6
 	DefaultSampleTime = 10 * time.Millisecond
 	DefaultMaxTime    = 10 * time.Minute
 )
@@ -58,7 +59,8 @@ type Texts [2][]byte
 // Result is the comparison and the samples behind it.
 type Result struct {
 	*compare.Comparison
-	First, Rechecks Texts
+	// All holds every sample, and Rechecks those after the first rounds.
+	All, Rechecks Texts
 	// Failures quotes each benchmark that failed or hung. The others are compared all the same.
 	Failures []error
 }
@@ -66,9 +68,11 @@ type Result struct {
 type runner struct {
 	Options
 	Result
-	sides    [2]*side
-	targets  []*target
-	deadline time.Time
+	sides     [2]*side
+	pairs     []pair
+	unchanged []string // import paths
+	started   time.Time
+	cutShort  bool
 }
 
 // Run leaves the repository as it found it, however it ends. On an error the
@@ -77,8 +81,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	options.Count = cmp.Or(options.Count, DefaultCount)
 	options.SampleTime = cmp.Or(options.SampleTime, DefaultSampleTime)
 	options.MaxTime, options.Bench = cmp.Or(options.MaxTime, DefaultMaxTime), cmp.Or(options.Bench, ".")
-	r := &runner{Options: options, deadline: time.Now().Add(options.MaxTime)}
-	limited, cancel := context.WithDeadline(ctx, r.deadline)
+	r := &runner{Options: options, started: time.Now()}
+	limited, cancel := context.WithTimeout(ctx, r.MaxTime)
 	defer cancel()
 	scratch, err := process.NewScratch()
 	if err != nil {
@@ -86,7 +90,9 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	}
 	defer scratch.Close()
 	r.Comparison, err = r.run(limited, scratch)
-	r.First, r.Rechecks = r.texts(first), r.texts(again)
+	r.cutShort = r.cutShort || err != nil
+	r.All, r.Rechecks = r.texts(0), r.texts(r.Count)
+	r.gatherFailures()
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -104,45 +110,38 @@ func (r *runner) run(ctx context.Context, scratch *process.Scratch) (*compare.Co
 	if err != nil {
 		return nil, err
 	}
-	if err := r.findTargets(ctx, packages); err != nil {
+	lab, err := sampler.NewLab(scratch, r.Bench, r.SampleTime)
+	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(r.targets, (*target).shared) {
+	if err := r.findPairs(ctx, lab, packages); err != nil {
+		return nil, err
+	}
+	if _, shared := r.wanted(nil); shared+len(r.unchanged) == 0 {
 		return nil, r.nothingInCommon()
 	}
-	rounds, err := r.measure(ctx)
-	if err != nil {
-		return nil, err
+	return r.measure(ctx)
+}
+
+func (r *runner) gatherFailures() {
+	for _, p := range r.pairs {
+		for which, s := range p {
+			for i := 0; s != nil && i < len(s.Failures); i++ {
+				r.Failures = append(r.Failures, fmt.Errorf("%s: %w", r.sides[which].label, s.Failures[i]))
+			}
+		}
 	}
-	c, err := r.compare(first)
-	if err != nil {
-		return nil, err
-	}
-	second, cut, err := r.recheck(ctx, r.suspects(c))
-	if err == nil {
-		c, err = r.compare(first) // a recheck may have failed
-	}
-	if err != nil {
-		return nil, err
-	}
-	c.Confirm(second)
-	if rounds < r.Count {
-		c.Warn(compare.RoundsCut{Done: rounds, Planned: r.Count})
-		c.RanOutOfTime(nil)
-	}
-	if cut != nil {
-		c.Warn(*cut)
-		c.RanOutOfTime(second)
-	}
-	return c, nil
 }
 
 func (r *runner) nothingInCommon() error {
 	text := fmt.Sprintf("%s and %s have no benchmark in common that matches %q and ran on both",
 		r.sides[base].label, r.sides[head].label, r.Bench)
-	for _, s := range r.sides {
-		if len(s.gaps) > 0 && len(r.Failures) == 0 {
-			text += fmt.Sprintf("\nOn %s:\n%s", s.label, process.Excerpt(s.gaps))
+	for _, p := range r.pairs {
+		for which, s := range p {
+			// Before any sample, a subject's text is only why some benchmarks have none.
+			if s != nil && len(s.Failures) == 0 && len(s.Text(0)) > 0 {
+				text += fmt.Sprintf("\nOn %s:\n%s", r.sides[which].label, process.Excerpt(s.Text(0)))
+			}
 		}
 	}
 	return errors.New(text)

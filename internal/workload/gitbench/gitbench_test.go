@@ -1,6 +1,7 @@
 package gitbench
 
 import (
+	"context"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -63,7 +64,7 @@ func TestOnlySuspectsAreRechecked(t *testing.T) {
 		if change.Unit != "ns/op" {
 			continue
 		}
-		if change.Verdict != want[change.Name] || len(change.Samples) != 8 ||
+		if change.Verdict != want[change.Name] || (len(change.Samples) == 8) != (change.Name != "Slower") ||
 			(change.Recheck != nil) != (change.Name == "Slower") {
 			t.Errorf("%s: got %+v", change.Name, change.Cell)
 		}
@@ -72,8 +73,40 @@ func TestOnlySuspectsAreRechecked(t *testing.T) {
 	if got := fmt.Sprint(want, result.Vanished, result.Appeared); got != "map[] [m.Gone] [m.New]" {
 		t.Errorf("not compared, vanished and appeared: %s", got)
 	}
-	if rechecks := string(result.Rechecks[head]); strings.Count(rechecks, "Benchmark") != layouts*pairsPerLayout {
+	if rechecks := string(result.Rechecks[head]); strings.Count(rechecks, "Benchmark") != 2 {
 		t.Errorf("the rechecks are\n%s", rechecks)
+	}
+}
+
+func TestAPackageThatIsTheSameIsNotRun(t *testing.T) {
+	t.Parallel()
+	const code = "package m\n\nfunc Used() int { return 1 }\n"
+	test := strings.Replace(costing(map[string]int{"A": 1}), "{ b.", `{ _ = Used() + len("NOTES.md"); b.`, 1)
+	for what, c := range map[string]struct {
+		file, text string
+		runs       bool
+	}{
+		"nothing":             {"m.go", code, false},
+		"a comment":           {"m.go", "// Package m.\n//\n// More.\n" + code, false},
+		"prose":               {"README.md", "words", false},
+		"another package":     {"other/other.go", "package other\n", false},
+		"a directive":         {"m.go", strings.Replace(code, "func", "//go:noinline\nfunc", 1), true},
+		"test data":           {"testdata/input.go", "data", true},
+		"a file elsewhere":    {"data/input.json", "{}", true},
+		"prose that it names": {"NOTES.md", "words", true},
+	} {
+		options := optionsFor(newRepository(t, map[string]string{"m.go": code, "m_test.go": test}, map[string]string{c.file: c.text}))
+		ran := false
+		ctx, stop := context.WithCancel(t.Context())
+		options.Progress = func(message string) {
+			if ran = ran || strings.HasPrefix(message, "listing"); ran {
+				stop()
+			}
+		}
+		result, err := Run(ctx, options)
+		if stop(); ran != c.runs || !ran && (err != nil || len(result.Unchanged) != 1) {
+			t.Errorf("after a change of %s, it ran: %v (%v)", what, ran, err)
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package gitbench
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,133 +10,153 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
 )
 
-const (
-	layouts        = 8
-	pairsPerLayout = 12
-	// After this many layouts, a suspect that no longer looks like one is let go.
-	earlyLayouts = 2
-	// firstStageShare of the time left is for the first measurement, and the rest for rechecks.
-	firstStageShare = 0.6
-)
+// mostRechecks is the rounds, after the first ones, that a benchmark can take while it is still in doubt.
+const mostRechecks = 42
 
-type stage int
+// measure takes rounds until every benchmark is decided, and returns the comparison of all their samples.
+func (r *runner) measure(ctx context.Context) (*compare.Comparison, error) {
+	var c *compare.Comparison
+	var lastRound time.Duration
+	for round := range r.Count + mostRechecks {
+		wanted, total := r.wanted(c)
+		if total == 0 && round > 0 {
+			break
+		}
+		left := sampler.Left(ctx, lastRound, r.Count-round, r.Count+mostRechecks-round)
+		if round < r.Count {
+			r.Progress(fmt.Sprintf("round %d of %d, with %d to sample%s", round+1, r.Count, total, left))
+		} else {
+			r.Progress(fmt.Sprintf("rechecking %d on layout %d%s", total, round+1, left))
+		}
+		start := time.Now()
+		err := r.round(ctx, wanted, round)
+		if err != nil && round > 0 && sampler.OutOfTime(ctx) {
+			r.cutShort = true
+			break
+		}
+		if lastRound = time.Since(start); err == nil && round+1 >= r.Count {
+			c, err = r.compare()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r.compare()
+}
 
-const (
-	first stage = iota
-	again
-	stages
-)
+// wanted returns, for each pair, the head's benchmarks that need another round: all, until there is a comparison.
+func (r *runner) wanted(c *compare.Comparison) (byPair [][]*sampler.Benchmark, total int) {
+	type benchmark struct{ pkg, name string }
+	open := map[benchmark]bool{}
+	if c != nil {
+		for _, row := range c.Open() {
+			open[benchmark{row.Package, row.FullName(head)}] = true
+		}
+	}
+	for _, p := range r.pairs {
+		own := slices.DeleteFunc(p.shared(), func(b *sampler.Benchmark) bool {
+			isSuites := open[benchmark{"", b.Name}]
+			return c != nil && !isSuites && !open[benchmark{p[head].ImportPath, b.Name}]
+		})
+		byPair, total = append(byPair, own), total+len(own)
+	}
+	return byPair, total
+}
 
-// round takes one pair of each target, and keeps only whole pairs.
-// Which side goes first is random, so that no periodic noise can favour one.
-func (r *runner) round(ctx context.Context, targets []*target, in stage, layout int) error {
-	for _, t := range targets {
-		var pair Texts
-		for _, which := range rand.Perm(len(r.sides)) {
-			// One sample is enough to list a benchmark as new or gone.
-			if s := t.on[which]; s == nil || !t.shared() && len(s.texts[first]) > 0 {
-				continue
-			}
-			var err error
-			pair[which], err = r.sample(ctx, t, which, layout)
-			if err != nil {
-				return err
+func (r *runner) round(ctx context.Context, wanted [][]*sampler.Benchmark, round int) error {
+	var subjects []*sampler.Subject
+	for i, p := range r.pairs {
+		if len(wanted[i]) > 0 {
+			subjects = append(subjects, p[base], p[head])
+		}
+	}
+	if err := sampler.LinkAll(ctx, subjects, round); err != nil {
+		return err
+	}
+	for _, p := range r.pairs {
+		// One sample is enough to list a benchmark as new or gone.
+		for which, s := range p {
+			if lone := p.lone(which); round == 0 && len(lone) > 0 {
+				if err := s.Sample(ctx, lone, round); err != nil {
+					return err
+				}
 			}
 		}
-		for which, s := range t.on {
-			if s != nil {
-				s.texts[in] = append(s.texts[in], pair[which]...)
+	}
+	for range sampler.Attempts {
+		for i, p := range r.pairs {
+			if len(wanted[i]) == 0 {
+				continue
 			}
+			for _, batch := range p[head].Batches(wanted[i]) {
+				if err := p.sample(ctx, batch, round); err != nil {
+					return err
+				}
+			}
+			wanted[i] = slices.DeleteFunc(wanted[i], p.hasQuietIfItCan)
 		}
 	}
 	return nil
 }
 
-// outOfTime tells the deadline from a failure or an interruption.
-func outOfTime(ctx context.Context) bool { return errors.Is(ctx.Err(), context.DeadlineExceeded) }
-
-func (r *runner) measure(ctx context.Context) (rounds int, err error) {
-	start := time.Now()
-	allowed := time.Duration(firstStageShare * float64(r.deadline.Sub(start)))
-	for ; rounds < r.Count && (rounds == 0 || time.Since(start) < allowed); rounds++ {
-		r.Progress(fmt.Sprintf("round %d of %d", rounds+1, r.Count))
-		if err := r.round(ctx, r.targets, first, 0); err != nil {
-			if rounds > 0 && outOfTime(ctx) {
-				break
-			}
-			return rounds, err
-		}
-	}
-	return rounds, nil
+func (p pair) hasQuietIfItCan(after *sampler.Benchmark) bool {
+	before := p[base].Find(after.Name)
+	return before == nil || after.Failed || !p[base].LacksQuiet(before) && !p[head].LacksQuiet(after)
 }
 
-// texts returns each side's samples of a stage. Those of the first follow what is known of its gaps.
-func (r *runner) texts(of stage) (texts Texts) {
-	for which, side := range r.sides {
-		if side != nil && of == first {
-			texts[which] = slices.Clone(side.gaps)
-		}
-		for _, t := range r.targets {
-			if s := t.on[which]; s != nil {
-				texts[which] = append(texts[which], s.texts[of]...)
+// sample keeps only whole pairs. Which side goes first is random, so that no periodic noise can favour one.
+func (p pair) sample(ctx context.Context, batch []*sampler.Benchmark, round int) error {
+	for _, which := range rand.Perm(len(p)) {
+		if err := p[which].Sample(ctx, p.versions(which, batch), round); err != nil {
+			for _, b := range slices.Concat(batch, p.versions(base, batch)) {
+				b.Forget(round)
 			}
+			return err
+		}
+	}
+	return nil
+}
+
+// texts returns each side's samples from a round on. All that the verdict rests on is in those from round 0.
+func (r *runner) texts(fromRound int) (texts Texts) {
+	for which, side := range r.sides {
+		if side == nil {
+			continue
+		}
+		var facts, results bytes.Buffer
+		for _, p := range r.pairs {
+			if p[which] != nil {
+				results.Write(p[which].Text(fromRound))
+			}
+		}
+		sampling := record.Sampling{
+			Timestamp: r.started.UnixNano(), Commit: side.commit, CutShort: r.cutShort, FirstRounds: r.Count,
+		}
+		for _, sampling.Unchanged = range append([]string{""}, r.unchanged...) {
+			_ = record.Line{Sampling: &sampling}.Write(&facts) // no import path is too long for it
+		}
+		if fromRound > 0 {
+			facts.Reset()
+		}
+		if results.Len() > 0 || fromRound == 0 && len(r.unchanged) > 0 {
+			texts[which] = slices.Concat(facts.Bytes(), []byte(record.SamplingUnitLines()), results.Bytes())
 		}
 	}
 	return texts
 }
 
-func (r *runner) compare(of stage) (*compare.Comparison, error) {
+func (r *runner) compare() (*compare.Comparison, error) {
 	var sides []*compare.Side
-	for which, text := range r.texts(of) {
+	for which, text := range r.texts(0) {
 		result, err := analysis.OfText(bytes.NewReader(text))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r.sides[which].label, err)
 		}
-		sides = append(sides, &compare.Side{Label: r.sides[which].label, Result: result, Listed: true})
+		sides = append(sides, &compare.Side{Label: r.sides[which].label, Result: result})
 	}
 	return compare.New(sides, r.Thresholds), nil
-}
-
-func (r *runner) suspects(c *compare.Comparison) []*target {
-	rows := c.Suspects()
-	return slices.DeleteFunc(slices.Clone(r.targets), func(t *target) bool {
-		return !t.shared() || !slices.ContainsFunc(rows, func(row *compare.Row) bool {
-			if row.Suite {
-				return row.Name == t.name
-			}
-			return row.FullName(head) == t.name && row.Package == t.pkg
-		})
-	})
-}
-
-// recheck measures the suspects again on builds with their functions in other
-// orders, so that the alignment of one build is not blamed on the change.
-// It returns their comparison, which may be nil, and a warning if time ran out.
-func (r *runner) recheck(ctx context.Context, suspects []*target) (*compare.Comparison, *compare.RechecksCut, error) {
-	var second *compare.Comparison
-	for used := 0; used < layouts && len(suspects) > 0; used++ {
-		r.Progress(fmt.Sprintf("rechecking %d suspects on layout %d of %d", len(suspects), used+1, layouts))
-		var err error
-		for pair := 0; pair < pairsPerLayout && err == nil; pair++ {
-			err = r.round(ctx, suspects, again, used+1)
-		}
-		switch {
-		case err != nil && outOfTime(ctx):
-			return second, &compare.RechecksCut{Done: used, Planned: layouts}, nil
-		case err != nil:
-			return nil, nil, err
-		case !slices.ContainsFunc(suspects, (*target).shared):
-			return second, nil, nil
-		case used+1 < earlyLayouts:
-			continue // one layout cannot tell a change from its alignment
-		}
-		second, err = r.compare(again)
-		if err != nil {
-			return nil, nil, err
-		}
-		suspects = r.suspects(second)
-	}
-	return second, nil, nil
 }

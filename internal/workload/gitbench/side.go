@@ -15,32 +15,25 @@ import (
 
 // side is one of the two commits.
 type side struct {
-	label string
-	repo  repository
-	tree  string // what corresponds to the repository's top
-	dir   string // what corresponds to the user's current folder
-	out   string // for its binaries
-	tool  gotest.Tool
+	label  string
+	repo   repository
+	tree   string // what corresponds to the repository's top
+	dir    string // what corresponds to the user's current folder
+	commit string // "" for the working tree
+	out    string // for its own files
+	tool   gotest.Tool
 	// workspace holds the folders of the modules that its go.work uses.
 	workspace []string
 
 	packages map[string]gotest.Package
 	absent   map[string]bool // the patterns that name something that is not there
-	binaries map[build]gotest.Binary
-	gaps     []byte // benchmark text that names those without a result
-}
-
-// build is a package linked in one layout. Layout 0 is the linker's own.
-type build struct {
-	pkg    string
-	layout int
 }
 
 // openSide checks a revision out, or for "" uses the working tree where it is.
 func openSide(ctx context.Context, repo repository, tool gotest.Tool, revision, out string) (*side, error) {
 	s := &side{
 		label: cmp.Or(revision, "working tree"), repo: repo, tree: repo.top, out: out, tool: tool,
-		packages: map[string]gotest.Package{}, absent: map[string]bool{}, binaries: map[build]gotest.Binary{},
+		packages: map[string]gotest.Package{}, absent: map[string]bool{},
 	}
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return nil, err
@@ -50,7 +43,7 @@ func openSide(ctx context.Context, repo repository, tool gotest.Tool, revision, 
 		if err != nil {
 			return nil, err
 		}
-		s.tree = filepath.Join(out, "tree")
+		s.commit, s.tree = commit, filepath.Join(out, "tree")
 		if err := repo.checkOut(ctx, commit, s.tree); err != nil {
 			return nil, fmt.Errorf("checking out %s: %w", revision, err)
 		}
@@ -123,48 +116,35 @@ func hasGoFiles(dir string) bool {
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") })
 }
 
-// checkOrigin refuses a package that would not be built from this side's own files.
-func (s *side) checkOrigin(ctx context.Context, pkg string) error {
-	if !s.isCheckout() {
-		return nil
+// inputsOf refuses a package that would not be built from this side's own files.
+func (s *side) inputsOf(ctx context.Context, pkg string) (in *inputs, err error) {
+	in = &inputs{isOwn: func(dir string) bool {
+		real, err := process.RealPath(dir)
+		return err == nil && isWithin(real, s.tree)
+	}}
+	if in.sources, err = s.packages[pkg].Sources(ctx); err != nil {
+		return nil, err
 	}
-	sources, err := s.packages[pkg].Sources(ctx)
-	if err != nil {
-		return err
-	}
-	cache, err := s.tool.Go(ctx, s.dir, "env", "GOMODCACHE")
-	if err != nil {
-		return err
+	if in.env, err = s.packages[pkg].GoEnv(ctx); err != nil || !s.isCheckout() {
+		return in, err
 	}
 	versioned := false
-	for _, source := range sources {
-		dir, err := process.RealPath(source)
+	for _, source := range in.sources {
+		dir, err := process.RealPath(source.Dir)
 		switch {
 		case err != nil:
-			return err
-		case isWithin(dir, s.tree) || isWithin(source, cache):
+			return nil, err
+		case isWithin(dir, s.tree) || in.env.InModuleCache(source.Dir):
 			versioned = true
 		case isWithin(dir, s.repo.top):
-			return fmt.Errorf("%s would be built with %s from the working tree, and not from the commit: "+
+			return nil, fmt.Errorf("%s would be built with %s from the working tree, and not from the commit: "+
 				"a link, go.work or replace line leads there", pkg, dir)
 		}
 	}
 	if !versioned {
-		return fmt.Errorf("%s is not built from the repository, so it is the same code on both sides", pkg)
+		return nil, fmt.Errorf("%s is not built from the repository, so it is the same code on both sides", pkg)
 	}
-	return nil
-}
-
-func (s *side) binary(ctx context.Context, b build) (gotest.Binary, error) {
-	if binary, built := s.binaries[b]; built {
-		return binary, nil
-	}
-	path := filepath.Join(s.out, fmt.Sprintf("%d.test.exe", len(s.binaries)))
-	binary, err := s.packages[b.pkg].Build(ctx, path, fmt.Sprintf("-ldflags=-s -w -randlayout=%d", b.layout))
-	if err == nil {
-		s.binaries[b] = binary
-	}
-	return binary, err
+	return in, nil
 }
 
 // relative names a folder of this side as the repository does.

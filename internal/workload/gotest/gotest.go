@@ -6,8 +6,6 @@ package gotest
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -40,25 +38,31 @@ type Package struct {
 	Benchmarks []string
 
 	tool Tool
+	// from is the folder in which the go command finds it, and target how that names it.
+	from   string
+	target []string
 }
 
 // List returns the packages with tests that the patterns name, seen from dir.
 func (t Tool) List(ctx context.Context, dir string, patterns ...string) ([]Package, error) {
+	type described struct {
+		ImportPath, Name, Dir     string
+		TestGoFiles, XTestGoFiles []string
+	}
 	const fields = "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles"
-	output, err := t.Go(ctx, dir, slices.Concat([]string{"list", "-tags=" + t.Tags, fields, "--"}, patterns)...)
+	all, err := list[described](ctx, t, dir, append([]string{fields, "--"}, patterns...))
 	if err != nil {
-		return nil, fmt.Errorf("go list: %w", err)
+		return nil, err
 	}
 	var packages []Package
-	for decoder := json.NewDecoder(strings.NewReader(output)); decoder.More(); {
-		var listed struct {
-			ImportPath, Name, Dir     string
-			TestGoFiles, XTestGoFiles []string
-		}
-		if err := decoder.Decode(&listed); err != nil {
-			return nil, fmt.Errorf("go list: %w", err)
-		}
+	for _, listed := range all {
 		p := Package{ImportPath: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, tool: t}
+		switch p.from, p.target = dir, []string{p.ImportPath}; {
+		case p.ImportPath == "command-line-arguments":
+			p.target = patterns
+		case strings.HasPrefix(p.ImportPath, "_/"): // outside any module and GOPATH
+			p.from, p.target = p.Dir, nil
+		}
 		files := slices.Concat(listed.TestGoFiles, listed.XTestGoFiles)
 		for _, file := range files {
 			names, err := BenchmarksIn(filepath.Join(p.Dir, file))
@@ -91,23 +95,4 @@ func BenchmarksIn(path string) (names []string, err error) {
 		}
 	}
 	return names, nil
-}
-
-// Sources returns the folders of all that goes into the package's test binary, but for the standard library.
-func (p Package) Sources(ctx context.Context) ([]string, error) {
-	output, err := p.tool.Go(ctx, p.Dir, "list", "-tags="+p.tool.Tags, "-deps", "-test",
-		"-f={{if not .Standard}}{{.Dir}}{{end}}")
-	if err != nil {
-		return nil, fmt.Errorf("go list: %w", err)
-	}
-	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' }), nil
-}
-
-// Build writes the package's test binary to path.
-func (p Package) Build(ctx context.Context, path string, flags ...string) (Binary, error) {
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-tags=" + p.tool.Tags, "-o", path}, flags)
-	if _, err := p.tool.Go(ctx, p.Dir, args...); err != nil {
-		return Binary{}, fmt.Errorf("building %s failed:\n%w", p.ImportPath, err)
-	}
-	return Binary{Package: p, Path: path}, nil
 }

@@ -48,7 +48,7 @@ func mustBuild(t *testing.T) Binary {
 	if err != nil || len(packages) != 1 || packages[0].ImportPath != "m/a" {
 		t.Fatalf("got %v, %v", packages, err)
 	}
-	binary, err := packages[0].Build(t.Context(), filepath.Join(dir, "a.test.exe"))
+	binary, err := Builder{}.Build(t.Context(), packages[0], filepath.Join(dir, "a.test.exe"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,8 @@ func TestRunningABinary(t *testing.T) {
 func TestABuildErrorIsQuoted(t *testing.T) {
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{"go.mod": "module m\n", "a_test.go": "package a\nvar _ = missing\n"})
-	_, err := Package{ImportPath: "m", Dir: dir, tool: newTool(t)}.Build(t.Context(), filepath.Join(dir, "a.test.exe"))
+	_, err := Builder{}.Build(t.Context(), Package{ImportPath: "m", from: dir, tool: newTool(t)},
+		filepath.Join(dir, "a.test.exe"))
 	if err == nil || !strings.Contains(err.Error(), "undefined: missing") {
 		t.Errorf("got %v", err)
 	}

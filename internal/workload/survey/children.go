@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
@@ -35,8 +34,8 @@ func init() {
 // allowChildren returns the build flags that add that file. It returns none for
 // a package in the module cache, beneath which the go command refuses overlays.
 func allowChildren(ctx context.Context, tool gotest.Tool, pkg gotest.Package) (flags []string, err error) {
-	cache, err := tool.Go(ctx, "", "env", "GOMODCACHE")
-	if err != nil || strings.HasPrefix(pkg.Dir, cache+string(filepath.Separator)) {
+	env, err := pkg.GoEnv(ctx)
+	if err != nil || env.InModuleCache(pkg.Dir) {
 		return nil, err
 	}
 	source, overlay := filepath.Join(tool.Scratch.Dir, "children.go"), filepath.Join(tool.Scratch.Dir, "overlay.json")

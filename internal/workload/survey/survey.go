@@ -111,7 +111,7 @@ func (s *surveyor) build(ctx context.Context) (names []string, failures []error,
 		return nil, nil, err
 	}
 	// Without DWARF, which valgrind reads slowly; positions come from Go's own line table.
-	s.binary, err = packages[0].Build(ctx, filepath.Join(s.scratch.Dir, "test"), append(flags, "-ldflags=-w")...)
+	s.binary, err = gotest.Builder{Flags: flags}.Build(ctx, packages[0], filepath.Join(s.scratch.Dir, "test"), "-ldflags=-w")
 	if err != nil {
 		return nil, nil, err
 	}

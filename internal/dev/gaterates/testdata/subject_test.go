@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// size is a benchmark's amount of work. The harness makes one of them a tenth larger.
+// size is a benchmark's amount of work. The harness makes one of them larger.
 func size(name string) int {
 	if name == "SLOWED" {
 		return 110

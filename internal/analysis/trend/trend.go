@@ -1,0 +1,142 @@
+// Package trend finds where benchmarks changed in a history of runs, and tells steps from slow drifts.
+package trend
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+)
+
+// DefaultThreshold is the least change that counts where the user names none. Many runs
+// on each side of a step show a smaller one than two files can.
+const DefaultThreshold = 0.03
+
+// LeastRuns is the fewest in which a step can show.
+const LeastRuns = leastRuns + leastLastRuns
+
+// Trend is many runs, in order.
+type Trend struct {
+	Sides  []*compare.Side
+	Series []*Series
+	// Troubled holds the sides whose input has a problem.
+	Troubled []*compare.Side
+}
+
+// Series is one benchmark in one unit.
+type Series struct {
+	*compare.Row
+	Points []Point
+	Steps  []Step
+	Drifts []Drift
+}
+
+// Point is one run's median, and what the runs around it say that it should be.
+type Point struct {
+	Side           int
+	Median, Fitted float64
+}
+
+// Step is a change that begins at one run and stays.
+type Step struct {
+	Side     int // the first after it
+	From, To float64
+	// Host holds what changed of the machine at the same run, or at one beside it.
+	Host []compare.HostFact
+}
+
+// Drift is a change that is spread over the runs from one to another.
+type Drift struct {
+	FirstSide, LastSide int
+	From, To            float64
+}
+
+// Change is relative, and infinite for one from 0.
+func (s Step) Change() float64 { return s.To/s.From - 1 }
+
+// Change is relative, and infinite for one from 0.
+func (d Drift) Change() float64 { return d.To/d.From - 1 }
+
+// New takes the sides in order.
+func New(sides []*compare.Side, thresholds compare.Thresholds) *Trend {
+	t := &Trend{Sides: sides}
+	rows := compare.Histories(sides, thresholds, DefaultThreshold)
+	for _, row := range rows {
+		s := &Series{Row: row}
+		s.fit(len(rows))
+		for i := range s.Steps {
+			s.Steps[i].Host = t.hostChanges(s, s.Steps[i].Side)
+		}
+		t.Series = append(t.Series, s)
+	}
+	for _, side := range sides {
+		if len(side.Diagnostics.Problems) > 0 {
+			t.Troubled = append(t.Troubled, side)
+		}
+	}
+	return t
+}
+
+// hostChanges looks one run either way, since noise can put a step that far from its cause.
+func (t *Trend) hostChanges(s *Series, side int) (facts []compare.HostFact) {
+	at := slices.IndexFunc(s.Points, func(p Point) bool { return p.Side == side })
+	for _, fact := range compare.HostFacts() {
+		for i := max(1, at-1); i <= at+1 && i < len(s.Points); i++ {
+			before, after := t.Sides[s.Points[i-1].Side].Host, t.Sides[s.Points[i].Side].Host
+			if before.Knows(fact) && after.Knows(fact) && !before.Agrees(after, fact) {
+				facts = append(facts, fact)
+				break
+			}
+		}
+	}
+	return facts
+}
+
+// fit works on logarithms, so that a change weighs the same at any level. It is one of that many series.
+func (s *Series) fit(all int) {
+	var errors []float64
+	least := math.Inf(1)
+	for side, cell := range s.Cells {
+		if cell == nil {
+			continue
+		}
+		s.Points, least = append(s.Points, Point{Side: side, Median: cell.Median}), min(least, cell.Median)
+		if cell.Median > 0 {
+			// The interquartile range over the root of the samples is about a median's standard error.
+			errors = append(errors, cell.Dispersion/cell.Median/math.Sqrt(float64(len(cell.Samples))))
+		}
+	}
+	offset := 0.0
+	if least <= 0 { // as a count of allocations can be
+		offset = 1 - least
+	}
+	logs := make([]float64, len(s.Points))
+	for i, p := range s.Points {
+		logs[i] = math.Log(p.Median + offset)
+	}
+	value := func(log float64) float64 {
+		const rounding = 1e-9
+		if v := math.Exp(log) - offset; math.Abs(v) > rounding*offset {
+			return v
+		}
+		return 0
+	}
+	segments := partition(logs, stats.Median(errors), all)
+	for i, segment := range segments {
+		for at := segment.start; at < segment.end; at++ {
+			s.Points[at].Fitted = value(segment.at(at))
+		}
+		first, last := s.Points[segment.start], s.Points[segment.end-1]
+		if i > 0 && segment.isApartFrom(segments[i-1]) {
+			if from := value(segments[i-1].at(segment.start)); s.counts(from, first.Fitted) {
+				s.Steps = append(s.Steps, Step{Side: first.Side, From: from, To: first.Fitted})
+			}
+		}
+		if s.counts(first.Fitted, last.Fitted) {
+			s.Drifts = append(s.Drifts, Drift{first.Side, last.Side, first.Fitted, last.Fitted})
+		}
+	}
+}
+
+func (s *Series) counts(from, to float64) bool { return math.Abs(to-from) > s.Threshold*math.Abs(from) }

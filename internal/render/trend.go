@@ -1,0 +1,156 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+// Trend is the view of `ridgeline compare --trend`.
+func Trend(t *trend.Trend) *document.Document {
+	return &document.Document{
+		Title:    fmt.Sprintf("The trend of %s, %s to %s", wording.Count(len(t.Sides), "run"), wording.Run(t, 0), wording.Run(t, len(t.Sides)-1)),
+		Summary:  wording.TrendSummary(t),
+		Warnings: wording.TrendWarnings(t),
+		Method: []string{
+			"Each point is one run's median. Flat and sloping lines are fitted to them, and each must explain far more than the noise " +
+				"between neighbouring runs could. A step is a jump between two lines, and a drift is a slope. " +
+				"One or two odd runs are no step, so the newest run shows one only once another has followed it.",
+		},
+		Body: func(document.Medium) []document.Block {
+			return []document.Block{stepTable(t), driftTable(t), historyTable(t)}
+		},
+		Figures: func() []document.Section { return trendSections(t) },
+		Records: func(add func(...document.Field)) { trendRecords(t, add) },
+		Data:    func() (any, error) { return publishTrend(t), nil },
+	}
+}
+
+func stepTable(t *trend.Trend) *document.Table {
+	table := document.NewTable("Steps", document.Words("begins at", "benchmark", "unit"),
+		document.Numbers("before", "after", "change"), document.Words("is"))
+	type found struct {
+		*trend.Series
+		trend.Step
+	}
+	var steps []found
+	for _, s := range t.Series {
+		for _, step := range s.Steps {
+			steps = append(steps, found{s, step})
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b found) int { return b.Side - a.Side })
+	for _, f := range steps {
+		table.Add(wording.Run(t, f.Side), f.Title(), f.Unit, wording.Short(f.From), wording.Short(f.To),
+			wording.Relative(f.Change()), wording.StepVerdict(f.Series, f.Step))
+	}
+	table.Note = "The newest is first."
+	return table
+}
+
+func driftTable(t *trend.Trend) *document.Table {
+	table := document.NewTable("Drifts", document.Words("from", "to", "benchmark", "unit"),
+		document.Numbers("before", "after", "change"), document.Words("is"))
+	for _, s := range t.Series {
+		for _, d := range s.Drifts {
+			table.Add(wording.Run(t, d.FirstSide), wording.Run(t, d.LastSide), s.Title(), s.Unit,
+				wording.Short(d.From), wording.Short(d.To), wording.Relative(d.Change()), wording.BetterOrWorse(s.Better, d.From, d.To))
+		}
+	}
+	return table
+}
+
+func historyTable(t *trend.Trend) *document.Table {
+	table := document.NewTable("Histories", document.Words("benchmark", "unit"),
+		document.Numbers("runs", "first", "last"), document.Words("line"))
+	for _, s := range t.Series {
+		table.Add(s.Title(), s.Unit, strconv.Itoa(len(s.Points)), wording.Short(s.Points[0].Median),
+			wording.Short(s.Points[len(s.Points)-1].Median), sparkline(s))
+	}
+	return table
+}
+
+// span returns a range that holds a series. It is wide enough that noise under the threshold looks flat.
+func span(s *trend.Series) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, p := range s.Points {
+		low, high = min(low, p.Median, p.Fitted), max(high, p.Median, p.Fitted)
+	}
+	room := max(0, 4*trend.DefaultThreshold*cmp.Or(math.Abs(high), 1)-(high-low))/2 + (high-low)/20
+	return low - room, high + room
+}
+
+// sparkline is the chart for the formats that have no figures.
+func sparkline(s *trend.Series) string {
+	const width = 30
+	bars := []rune("▁▂▃▄▅▆▇█")
+	low, high := span(s)
+	var line strings.Builder
+	for group := range slices.Chunk(s.Points, (len(s.Points)+width-1)/width) {
+		mean := 0.0
+		for _, p := range group {
+			mean += p.Median / float64(len(group))
+		}
+		line.WriteRune(bars[min(len(bars)-1, max(0, int((mean-low)/(high-low)*float64(len(bars)))))])
+	}
+	return line.String()
+}
+
+// trendSections puts the series that changed first.
+func trendSections(t *trend.Trend) (sections []document.Section) {
+	isSteady := func(s *trend.Series) int { return 1 - min(1, len(s.Steps)+len(s.Drifts)) }
+	byChange := func(a, b *trend.Series) int { return isSteady(a) - isSteady(b) }
+	for i, s := range slices.SortedStableFunc(slices.Values(t.Series), byChange) {
+		sections = append(sections, document.Section{
+			ID: fmt.Sprint("history", i+1), Heading: document.Printable(s.Title()),
+			Views: []document.View{{Finding: wording.History(t, s), Figure: historyFigure(t, s)}},
+		})
+	}
+	return sections
+}
+
+func historyFigure(t *trend.Trend, s *trend.Series) *chart.Figure {
+	const mostDotted, mostLabelled = 60, 6
+	low, high := span(s)
+	last := float64(len(t.Sides))
+	panel := &chart.XY{
+		Height: 190,
+		X:      chart.Axis{Label: "run", Min: 1 - last/50, Max: last * 1.02, Fixed: true, Ticks: runTicks(len(t.Sides))},
+		Y:      chart.Axis{Label: document.Printable(s.Unit), Min: low, Max: high, Fixed: true},
+	}
+	medians := chart.Line{Color: chart.Muted, Width: 0.8, Dots: len(s.Points) <= mostDotted, Label: "medians"}
+	fitted := chart.Line{Color: chart.Blue, Width: 2, Label: "fit"}
+	for _, p := range s.Points {
+		x := float64(p.Side + 1)
+		medians.Vertices = append(medians.Vertices, chart.Vertex{X: x, Y: p.Median})
+		fitted.Vertices = append(fitted.Vertices, chart.Vertex{X: x, Y: p.Fitted})
+	}
+	panel.Lines = []chart.Line{medians, fitted}
+	for _, step := range s.Steps {
+		point := chart.Point{X: float64(step.Side + 1), Y: step.To, Radius: 4.5, Color: chart.Vermilion, Shape: chart.Ring}
+		if len(s.Steps) <= mostLabelled {
+			point.Label = wording.Relative(step.Change()) + " at " + document.Printable(wording.ShortRun(t, step.Side))
+		}
+		if len(step.Host) > 0 {
+			point.Color, point.Label = chart.Purple, point.Label+" (new host)"
+		}
+		panel.Points = append(panel.Points, point)
+	}
+	return &chart.Figure{Title: document.Printable(s.Name + ", " + s.Unit), Panels: []chart.Panel{panel}}
+}
+
+// runTicks returns whole numbers where round ones would be fractions, and else nil.
+func runTicks(runs int) (ticks []float64) {
+	for run := 1; run <= runs && runs <= 10; run++ {
+		ticks = append(ticks, float64(run))
+	}
+	return ticks
+}

@@ -1,0 +1,109 @@
+package wording
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+const commitDigits = 9
+
+// Run names one by its commit, if its text gives that, and its label.
+func Run(t *trend.Trend, side int) string {
+	label, commit := t.Sides[side].Label, t.Sides[side].Commit()
+	if commit == "" || strings.Contains(label, fmt.Sprintf("%.7s", commit)) {
+		return label
+	}
+	return fmt.Sprintf("%.*s (%s)", commitDigits, commit, label)
+}
+
+// ShortRun is Run for a chart.
+func ShortRun(t *trend.Trend, side int) string {
+	if commit := t.Sides[side].Commit(); commit != "" {
+		return fmt.Sprintf("%.*s", commitDigits, commit)
+	}
+	return filepath.Base(t.Sides[side].Label)
+}
+
+// Relative writes a change that may be from 0.
+func Relative(change float64) string {
+	if math.IsInf(change, 0) {
+		return "from 0"
+	}
+	return Signed(change)
+}
+
+// BetterOrWorse judges a move in a unit of known direction.
+func BetterOrWorse(better record.Direction, from, to float64) string {
+	if (to > from) == (better == record.Higher) {
+		return "better"
+	}
+	return "worse"
+}
+
+// HostFacts lists some.
+func HostFacts(facts []compare.HostFact) string {
+	return strings.Join(Each(facts, func(fact compare.HostFact) string { return string(fact) }), ", ")
+}
+
+// StepVerdict says which way a step goes, and whether the host changed with it.
+func StepVerdict(s *trend.Series, step trend.Step) string {
+	verdict := BetterOrWorse(s.Better, step.From, step.To)
+	if len(step.Host) > 0 {
+		verdict += ", with a change of host (" + HostFacts(step.Host) + ")"
+	}
+	return verdict
+}
+
+// History sums one series up.
+func History(t *trend.Trend, s *trend.Series) string {
+	var changes []string
+	for _, step := range s.Steps {
+		changes = append(changes, fmt.Sprintf("a step of %s at %s", Relative(step.Change()), ShortRun(t, step.Side)))
+	}
+	for _, d := range s.Drifts {
+		changes = append(changes, fmt.Sprintf("a drift of %s up to %s", Relative(d.Change()), ShortRun(t, d.LastSide)))
+	}
+	if len(changes) == 0 {
+		return "Its " + s.Unit + " show no step and no drift."
+	}
+	return "Its " + s.Unit + " show " + Abridge(changes) + "."
+}
+
+// TrendSummary counts the steps and the drifts.
+func TrendSummary(t *trend.Trend) []string {
+	var steps, worse, withHost, drifts int
+	benchmarks := map[string]bool{}
+	for _, s := range t.Series {
+		benchmarks[s.Title()], steps, drifts = true, steps+len(s.Steps), drifts+len(s.Drifts)
+		for _, step := range s.Steps {
+			if len(step.Host) > 0 {
+				withHost++
+			} else if BetterOrWorse(s.Better, step.From, step.To) == "worse" {
+				worse++
+			}
+		}
+	}
+	text := fmt.Sprintf("%s and %s in %s over %s.",
+		Count(steps, "step"), Count(drifts, "drift"), Count(len(benchmarks), "benchmark"), Count(len(t.Sides), "run"))
+	if steps > 0 {
+		text += fmt.Sprintf(" Steps for the worse on one host: %d. Steps with a change of host: %d.", worse, withHost)
+	}
+	return []string{text}
+}
+
+// TrendWarnings says what limits a trend.
+func TrendWarnings(t *trend.Trend) (warnings []string) {
+	if len(t.Sides) < trend.LeastRuns {
+		warnings = append(warnings, fmt.Sprintf("A step needs %d runs to show: three before it and two after.", trend.LeastRuns))
+	}
+	for _, side := range t.Troubled {
+		warnings = append(warnings, fmt.Sprintf("In %s: %s.", side.Label, side.Diagnostics.Problems[0]))
+	}
+	return warnings
+}

@@ -1,0 +1,98 @@
+package gotest
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+)
+
+// GoEnv is a part of what `go env` prints.
+type GoEnv struct{ GOROOT, GOMODCACHE, GOVERSION, GOOS, GOARCH, GOFLAGS string }
+
+// InModuleCache reports whether a file or folder lies there.
+func (e GoEnv) InModuleCache(path string) bool {
+	return e.GOMODCACHE != "" && strings.HasPrefix(path, e.GOMODCACHE+string(filepath.Separator))
+}
+
+// GoEnv returns the settings with which the package is built. A module can ask for another toolchain.
+func (p Package) GoEnv(ctx context.Context) (env GoEnv, err error) {
+	output, err := p.tool.Go(ctx, p.from, "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS")
+	if err == nil {
+		err = json.Unmarshal([]byte(output), &env)
+	}
+	if err != nil {
+		return env, fmt.Errorf("go env: %w", err)
+	}
+	return env, nil
+}
+
+// Builder is a way to build test binaries. The zero value is the usual one.
+type Builder struct {
+	Program    string // the go command
+	Env, Flags []string
+}
+
+// Build writes a package's test binary to path.
+func (b Builder) Build(ctx context.Context, p Package, path string, flags ...string) (Binary, error) {
+	_, err := p.tool.Scratch.Output(ctx, process.Command{
+		Dir: p.from, Env: slices.Concat(p.tool.Env, b.Env),
+		Args: slices.Concat([]string{cmp.Or(b.Program, "go"), "test", "-c", "-vet=off", "-o", path},
+			p.tool.tagFlags(), b.Flags, flags, p.target),
+	})
+	if err != nil {
+		return Binary{}, fmt.Errorf("building %s failed:\n%w", p.ImportPath, err)
+	}
+	return Binary{Package: p, Path: path}, nil
+}
+
+// Source is a package that goes into a test binary.
+type Source struct {
+	ImportPath, Dir string
+	Standard        bool
+	DefaultGODEBUG  string
+	Module          struct{ GoVersion string }
+
+	GoFiles, CgoFiles, CFiles, CXXFiles, MFiles, HFiles, FFiles, SFiles, SysoFiles, EmbedFiles []string
+}
+
+// Files returns the names, within Dir, of all that it is built from. Its tests' are among them where they are built.
+func (s Source) Files() []string {
+	return slices.Concat(s.GoFiles, s.CgoFiles, s.CFiles, s.CXXFiles, s.MFiles, s.HFiles, s.FFiles, s.SFiles,
+		s.SysoFiles, s.EmbedFiles)
+}
+
+// Sources returns all that goes into the package's test binary, but for the standard library.
+func (p Package) Sources(ctx context.Context) ([]Source, error) {
+	const fields = "-json=ImportPath,Dir,Standard,DefaultGODEBUG,Module," +
+		"GoFiles,CgoFiles,CFiles,CXXFiles,MFiles,HFiles,FFiles,SFiles,SysoFiles,EmbedFiles"
+	sources, err := list[Source](ctx, p.tool, p.from, slices.Concat([]string{"-deps", "-test", fields}, p.target))
+	return slices.DeleteFunc(sources, func(s Source) bool { return s.Standard }), err
+}
+
+// list decodes what `go list` prints.
+func list[T any](ctx context.Context, t Tool, dir string, args []string) (all []T, err error) {
+	output, err := t.Go(ctx, dir, slices.Concat([]string{"list"}, t.tagFlags(), args)...)
+	for decoder := json.NewDecoder(strings.NewReader(output)); err == nil && decoder.More(); {
+		var one T
+		err = decoder.Decode(&one)
+		all = append(all, one)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("go list: %w", err)
+	}
+	return all, nil
+}
+
+// tagFlags leaves any tags in GOFLAGS in force unless there are others.
+func (t Tool) tagFlags() []string {
+	if t.Tags == "" {
+		return nil
+	}
+	return []string{"-tags=" + t.Tags}
+}

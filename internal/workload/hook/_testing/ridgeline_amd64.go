@@ -1,0 +1,3 @@
+package testing
+
+const rlProbeCycles, rlSpreadAdds = 12_000, 135

@@ -1,0 +1,4 @@
+package testing
+
+// The probe is longer here, since the timer may tick only every 42 ns.
+const rlProbeCycles, rlSpreadAdds = 31_500, 132

@@ -1,0 +1,36 @@
+#include "textflag.h"
+
+#define LINK ADD R0, R3
+#define EIGHT_LINKS LINK; LINK; LINK; LINK; LINK; LINK; LINK; LINK
+#define LINKS_64 EIGHT_LINKS; EIGHT_LINKS; EIGHT_LINKS; EIGHT_LINKS; EIGHT_LINKS; EIGHT_LINKS; EIGHT_LINKS; EIGHT_LINKS
+#define ROUND ADD R0, R3; ADD R0, R4; ADD R0, R5; ADD R0, R6; ADD R0, R7; ADD R0, R8; ADD R0, R9; ADD R0, R10; ADD R0, R11; ADD R0, R12; ADD R0, R13
+#define FOUR_ROUNDS ROUND; ROUND; ROUND; ROUND
+
+TEXT ·rlChain(SB), NOSPLIT, $0-8
+	MOVD steps+0(FP), R1
+	MOVD R1, R0
+	PCALIGN $64
+step:
+	LINKS_64
+	LINKS_64
+	SUBS $1, R1, R1
+	BNE step
+	RET
+
+TEXT ·rlSpread(SB), NOSPLIT, $0-8
+	MOVD steps+0(FP), R1
+	MOVD R1, R0
+	PCALIGN $64
+step:
+	FOUR_ROUNDS
+	FOUR_ROUNDS
+	FOUR_ROUNDS
+	SUBS $1, R1, R1
+	BNE step
+	RET
+
+// The write barrier is on exactly while the collector marks.
+TEXT ·rlMarking(SB), NOSPLIT, $0-1
+	MOVBU runtime·writeBarrier(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

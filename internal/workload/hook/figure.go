@@ -1,0 +1,105 @@
+package hook
+
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
+)
+
+// Figure is an iteration's cost in one process's quiet chunks.
+type Figure struct {
+	Cycles, Nanoseconds float64 // 0 if there were too few
+	Share               float64 // of the chunks
+
+	// lumps is how far the chunks' mean lies above their median, as a share of that.
+	lumps float64
+}
+
+// Quiet works the figure out, for cores of that width. It is from the median chunk, which interrupts do not move.
+//
+// Chunks in which the collector ran are never chosen or dropped by the probe, since its
+// worker may be the very sibling that the probe sees. They add what they cost beside the others.
+func (s *Series) Quiet(fullWidth float64) Figure {
+	probes := s.Probes()
+	var settled []chunk
+	for i := range quiet.Settled(probes, fullWidth) {
+		settled = append(settled, s.chunks[i])
+	}
+	f := Figure{Share: quiet.Share(probes, fullWidth)}
+	calm, rest := withoutCollector(settled), withoutCollector(s.chunks)
+	switch {
+	case len(calm) >= quiet.LeastChunks:
+		f.Cycles = medianCycles(calm)
+		f.lumps = meanCycles(calm)/f.Cycles - 1
+		f.Cycles *= max(1, meanNanos(withoutStalls(s.chunks))/meanNanos(withoutStalls(rest)))
+	case len(settled) >= quiet.LeastChunks && 2*len(rest) < len(s.chunks): // the collector hardly ever stops
+		f.Cycles, calm = meanCycles(withoutStalls(settled)), settled
+	default:
+		return f
+	}
+	f.Nanoseconds = f.Cycles * meanNanos(calm) / meanCycles(calm)
+	return f
+}
+
+// WithLumps gives one benchmark's figures back the costs that come only now and then, such as the
+// flush of a buffer. Those lift the mean chunk in every process, and the host's interrupts do so only in some.
+func WithLumps(figures []Figure) []Figure {
+	// Between these, the figures pass smoothly from the median to the mean.
+	const hosts, own = 0.06, 0.16
+	var lumps []float64
+	for _, f := range figures {
+		if f.Cycles > 0 {
+			lumps = append(lumps, f.lumps)
+		}
+	}
+	const leastProcesses = 3
+	if len(lumps) < leastProcesses {
+		return figures
+	}
+	weight := min(1, max(0, (stats.Quantile(lumps, 0.2)-hosts)/(own-hosts)))
+	figures = slices.Clone(figures)
+	for i, f := range figures {
+		figures[i].Cycles, figures[i].Nanoseconds = f.Cycles*(1+weight*f.lumps), f.Nanoseconds*(1+weight*f.lumps)
+	}
+	return figures
+}
+
+// withoutStalls cuts short the chunks in which the process was off its CPU for most of the time.
+// The host took it away then: a benchmark that waits has no quiet figure.
+func withoutStalls(chunks []chunk) []chunk {
+	chunks = slices.Clone(chunks)
+	for i, c := range chunks {
+		if 2*c.cpu < c.wall && c.cpu > 0 {
+			chunks[i].Nanoseconds *= c.cpu / c.wall
+		}
+	}
+	return chunks
+}
+
+func withoutCollector(chunks []chunk) []chunk {
+	return slices.DeleteFunc(slices.Clone(chunks), func(c chunk) bool { return c.collecting })
+}
+
+func sum(chunks []chunk, of func(chunk) float64) (total float64) {
+	for _, c := range chunks {
+		total += of(c)
+	}
+	return total
+}
+
+func iterations(chunks []chunk) float64 { return sum(chunks, func(c chunk) float64 { return c.Work }) }
+
+func meanCycles(chunks []chunk) float64 { return sum(chunks, chunk.Cycles) / iterations(chunks) }
+
+func meanNanos(chunks []chunk) float64 {
+	return sum(chunks, func(c chunk) float64 { return c.Nanoseconds }) / iterations(chunks)
+}
+
+func medianCycles(chunks []chunk) float64 {
+	cycles := make([]float64, len(chunks))
+	for i, c := range chunks {
+		cycles[i] = c.Cycles() / c.Work
+	}
+	return stats.Median(cycles)
+}
