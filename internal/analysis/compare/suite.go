@@ -33,12 +33,26 @@ func steadiness(name record.Name, unit record.Unit) int {
 }
 
 func (r *Row) steadiness() int {
-	if r.isQuiet() && slices.ContainsFunc(r.cases, func(c *profile.Case) bool {
-		return c != nil && (c.Quiet == nil || len(c.Quiet.Samples) < leastQuietSamples)
-	}) {
+	if r.isQuiet() && !r.hasEnoughQuiet() {
 		return 0
 	}
 	return steadiness(r.Case, record.Unit(r.Unit))
+}
+
+// hasEnoughQuiet lets a lone sample show that nothing changed. A falsely quiet one would hardly match the other side.
+func (r *Row) hasEnoughQuiet() bool {
+	isFew, agree := false, true
+	for side, c := range r.cases {
+		switch {
+		case c == nil:
+		case r.Cells[side] == nil:
+			return false
+		default:
+			isFew = isFew || len(r.Cells[side].Samples) < leastQuietSamples
+			agree = agree && math.Abs(relative(r.Cells[0].Median, r.Cells[side].Median)) <= r.Threshold
+		}
+	}
+	return !isFew || agree
 }
 
 func (r *Row) isQuiet() bool {

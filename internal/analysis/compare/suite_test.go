@@ -62,6 +62,7 @@ func TestASuiteCaseIsJudgedInItsSteadiestUnitAndMayDrift(t *testing.T) {
 		"a busier sibling":        {l1, usual, suiteRun{50, 100, 8, 0.1}, "quiet-B/cycle", compare.Unchanged},
 		"3% slower, but luckier":  {l1, usual, suiteRun{95, 97, 2, 0.9}, "quiet-B/cycle", compare.Regression},
 		"too few quiet samples":   {l1, usual, suiteRun{70, 50, 1, 0.1}, "B/cycle", compare.Unchanged},
+		"one that agrees":         {l1, usual, suiteRun{45, 100, 1, 0.1}, "quiet-B/cycle", compare.Unchanged},
 		"beyond any sibling":      {l1, usual, suiteRun{45, 0, 0, 0}, "B/cycle", compare.Regression},
 		"no probe on either side": {l1, released, suiteRun{85, 0, 0, -1}, "B/cycle", compare.Regression},
 		"a probe on one side":     {l1, released, suiteRun{80, 100, 8, 0.3}, "B/cycle", compare.Unchanged},
