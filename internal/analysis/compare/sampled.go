@@ -71,10 +71,10 @@ func (c *Comparison) hasEnoughQuiet(b benchmark, cycles *Row, needed int) bool {
 	const leastToClear = 4
 	fewest, lacksNone := math.MaxInt, true
 	for side, cell := range cycles.Cells {
-		switch any := b.cell(side); {
+		switch first := b.cell(side); {
 		case cell != nil:
-			fewest, lacksNone = min(fewest, len(cell.Samples)), lacksNone && len(cell.Samples) >= len(any.Samples)
-		case any != nil:
+			fewest, lacksNone = min(fewest, len(cell.Samples)), lacksNone && len(cell.Samples) >= len(first.Samples)
+		case first != nil:
 			return false
 		}
 	}

@@ -119,8 +119,8 @@ func hasGoFiles(dir string) bool {
 // inputsOf refuses a package that would not be built from this side's own files.
 func (s *side) inputsOf(ctx context.Context, pkg string) (in *inputs, err error) {
 	in = &inputs{isOwn: func(dir string) bool {
-		real, err := process.RealPath(dir)
-		return err == nil && isWithin(real, s.tree)
+		resolved, err := process.RealPath(dir)
+		return err == nil && isWithin(resolved, s.tree)
 	}}
 	if in.sources, err = s.packages[pkg].Sources(ctx); err != nil {
 		return nil, err

@@ -50,12 +50,13 @@ func (m made) series(t *testing.T) *Series {
 	return all["BenchmarkX"]
 }
 
-func when(test func(int) bool, yes, no float64) func(int) float64 {
+// when gives the chunks that pass a test another time than the steady one.
+func when(test func(int) bool, nanos float64) func(int) float64 {
 	return func(i int) float64 {
 		if test(i) {
-			return yes
+			return nanos
 		}
-		return no
+		return 100
 	}
 }
 
@@ -66,16 +67,16 @@ func TestQuietCycles(t *testing.T) {
 		want   float64
 	}{
 		"a steady benchmark":         {func(*made) {}, 200},
-		"a sibling":                  {func(m *made) { m.shared, m.nanos = firstHalf, when(firstHalf, 170, 100) }, 200},
+		"a sibling":                  {func(m *made) { m.shared, m.nanos = firstHalf, when(firstHalf, 170) }, 200},
 		"a sibling that never rests": {func(m *made) { m.shared = func(int) bool { return true } }, 0},
 		"a cost for each call":       {func(m *made) { m.fixed = 10_000 }, 200},
-		"interrupts":                 {func(m *made) { m.nanos = when(everyFifth, 110, 100) }, 200},
+		"interrupts":                 {func(m *made) { m.nanos = when(everyFifth, 110) }, 200},
 		"a cost now and then": {
-			func(m *made) { m.kind, m.nanos = inLoop, when(everyFifth, 600, 100) }, 400,
+			func(m *made) { m.kind, m.nanos = inLoop, when(everyFifth, 600) }, 400,
 		},
 		"a collector that is the sibling": {func(m *made) {
 			collects := func(i int) bool { return i%20 >= 15 }
-			m.kind, m.shared, m.collects, m.nanos = inLoop, collects, collects, when(collects, 180, 100)
+			m.kind, m.shared, m.collects, m.nanos = inLoop, collects, collects, when(collects, 180)
 		}, 240},
 		"a collector that never stops": {func(m *made) { m.collects = func(int) bool { return true } }, 200},
 	} {

@@ -59,15 +59,13 @@ func (s *Subject) listTogether(ctx context.Context, names []string, inseparable 
 	if err != nil {
 		return false, fmt.Errorf("the benchmarks of %s were still running: %w", s.ImportPath, err)
 	}
-	if l.failure != nil {
-		return false, nil
+	if s.together = l.run != nil; s.together {
+		for _, f := range l.functions {
+			f.whole = inseparable
+		}
+		s.adopt(l)
 	}
-	for _, f := range l.functions {
-		f.whole = inseparable
-	}
-	s.together = true
-	s.adopt(l)
-	return true, nil
+	return s.together, nil
 }
 
 // try runs the functions with the hook, and if they fail, without.
@@ -84,7 +82,7 @@ func (s *Subject) try(ctx context.Context, pattern string, names ...string) (lis
 		l.functions = append(l.functions, &function{name: name, uncut: uncut})
 	}
 	if failure, failed := errors.AsType[*gotest.Failure](err); failed {
-		l.failure, err = failure, nil
+		l.run, l.failure, err = nil, failure, nil
 	}
 	return l, err
 }
