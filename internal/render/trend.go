@@ -17,7 +17,10 @@ import (
 // Trend is the view of `ridgeline compare --trend`.
 func Trend(t *trend.Trend) *document.Document {
 	return &document.Document{
-		Title:    fmt.Sprintf("The trend of %s, %s to %s", wording.Count(len(t.Sides), "run"), wording.Run(t, 0), wording.Run(t, len(t.Sides)-1)),
+		Title: "The trend of " + wording.Count(len(t.Sides), "run"),
+		Lead: []document.Fact{
+			{Name: "first", Value: wording.Run(t, 0)}, {Name: "last", Value: wording.Run(t, len(t.Sides)-1)},
+		},
 		Summary:  wording.TrendSummary(t),
 		Warnings: wording.TrendWarnings(t),
 		Method: []string{

@@ -70,6 +70,7 @@ type Row struct {
 	Case       record.Name     `json:"-"`
 	cases      []*profile.Case // by side, for such a row
 	quietTime  *Row            // for a row of quiet cycles, if there is one
+	isBackstop bool            // it is a time whose quiet cycles are judged too
 	mayBeQuiet bool            // its benchmark was probed
 }
 

@@ -36,8 +36,11 @@ func (o *Outcome) ByBenchmark() (groups [][]Change) {
 		if !seen {
 			i, places[key{change.Title(), change.Side}], groups = len(groups), len(groups), append(groups, nil)
 		}
-		if !change.isTimed() || !slices.ContainsFunc(groups[i], Change.isTimed) {
+		switch timed := slices.IndexFunc(groups[i], Change.isTimed); {
+		case timed < 0 || !change.isTimed():
 			groups[i] = append(groups[i], change)
+		case change.isQuiet():
+			groups[i][timed] = change
 		}
 	}
 	rank := func(c Change) int { return slices.Index([]bool{c.isTimed(), c.Unit == record.AllocsUnit, true}, true) }

@@ -22,13 +22,25 @@ func Histories(sides []*Side, thresholds Thresholds, defaultThreshold float64) (
 		for _, row := range b.rows {
 			isOther := !row.Suite && !row.isTimed() && row.Better != "" &&
 				slices.ContainsFunc(row.Cells, func(cell *Cell) bool { return cell != nil && cell.Median != 0 })
-			if row == speed || isOther {
+			if row == speed || isOther || row.Unit == record.TimeUnit && row.outlasts(speed) {
 				row.Threshold = thresholds.of(row, defaultThreshold)
 				rows = append(rows, row)
 			}
 		}
 	}
 	return rows
+}
+
+// outlasts reports whether the row has two runs in a row that another lacks. The change
+// that costs a benchmark its quiet figures, such as a sleep, can show only in its time.
+func (r *Row) outlasts(other *Row) bool {
+	alone := func(side int) bool { return r.Cells[side] != nil && other.Cells[side] == nil }
+	for side := 1; other != nil && side < len(r.Cells); side++ {
+		if alone(side-1) && alone(side) {
+			return true
+		}
+	}
+	return false
 }
 
 // steadiest returns the best unit for a benchmark's speed that most of its runs have, or nil.

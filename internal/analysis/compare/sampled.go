@@ -59,6 +59,8 @@ func (c *Comparison) chooseTimes() {
 			switch {
 			case row == cycles:
 				row.Judged, row.quietTime = useQuiet, b.row(record.QuietTime)
+			case useQuiet && c.inTurn && row.Unit == record.TimeUnit:
+				row.isBackstop = true
 			case row.Unit == string(record.QuietTime), useQuiet && row.isTimed():
 				row.Judged = false
 			}
@@ -112,6 +114,10 @@ func (c Change) sampledDrift() float64 {
 	return min(mostDrift, max(sharedDrift, deliveredDrift(c)))
 }
 
+// backstopMargin is the least change of a time that counts although its quiet cycles are judged.
+// Pairs that ran back to back can show a cost that chunks are too short to meet.
+const backstopMargin = 0.10
+
 // isOpen reports whether more pairs could change the verdict.
 func (c Change) isOpen() bool {
 	const (
@@ -126,7 +132,10 @@ func (c Change) isOpen() bool {
 	looksFine := s.worsening < c.Threshold/2 && s.atBest < c.Threshold
 	switch {
 	case c.Verdict == Regression:
-		return s.samples < leastToConfirm || s.least <= c.Threshold
+		return s.samples < leastToConfirm || s.least <= max(c.Threshold, c.Drift)
+	case c.isBackstop:
+		const hint = 0.25
+		return s.worsening > max(c.Threshold, c.Drift) && s.atBest > c.Threshold && s.P <= hint
 	case -s.worsening > c.Threshold && c.Verdict != Improvement && s.samples < most:
 		return true
 	case s.most <= c.Threshold:

@@ -70,7 +70,8 @@ func TestTheSamplersTexts(t *testing.T) {
 		"it has begun to sleep":      {usual, with(usual, around(500), none), `1 regression .* ns/op \([^)]*\)\.$`},
 		"a plain time's drift":       {with(usual, around(100), none), with(usual, around(110), none), "passes"},
 		"the same in turn":           {with(paired, around(100), none), with(paired, around(110), none), "1 regression"},
-		"just under the threshold":   {paired, with(paired, around(120), around(312)), "passes"},
+		"just under the threshold":   {paired, with(paired, around(108), around(312)), "passes"},
+		"a cost that chunks miss":    {paired, with(paired, around(130), around(300)), "1 regression .* ns/op"},
 		"just over it":               {paired, with(paired, around(100), around(318)), "1 regression"},
 		"more unkind layouts": {
 			with(paired, around(100), layouts(300, under(4))), with(paired, around(100), layouts(300, under(30))), "passes",

@@ -70,7 +70,7 @@ func (c *Comparison) warnOfSuite() {
 		if change.changedMethod() {
 			remeasured = append(remeasured, change.Name)
 		}
-		if change.WithinDrift() && change.worse() > 0 {
+		if change.WithinDrift() && change.worse() > 0 && !change.isBackstop {
 			excused = append(excused, change.Name)
 		}
 	}

@@ -113,14 +113,16 @@ func (s *Series) fit(all int) {
 	}
 	logs := make([]float64, len(s.Points))
 	for i, p := range s.Points {
-		logs[i] = math.Log(p.Median + offset)
+		logs[i] = math.Log(max(p.Median+offset, min(offset, 1))) // a huge offset loses its 1
 	}
 	value := func(log float64) float64 {
+		// A count that never varied comes back whole.
 		const rounding = 1e-9
-		if v := math.Exp(log) - offset; math.Abs(v) > rounding*offset {
-			return v
+		v := math.Exp(log) - offset
+		if whole := math.Round(v); math.Abs(v-whole) <= rounding*(offset+math.Abs(v)) {
+			return whole + 0 // which turns -0 into 0
 		}
-		return 0
+		return v
 	}
 	segments := partition(logs, stats.Median(errors), all)
 	for i, segment := range segments {

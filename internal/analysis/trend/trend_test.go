@@ -100,6 +100,18 @@ func TestTheUnitsThatAreFollowed(t *testing.T) {
 	}
 }
 
+func TestAStepThatEndsTheQuietFiguresShowsInTheTime(t *testing.T) {
+	all := history(t, 40, func(run int) string {
+		if run >= 37 {
+			return "BenchmarkA 1 5000 ns/op\n"
+		}
+		return "BenchmarkA 1 100 ns/op 300 quiet-cycles/op\n"
+	})
+	if steps := all.Series[0].Steps; len(steps) != 1 || steps[0].Side != 37 {
+		t.Errorf("%s has the steps %v", all.Series[0].Unit, steps)
+	}
+}
+
 func TestAnyValuesGiveFiniteFits(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64Range(-1e90, 1e90), rapid.Just(0.0), rapid.Just(1.0)), 1, 25).Draw(r, "values")

@@ -100,6 +100,12 @@ func (n *notebook) open(length time.Duration) {
 	n.series, n.ghz = n.series[:0], n.ghz[:0]
 }
 
+func (n *notebook) addClock(p quiet.Probe) {
+	if p.GHzBefore > 0 {
+		n.ghz = append(n.ghz, p.GHzBefore)
+	}
+}
+
 // Measure runs the jobs together. Each warms up for at least warm, and keeps
 // running until the common window closes, so none ever has the machine to itself.
 func (t *Team) Measure(jobs []*Job, warm, length time.Duration) []Result {
@@ -167,10 +173,15 @@ func (j *Job) work(w *window, now timer, notes *notebook) float64 {
 			notes.series = append(notes.series,
 				quiet.Chunk{Before: last, After: probe, Work: done, Nanoseconds: float64(end - start)})
 		}
-		if probe.GHzBefore > 0 {
-			notes.ghz = append(notes.ghz, probe.GHzBefore)
-		}
+		notes.addClock(probe)
 		last, start = probe, now.read()
+	}
+	// The worker may have been off its CPU for the whole window, or interrupted in its only probe.
+	const retakes = 3
+	for range retakes {
+		if j.Clock != nil && len(notes.ghz) == 0 {
+			notes.addClock(j.probe(now.read, part))
+		}
 	}
 	if working == 0 {
 		return 0

@@ -64,10 +64,15 @@ func StepVerdict(s *trend.Series, step trend.Step) string {
 func History(t *trend.Trend, s *trend.Series) string {
 	var changes []string
 	for _, step := range s.Steps {
-		changes = append(changes, fmt.Sprintf("a step of %s at %s", Relative(step.Change()), ShortRun(t, step.Side)))
+		text := fmt.Sprintf("a step from %s to %s at %s", Short(step.From), Short(step.To), ShortRun(t, step.Side))
+		if len(step.Host) > 0 {
+			text += " (on a new host)"
+		}
+		changes = append(changes, text)
 	}
 	for _, d := range s.Drifts {
-		changes = append(changes, fmt.Sprintf("a drift of %s up to %s", Relative(d.Change()), ShortRun(t, d.LastSide)))
+		changes = append(changes,
+			fmt.Sprintf("a drift from %s to %s by %s", Short(d.From), Short(d.To), ShortRun(t, d.LastSide)))
 	}
 	if len(changes) == 0 {
 		return "Its " + s.Unit + " show no step and no drift."

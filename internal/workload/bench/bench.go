@@ -211,8 +211,13 @@ func (r *runner) write() error {
 	for _, s := range r.subjects {
 		body.Write(s.Text(0))
 		r.Failures = append(r.Failures, s.Failures...)
+		for _, name := range s.Lost {
+			r.Notes = append(r.Notes, record.Title(s.ImportPath, name)+
+				" is left out: it did not run under that name in every process.")
+		}
 		for _, plain := range s.Plain() {
-			r.Notes = append(r.Notes, fmt.Sprintf("%s has no quiet figure: %s.", record.Title(s.ImportPath, plain.Benchmark), plain.Reason))
+			r.Notes = append(r.Notes,
+				fmt.Sprintf("%s has no quiet figure: %s.", record.Title(s.ImportPath, plain.Benchmark), plain.Reason))
 		}
 	}
 	if body.Write(r.unbuilt); body.Len() == 0 {

@@ -88,6 +88,19 @@ func BenchmarkSecond(b *testing.B) { for range b.N { table[8]++ } }
 	}
 }
 
+func TestANameThatChangesIsLeftOutWithANote(t *testing.T) {
+	t.Parallel()
+	result, _ := sampleModule(t, Options{}, map[string]string{"m_test.go": `package m
+import ("fmt"; "os"; "testing")
+func BenchmarkSteady(b *testing.B) { for b.Loop() {} }
+func BenchmarkPid(b *testing.B) { b.Run(fmt.Sprint(os.Getpid()), BenchmarkSteady) }
+`})
+	if len(result.Failures) > 0 || bytes.Contains(result.Text, []byte("FAIL")) ||
+		!strings.Contains(strings.Join(result.Notes, " "), "in every process") {
+		t.Errorf("%v %q\n%s", result.Failures, result.Notes, result.Text)
+	}
+}
+
 func TestFailuresAreNamedAndTheRestIsKept(t *testing.T) {
 	t.Parallel()
 	result, got := sampleModule(t, Options{Packages: []string{"./..."}}, map[string]string{

@@ -78,22 +78,39 @@ func TestOnlySuspectsAreRechecked(t *testing.T) {
 	}
 }
 
+func TestARecheckKeepsTheSubBenchmarksThatASuspectNeeds(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+import "testing"
+func BenchmarkCodec(b *testing.B) {
+	size := 1.0
+	b.Run("encode", func(b *testing.B) { size = 1000; b.ReportMetric(5, "ns/op") })
+	b.Run("decode", func(b *testing.B) { b.ReportMetric(30+(size-1)*%v, "ns/op") })
+}`
+	dir := newRepository(t, map[string]string{"m_test.go": fmt.Sprintf(source, 1)},
+		map[string]string{"m_test.go": fmt.Sprintf(source, 1.5)})
+	options := optionsFor(dir)
+	options.Count = 5
+	expectAll(t, summary(t, options), "The gate fails", "decode went from 1029 to 1528")
+}
+
 func TestAPackageThatIsTheSameIsNotRun(t *testing.T) {
 	t.Parallel()
 	const code = "package m\n\nfunc Used() int { return 1 }\n"
-	test := strings.Replace(costing(map[string]int{"A": 1}), "{ b.", `{ _ = Used() + len("NOTES.md"); b.`, 1)
+	test := strings.Replace(costing(map[string]int{"A": 1}), "{ b.", `{ _ = Used() + len("NOTES.md"+"../corpus"); b.`, 1)
 	for what, c := range map[string]struct {
 		file, text string
 		runs       bool
 	}{
-		"nothing":             {"m.go", code, false},
-		"a comment":           {"m.go", "// Package m.\n//\n// More.\n" + code, false},
-		"prose":               {"README.md", "words", false},
-		"another package":     {"other/other.go", "package other\n", false},
-		"a directive":         {"m.go", strings.Replace(code, "func", "//go:noinline\nfunc", 1), true},
-		"test data":           {"testdata/input.go", "data", true},
-		"a file elsewhere":    {"data/input.json", "{}", true},
-		"prose that it names": {"NOTES.md", "words", true},
+		"nothing":                {"m.go", code, false},
+		"a comment":              {"m.go", "// Package m.\n//\n// More.\n" + code, false},
+		"prose":                  {"README.md", "words", false},
+		"another package":        {"other/other.go", "package other\n", false},
+		"a directive":            {"m.go", strings.Replace(code, "func", "//go:noinline\nfunc", 1), true},
+		"test data":              {"testdata/input.go", "data", true},
+		"a file elsewhere":       {"data/input.json", "{}", true},
+		"a folder that it names": {"corpus/x.md", "words", true},
+		"prose that it names":    {"NOTES.md", "words", true},
 	} {
 		options := optionsFor(newRepository(t, map[string]string{"m.go": code, "m_test.go": test}, map[string]string{c.file: c.text}))
 		ran := false

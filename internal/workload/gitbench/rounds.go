@@ -23,7 +23,7 @@ func (r *runner) measure(ctx context.Context) (*compare.Comparison, error) {
 	var lastRound time.Duration
 	for round := range r.Count + mostRechecks {
 		wanted, total := r.wanted(c)
-		if total == 0 && round > 0 {
+		if total == 0 && (round > 0 || len(r.pairs) == 0) {
 			break
 		}
 		left := sampler.Left(ctx, lastRound, r.Count-round, r.Count+mostRechecks-round)

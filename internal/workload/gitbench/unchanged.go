@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"debug/elf"
+	"go/ast"
+	"go/parser"
 	"go/scanner"
 	"go/token"
 	"os"
@@ -130,23 +132,45 @@ func (r *runner) changedFiles(ctx context.Context) ([]string, error) {
 	}), err
 }
 
-// mayRead reports whether the benchmarks may have any of the files as data. They can open any path, so
-// this lets only source code and prose pass, and only if those are not in testdata, nor named in the code.
+// mayRead reports whether the benchmarks may have any of the files as data. They can open any path, so this lets
+// only source code and prose pass: not in testdata, not if the code names it or its folder, and not if tests start programs.
 func (in *inputs) mayRead(files []string) bool {
-	var code []byte
+	if len(files) == 0 {
+		return false
+	}
+	named, startsPrograms := in.pathsNamed()
+	return startsPrograms || slices.ContainsFunc(files, func(file string) bool {
+		parts, extension := strings.Split(file, "/"), path.Ext(file)
+		isSource := slices.Contains([]string{".go", ".s", ".mod", ".sum", ".work"}, extension)
+		isProse := extension == ".md" || path.Base(file) == "LICENSE" || strings.HasPrefix(file, ".git")
+		isNamed := named["*"+extension] || slices.ContainsFunc(parts, func(part string) bool { return named[part] })
+		return !isSource && !isProse || slices.Contains(parts, "testdata") || isNamed
+	})
+}
+
+// pathsNamed returns each part of each string in this side's own code, but for its imports.
+func (in *inputs) pathsNamed() (named map[string]bool, startsPrograms bool) {
+	named = map[string]bool{}
 	for _, s := range in.sources {
-		for _, name := range s.GoFiles {
-			if text, _ := os.ReadFile(filepath.Join(s.Dir, name)); in.isOwn(s.Dir) && len(files) > 0 {
-				code = append(code, text...)
+		for i := 0; i < len(s.GoFiles) && in.isOwn(s.Dir); i++ {
+			file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(s.Dir, s.GoFiles[i]), nil, parser.SkipObjectResolution)
+			if err != nil {
+				continue // the go command's own main is not in the folder, and the build will name any other
 			}
+			ast.Inspect(file, func(node ast.Node) bool {
+				switch node := node.(type) {
+				case *ast.ImportSpec:
+					isTest := strings.HasSuffix(s.GoFiles[i], "_test.go")
+					startsPrograms = startsPrograms || isTest && node.Path.Value == `"os/exec"`
+					return false
+				case *ast.BasicLit:
+					for part := range strings.SplitSeq(strings.Trim(node.Value, "\"`"), "/") {
+						named[part] = true
+					}
+				}
+				return true
+			})
 		}
 	}
-	return slices.ContainsFunc(files, func(file string) bool {
-		name := path.Base(file)
-		isSource := slices.Contains([]string{".go", ".s", ".mod", ".sum", ".work"}, path.Ext(file))
-		isProse := path.Ext(file) == ".md" || name == "LICENSE" || strings.HasPrefix(file, ".git")
-		isNamed := slices.ContainsFunc([]string{name + `"`, name + "`", "*" + path.Ext(file) + `"`},
-			func(mention string) bool { return bytes.Contains(code, []byte(mention)) })
-		return !isSource && !isProse || slices.Contains(strings.Split(file, "/"), "testdata") || isNamed
-	})
+	return named, startsPrograms
 }

@@ -31,7 +31,7 @@ func (s *Series) Quiet(fullWidth float64) Figure {
 	switch {
 	case len(calm) >= quiet.LeastChunks:
 		f.Cycles = medianCycles(calm)
-		f.lumps = meanCycles(calm)/f.Cycles - 1
+		f.lumps = max(meanCycles(withoutStalls(calm))/f.Cycles-1, rareLumps(withoutStalls(rest)))
 		f.Cycles *= max(1, meanNanos(withoutStalls(s.chunks))/meanNanos(withoutStalls(rest)))
 	case len(settled) >= quiet.LeastChunks && 2*len(rest) < len(s.chunks): // the collector hardly ever stops
 		f.Cycles, calm = meanCycles(withoutStalls(settled)), settled
@@ -40,6 +40,20 @@ func (s *Series) Quiet(fullWidth float64) Figure {
 	}
 	f.Nanoseconds = f.Cycles * meanNanos(calm) / meanCycles(calm)
 	return f
+}
+
+// rareLumps returns what the chunks that no sibling could slow so much add to the others.
+// They may be too rare to be among the quiet ones, and too long for both their probes to be.
+func rareLumps(chunks []chunk) float64 {
+	const beyondAnySibling = 3
+	usual := medianNanos(chunks)
+	extra := sum(chunks, func(c chunk) float64 {
+		if c.Nanoseconds > beyondAnySibling*usual*c.Work {
+			return c.Nanoseconds - usual*c.Work
+		}
+		return 0
+	})
+	return extra / (meanNanos(chunks)*iterations(chunks) - extra)
 }
 
 // WithLumps gives one benchmark's figures back the costs that come only now and then, such as the
@@ -65,12 +79,12 @@ func WithLumps(figures []Figure) []Figure {
 	return figures
 }
 
-// withoutStalls cuts short the chunks in which the process was off its CPU for most of the time.
-// The host took it away then: a benchmark that waits has no quiet figure.
+// withoutStalls cuts short the chunks in which the process was off its CPU for a good part of the time.
+// Another process or the host had it then: a benchmark that waits has no quiet figure.
 func withoutStalls(chunks []chunk) []chunk {
 	chunks = slices.Clone(chunks)
 	for i, c := range chunks {
-		if 2*c.cpu < c.wall && c.cpu > 0 {
+		if c.cpu < leastBusy*c.wall && c.cpu > 0 {
 			chunks[i].Nanoseconds *= c.cpu / c.wall
 		}
 	}
@@ -102,4 +116,12 @@ func medianCycles(chunks []chunk) float64 {
 		cycles[i] = c.Cycles() / c.Work
 	}
 	return stats.Median(cycles)
+}
+
+func medianNanos(chunks []chunk) float64 {
+	nanos := make([]float64, len(chunks))
+	for i, c := range chunks {
+		nanos[i] = c.Nanoseconds / c.Work
+	}
+	return stats.Median(nanos)
 }

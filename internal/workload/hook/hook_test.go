@@ -17,6 +17,7 @@ type made struct {
 	fixed     float64                 // nanoseconds in each call
 	shared    func(chunk int) bool
 	collects  func(chunk int) bool
+	preempted func(chunk int) bool
 	busy      float64 // cores
 	schedules int
 	usual     float64
@@ -26,7 +27,7 @@ func steady() made {
 	never := func(int) bool { return false }
 	return made{
 		kind: inCalls, chunks: 100, ops: 1000, nanos: func(int) float64 { return 100 },
-		shared: never, collects: never, busy: 1, usual: 100,
+		shared: never, collects: never, preempted: never, busy: 1, usual: 100,
 	}
 }
 
@@ -41,7 +42,12 @@ func (m made) series(t *testing.T) *Series {
 			adds = 5
 		}
 		timed := m.fixed + float64(ops)*m.nanos(i)
-		text += fmt.Sprintf(" %d %f 2 %d 2 2 %[3]d 2 %[2]f %[4]f %d 0 %v\n", ops, timed, adds, timed*m.busy, m.schedules, m.collects(i))
+		cpu := timed * m.busy
+		if m.preempted(i) {
+			cpu = 100 * float64(ops)
+		}
+		text += fmt.Sprintf(" %d %f 2 %d 2 2 %[3]d 2 %[2]f %[4]f %d 0 %v\n",
+			ops, timed, adds, cpu, m.schedules, m.collects(i))
 	}
 	all, err := parse(text)
 	if err != nil {
@@ -74,6 +80,11 @@ func TestQuietCycles(t *testing.T) {
 		"a cost now and then": {
 			func(m *made) { m.kind, m.nanos = inLoop, when(everyFifth, 600) }, 400,
 		},
+		"a rare cost that the probe rejects": {func(m *made) {
+			rare := func(i int) bool { return i%40 == 30 }
+			m.kind, m.shared, m.nanos = inLoop, rare, when(rare, 1300)
+		}, 260},
+		"another process on the CPU": {func(m *made) { m.nanos, m.preempted = when(everyFifth, 900), everyFifth }, 200},
 		"a collector that is the sibling": {func(m *made) {
 			collects := func(i int) bool { return i%20 >= 15 }
 			m.kind, m.shared, m.collects, m.nanos = inLoop, collects, collects, when(collects, 180)
@@ -106,11 +117,11 @@ func TestWhyPlain(t *testing.T) {
 		"other goroutines": func(m *made) { m.schedules = 3 },
 		"or threads":       func(m *made) { m.busy = 2 },
 		"is timed too":     func(m *made) { m.fixed = 1e6 },
-		"depends on b.N":   func(m *made) { m.usual = 300 },
+		"depends on b.N":   func(m *made) { m.usual = 125 },
 	} {
 		odd := steady()
 		change(&odd)
-		if got := WhyPlain([]*Series{odd.series(t), odd.series(t)}); !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := WhyPlain(slices.Repeat([]*Series{odd.series(t)}, 4)); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		if got := WhyPlain([]*Series{odd.series(t), steady().series(t), steady().series(t)}); got != "" {

@@ -23,6 +23,13 @@ func WhyPlain(all []*Series) string {
 		}
 		return 3*passed > 2*len(all)
 	}
+	const dependsOnN = "its time per iteration depends on b.N"
+	// A sibling can double either time in one process, but not the same one in most of several.
+	const several = 4
+	alike := 2.5
+	if len(all) >= several {
+		alike = 1.15
+	}
 	for _, reason := range []struct {
 		test func(*Series) bool
 		text string
@@ -34,7 +41,8 @@ func WhyPlain(all []*Series) string {
 		{(*Series).waits, "it sleeps or waits"},
 		{(*Series).hasCompany, "it works with other goroutines or threads"},
 		{(*Series).timesItsSetUp, "its set-up is timed too; b.ResetTimer or b.Loop would leave that out"},
-		{(*Series).dependsOnN, "its time per iteration depends on b.N"},
+		{isSlowerInChunks(alike), dependsOnN},
+		{isFasterInChunks(alike), dependsOnN},
 	} {
 		if holds(reason.test) {
 			return reason.text
@@ -59,7 +67,10 @@ func busyCores(chunks []chunk) float64 {
 	return stats.Median(shares)
 }
 
-func (s *Series) waits() bool { return len(s.chunks) > 0 && busyCores(s.chunks) < 0.8 }
+// leastBusy is the share of a chunk for which a benchmark that never waits is on its CPU.
+const leastBusy = 0.8
+
+func (s *Series) waits() bool { return len(s.chunks) > 0 && busyCores(s.chunks) < leastBusy }
 
 func (s *Series) hasCompany() bool {
 	calm := withoutCollector(s.chunks)
@@ -96,12 +107,25 @@ const mostFixedShare = 0.25
 
 func (s *Series) timesItsSetUp() bool { return s.fixedShare > mostFixedShare }
 
-// dependsOnN allows for a sibling, and for the cold process that the usual run meets.
-func (s *Series) dependsOnN() bool {
-	const alike = 1.4
+// againstUsual returns the time of an iteration in chunks over that in the usual run, or 1 where those are the same run.
+func (s *Series) againstUsual() float64 {
 	if s.kind != inCalls || len(s.chunks) == 0 {
-		return false
+		return 1
 	}
-	ratio := meanNanos(s.chunks) / cmp.Or(s.usualNanos, 1)
-	return ratio > alike || ratio < 1/alike && !s.stopsItsTimer()
+	return meanNanos(withoutStalls(s.chunks)) / cmp.Or(s.usualNanos, 1)
+}
+
+func isSlowerInChunks(alike float64) func(*Series) bool {
+	return func(s *Series) bool { return s.againstUsual() > alike*alike }
+}
+
+// isFasterInChunks tells, among others, a cost that comes only after more iterations than a chunk has.
+func isFasterInChunks(alike float64) func(*Series) bool {
+	return func(s *Series) bool {
+		limit := 1 / alike
+		if len(withoutCollector(s.chunks)) < len(s.chunks) {
+			limit /= alike // the usual run pays for a heap that is still growing
+		}
+		return s.againstUsual() < limit && !s.stopsItsTimer()
+	}
 }

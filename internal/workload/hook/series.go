@@ -119,12 +119,8 @@ func (s *Series) IterationsIn(d time.Duration) int {
 	if len(s.chunks) < quiet.LeastChunks || s.fixedShare > mostFixedShare || meanNanos(s.chunks) < s.usualNanos/mostStall {
 		return 0
 	}
-	nanos := make([]float64, len(s.chunks))
-	for i, c := range s.chunks {
-		nanos[i] = c.Nanoseconds / c.Work
-	}
 	const most = 1e9 // as in package testing
-	return int(min(most, float64(d)/stats.Median(nanos)))
+	return int(min(most, float64(d)/medianNanos(s.chunks)))
 }
 
 // Probes returns the chunks, for a gauge.

@@ -18,6 +18,8 @@ import (
 type run struct {
 	*gotest.Result
 	chunks map[string]*hook.Series
+	// narrowed says that it left out some sub-benchmarks or functions that ran beside these at first.
+	narrowed bool
 }
 
 func (s *Subject) run(ctx context.Context, binary gotest.Binary, args []string,
@@ -50,6 +52,17 @@ func (r *run) line(name string) string {
 		}
 	}
 	return ""
+}
+
+// isUnlikeBefore reports whether a benchmark's time is further from its first than a sibling could make it.
+func (r *run) isUnlikeBefore(b *Benchmark) bool {
+	const alike = 2.5
+	series := r.Series(b.Name)
+	if series == nil || len(b.samples) == 0 || len(b.samples[0].nanos) == 0 || len(series.Values(record.TimeUnit)) == 0 {
+		return false
+	}
+	ratio := series.Values(record.TimeUnit)[0] / b.samples[0].nanos[0]
+	return r.narrowed && (ratio > alike || ratio < 1/alike)
 }
 
 // ownNames returns what testing may call a benchmark. Whether its name ends in
@@ -106,14 +119,22 @@ func (s *Subject) sampleBatch(ctx context.Context, batch []*Benchmark, round int
 		}
 		r, err = s.runBatch(limited, batch)
 	}
+	if err == nil && !functions[0].whole && slices.ContainsFunc(batch, r.isUnlikeBefore) {
+		// It may work on what the benchmarks before it leave, and those were left out this time.
+		for _, f := range functions {
+			f.whole = true
+		}
+		r, err = s.runBatch(limited, batch)
+	}
 	failure, failed := errors.AsType[*gotest.Failure](err)
 	switch took := time.Since(start); {
 	case failed:
 		s.fail(functions, failure)
 	case errors.Is(err, context.DeadlineExceeded) && took > hungFactor*usual+lateSlack:
 		s.fail(functions, &gotest.Failure{
-			Why:    "it hung, and was killed",
-			Output: fmt.Sprintf("a sample had taken %v, and now ran for %v", usual.Round(time.Millisecond), took.Round(time.Second)),
+			Why: "it hung, and was killed",
+			Output: fmt.Sprintf("a sample had taken %v, and now ran for %v",
+				usual.Round(time.Millisecond), took.Round(time.Second)),
 		})
 	case err != nil:
 		return err
@@ -144,14 +165,19 @@ func (s *Subject) runBatch(ctx context.Context, batch []*Benchmark) (*run, error
 	isAll := !slices.ContainsFunc(s.Benchmarks, func(b *Benchmark) bool {
 		return (s.together || b.function == f) && !slices.Contains(batch, b)
 	})
-	switch whole := f.whole || isAll || len(pattern) > longestPattern; {
+	whole := f.whole || isAll || len(pattern) > longestPattern
+	switch {
 	case whole && s.together:
 		pattern = s.lab.bench
 	case whole:
 		pattern = s.lab.pattern.Within(f.name)
 	}
 	args := append(gotest.Args(pattern, s.lab.sampleTime.String()), "-test.benchmem")
-	return s.run(ctx, s.current, args, iterations, hooked)
+	r, err := s.run(ctx, s.current, args, iterations, hooked)
+	if err == nil {
+		r.narrowed = !whole
+	}
+	return r, err
 }
 
 // suiteArgs pins the kernel, since a trial in each process would split the samples.
@@ -167,8 +193,9 @@ func (s *Subject) keep(b *Benchmark, r *run, round int) {
 		taken.nanos = series.Values(record.TimeUnit)
 	}
 	if taken.text == "" {
-		gap := benchtext.Gap{Package: s.ImportPath, Name: b.Name, Reason: "it ran at first, but gave no result alone or later"}
-		s.gaps, b.Failed = gap.AppendFailure(s.gaps), true
+		const why = "it ran at first, but gave no result later"
+		s.gaps = benchtext.Gap{Package: s.ImportPath, Name: b.Name, Reason: why}.AppendSkip(s.gaps)
+		s.Lost, b.Failed = append(s.Lost, b.Name), true
 		return
 	}
 	for _, name := range b.ownNames() {

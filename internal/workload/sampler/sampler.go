@@ -60,6 +60,8 @@ type Subject struct {
 	Benchmarks []*Benchmark
 	// Failures quotes each function that failed or hung. The others are sampled all the same.
 	Failures []error
+	// Lost names those that gave a result only when they were listed, as when a name holds a port.
+	Lost []string
 
 	lab *Lab
 	builds
