@@ -119,7 +119,7 @@ func (c *Comparison) decide(t Change, adjustedP float64, tests int) {
 	t.AdjustedP, t.Verdict = &adjustedP, t.verdict(adjustedP <= alpha)
 	least, cleared := leastP(len(t.Base().Samples), len(t.Samples)), false
 	if s := t.Shift; s != nil {
-		least, cleared = s.leastP, s.most <= t.Threshold || t.isBackstop && !t.isOpen()
+		least, cleared = s.leastP, s.most <= t.Threshold || c.inTurn && !t.isOpen()
 	}
 	if t.Verdict == Unchanged && !cleared && least*float64(tests) > alpha {
 		t.Verdict = TooFew

@@ -124,6 +124,7 @@ func (c Change) isOpen() bool {
 		leastToConfirm = 10 // layouts, so that a few unlucky ones are not blamed on the change
 		// Past these, a benchmark that looks fine is let go although its interval is still wide.
 		mostToClearQuiet, mostToClearPlain = 16, 12
+		mostToAwaitQuiet                   = 36
 	)
 	s, most := c.Shift, mostToClearPlain
 	if c.isQuiet() {
@@ -140,8 +141,11 @@ func (c Change) isOpen() bool {
 		return true
 	case s.most <= c.Threshold:
 		return false
-	case c.mayBeQuiet && c.isTimed() && !c.isQuiet(): // the core may yet become quiet
+	case c.mayBeQuiet && c.isTimed() && !c.isQuiet() && s.samples < mostToAwaitQuiet: // the core may yet become quiet
 		return true
+	}
+	if s.worsening <= 0 { // which is further from the threshold
+		most = most * 2 / 3
 	}
 	return s.samples < most || !looksFine
 }

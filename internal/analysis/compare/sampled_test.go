@@ -80,6 +80,9 @@ func TestTheSamplersTexts(t *testing.T) {
 			with(paired, around(100), layouts(300, under(21))), with(paired, around(100), layouts(324, under(19))), `1 regression .*\(\+7\.`,
 		},
 		"cleared by few lines": {sampled{inTurn, 4, around(100), around(300), 3}, sampled{inTurn, 4, around(100), around(300), 3}, "passes"},
+		"let go with a wide interval": {
+			sampled{inTurn, 16, around(100), layouts(300, under(8)), 3}, sampled{inTurn, 16, around(100), layouts(300, under(8)), 3}, "passes",
+		},
 		"out of time": {
 			sampled{strings.Replace(inTurn, "}", `,"cut_short":true}`, 1), 3, around(100), none, 3},
 			sampled{inTurn, 3, around(120), none, 3}, "cannot know.*--max-time ran out",

@@ -24,7 +24,7 @@ import (
 
 // Defaults. On a shared machine, many short samples see through noise better than a few long ones.
 const (
-	DefaultCount      = 6
+	DefaultCount      = 4
 	DefaultSampleTime = 10 * time.Millisecond
 	DefaultMaxTime    = 10 * time.Minute
 )

@@ -15,7 +15,7 @@ import (
 )
 
 // mostRechecks is the rounds, after the first ones, that a benchmark can take while it is still in doubt.
-const mostRechecks = 42
+const mostRechecks = 44
 
 // measure takes rounds until every benchmark is decided, and returns the comparison of all their samples.
 func (r *runner) measure(ctx context.Context) (*compare.Comparison, error) {

@@ -33,7 +33,7 @@ func patches() []patch {
 		{"runtime.GC()", "if !rl.cutting { %s }", 1},
 		{"runtime.ReadMemStats(&memStats)", "if !rl.cutting { %s }", 3},
 		{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
-		{"b.benchFunc(b)", "%s; rlReturned(b)", 1},
+		{"b.benchFunc(b)", "rlCall(b) // %s", 1},
 		{"func (b *B) launch() {", "%s rlLaunching(b);", 1},
 		{"b.result = BenchmarkResult{b.N, b.duration, b.bytes, b.netAllocs, b.netBytes, b.extra}", "%s; rlLaunched(b)", 1},
 		{"more = b.stopOrScaleBLoop()", "more = rlNextChunk(b) // %s", 1},

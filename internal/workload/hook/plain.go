@@ -55,7 +55,10 @@ func is(k kind) func(*Series) bool { return func(s *Series) bool { return s.kind
 
 func (s *Series) isLong() bool { return s.kind == long }
 
-func (s *Series) hasFewChunks() bool { return s.kind == inCalls && len(s.chunks) < 2*quiet.LeastChunks }
+// hasFewChunks holds for a long one too, since iterations near that limit fall on either side of it.
+func (s *Series) hasFewChunks() bool {
+	return s.isLong() || s.kind == inCalls && len(s.chunks) < 2*quiet.LeastChunks
+}
 
 // busyCores is the process's CPU time over the time that passed. The median
 // leaves out the collector, and the moments when the host took the CPU away.

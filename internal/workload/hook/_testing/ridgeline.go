@@ -55,6 +55,9 @@ var rl struct {
 	parallel *B
 
 	stretch, settled int // quiet chunks in a row, and those so far that had such neighbours
+	waited           int // chunks since the last quiet one or the last move
+
+	setUp time.Duration // the least that a call of the latest function has spent with the timer off
 
 	cutting bool // a b.N function is being called for one chunk
 	starts  int  // of the timer, in this chunk
@@ -132,7 +135,9 @@ func (m *rlMark) isQuiet() bool {
 	return same(m.ghzBefore, m.ghzAfter) && same(m.adds/m.ghzAfter, rl.width)
 }
 
-func rlBegin(b *B) { rl.b, rl.count, rl.starts, rl.stretch, rl.settled = b, 0, 0, 0, 0 }
+func rlBegin(b *B) {
+	rl.b, rl.count, rl.starts, rl.stretch, rl.settled, rl.waited = b, 0, 0, 0, 0, rlLeastChunks
+}
 
 func rlEndChunk(ops uint64, timed time.Duration) rlChunk {
 	c := rlChunk{rl.last, rlTakeMark(), ops, timed, rl.starts}
@@ -143,14 +148,22 @@ func rlEndChunk(ops uint64, timed time.Duration) rlChunk {
 	if rl.stretch++; !c.before.isQuiet() || !c.after.isQuiet() {
 		rl.stretch = 0
 	} else if rl.stretch >= 3 {
-		rl.settled++
+		rl.settled, rl.waited = rl.settled+1, 0
 	}
 	return c
 }
 
-// rlAwaitsQuiet reports whether a sample that has taken that long should go on for the sake of quiet chunks.
+// rlAwaitsQuiet reports whether a sample that has taken that long should go on for the sake
+// of quiet chunks. While it does, it tries another CPU now and then.
 func rlAwaitsQuiet(took time.Duration) bool {
-	return rl.width > 0 && rl.settled < rlQuietChunks && took < rlQuietPatience*benchTime.d
+	if rl.width == 0 || rl.settled >= rlQuietChunks || took >= rlQuietPatience*benchTime.d {
+		return false
+	}
+	if rl.waited++; rl.waited > rlLeastChunks && rl.stretch == 0 {
+		rlMove()
+		rl.waited, rl.last = 0, rlTakeMark()
+	}
+	return true
 }
 
 // rlNextChunk stands in for stopOrScaleBLoop. The timer stands still while it probes.
@@ -231,7 +244,10 @@ func rlLaunched(b *B) {
 func rlCallInChunks(b *B) {
 	perOp := max(0.1, float64(b.duration)/float64(b.N))
 	iterationsIn := func(d time.Duration) int { return max(1, int(float64(d)/perOp)) }
-	rlBegin(b)
+	allowed := rlPatience*benchTime.d + rlLeastChunks*rlLongest
+	if rlBegin(b); rl.setUp > 2*allowed/rlLeastChunks {
+		return
+	}
 	rl.cutting = true
 	defer func() { rl.cutting = false }()
 	b.extra = nil // the result keeps the usual run's
@@ -243,7 +259,6 @@ func rlCallInChunks(b *B) {
 	}
 	// keepsPace gives up early on a set-up that would leave too few chunks, but not for one bad moment of the host.
 	keepsPace := func() bool {
-		allowed := rlPatience*benchTime.d + rlLeastChunks*rlLongest
 		return rlNow()-start < allowed*time.Duration(min(rl.count+rlLeastChunks/2, rlLeastChunks))/rlLeastChunks
 	}
 
@@ -283,8 +298,17 @@ func rlStarting(b *B) {
 	}
 }
 
-func rlReturned(b *B) {
+// rlCall calls the benchmark's function.
+func rlCall(b *B) {
+	if !rlApplies(b) {
+		b.benchFunc(b)
+		return
+	}
+	entered, isFirst := rlNow(), b.previousN == 0
+	b.benchFunc(b)
 	if rl.cutting && b == rl.b {
 		rlEndChunk(uint64(b.N), b.Elapsed())
+	} else if untimed := rlNow() - entered - b.Elapsed(); isFirst || untimed < rl.setUp {
+		rl.setUp = untimed
 	}
 }

@@ -1,3 +1,5 @@
 package testing
 
 const rlProbeCycles, rlSpreadAdds = 12_000, 135
+
+const rlLinuxGetCPU = 309
