@@ -113,3 +113,17 @@ func FuzzAnInputGivenTwiceCountsOnce(f *testing.F) {
 		}
 	})
 }
+
+func TestAnIncidentalRunNeverDescribesOrRefusesAnotherHost(t *testing.T) {
+	incidental := func(processor string) []byte {
+		return bytes.Replace(runText(1), []byte(`"options":{`),
+			fmt.Appendf(nil, `"processor":%q,"options":{"incidental":true,`, processor), 1)
+	}
+	for processor, want := range map[string]int{"": 12, "another": 6} {
+		p := merged(t, incidental(processor), runText(0))
+		leftOut := strings.Contains(strings.Join(p.Warnings, " "), "from another host")
+		if p.Metadata.Timestamp != 1 || len(p.Clock["single"].Samples) != want || leftOut != (want == 6) {
+			t.Errorf("%q: got %+v, with warnings %q", processor, p.Clock["single"], p.Warnings)
+		}
+	}
+}

@@ -42,7 +42,8 @@ func TestQuietFiguresAreFromTheSamplesThatHaveThem(t *testing.T) {
 func TestQuietFiguresThatARunTakesBackAreLeftOut(t *testing.T) {
 	p := readText(t, readL1+"150 GB/s 160 quiet-GB/s 1 quiet-share\n"+`# ridgeline {"version":1,"not_quiet":true}`+"\n"+
 		readL1+"120 GB/s 192 quiet-GB/s 0.5 quiet-share\n")
-	if read := p.Memory[roofline.L1][roofline.Single].Read; read.Quiet.Median != 192 || read.Quiet.Share != 0.25 || read.Median != 135 {
+	if read := p.Memory[roofline.L1][roofline.Single].Read; read.Quiet.Median != 192 ||
+		read.Quiet.Share != 0.25 || read.Median != 135 {
 		t.Errorf("got %+v beside %v", read.Quiet, read.Summary)
 	}
 }

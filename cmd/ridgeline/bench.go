@@ -21,9 +21,11 @@ func benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench [PKG...]",
 		Short: "Run Go benchmarks so that their numbers repeat on a shared machine",
-		Long: "Stand in for `go test -bench`, with no change to your code. Each result line comes from another process and\n" +
+		Long: "Stand in for `go test -bench`, with no change to your code. " +
+			"Each result line comes from another process and\n" +
 			"link layout, and has the cycles of an iteration in the moments when the core ran nothing else.",
-		Example: "  ridgeline bench -o old.txt ./...\n  ridgeline bench -o new.txt ./...\n  ridgeline compare --gate old.txt new.txt",
+		Example: "  ridgeline bench -o old.txt ./...\n  ridgeline bench -o new.txt ./...\n" +
+			"  ridgeline compare --gate old.txt new.txt",
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Bench, "bench", ".", "run the benchmarks that match `RE`")

@@ -21,7 +21,8 @@ func BenchmarkTrend(b *testing.B) {
 			if run > 7*(i/lines) {
 				cycles *= 1.05
 			}
-			text = fmt.Appendf(text, "BenchmarkB%d-2 1000 %.1f ns/op 64 B/op 1 allocs/op %.2f quiet-cycles/op %.2f quiet-ns/op 0.5 quiet-share\n",
+			text = fmt.Appendf(text, "BenchmarkB%d-2 1000 %.1f ns/op 64 B/op 1 allocs/op "+
+				"%.2f quiet-cycles/op %.2f quiet-ns/op 0.5 quiet-share\n",
 				i/lines, cycles/2, cycles, cycles/3)
 		}
 		paths = append(paths, filepath.Join(dir, fmt.Sprintf("%04d.txt", run)))
@@ -32,7 +33,8 @@ func BenchmarkTrend(b *testing.B) {
 	for _, format := range []string{"text", "json", "html"} {
 		b.Run(format, func(b *testing.B) {
 			for b.Loop() {
-				if execute(append([]string{"compare", "--trend", "--format", format}, paths...), nil, io.Discard, b.Output()) != 0 {
+				if execute(append([]string{"compare", "--trend", "--format", format}, paths...),
+					nil, io.Discard, b.Output()) != 0 {
 					b.FailNow()
 				}
 			}

@@ -40,7 +40,7 @@ func (c *Controls) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.suffix = procsSuffix()
+	plan.incidental, c.suffix = true, procsSuffix()
 	if c.session, err = Open(ctx, plan, c.out); err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ type Plan struct {
 	Skipped  []record.Skip
 	Warnings []string
 
-	declared *topology.Host
+	declared   *topology.Host
+	incidental bool // as in record.Options
 }
 
 type planner struct {

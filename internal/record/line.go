@@ -75,6 +75,8 @@ type Options struct {
 	Latency     bool             `json:"latency"`
 	Caches      map[string]int64 `json:"cache_overrides,omitempty"`
 	Kernels     []string         `json:"kernel_pins,omitempty"`
+	// Incidental marks the few cases that were measured for the sake of the user's benchmarks.
+	Incidental bool `json:"incidental,omitempty"`
 }
 
 // Topology sums up the machine's online CPUs, and this process's part of them.

@@ -98,7 +98,8 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 			tables = append(tables, byTitle[title])
 		}
 		if change.Shift != nil {
-			byTitle[title].Note = "A judged change is the median change between a sample of each side, which a few odd layouts cannot move."
+			byTitle[title].Note = "A judged change is the median change between a sample of each side, " +
+				"which a few odd layouts cannot move."
 		}
 		old := change.Base()
 		byTitle[title].Add(change.Name, change.Unit, wording.Number(old.Median), wording.Spread(&old.Summary),

@@ -119,7 +119,8 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")
 	}
 	if slices.ContainsFunc(c.Lines, func(line chart.Line) bool { return line.Width == deliveredWidth }) {
-		figure.Notes = append(figure.Notes, "Thin lines and figures in brackets are delivered. The rest are quiet where they can be.")
+		figure.Notes = append(figure.Notes,
+			"Thin lines and figures in brackets are delivered. The rest are quiet where they can be.")
 	}
 	figure.Panels = []chart.Panel{&c.XY}
 	return view

@@ -103,7 +103,8 @@ func (f figures) headlines() (headlines []document.Headline) {
 		h := document.Headline{Label: label, Unit: string(name.Unit())}
 		switch {
 		case one != nil && one.Quiet != nil:
-			h.Value, h.Detail = wording.Short(one.Quiet.Median), "on one quiet core; "+wording.Short(one.Median)+" delivered"
+			h.Value = wording.Short(one.Quiet.Median)
+			h.Detail = "on one quiet core; " + wording.Short(one.Median) + " delivered"
 			if all != nil {
 				h.Detail += ", and " + wording.Short(all.Median) + " on all"
 			}

@@ -24,7 +24,8 @@ func Trend(t *trend.Trend) *document.Document {
 		Summary:  wording.TrendSummary(t),
 		Warnings: wording.TrendWarnings(t),
 		Method: []string{
-			"Each point is one run's median. Flat and sloping lines are fitted to them, and each must explain far more than the noise " +
+			"Each point is one run's median. Flat and sloping lines are fitted to them, " +
+				"and each must explain far more than the noise " +
 				"between neighbouring runs could. A step is a jump between two lines, and a drift is a slope. " +
 				"One or two odd runs are no step, so the newest run shows one only once another has followed it.",
 		},
@@ -65,7 +66,8 @@ func driftTable(t *trend.Trend) *document.Table {
 	for _, s := range t.Series {
 		for _, d := range s.Drifts {
 			table.Add(wording.Run(t, d.FirstSide), wording.Run(t, d.LastSide), s.Title(), s.Unit,
-				wording.Short(d.From), wording.Short(d.To), wording.Relative(d.Change()), wording.BetterOrWorse(s.Better, d.From, d.To))
+				wording.Short(d.From), wording.Short(d.To), wording.Relative(d.Change()),
+				wording.BetterOrWorse(s.Better, d.From, d.To))
 		}
 	}
 	return table

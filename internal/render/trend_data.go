@@ -95,7 +95,8 @@ func trendRecords(t *trend.Trend, add func(...document.Field)) {
 		for _, p := range s.Points {
 			var step, host, drift document.Field
 			if i := slices.IndexFunc(s.Steps, func(step trend.Step) bool { return step.Side == p.Side }); i >= 0 {
-				step, host = document.Optional(finite(s.Steps[i].Change())), document.Text(wording.HostFacts(s.Steps[i].Host))
+				step = document.Optional(finite(s.Steps[i].Change()))
+				host = document.Text(wording.HostFacts(s.Steps[i].Host))
 			}
 			if i := slices.IndexFunc(s.Drifts, func(d trend.Drift) bool { return d.LastSide == p.Side }); i >= 0 {
 				drift = document.Optional(finite(s.Drifts[i].Change()))

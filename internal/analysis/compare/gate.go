@@ -24,7 +24,8 @@ type Outcome struct {
 	Obstacles   []Obstacle
 }
 
-// ByBenchmark returns each regressed benchmark's changes: one for its time, however many units show that, and then the others.
+// ByBenchmark returns each regressed benchmark's changes: one for its time,
+// however many units show that, and then the others.
 func (o *Outcome) ByBenchmark() (groups [][]Change) {
 	type key struct {
 		title string

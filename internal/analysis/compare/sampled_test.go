@@ -62,8 +62,9 @@ func TestTheSamplersTexts(t *testing.T) {
 		before, after sampled
 		want          string
 	}{
-		"a busier host":              {usual, with(usual, around(150), around(300)), "passes"},
-		"slower on a calmer one":     {usual, with(usual, around(90), around(330)), "1 regression .* from 301.* to 331.* quiet-cycles/op"},
+		"a busier host": {usual, with(usual, around(150), around(300)), "passes"},
+		"slower on a calmer one": {usual, with(usual, around(90), around(330)),
+			"1 regression .* from 301.* to 331.* quiet-cycles/op"},
 		"RAM on a faster clock":      {usual, sampled{fromBench, 12, around(100), around(330), 3.3}, "passes"},
 		"code on a slower clock":     {usual, sampled{fromBench, 12, around(111), around(300), 2.7}, "passes"},
 		"slower at RAM all the same": {usual, sampled{fromBench, 12, around(120), around(396), 3.3}, "1 regression"},
@@ -77,11 +78,14 @@ func TestTheSamplersTexts(t *testing.T) {
 			with(paired, around(100), layouts(300, under(4))), with(paired, around(100), layouts(300, under(30))), "passes",
 		},
 		"slower in two groups of layouts": {
-			with(paired, around(100), layouts(300, under(21))), with(paired, around(100), layouts(324, under(19))), `1 regression .*\(\+7\.`,
+			with(paired, around(100), layouts(300, under(21))), with(paired, around(100), layouts(324, under(19))),
+			`1 regression .*\(\+7\.`,
 		},
-		"cleared by few lines": {sampled{inTurn, 4, around(100), around(300), 3}, sampled{inTurn, 4, around(100), around(300), 3}, "passes"},
+		"cleared by few lines": {sampled{inTurn, 4, around(100), around(300), 3},
+			sampled{inTurn, 4, around(100), around(300), 3}, "passes"},
 		"let go with a wide interval": {
-			sampled{inTurn, 16, around(100), layouts(300, under(8)), 3}, sampled{inTurn, 16, around(100), layouts(300, under(8)), 3}, "passes",
+			sampled{inTurn, 16, around(100), layouts(300, under(8)), 3},
+			sampled{inTurn, 16, around(100), layouts(300, under(8)), 3}, "passes",
 		},
 		"out of time": {
 			sampled{strings.Replace(inTurn, "}", `,"cut_short":true}`, 1), 3, around(100), none, 3},

@@ -105,7 +105,8 @@ func (c Change) drift() float64 {
 	return drift
 }
 
-// deliveredDrift allows for a run's conditions to settle anywhere in the range that its samples wander over, and a little beyond.
+// deliveredDrift allows for a run's conditions to settle anywhere in the range
+// that its samples wander over, and a little beyond.
 func deliveredDrift(c Change) float64 {
 	const beyond = 1.25
 	return beyond * max(wander(c.Base().Samples), wander(c.Samples))

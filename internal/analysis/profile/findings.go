@@ -41,6 +41,11 @@ type (
 		warning
 		Source string
 	}
+	// OtherHostLeftOut is an input whose incidental run is of another host than the profile's.
+	OtherHostLeftOut struct {
+		warning
+		Source string
+	}
 	// SamplesLeftOut is a benchmark that has a figure, but did not run every time.
 	SamplesLeftOut struct {
 		warning

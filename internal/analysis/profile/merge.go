@@ -12,12 +12,15 @@ import (
 func Merge(inputs []*Input) (*Profile, error) {
 	p := &Profile{byName: map[record.Name]*Case{}}
 	inputs = p.withoutRepeats(inputs)
-	var described, bare []*Run
+	var described, bare, incidental []*Run
 	for _, in := range inputs {
 		for _, r := range in.Runs {
-			if r.hasFacts() {
+			switch {
+			case r.Options.Incidental:
+				incidental = append(incidental, r)
+			case r.hasFacts():
 				described = append(described, r)
-			} else {
+			default:
 				bare = append(bare, r)
 			}
 		}
@@ -25,7 +28,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 	}
 	p.Benchmarks = poolBenchmarks(inputs)
 	// Runs with host facts come first, so that they describe the host.
-	switch runs := slices.Concat(described, bare); {
+	switch runs := p.withIncidental(slices.Concat(described, bare), incidental); {
 	case len(runs) > 0:
 		if err := p.mergeRuns(runs); err != nil {
 			return nil, err
@@ -40,6 +43,18 @@ func Merge(inputs []*Input) (*Profile, error) {
 	p.findSiblings()
 	p.findWarnings()
 	return p, nil
+}
+
+// withIncidental adds those of the same host. The others are no reason to refuse the benchmarks that they came with.
+func (p *Profile) withIncidental(runs, incidental []*Run) []*Run {
+	for _, r := range incidental {
+		if len(runs) > 0 && checkSameHost(runs[0], r) != nil {
+			p.Diagnostics.note(OtherHostLeftOut{Source: r.Source})
+			continue
+		}
+		runs = append(runs, r)
+	}
+	return runs
 }
 
 func (p *Profile) mergeRuns(runs []*Run) error {

@@ -118,12 +118,6 @@ func (p *Profile) Assume(rule workrule.Rule) {
 	}
 }
 
-// HasOnlyControls reports whether the suite's cases are just the few that the sampler takes beside other benchmarks.
-func (p *Profile) HasOnlyControls() bool {
-	return len(p.Diagnostics.Samplings) > 0 && len(p.Benchmarks) > 0 && len(p.Cases) > 0 &&
-		!slices.ContainsFunc(p.Cases, func(c *Case) bool { return c.Name.Mode == record.Write })
-}
-
 // Find returns a case's figure, or nil.
 func (p *Profile) Find(name record.Name) *Case { return p.byName[name] }
 

@@ -79,7 +79,8 @@ func (r *Run) without(others []*Run) *Run {
 
 // without matches whole samples, since a value alone can repeat by chance.
 func (s Series) without(other Series) Series {
-	delivered := minus([3][]float64{s.Main, s.Second, s.QuietShares}, [3][]float64{other.Main, other.Second, other.QuietShares})
+	delivered := minus([3][]float64{s.Main, s.Second, s.QuietShares},
+		[3][]float64{other.Main, other.Second, other.QuietShares})
 	quiet := minus([3][]float64{s.Quiet, s.QuietPerCycle}, [3][]float64{other.Quiet, other.QuietPerCycle})
 	return Series{
 		Main: delivered[0], Second: delivered[1], QuietShares: delivered[2], Quiet: quiet[0], QuietPerCycle: quiet[1],

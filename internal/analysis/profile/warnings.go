@@ -26,7 +26,7 @@ func (p *Profile) findWarnings() {
 		p.warnOfSkips()
 		return
 	}
-	if p.HasOnlyControls() {
+	if p.Options.Incidental {
 		p.warn(OnlyControls{})
 		p.warnOfSkips()
 		return

@@ -18,7 +18,8 @@ import (
 func history(t testing.TB, runs int, text func(run int) string) *trend.Trend {
 	var sides []*compare.Side
 	for run := range runs {
-		sides = append(sides, &compare.Side{Label: fmt.Sprint(run), Result: synthetic.Analyse(t, []byte(text(run)+"PASS\n"))})
+		sides = append(sides,
+			&compare.Side{Label: fmt.Sprint(run), Result: synthetic.Analyse(t, []byte(text(run)+"PASS\n"))})
 	}
 	return trend.New(sides, nil)
 }
@@ -80,7 +81,8 @@ func TestAStepWithANewHostIsMarked(t *testing.T) {
 	series := history(t, 30, func(run int) string {
 		return fmt.Sprintf("cpu: model %d\nBenchmarkA 1 %d ns/op\n", run/20, 100+10*(run/10))
 	}).Series[0]
-	if got := fmt.Sprint(series.Steps[0].Side, series.Steps[0].Host, series.Steps[1].Side, series.Steps[1].Host); got != "10 [] 20 [processor]" {
+	if got := fmt.Sprint(series.Steps[0].Side, series.Steps[0].Host,
+		series.Steps[1].Side, series.Steps[1].Host); got != "10 [] 20 [processor]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -114,8 +116,10 @@ func TestAStepThatEndsTheQuietFiguresShowsInTheTime(t *testing.T) {
 
 func TestAnyValuesGiveFiniteFits(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64Range(-1e90, 1e90), rapid.Just(0.0), rapid.Just(1.0)), 1, 25).Draw(r, "values")
-		all := history(t, len(values), func(run int) string { return fmt.Sprintf("BenchmarkA 1 1 ns/op %v B/op\n", values[run]) })
+		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64Range(-1e90, 1e90), rapid.Just(0.0), rapid.Just(1.0)),
+			1, 25).Draw(r, "values")
+		all := history(t, len(values),
+			func(run int) string { return fmt.Sprintf("BenchmarkA 1 1 ns/op %v B/op\n", values[run]) })
 		for _, s := range all.Series {
 			for _, p := range s.Points {
 				if math.IsNaN(p.Fitted) || math.IsInf(p.Fitted, 0) {

@@ -60,7 +60,8 @@ func (h *harness) do(ctx context.Context, dir string, args ...string) (string, e
 }
 
 func (h *harness) commitAll(ctx context.Context, dir string) error {
-	for _, args := range []string{"init -q", "add .", "-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base"} {
+	for _, args := range []string{"init -q", "add .",
+		"-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base"} {
 		if _, err := h.do(ctx, dir, strings.Fields("git "+args)...); err != nil {
 			return err
 		}

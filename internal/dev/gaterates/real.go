@@ -57,7 +57,8 @@ func (h *harness) realCode(ctx context.Context) error {
 		(took / time.Duration(h.runs)).Round(time.Second), h.runs)
 	printRanges("`bench`, quiet-cycles/op", cycles)
 	printRanges("`go test`, ns/op", times)
-	fmt.Println("\n| two files of the same code | ordered pairs | gate fails | benchstat sees a slowdown |\n|---|--:|--:|--:|")
+	fmt.Println("\n| two files of the same code | ordered pairs | gate fails | benchstat sees a slowdown |\n" +
+		"|---|--:|--:|--:|")
 	printAlarms("`bench`", sampled)
 	printAlarms("`go test`", plain)
 	return printTrends(cycles)

@@ -39,7 +39,8 @@ func (h *harness) newSubject(ctx context.Context) (dir string, err error) {
 	if dir, err = os.MkdirTemp(h.scratch.Dir, "subject"); err != nil {
 		return "", err
 	}
-	err = errors.Join(write(dir, subject), os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module subject\n\ngo 1.26\n"), 0o666))
+	err = errors.Join(write(dir, subject),
+		os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module subject\n\ngo 1.26\n"), 0o666))
 	return dir, errors.Join(err, h.commitAll(ctx, dir))
 }
 
@@ -103,13 +104,15 @@ func (h *harness) twoCommits(ctx context.Context) error {
 			return err
 		}
 		start := time.Now()
-		c, err := gitbench.Run(ctx, gitbench.Options{Dir: dir, Range: "HEAD", Thresholds: thresholds("2%"), Progress: func(string) {}})
+		c, err := gitbench.Run(ctx,
+			gitbench.Options{Dir: dir, Range: "HEAD", Thresholds: thresholds("2%"), Progress: func(string) {}})
 		if err != nil {
 			return err
 		}
 		seconds = append(seconds, time.Since(start).Seconds())
 		usual, tight := judge(c.Sides[0].Result, c.Sides[1].Result, "5%"), judge(c.Sides[0].Result, c.Sides[1].Result, "2%")
-		fmt.Fprintf(os.Stderr, "--git, run %d of %d in %.0f s, %q slowed: flagged %q\n", trial+1, total, seconds[trial], name, tight.gate)
+		fmt.Fprintf(os.Stderr, "--git, run %d of %d in %.0f s, %q slowed: flagged %q\n",
+			trial+1, total, seconds[trial], name, tight.gate)
 		for way, flagged := range [][]string{usual.gate, tight.gate, tight.benchstat} {
 			failed := len(flagged) > 0 || way == 0 && !usual.passes || way == 1 && !tight.passes
 			if name == "" && failed {
@@ -119,7 +122,8 @@ func (h *harness) twoCommits(ctx context.Context) error {
 			}
 		}
 	}
-	fmt.Printf("| `--git --gate` | false alarms in %d | 3%% slowdowns caught, of %d |\n|---|--:|--:|\n", h.harmless, h.slowed)
+	fmt.Printf("| `--git --gate` | false alarms in %d | 3%% slowdowns caught, of %d |\n|---|--:|--:|\n",
+		h.harmless, h.slowed)
 	for way, name := range []string{"at 5%", "at 2%", "benchstat on the same times"} {
 		fmt.Printf("| %s | %d | %d |\n", name, alarms[way], caught[way])
 	}

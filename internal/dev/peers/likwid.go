@@ -103,7 +103,8 @@ func againstLIKWID(ctx context.Context, s *measure.Session) error {
 	var all, oneCore []float64
 	for _, m := range matches {
 		n := m.c.Name
-		fmt.Printf("| %s | %s | %s | %s |\n", strings.TrimSpace(fmt.Sprintf("%s%s %s %s", n.Level, n.DType, n.Policy, n.Mode)),
+		fmt.Printf("| %s | %s | %s | %s |\n",
+			strings.TrimSpace(fmt.Sprintf("%s%s %s %s", n.Level, n.DType, n.Policy, n.Mode)),
 			wording.Number(mean(m.ours)), wording.Number(mean(m.theirs)), ratio(m.ours, m.theirs))
 		all = append(all, mean(m.ours)/mean(m.theirs))
 		if n.Family == record.Memory && n.Policy == roofline.Single {

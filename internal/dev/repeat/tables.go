@@ -41,7 +41,8 @@ func spread(values []float64) string {
 }
 
 func printFigures(full, quick []*sample) {
-	fmt.Println("| one core | delivered | range | quiet | range | runs | `--quick` is off by | runs |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| one core | delivered | range | quiet | range | runs | `--quick` is off by | runs |\n" +
+		"|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, c := range full[0].Select(isOwn) {
 		delivered, quiet := perCycle(full, c.Name)
 		_, quickly := perCycle(quick, c.Name)

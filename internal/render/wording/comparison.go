@@ -90,7 +90,8 @@ func ComparisonWarning(warning compare.Warning) string {
 	case compare.CutShort:
 		return "--max-time ended the sampling early."
 	case compare.LikeTheMachine:
-		return fmt.Sprintf("On %s, the times of %d of %d benchmarks moved, which looks more like the machine than the code. "+
+		return fmt.Sprintf("On %s, the times of %d of %d benchmarks moved, "+
+			"which looks more like the machine than the code. "+
 			"`ridgeline bench` gives figures that repeat on a shared one.", w.Side.Label, w.Moved, w.Benchmarks)
 	}
 	return unworded(warning)

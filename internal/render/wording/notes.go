@@ -60,7 +60,8 @@ func Note(note placement.Note) string {
 	case placement.TimedQuietly:
 		return "Its time is that of its quiet cycles, so it is held to the quiet roof."
 	case placement.NoQuietRoof:
-		return "It has quiet cycles, but the profile lacks a quiet roof for it, so its delivered time is held to the delivered roof."
+		return "It has quiet cycles, but the profile lacks a quiet roof for it, " +
+			"so its delivered time is held to the delivered roof."
 	case placement.PlainGoRoof:
 		return "The roof was measured with plain Go kernels, so tuned code can beat it."
 	}

@@ -54,7 +54,8 @@ func Warning(warning profile.Warning) string {
 			"The host is noisy; more rounds help.", Percent(profile.SpreadLimit), cases(w.Some))
 	case profile.NeverQuiet:
 		return fmt.Sprintf("There were too few quiet chunks for a quiet figure in %s: "+
-			"another thread shared a core too often for samples of this length. Longer ones, or a later run, may find some.", cases(w.Some))
+			"another thread shared a core too often for samples of this length. "+
+			"Longer ones, or a later run, may find some.", cases(w.Some))
 	case profile.PartlyL2:
 		return fmt.Sprintf("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
 			cases(w.Some))
@@ -84,8 +85,12 @@ func Warning(warning profile.Warning) string {
 		return fmt.Sprintf("The input has no results for %s.", strings.Join(append(families, policies...), ", "))
 	case profile.Filtered:
 		return fmt.Sprintf("The run measured only the cases that match %q.", w.Pattern)
+	case profile.OtherHostLeftOut:
+		return fmt.Sprintf("The few cases of the suite in %s are from another host, and are left out.",
+			cmp.Or(w.Source, "one input"))
 	case profile.OnlyControls:
-		return "The host's figures are only the control cases of `ridgeline bench`. For the whole roof, add the bench.txt of `ridgeline run`."
+		return "The host's figures are only the few that were taken beside the benchmarks. " +
+			"For the whole roof, add the bench.txt of `ridgeline run`."
 	case profile.NoRoofline:
 		return "There is no roofline, which needs a Compute result and a Memory read result of one policy."
 	}

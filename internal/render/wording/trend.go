@@ -105,7 +105,8 @@ func TrendSummary(t *trend.Trend) []string {
 // TrendWarnings says what limits a trend.
 func TrendWarnings(t *trend.Trend) (warnings []string) {
 	if len(t.Sides) < trend.LeastRuns {
-		warnings = append(warnings, fmt.Sprintf("A step needs %d runs to show: three before it and two after.", trend.LeastRuns))
+		warnings = append(warnings,
+			fmt.Sprintf("A step needs %d runs to show: three before it and two after.", trend.LeastRuns))
 	}
 	for _, side := range t.Troubled {
 		warnings = append(warnings, fmt.Sprintf("In %s: %s.", side.Label, side.Diagnostics.Problems[0]))

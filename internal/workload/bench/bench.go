@@ -74,7 +74,8 @@ type runner struct {
 
 // Run returns the samples so far even with an error.
 func Run(ctx context.Context, options Options) (Result, error) {
-	options.SampleTime, options.MaxTime = cmp.Or(options.SampleTime, DefaultSampleTime), cmp.Or(options.MaxTime, DefaultMaxTime)
+	options.SampleTime = cmp.Or(options.SampleTime, DefaultSampleTime)
+	options.MaxTime = cmp.Or(options.MaxTime, DefaultMaxTime)
 	options.Bench = cmp.Or(options.Bench, ".")
 	scratch, err := process.NewScratch()
 	if err != nil {
@@ -95,7 +96,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 // commitOf returns "" outside a git repository.
 func commitOf(ctx context.Context, scratch *process.Scratch, dir string) (commit string, modified bool) {
 	git := func(args ...string) string {
-		output, err := scratch.Output(ctx, process.Command{Dir: dir, Args: append([]string{"git", "--no-optional-locks"}, args...)})
+		output, err := scratch.Output(ctx,
+			process.Command{Dir: dir, Args: append([]string{"git", "--no-optional-locks"}, args...)})
 		if err != nil {
 			return ""
 		}
@@ -195,7 +197,8 @@ func (r *runner) round(ctx context.Context, round int, left string) (sampled boo
 func isDone(s *sampler.Subject, b *sampler.Benchmark) bool {
 	nanos, cycles := s.Figures(b)
 	if s.WhyPlain(b) != "" || len(nanos) == 0 {
-		return b.Samples() >= mostSamples || b.Samples() >= leastSamples && (len(nanos) == 0 || isWithin(nanos, plainPrecision))
+		return b.Samples() >= mostSamples ||
+			b.Samples() >= leastSamples && (len(nanos) == 0 || isWithin(nanos, plainPrecision))
 	}
 	return len(cycles) >= mostSamples || len(cycles) >= leastSamples && isWithin(cycles, quietPrecision)
 }

@@ -43,8 +43,9 @@ func TestEachKindOfBenchmarkHasFiguresOrAReason(t *testing.T) {
 	t.Parallel()
 	source := string(testenv.Read(t, "testdata/kinds_test.go"))
 	result, got := sampleModule(t, Options{Tags: "extra"}, map[string]string{
-		"m_test.go":      source,
-		"tagged_test.go": "//go:build extra\n\npackage kinds\n\nimport \"testing\"\n\nfunc BenchmarkTagged(b *testing.B) { BenchmarkLoop(b) }\n",
+		"m_test.go": source,
+		"tagged_test.go": "//go:build extra\n\npackage kinds\n\nimport \"testing\"\n\n" +
+			"func BenchmarkTagged(b *testing.B) { BenchmarkLoop(b) }\n",
 	})
 	// Whether the host is quiet, or busy enough to make a benchmark look odd, is not for a test to say.
 	for name, reason := range map[string]string{
@@ -104,7 +105,8 @@ func BenchmarkPid(b *testing.B) { b.Run(fmt.Sprint(os.Getpid()), BenchmarkSteady
 func TestFailuresAreNamedAndTheRestIsKept(t *testing.T) {
 	t.Parallel()
 	result, got := sampleModule(t, Options{Packages: []string{"./..."}}, map[string]string{
-		"m_test.go":        "package m\nimport \"testing\"\nfunc BenchmarkBad(b *testing.B) { panic(`boom`) }\nfunc BenchmarkGood(b *testing.B) { for b.Loop() {} }\n",
+		"m_test.go": "package m\nimport \"testing\"\nfunc BenchmarkBad(b *testing.B) { panic(`boom`) }\n" +
+			"func BenchmarkGood(b *testing.B) { for b.Loop() {} }\n",
 		"broken/b_test.go": "package broken\nimport \"testing\"\nfunc BenchmarkX(b *testing.B) { undefined() }\n",
 	})
 	if len(result.Failures) != 2 || got["Good"] == nil || !bytes.Contains(result.Text, []byte("--- FAIL: BenchmarkBad")) ||
@@ -122,7 +124,8 @@ func TestAToolchainInTheModuleCacheTakesTheHook(t *testing.T) {
 	}
 	t.Setenv("GOMODCACHE", cache)
 	t.Setenv("GOROOT", root)
-	_, got := sampleModule(t, Options{Bench: "Parallel"}, map[string]string{"m_test.go": string(testenv.Read(t, "testdata/kinds_test.go"))})
+	_, got := sampleModule(t, Options{Bench: "Parallel"},
+		map[string]string{"m_test.go": string(testenv.Read(t, "testdata/kinds_test.go"))})
 	if why := got["Parallel"].WhyPlain; !strings.Contains(why, "RunParallel") {
 		t.Errorf("got %q", why)
 	}

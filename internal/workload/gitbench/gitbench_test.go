@@ -112,7 +112,8 @@ func TestAPackageThatIsTheSameIsNotRun(t *testing.T) {
 		"a folder that it names": {"corpus/x.md", "words", true},
 		"prose that it names":    {"NOTES.md", "words", true},
 	} {
-		options := optionsFor(newRepository(t, map[string]string{"m.go": code, "m_test.go": test}, map[string]string{c.file: c.text}))
+		options := optionsFor(newRepository(t, map[string]string{"m.go": code, "m_test.go": test},
+			map[string]string{c.file: c.text}))
 		ran := false
 		ctx, stop := context.WithCancel(t.Context())
 		options.Progress = func(message string) {

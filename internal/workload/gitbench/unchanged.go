@@ -99,8 +99,10 @@ func loadedSections(binary string) (contents [][]byte) {
 	}
 	defer file.Close()
 	for _, section := range file.Sections {
-		describesSources := slices.Contains([]string{".gopclntab", ".go.module", ".go.buildinfo", ".go.fipsinfo"}, section.Name)
-		if section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOTE || section.Type == elf.SHT_NOBITS || describesSources {
+		describesSources := slices.Contains([]string{".gopclntab", ".go.module", ".go.buildinfo", ".go.fipsinfo"},
+			section.Name)
+		if section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOTE || section.Type == elf.SHT_NOBITS ||
+			describesSources {
 			continue
 		}
 		data, err := section.Data()
@@ -128,12 +130,14 @@ func (r *runner) changedFiles(ctx context.Context) ([]string, error) {
 		names += "\x00" + untracked
 	}
 	return slices.DeleteFunc(strings.Split(names, "\x00"), func(name string) bool {
-		return name == "" || sameFile(filepath.Join(r.sides[base].tree, name), filepath.Join(r.sides[head].tree, name), false)
+		return name == "" ||
+			sameFile(filepath.Join(r.sides[base].tree, name), filepath.Join(r.sides[head].tree, name), false)
 	}), err
 }
 
 // mayRead reports whether the benchmarks may have any of the files as data. They can open any path, so this lets
-// only source code and prose pass: not in testdata, not if the code names it or its folder, and not if tests start programs.
+// only source code and prose pass: not in testdata, not if the code names it or its folder,
+// and not if tests start programs.
 func (in *inputs) mayRead(files []string) bool {
 	if len(files) == 0 {
 		return false
@@ -153,7 +157,8 @@ func (in *inputs) pathsNamed() (named map[string]bool, startsPrograms bool) {
 	named = map[string]bool{}
 	for _, s := range in.sources {
 		for i := 0; i < len(s.GoFiles) && in.isOwn(s.Dir); i++ {
-			file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(s.Dir, s.GoFiles[i]), nil, parser.SkipObjectResolution)
+			file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(s.Dir, s.GoFiles[i]), nil,
+				parser.SkipObjectResolution)
 			if err != nil {
 				continue // the go command's own main is not in the folder, and the build will name any other
 			}

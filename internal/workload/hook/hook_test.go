@@ -121,7 +121,8 @@ func TestWhyPlain(t *testing.T) {
 	} {
 		odd := steady()
 		change(&odd)
-		if got := WhyPlain(slices.Repeat([]*Series{odd.series(t)}, 4)); !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := WhyPlain(slices.Repeat([]*Series{odd.series(t)}, 4)); !strings.Contains(got, want) ||
+			(got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		if got := WhyPlain([]*Series{odd.series(t), steady().series(t), steady().series(t)}); got != "" {

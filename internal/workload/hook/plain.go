@@ -81,9 +81,11 @@ func (s *Series) hasCompany() bool {
 		return false
 	}
 	wall := func(c chunk) float64 { return c.wall }
-	// Another thread's CPU time is booked only now and then, so this takes the total, less all that the collector can have had.
+	// Another thread's CPU time is booked only now and then, so this takes the total,
+	// less all that the collector can have had.
 	collecting := sum(s.chunks, wall) - sum(calm, wall)
-	cores := (sum(s.chunks, func(c chunk) float64 { return c.cpu }) - float64(runtime.NumCPU()-1)*collecting) / sum(s.chunks, wall)
+	cpu := sum(s.chunks, func(c chunk) float64 { return c.cpu })
+	cores := (cpu - float64(runtime.NumCPU()-1)*collecting) / sum(s.chunks, wall)
 	if cores > 1.5 {
 		return true
 	}

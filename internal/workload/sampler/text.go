@@ -112,7 +112,8 @@ func (s *Subject) Text(fromRound int) []byte {
 				results.WriteString(taken.text + "\n")
 			}
 		}
-		if i := slices.IndexFunc(plain, func(p record.Plain) bool { return p.Benchmark == b.Name }); i >= 0 && results.Len() > before {
+		i := slices.IndexFunc(plain, func(p record.Plain) bool { return p.Benchmark == b.Name })
+		if i >= 0 && results.Len() > before {
 			_ = record.Line{Plain: &plain[i]}.Write(&results) // a name too long for the line only loses its reason
 		}
 	}
@@ -131,7 +132,8 @@ func quietMetrics(f hook.Figure) string {
 	if f.Cycles == 0 {
 		return share
 	}
-	return fmt.Sprintf("\t%s %s\t%s %s%s", digits(f.Cycles), record.QuietCycles, digits(f.Nanoseconds), record.QuietTime, share)
+	return fmt.Sprintf("\t%s %s\t%s %s%s",
+		digits(f.Cycles), record.QuietCycles, digits(f.Nanoseconds), record.QuietTime, share)
 }
 
 // digits writes five, or all the whole ones.
