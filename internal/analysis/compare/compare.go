@@ -72,6 +72,7 @@ type Row struct {
 	quietTime  *Row            // for a row of quiet cycles, if there is one
 	isBackstop bool            // it is a time whose quiet cycles are judged too
 	mayBeQuiet bool            // its benchmark was probed
+	allocates  bool            // its benchmark does, on the first side
 }
 
 // Cell is one side's samples, and after the first side their change from it. Its JSON form is published.

@@ -100,8 +100,10 @@ func (c *Comparison) weigh(t Change) {
 		t.Drift = t.drift()
 	case t.isBackstop:
 		t.Drift = backstopMargin
-	case t.isQuiet():
+	case t.isQuiet() && c.inTurn:
 		t.Drift = t.clockDrift()
+	case t.isQuiet():
+		t.Drift = max(t.clockDrift(), t.collectorDrift())
 	case sampled && !c.inTurn:
 		t.Drift = t.sampledDrift()
 	}

@@ -45,6 +45,11 @@ func (b benchmark) row(unit record.Unit) *Row {
 	return nil
 }
 
+func (b benchmark) allocates() bool {
+	bytes := b.row(record.BytesUnit)
+	return bytes != nil && bytes.Cells[0] != nil && bytes.Cells[0].Median > 0
+}
+
 // chooseTimes has quiet cycles speak for a user's benchmark's time, where there are enough of them.
 func (c *Comparison) chooseTimes() {
 	all := c.benchmarks()
@@ -59,6 +64,7 @@ func (c *Comparison) chooseTimes() {
 			switch {
 			case row == cycles:
 				row.Judged, row.quietTime = useQuiet, b.row(record.QuietTime)
+				row.allocates = b.allocates()
 			case useQuiet && c.inTurn && row.Unit == record.TimeUnit:
 				row.isBackstop = true
 			case row.Unit == string(record.QuietTime), useQuiet && row.isTimed():
@@ -104,6 +110,16 @@ func (c Change) clockDrift() float64 {
 		return 0
 	}
 	return c.Threshold + math.Abs(rise)
+}
+
+// collectorDrift is for quiet cycles of two separate runs. The collector works on a core that the probe does
+// not see, so its cost follows the host, and a run's conditions can settle anywhere among those of its samples.
+func (c Change) collectorDrift() float64 {
+	if !c.allocates {
+		return 0
+	}
+	spread := func(cell *Cell) float64 { return cell.Dispersion / cell.Median }
+	return c.Threshold + max(spread(c.Base()), spread(c.Cell))/2
 }
 
 // sampledDrift is for a user's benchmark between two runs of the sampler.

@@ -114,3 +114,23 @@ func TestPlainFilesInWhichMostTimesMovedPointToBench(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCollectorsCostMayDriftBetweenRuns(t *testing.T) {
+	wide := func(value float64) func(int) float64 {
+		return func(line int) float64 { return value * (1 + float64(line%10)/100) }
+	}
+	for _, c := range []struct {
+		bytes int
+		after float64
+		want  compare.Status
+	}{{0, 321, compare.Fail}, {64, 321, compare.Pass}, {64, 336, compare.Fail}} {
+		text := func(cycles float64) string {
+			return strings.ReplaceAll(sampled{fromBench, 20, around(100), wide(cycles), 3}.String(),
+				" ns/op", fmt.Sprintf(" ns/op %d B/op", c.bytes))
+		}
+		comparison := mustCompare(t, "", text(300), text(c.after))
+		if comparison.RunGate(compare.GateOptions{}); comparison.Gate.Status != c.want {
+			t.Errorf("%+v: got %s", c, comparison.Gate.Status)
+		}
+	}
+}

@@ -34,14 +34,21 @@ func (s segment) isApartFrom(before segment) bool {
 // noiseOf goes by the differences of neighbours, of which a step spoils only one.
 // A short history says little, so it is at least what the runs' own samples show.
 func noiseOf(y []float64, withinRuns float64) float64 {
-	const medianDifference = 0.954 // of two normal values, in standard deviations
+	const medianDifference, largeDifference = 0.954, 1.812 // of two normal values, in standard deviations
 	var differences []float64
 	for i := 1; i < len(y); i++ {
 		differences = append(differences, math.Abs(y[i]-y[i-1]))
 	}
 	// The estimate itself is uncertain by about this much.
 	doubt := 1 + 1.5/math.Sqrt(float64(len(y)))
-	return max(leastNoise, withinRuns, doubt*stats.Median(differences)/medianDifference)
+	noise := stats.Median(differences) / medianDifference
+	// Runs that fall into two groups have many small differences.
+	// In a long history, steps are too few to be the large ones.
+	const long = 30
+	if len(y) >= long {
+		noise = max(noise, stats.Quantile(differences, 0.8)/largeDifference)
+	}
+	return max(leastNoise, withinRuns, doubt*noise)
 }
 
 // withoutSpikes pulls a run that is far from the median of its five neighbours back to it. A step stays as it is.

@@ -129,3 +129,16 @@ func TestAnyValuesGiveFiniteFits(t *testing.T) {
 		}
 	})
 }
+
+func TestRunsThatFallIntoTwoGroupsAreNoSteps(t *testing.T) {
+	const runs, trials = 60, 40
+	wrong := 0
+	for seed := range uint64(trials) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		level := func(int) float64 { return []float64{100, 100, 100, 110}[random.IntN(4)] }
+		wrong += min(1, len(history(t, runs, noisy(seed, level)).Series[0].Steps))
+	}
+	if wrong > trials/20 {
+		t.Errorf("%d of %d histories have a step", wrong, trials)
+	}
+}

@@ -20,7 +20,7 @@ const realBenchmarks = "^Benchmark(IndexHard1|CountHard2|ByteStringMatch|Generic
 	"|^Benchmark(SortInt1K|SortString1K|StableInt1K|SearchWrappers)$" +
 	"|^Benchmark(Quote|QuoteRune|UnquoteEasy|UnquoteHard)$" +
 	"|^Benchmark(Literal|MatchClass|NotLiteral|OnePassShortA)$" +
-	"|^Benchmark(DotMed|AddLarge|MaxMed|LogSumExpMed)$"
+	"|^Benchmark(DotMed|AddLarge|MinMed|LogSumExpMed)$"
 
 func realPackages() []string {
 	return []string{"strings", "sort", "strconv", "regexp", "gonum.org/v1/gonum/floats"}

@@ -117,9 +117,9 @@ func writeOverlay(dir, testing, patched string) (path string, err error) {
 
 // Request returns the environment in which a hooked binary writes its chunks to path.
 // A benchmark that is in iterations, by its full name without -N, has that b.N in its usual run.
-// With a fullWidth, a sample goes on for a while if it has too few quiet chunks.
-func Request(path string, iterations map[string]int, fullWidth float64) (env []string, err error) {
-	plan := fmt.Appendln(nil, fullWidth)
+// With a fullWidth, a sample goes on for a while if it has too few quiet chunks. The layout moves its stack.
+func Request(path string, iterations map[string]int, fullWidth float64, layout int) (env []string, err error) {
+	plan := fmt.Appendln(nil, fullWidth, layout)
 	for name, n := range iterations {
 		plan = fmt.Appendln(plan, name, n)
 	}

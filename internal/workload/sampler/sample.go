@@ -29,7 +29,7 @@ func (s *Subject) run(ctx context.Context, binary gotest.Binary, args []string,
 		width = s.lab.gauge.FullWidth()
 	}
 	if hooked {
-		if binary.Env, err = hook.Request(path, iterations, width); err != nil {
+		if binary.Env, err = hook.Request(path, iterations, width, s.layout); err != nil {
 			return nil, err
 		}
 	}

@@ -1,7 +1,8 @@
 // Package sampler takes samples of the user's benchmarks whose spread is their real uncertainty.
 //
 // Each sample comes from a process of its own, and each round of them from a binary with its
-// functions in another order. The binaries carry the hook, so a sample also has quiet figures where it can.
+// functions in another order and its stack in another place. The binaries
+// carry the hook, so a sample also has quiet figures where it can.
 //
 // A [Lab] holds what all packages share. A [Subject] is one package of one commit:
 // it lists its benchmarks, samples them a batch at a time, and writes their text.

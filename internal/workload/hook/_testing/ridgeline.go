@@ -5,6 +5,7 @@ package testing
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/metrics"
 	"strconv"
 	"strings"
@@ -46,6 +47,7 @@ var rl struct {
 	path    string         // where to write; "" leaves testing as it is
 	planned map[string]int // b.N by benchmark
 	width   float64        // of a quiet core, or 0 if that is not known yet
+	layout  int
 	origin  time.Time
 	metrics [2]metrics.Sample
 
@@ -74,8 +76,8 @@ func init() {
 	os.Unsetenv(pathVariable) // for a benchmark that starts this binary again
 	plan, _ := os.ReadFile(rl.path + ".plan")
 	rl.planned, rl.origin = map[string]int{}, time.Now()
-	width, rest, _ := strings.Cut(string(plan), "\n")
-	rl.width, _ = strconv.ParseFloat(width, 64)
+	first, rest, _ := strings.Cut(string(plan), "\n")
+	fmt.Sscan(first, &rl.width, &rl.layout)
 	for fields := strings.Fields(rest); len(fields) >= 2; fields = fields[2:] {
 		rl.planned[fields[0]], _ = strconv.Atoi(fields[1])
 	}
@@ -305,10 +307,29 @@ func rlCall(b *B) {
 		return
 	}
 	entered, isFirst := rlNow(), b.previousN == 0
-	b.benchFunc(b)
+	rlCallShifted(b)
 	if rl.cutting && b == rl.b {
 		rlEndChunk(uint64(b.N), b.Elapsed())
 	} else if untimed := rlNow() - entered - b.Elapsed(); isFirst || untimed < rl.setUp {
 		rl.setUp = untimed
 	}
+}
+
+// rlCallShifted gives each layout's stack another place within a cache line and a page. An edit
+// that adds a word to some frame can otherwise change a benchmark by several percent, in every process.
+func rlCallShifted(b *B) {
+	const step = 65 // words
+	calls := [...]func(*B){
+		rlCallBelow[[1 * step]uintptr], rlCallBelow[[2 * step]uintptr], rlCallBelow[[3 * step]uintptr],
+		rlCallBelow[[4 * step]uintptr], rlCallBelow[[5 * step]uintptr], rlCallBelow[[6 * step]uintptr],
+		rlCallBelow[[7 * step]uintptr], rlCallBelow[[8 * step]uintptr],
+	}
+	calls[rl.layout%len(calls)](b)
+}
+
+//go:noinline
+func rlCallBelow[Padding any](b *B) {
+	var padding Padding
+	b.benchFunc(b)
+	runtime.KeepAlive(&padding)
 }
