@@ -104,6 +104,9 @@ func (c *Comparison) weigh(t Change) {
 		t.Drift = t.clockDrift()
 	case t.isQuiet():
 		t.Drift = max(t.clockDrift(), t.collectorDrift())
+		if sampled {
+			t.Shift.alsoByLayout(t)
+		}
 	case sampled && !c.inTurn:
 		t.Drift = t.sampledDrift()
 	}

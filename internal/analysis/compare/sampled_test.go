@@ -134,3 +134,16 @@ func TestTheCollectorsCostMayDriftBetweenRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoGroupsOfLayoutsHideNoSlowdown(t *testing.T) {
+	text := func(cycles float64) string {
+		byLayout := func(line int) float64 { return cycles * (1 + 0.15*float64(line%2) + float64(line%3)/1000) }
+		return sampled{fromBench, 10, around(100), byLayout, 3}.String()
+	}
+	for after, want := range map[float64]compare.Status{330: compare.Fail, 303: compare.Pass} {
+		comparison := mustCompare(t, "", text(300), text(after))
+		if comparison.RunGate(compare.GateOptions{}); comparison.Gate.Status != want {
+			t.Errorf("from 300 to %v: got %s", after, comparison.Gate.Status)
+		}
+	}
+}

@@ -15,7 +15,7 @@ type Shift struct {
 	// Change is the median of the changes from a sample of the first side to one of this
 	// side: over the pairs that ran back to back, or for quiet figures over all pairs.
 	Change float64 `json:"change"`
-	// P is the sign test's for the former, and the U-test's for the latter.
+	// P is the sign test's for the former, and the U-test's for the latter. Between two runs, both count.
 	P float64 `json:"p"`
 
 	// These have the bad direction positive. atBest is between each side's best samples.
@@ -39,6 +39,20 @@ type Recheck struct {
 
 // sigmas is how many standard deviations of a rank the bounds lie from the median.
 const sigmas = 1.9
+
+// alsoByLayout adds a sign test of the lines in their order. Two runs of the sampler give their
+// n-th lines the same stack, so that finds a change that is no larger than the gap between two groups of layouts.
+func (s *Shift) alsoByLayout(c Change) {
+	const enough = 10
+	if s.samples < enough {
+		return
+	}
+	changes := make([]float64, s.samples)
+	for i := range changes {
+		changes[i] = c.worsening(c.Base().Samples[i], c.Samples[i])
+	}
+	s.P = min(1, 2*min(s.P, signTest(changes))) // doubled, since either test may find it
+}
 
 func (c Change) shift(inPairs bool) *Shift {
 	old := c.Base().Samples

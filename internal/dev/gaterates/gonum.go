@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 )
 
@@ -45,9 +46,8 @@ func (h *harness) gonumEdits(ctx context.Context) error {
 			return err
 		}
 		c.RunGate(compare.GateOptions{})
-		verdicts, _ := c.Tally()
-		fmt.Printf("After %s in gonum's floats, the gate said %q in %.1f s, builds included, with %d regressions.\n",
-			edit.what, c.Gate.Status, time.Since(began).Seconds(), verdicts[compare.Regression])
+		fmt.Printf("After %s in gonum's floats, the gate said %q in %.1f s, builds included, with the regressions %q.\n",
+			edit.what, c.Gate.Status, time.Since(began).Seconds(), wording.Regressions(c.Comparison))
 	}
 	return nil
 }
