@@ -3,7 +3,7 @@
 BASE ?= HEAD
 RIDGELINE = go run ./cmd/ridgeline
 
-.PHONY: bench test generate ci bench-peers bench-ordinary bench-repeat examples gate bench-gate dist
+.PHONY: bench test generate ci bench-peers bench-ordinary bench-repeat examples gate bench-gate bench-causes dist
 
 bench: ## the suite, and its profile
 	go test -bench=. -count=12 | tee bench.txt
@@ -40,13 +40,17 @@ gate: ## the kernels of the working tree against those of BASE
 bench-gate: ## how often the gate is wrong on this machine
 	go run ./internal/dev/gaterates
 
+bench-causes: ## how often the survey's verdicts are right on this machine
+	go run ./internal/dev/causerates
+
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+TRIM ?= -trimpath
 
 dist: ## static binaries, archived, with checksums
 	rm -rf dist
 	set -e; for target in $(TARGETS); do \
 		name=ridgeline_$${target%/*}_$${target#*/}; \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -ldflags='-s -w' -o dist/$$name/ ./cmd/ridgeline; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(TRIM) -ldflags='-s -w' -o dist/$$name/ ./cmd/ridgeline; \
 		cp LICENSE README.md dist/$$name/; \
 		tar -czf dist/$$name.tar.gz -C dist $$name; \
 	done

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
-	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Report counts the whole process from now until the benchmark returns, so call
@@ -17,26 +16,9 @@ func Report(b *testing.B) { report(b, start) }
 func report(b *testing.B, start func() (finish func() topdown.Reading)) {
 	finish := start()
 	b.Cleanup(func() {
-		for unit, value := range metrics(finish()) {
+		reading := finish()
+		for unit, value := range reading.Metrics() {
 			b.ReportMetric(value, unit)
 		}
 	})
-}
-
-// metrics speaks of the kind of core that ran the most cycles.
-func metrics(r topdown.Reading) map[string]float64 {
-	scope, values := r.BusiestScope(), map[string]float64{}
-	for _, rate := range r.Rates {
-		if rate.Scope == scope && rate.Name == record.IPCUnit {
-			values[record.IPCUnit] = rate.Value
-		}
-	}
-	for _, shares := range r.TopDown {
-		for i, c := range shares.Categories {
-			if shares.Scope == scope {
-				values[record.TopDownUnits()[i]] = c.Percent
-			}
-		}
-	}
-	return values
 }

@@ -18,7 +18,7 @@ func TestMetricsComeFromTheBusiestCores(t *testing.T) {
 			topdown.Count{Scope: "cpu_atom", Event: event, Value: new(1.0), Counted: 1})
 	}
 	r.Analyse(topdown.Pipeline{})
-	if got := metrics(r); !maps.Equal(got,
+	if got := r.Metrics(); !maps.Equal(got,
 		map[string]float64{"IPC": 2.5, "retiring-%": 40, "frontend-%": 30, "backend-%": 20, "speculation-%": 10}) {
 		t.Errorf("got %v", got)
 	}

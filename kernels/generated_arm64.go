@@ -113,6 +113,33 @@ func nativeEntries() map[string]entry {
 		"scalar_chase":                scalar_chase,
 		"scalar_chase_128KiB":         scalar_chase_128KiB,
 		"scalar_chase_4096KiB":        scalar_chase_4096KiB,
+		"core_width":                  core_width,
+		"core_add":                    core_add,
+		"core_load":                   core_load,
+		"core_store":                  core_store,
+		"core_vector_load":            core_vector_load,
+		"core_vector_store":           core_vector_store,
+		"core_jump":                   core_jump,
+		"core_call":                   core_call,
+		"core_multiply":               core_multiply,
+		"core_divide":                 core_divide,
+		"core_atomic":                 core_atomic,
+		"core_float_add":              core_float_add,
+		"core_float_multiply":         core_float_multiply,
+		"core_float_divide":           core_float_divide,
+		"core_square_root":            core_square_root,
+		"core_vector_add":             core_vector_add,
+		"core_shuffle":                core_shuffle,
+		"core_multiply_latency":       core_multiply_latency,
+		"core_divide_latency":         core_divide_latency,
+		"core_float_add_latency":      core_float_add_latency,
+		"core_float_multiply_latency": core_float_multiply_latency,
+		"core_float_divide_latency":   core_float_divide_latency,
+		"core_square_root_latency":    core_square_root_latency,
+		"core_vector_add_latency":     core_vector_add_latency,
+		"core_forward_latency":        core_forward_latency,
+		"core_float_forward_latency":  core_float_forward_latency,
+		"core_mispredict":             core_mispredict,
 		"dc_zva_zero":                 dc_zva_zero,
 		"scalar_int64_scalar":         scalar_int64_scalar,
 		"neon_int8_shuffle":           neon_int8_shuffle,
@@ -434,6 +461,87 @@ func scalar_chase_128KiB(args *spec.Args)
 
 //go:noescape
 func scalar_chase_4096KiB(args *spec.Args)
+
+//go:noescape
+func core_width(args *spec.Args)
+
+//go:noescape
+func core_add(args *spec.Args)
+
+//go:noescape
+func core_load(args *spec.Args)
+
+//go:noescape
+func core_store(args *spec.Args)
+
+//go:noescape
+func core_vector_load(args *spec.Args)
+
+//go:noescape
+func core_vector_store(args *spec.Args)
+
+//go:noescape
+func core_jump(args *spec.Args)
+
+//go:noescape
+func core_call(args *spec.Args)
+
+//go:noescape
+func core_multiply(args *spec.Args)
+
+//go:noescape
+func core_divide(args *spec.Args)
+
+//go:noescape
+func core_atomic(args *spec.Args)
+
+//go:noescape
+func core_float_add(args *spec.Args)
+
+//go:noescape
+func core_float_multiply(args *spec.Args)
+
+//go:noescape
+func core_float_divide(args *spec.Args)
+
+//go:noescape
+func core_square_root(args *spec.Args)
+
+//go:noescape
+func core_vector_add(args *spec.Args)
+
+//go:noescape
+func core_shuffle(args *spec.Args)
+
+//go:noescape
+func core_multiply_latency(args *spec.Args)
+
+//go:noescape
+func core_divide_latency(args *spec.Args)
+
+//go:noescape
+func core_float_add_latency(args *spec.Args)
+
+//go:noescape
+func core_float_multiply_latency(args *spec.Args)
+
+//go:noescape
+func core_float_divide_latency(args *spec.Args)
+
+//go:noescape
+func core_square_root_latency(args *spec.Args)
+
+//go:noescape
+func core_vector_add_latency(args *spec.Args)
+
+//go:noescape
+func core_forward_latency(args *spec.Args)
+
+//go:noescape
+func core_float_forward_latency(args *spec.Args)
+
+//go:noescape
+func core_mispredict(args *spec.Args)
 
 //go:noescape
 func dc_zva_zero(args *spec.Args)

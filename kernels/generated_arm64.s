@@ -4,6 +4,9 @@
 
 #include "textflag.h"
 
+TEXT returnsAtOnce<>(SB), NOSPLIT, $0-0
+	RET
+
 // func sve_read_x1(args *spec.Args)
 TEXT ·sve_read_x1(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
@@ -8898,6 +8901,2762 @@ step:
 	SUBS $1, R1, R1
 	BNE step
 	MOVD R3, 8(R0)
+	RET
+
+// func core_width(args *spec.Args)
+TEXT ·core_width(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD 64(R2), R8
+	MOVD 72(R2), R9
+	MOVD 0(R2), R10
+	MOVD 8(R2), R11
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	MOVD 32(R2), R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	MOVD 16(R2), R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	MOVD 0(R2), R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	MOVD 40(R2), R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	MOVD 8(R2), R4
+	ADD R11, R10, R5
+	MOVD 24(R2), R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	MOVD 48(R2), R9
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	RET
+
+// func core_add(args *spec.Args)
+TEXT ·core_add(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD 64(R2), R8
+	MOVD 72(R2), R9
+	MOVD 0(R2), R10
+	MOVD 8(R2), R11
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	ADD R11, R10, R3
+	ADD R11, R10, R4
+	ADD R11, R10, R5
+	ADD R11, R10, R6
+	ADD R11, R10, R7
+	ADD R11, R10, R8
+	ADD R11, R10, R9
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	RET
+
+// func core_load(args *spec.Args)
+TEXT ·core_load(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD 64(R2), R8
+	MOVD 72(R2), R9
+	MOVD 0(R2), R10
+	MOVD 8(R2), R11
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	MOVD 0(R2), R3
+	MOVD 8(R2), R4
+	MOVD 16(R2), R5
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD 40(R2), R8
+	MOVD 48(R2), R9
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	RET
+
+// func core_store(args *spec.Args)
+TEXT ·core_store(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD 64(R2), R8
+	MOVD 72(R2), R9
+	MOVD 0(R2), R10
+	MOVD 8(R2), R11
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	RET
+
+// func core_vector_load(args *spec.Args)
+TEXT ·core_vector_load(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC0004C // ldr q12, [x2, #0]
+	WORD $0x3DC0044D // ldr q13, [x2, #16]
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	WORD $0x3DC00040 // ldr q0, [x2, #0]
+	WORD $0x3DC00441 // ldr q1, [x2, #16]
+	WORD $0x3DC00842 // ldr q2, [x2, #32]
+	WORD $0x3DC00C43 // ldr q3, [x2, #48]
+	WORD $0x3DC01044 // ldr q4, [x2, #64]
+	WORD $0x3DC01445 // ldr q5, [x2, #80]
+	WORD $0x3DC01846 // ldr q6, [x2, #96]
+	WORD $0x3DC01C47 // ldr q7, [x2, #112]
+	WORD $0x3DC02048 // ldr q8, [x2, #128]
+	WORD $0x3DC02449 // ldr q9, [x2, #144]
+	WORD $0x3DC0284A // ldr q10, [x2, #160]
+	WORD $0x3DC02C4B // ldr q11, [x2, #176]
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	RET
+
+// func core_vector_store(args *spec.Args)
+TEXT ·core_vector_store(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC0004C // ldr q12, [x2, #0]
+	WORD $0x3DC0044D // ldr q13, [x2, #16]
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	RET
+
+// func core_jump(args *spec.Args)
+TEXT ·core_jump(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 0(R2), R7
+	MOVD 8(R2), R8
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	B past0
+	PCALIGN $32
+past0:
+	ADD R8, R3
+	B past1
+	PCALIGN $32
+past1:
+	ADD R8, R4
+	B past2
+	PCALIGN $32
+past2:
+	ADD R8, R5
+	B past3
+	PCALIGN $32
+past3:
+	ADD R8, R6
+	B past4
+	PCALIGN $32
+past4:
+	ADD R8, R3
+	B past5
+	PCALIGN $32
+past5:
+	ADD R8, R4
+	B past6
+	PCALIGN $32
+past6:
+	ADD R8, R5
+	B past7
+	PCALIGN $32
+past7:
+	ADD R8, R6
+	B past8
+	PCALIGN $32
+past8:
+	ADD R8, R3
+	B past9
+	PCALIGN $32
+past9:
+	ADD R8, R4
+	B past10
+	PCALIGN $32
+past10:
+	ADD R8, R5
+	B past11
+	PCALIGN $32
+past11:
+	ADD R8, R6
+	B past12
+	PCALIGN $32
+past12:
+	ADD R8, R3
+	B past13
+	PCALIGN $32
+past13:
+	ADD R8, R4
+	B past14
+	PCALIGN $32
+past14:
+	ADD R8, R5
+	B past15
+	PCALIGN $32
+past15:
+	ADD R8, R6
+	B past16
+	PCALIGN $32
+past16:
+	ADD R8, R3
+	B past17
+	PCALIGN $32
+past17:
+	ADD R8, R4
+	B past18
+	PCALIGN $32
+past18:
+	ADD R8, R5
+	B past19
+	PCALIGN $32
+past19:
+	ADD R8, R6
+	B past20
+	PCALIGN $32
+past20:
+	ADD R8, R3
+	B past21
+	PCALIGN $32
+past21:
+	ADD R8, R4
+	B past22
+	PCALIGN $32
+past22:
+	ADD R8, R5
+	B past23
+	PCALIGN $32
+past23:
+	ADD R8, R6
+	B past24
+	PCALIGN $32
+past24:
+	ADD R8, R3
+	B past25
+	PCALIGN $32
+past25:
+	ADD R8, R4
+	B past26
+	PCALIGN $32
+past26:
+	ADD R8, R5
+	B past27
+	PCALIGN $32
+past27:
+	ADD R8, R6
+	B past28
+	PCALIGN $32
+past28:
+	ADD R8, R3
+	B past29
+	PCALIGN $32
+past29:
+	ADD R8, R4
+	B past30
+	PCALIGN $32
+past30:
+	ADD R8, R5
+	B past31
+	PCALIGN $32
+past31:
+	ADD R8, R6
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	RET
+
+// func core_call(args *spec.Args)
+TEXT ·core_call(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 0(R2), R4
+	MOVD 8(R2), R5
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	CALL returnsAtOnce<>(SB)
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	RET
+
+// func core_multiply(args *spec.Args)
+TEXT ·core_multiply(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD 64(R2), R8
+	MOVD 72(R2), R9
+	MOVD 0(R2), R10
+	MOVD 8(R2), R11
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	MUL R11, R10, R3
+	MUL R11, R10, R4
+	MUL R11, R10, R5
+	MUL R11, R10, R6
+	MUL R11, R10, R7
+	MUL R11, R10, R8
+	MUL R11, R10, R9
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD R9, 48(R2)
+	RET
+
+// func core_divide(args *spec.Args)
+TEXT ·core_divide(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 32(R2), R4
+	MOVD 40(R2), R5
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD 64(R2), R8
+	MOVD 0(R2), R9
+	MOVD 8(R2), R10
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	ADD R9, R3
+	UDIV R10, R3
+	ADD R9, R4
+	UDIV R10, R4
+	ADD R9, R5
+	UDIV R10, R5
+	ADD R9, R6
+	UDIV R10, R6
+	ADD R9, R7
+	UDIV R10, R7
+	ADD R9, R8
+	UDIV R10, R8
+	ADD R9, R3
+	UDIV R10, R3
+	ADD R9, R4
+	UDIV R10, R4
+	ADD R9, R5
+	UDIV R10, R5
+	ADD R9, R6
+	UDIV R10, R6
+	ADD R9, R7
+	UDIV R10, R7
+	ADD R9, R8
+	UDIV R10, R8
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD R4, 8(R2)
+	MOVD R5, 16(R2)
+	MOVD R6, 24(R2)
+	MOVD R7, 32(R2)
+	MOVD R8, 40(R2)
+	RET
+
+// func core_atomic(args *spec.Args)
+TEXT ·core_atomic(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 0(R2), R4
+	MOVD 8(R2), R5
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	LDAXR (R2), R14
+	ADD R5, R14
+	STLXR R14, (R2), R15
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	RET
+
+// func core_float_add(args *spec.Args)
+TEXT ·core_float_add(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD401041 // ldr d1, [x2, #32]
+	WORD $0xFD401442 // ldr d2, [x2, #40]
+	WORD $0xFD401843 // ldr d3, [x2, #48]
+	WORD $0xFD401C44 // ldr d4, [x2, #56]
+	WORD $0xFD402045 // ldr d5, [x2, #64]
+	WORD $0xFD402446 // ldr d6, [x2, #72]
+	WORD $0xFD402847 // ldr d7, [x2, #80]
+	WORD $0xFD402C48 // ldr d8, [x2, #88]
+	WORD $0xFD403049 // ldr d9, [x2, #96]
+	WORD $0xFD40344A // ldr d10, [x2, #104]
+	WORD $0xFD40384B // ldr d11, [x2, #112]
+	WORD $0xFD40004C // ldr d12, [x2, #0]
+	WORD $0xFD40044D // ldr d13, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	RET
+
+// func core_float_multiply(args *spec.Args)
+TEXT ·core_float_multiply(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD401041 // ldr d1, [x2, #32]
+	WORD $0xFD401442 // ldr d2, [x2, #40]
+	WORD $0xFD401843 // ldr d3, [x2, #48]
+	WORD $0xFD401C44 // ldr d4, [x2, #56]
+	WORD $0xFD402045 // ldr d5, [x2, #64]
+	WORD $0xFD402446 // ldr d6, [x2, #72]
+	WORD $0xFD402847 // ldr d7, [x2, #80]
+	WORD $0xFD402C48 // ldr d8, [x2, #88]
+	WORD $0xFD403049 // ldr d9, [x2, #96]
+	WORD $0xFD40344A // ldr d10, [x2, #104]
+	WORD $0xFD40384B // ldr d11, [x2, #112]
+	WORD $0xFD40004C // ldr d12, [x2, #0]
+	WORD $0xFD40044D // ldr d13, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	WORD $0x1E6C0800 // fmul d0, d0, d12
+	WORD $0x1E6C0821 // fmul d1, d1, d12
+	WORD $0x1E6C0842 // fmul d2, d2, d12
+	WORD $0x1E6C0863 // fmul d3, d3, d12
+	WORD $0x1E6C0884 // fmul d4, d4, d12
+	WORD $0x1E6C08A5 // fmul d5, d5, d12
+	WORD $0x1E6C08C6 // fmul d6, d6, d12
+	WORD $0x1E6C08E7 // fmul d7, d7, d12
+	WORD $0x1E6C0908 // fmul d8, d8, d12
+	WORD $0x1E6C0929 // fmul d9, d9, d12
+	WORD $0x1E6C094A // fmul d10, d10, d12
+	WORD $0x1E6C096B // fmul d11, d11, d12
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	RET
+
+// func core_float_divide(args *spec.Args)
+TEXT ·core_float_divide(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD401041 // ldr d1, [x2, #32]
+	WORD $0xFD401442 // ldr d2, [x2, #40]
+	WORD $0xFD401843 // ldr d3, [x2, #48]
+	WORD $0xFD401C44 // ldr d4, [x2, #56]
+	WORD $0xFD402045 // ldr d5, [x2, #64]
+	WORD $0xFD402446 // ldr d6, [x2, #72]
+	WORD $0xFD402847 // ldr d7, [x2, #80]
+	WORD $0xFD402C48 // ldr d8, [x2, #88]
+	WORD $0xFD403049 // ldr d9, [x2, #96]
+	WORD $0xFD40344A // ldr d10, [x2, #104]
+	WORD $0xFD40384B // ldr d11, [x2, #112]
+	WORD $0xFD40004C // ldr d12, [x2, #0]
+	WORD $0xFD40044D // ldr d13, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E6C1800 // fdiv d0, d0, d12
+	WORD $0x1E6C1821 // fdiv d1, d1, d12
+	WORD $0x1E6C1842 // fdiv d2, d2, d12
+	WORD $0x1E6C1863 // fdiv d3, d3, d12
+	WORD $0x1E6C1884 // fdiv d4, d4, d12
+	WORD $0x1E6C18A5 // fdiv d5, d5, d12
+	WORD $0x1E6C18C6 // fdiv d6, d6, d12
+	WORD $0x1E6C18E7 // fdiv d7, d7, d12
+	WORD $0x1E6C1908 // fdiv d8, d8, d12
+	WORD $0x1E6C1929 // fdiv d9, d9, d12
+	WORD $0x1E6C194A // fdiv d10, d10, d12
+	WORD $0x1E6C196B // fdiv d11, d11, d12
+	WORD $0x1E6C1800 // fdiv d0, d0, d12
+	WORD $0x1E6C1821 // fdiv d1, d1, d12
+	WORD $0x1E6C1842 // fdiv d2, d2, d12
+	WORD $0x1E6C1863 // fdiv d3, d3, d12
+	WORD $0x1E6C1884 // fdiv d4, d4, d12
+	WORD $0x1E6C18A5 // fdiv d5, d5, d12
+	WORD $0x1E6C18C6 // fdiv d6, d6, d12
+	WORD $0x1E6C18E7 // fdiv d7, d7, d12
+	WORD $0x1E6C1908 // fdiv d8, d8, d12
+	WORD $0x1E6C1929 // fdiv d9, d9, d12
+	WORD $0x1E6C194A // fdiv d10, d10, d12
+	WORD $0x1E6C196B // fdiv d11, d11, d12
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	RET
+
+// func core_square_root(args *spec.Args)
+TEXT ·core_square_root(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD401041 // ldr d1, [x2, #32]
+	WORD $0xFD401442 // ldr d2, [x2, #40]
+	WORD $0xFD401843 // ldr d3, [x2, #48]
+	WORD $0xFD401C44 // ldr d4, [x2, #56]
+	WORD $0xFD402045 // ldr d5, [x2, #64]
+	WORD $0xFD402446 // ldr d6, [x2, #72]
+	WORD $0xFD402847 // ldr d7, [x2, #80]
+	WORD $0xFD402C48 // ldr d8, [x2, #88]
+	WORD $0xFD403049 // ldr d9, [x2, #96]
+	WORD $0xFD40344A // ldr d10, [x2, #104]
+	WORD $0xFD40384B // ldr d11, [x2, #112]
+	WORD $0xFD40004C // ldr d12, [x2, #0]
+	WORD $0xFD40044D // ldr d13, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C021 // fsqrt d1, d1
+	WORD $0x1E61C042 // fsqrt d2, d2
+	WORD $0x1E61C063 // fsqrt d3, d3
+	WORD $0x1E61C084 // fsqrt d4, d4
+	WORD $0x1E61C0A5 // fsqrt d5, d5
+	WORD $0x1E61C0C6 // fsqrt d6, d6
+	WORD $0x1E61C0E7 // fsqrt d7, d7
+	WORD $0x1E61C108 // fsqrt d8, d8
+	WORD $0x1E61C129 // fsqrt d9, d9
+	WORD $0x1E61C14A // fsqrt d10, d10
+	WORD $0x1E61C16B // fsqrt d11, d11
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C021 // fsqrt d1, d1
+	WORD $0x1E61C042 // fsqrt d2, d2
+	WORD $0x1E61C063 // fsqrt d3, d3
+	WORD $0x1E61C084 // fsqrt d4, d4
+	WORD $0x1E61C0A5 // fsqrt d5, d5
+	WORD $0x1E61C0C6 // fsqrt d6, d6
+	WORD $0x1E61C0E7 // fsqrt d7, d7
+	WORD $0x1E61C108 // fsqrt d8, d8
+	WORD $0x1E61C129 // fsqrt d9, d9
+	WORD $0x1E61C14A // fsqrt d10, d10
+	WORD $0x1E61C16B // fsqrt d11, d11
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C021 // fsqrt d1, d1
+	WORD $0x1E61C042 // fsqrt d2, d2
+	WORD $0x1E61C063 // fsqrt d3, d3
+	WORD $0x1E61C084 // fsqrt d4, d4
+	WORD $0x1E61C0A5 // fsqrt d5, d5
+	WORD $0x1E61C0C6 // fsqrt d6, d6
+	WORD $0x1E61C0E7 // fsqrt d7, d7
+	WORD $0x1E61C108 // fsqrt d8, d8
+	WORD $0x1E61C129 // fsqrt d9, d9
+	WORD $0x1E61C14A // fsqrt d10, d10
+	WORD $0x1E61C16B // fsqrt d11, d11
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C021 // fsqrt d1, d1
+	WORD $0x1E61C042 // fsqrt d2, d2
+	WORD $0x1E61C063 // fsqrt d3, d3
+	WORD $0x1E61C084 // fsqrt d4, d4
+	WORD $0x1E61C0A5 // fsqrt d5, d5
+	WORD $0x1E61C0C6 // fsqrt d6, d6
+	WORD $0x1E61C0E7 // fsqrt d7, d7
+	WORD $0x1E61C108 // fsqrt d8, d8
+	WORD $0x1E61C129 // fsqrt d9, d9
+	WORD $0x1E61C14A // fsqrt d10, d10
+	WORD $0x1E61C16B // fsqrt d11, d11
+	WORD $0x1E6D2800 // fadd d0, d0, d13
+	WORD $0x1E6D2821 // fadd d1, d1, d13
+	WORD $0x1E6D2842 // fadd d2, d2, d13
+	WORD $0x1E6D2863 // fadd d3, d3, d13
+	WORD $0x1E6D2884 // fadd d4, d4, d13
+	WORD $0x1E6D28A5 // fadd d5, d5, d13
+	WORD $0x1E6D28C6 // fadd d6, d6, d13
+	WORD $0x1E6D28E7 // fadd d7, d7, d13
+	WORD $0x1E6D2908 // fadd d8, d8, d13
+	WORD $0x1E6D2929 // fadd d9, d9, d13
+	WORD $0x1E6D294A // fadd d10, d10, d13
+	WORD $0x1E6D296B // fadd d11, d11, d13
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD000441 // str d1, [x2, #8]
+	WORD $0xFD000842 // str d2, [x2, #16]
+	WORD $0xFD000C43 // str d3, [x2, #24]
+	WORD $0xFD001044 // str d4, [x2, #32]
+	WORD $0xFD001445 // str d5, [x2, #40]
+	WORD $0xFD001846 // str d6, [x2, #48]
+	WORD $0xFD001C47 // str d7, [x2, #56]
+	WORD $0xFD002048 // str d8, [x2, #64]
+	WORD $0xFD002449 // str d9, [x2, #72]
+	WORD $0xFD00284A // str d10, [x2, #80]
+	WORD $0xFD002C4B // str d11, [x2, #88]
+	RET
+
+// func core_vector_add(args *spec.Args)
+TEXT ·core_vector_add(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC0004C // ldr q12, [x2, #0]
+	WORD $0x3DC0044D // ldr q13, [x2, #16]
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	WORD $0x4EAD8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4EAD8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4EAD8463 // add v3.4s, v3.4s, v13.4s
+	WORD $0x4EAD8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4EAD84A5 // add v5.4s, v5.4s, v13.4s
+	WORD $0x4EAD84C6 // add v6.4s, v6.4s, v13.4s
+	WORD $0x4EAD84E7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4EAD8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x4EAD8529 // add v9.4s, v9.4s, v13.4s
+	WORD $0x4EAD854A // add v10.4s, v10.4s, v13.4s
+	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	RET
+
+// func core_shuffle(args *spec.Args)
+TEXT ·core_shuffle(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC01041 // ldr q1, [x2, #64]
+	WORD $0x3DC01442 // ldr q2, [x2, #80]
+	WORD $0x3DC01843 // ldr q3, [x2, #96]
+	WORD $0x3DC01C44 // ldr q4, [x2, #112]
+	WORD $0x3DC02045 // ldr q5, [x2, #128]
+	WORD $0x3DC02446 // ldr q6, [x2, #144]
+	WORD $0x3DC02847 // ldr q7, [x2, #160]
+	WORD $0x3DC02C48 // ldr q8, [x2, #176]
+	WORD $0x3DC03049 // ldr q9, [x2, #192]
+	WORD $0x3DC0344A // ldr q10, [x2, #208]
+	WORD $0x3DC0384B // ldr q11, [x2, #224]
+	WORD $0x3DC0004C // ldr q12, [x2, #0]
+	WORD $0x3DC0044D // ldr q13, [x2, #16]
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4E0C0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x4E0C0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4E0C0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4E0C0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4E0C0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4E0C00A5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4E0C00C6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4E0C00E7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4E0C0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4E0C0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4E0C014A // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4E0C016B // tbl v11.16b, {v11.16b}, v12.16b
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	WORD $0x3D800441 // str q1, [x2, #16]
+	WORD $0x3D800842 // str q2, [x2, #32]
+	WORD $0x3D800C43 // str q3, [x2, #48]
+	WORD $0x3D801044 // str q4, [x2, #64]
+	WORD $0x3D801445 // str q5, [x2, #80]
+	WORD $0x3D801846 // str q6, [x2, #96]
+	WORD $0x3D801C47 // str q7, [x2, #112]
+	WORD $0x3D802048 // str q8, [x2, #128]
+	WORD $0x3D802449 // str q9, [x2, #144]
+	WORD $0x3D80284A // str q10, [x2, #160]
+	WORD $0x3D802C4B // str q11, [x2, #176]
+	RET
+
+// func core_multiply_latency(args *spec.Args)
+TEXT ·core_multiply_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 0(R2), R4
+	MOVD 8(R2), R5
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	MUL R4, R3
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	RET
+
+// func core_divide_latency(args *spec.Args)
+TEXT ·core_divide_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 0(R2), R4
+	MOVD 8(R2), R5
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	ADD R4, R3
+	UDIV R5, R3
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	RET
+
+// func core_float_add_latency(args *spec.Args)
+TEXT ·core_float_add_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD400041 // ldr d1, [x2, #0]
+	WORD $0xFD400442 // ldr d2, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	WORD $0x1E622800 // fadd d0, d0, d2
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	RET
+
+// func core_float_multiply_latency(args *spec.Args)
+TEXT ·core_float_multiply_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD400041 // ldr d1, [x2, #0]
+	WORD $0xFD400442 // ldr d2, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	WORD $0x1E610800 // fmul d0, d0, d1
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	RET
+
+// func core_float_divide_latency(args *spec.Args)
+TEXT ·core_float_divide_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD400041 // ldr d1, [x2, #0]
+	WORD $0xFD400442 // ldr d2, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	WORD $0x1E611800 // fdiv d0, d0, d1
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	RET
+
+// func core_square_root_latency(args *spec.Args)
+TEXT ·core_square_root_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD400041 // ldr d1, [x2, #0]
+	WORD $0xFD400442 // ldr d2, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E61C000 // fsqrt d0, d0
+	WORD $0x1E622800 // fadd d0, d0, d2
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	RET
+
+// func core_vector_add_latency(args *spec.Args)
+TEXT ·core_vector_add_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC00041 // ldr q1, [x2, #0]
+	WORD $0x3DC00442 // ldr q2, [x2, #16]
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x4EA28400 // add v0.4s, v0.4s, v2.4s
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0x3D800040 // str q0, [x2, #0]
+	RET
+
+// func core_forward_latency(args *spec.Args)
+TEXT ·core_forward_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 0(R2), R4
+	MOVD 8(R2), R5
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	MOVD R3, 0(R2)
+	MOVD 0(R2), R3
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	RET
+
+// func core_float_forward_latency(args *spec.Args)
+TEXT ·core_float_forward_latency(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	WORD $0xFD400C40 // ldr d0, [x2, #24]
+	WORD $0xFD400041 // ldr d1, [x2, #0]
+	WORD $0xFD400442 // ldr d2, [x2, #8]
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	WORD $0xFD000040 // str d0, [x2, #0]
+	WORD $0xFD400040 // ldr d0, [x2, #0]
+	SUBS $1, R1, R1
+	BNE step
+	MOVD 0(R0), R2
+	WORD $0xFD000040 // str d0, [x2, #0]
+	RET
+
+// func core_mispredict(args *spec.Args)
+TEXT ·core_mispredict(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD 24(R0), R2
+	MOVD 24(R2), R3
+	MOVD 0(R2), R4
+	MOVD 8(R2), R5
+	MOVD 56(R0), R2
+	EOR R2, R3
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
+	MOVD 40(R0), R1
+	PCALIGN $64
+step:
+	ADDS R3, R3, R3
+	BCC past0
+	EOR R4, R3
+past0:
+	ADDS R3, R3, R3
+	BCC past1
+	EOR R4, R3
+past1:
+	ADDS R3, R3, R3
+	BCC past2
+	EOR R4, R3
+past2:
+	ADDS R3, R3, R3
+	BCC past3
+	EOR R4, R3
+past3:
+	ADDS R3, R3, R3
+	BCC past4
+	EOR R4, R3
+past4:
+	ADDS R3, R3, R3
+	BCC past5
+	EOR R4, R3
+past5:
+	ADDS R3, R3, R3
+	BCC past6
+	EOR R4, R3
+past6:
+	ADDS R3, R3, R3
+	BCC past7
+	EOR R4, R3
+past7:
+	SUBS $1, R1, R1
+	BNE step
+	MOVD R3, 56(R0)
+	MOVD 0(R0), R2
+	MOVD R3, 0(R2)
 	RET
 
 // func dc_zva_zero(args *spec.Args)

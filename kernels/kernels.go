@@ -17,7 +17,8 @@ import (
 // a memory mode ("copy"), an access pattern ("random"), a dtype ("float32"),
 // a dtype and a ceiling ("float32/simd256", "int8/matrix"), a percentage of
 // writes ("mix33"), operations per KiB ("intensity512"), a mode done by string
-// instructions ("copy/string"), "chase", a chase in windows ("chase131072") or "clock".
+// instructions ("copy/string"), "chase", a chase in windows ("chase131072"), "clock",
+// or a class of instruction ("core/divide").
 type Task string
 
 // Kernel is one loop and the work that it does.

@@ -29,7 +29,7 @@ type Loop struct {
 // mistake in the program: Bind panics, with an error that says what is wrong.
 func (k Kernel) Bind(m Memory) *Loop {
 	m.Line = cmp.Or(m.Line, spec.LineBytes)
-	if k.spec.Shape == spec.Arithmetic {
+	if k.spec.Shape == spec.Arithmetic || k.spec.Shape == spec.Core {
 		m = Memory{}
 	} else if err := m.check(&k.spec); err != nil {
 		panic(fmt.Errorf("kernels: cannot bind %s: %w", k.Name, err))

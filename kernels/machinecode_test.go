@@ -192,6 +192,9 @@ func checkDeclaredWork(t *testing.T, arch string,
 	count func(*testing.T, []instruction) (bytes, accesses, operations int)) {
 	functions := disassemble(t, arch)
 	for _, k := range tableOf(arch) {
+		if k.Shape == spec.Core {
+			continue
+		}
 		t.Run(arch+"/"+k.Name, func(t *testing.T) {
 			loop := innerLoop(t, functions[k.Name])
 			var bytes, accesses, operations int

@@ -55,8 +55,13 @@ func registerImages(k *spec.Kernel) []byte {
 		}
 		fill(images[spec.FirstAccumulator*k.Width:], accumulator, func(i int) float64 { return float64(17 + i%29) })
 	}
-	if k.Body[0].Op == spec.TileMul {
+	switch {
+	case k.Body[0].Op == spec.TileMul:
 		configureTiles(image(spec.Ones))
+	case k.Shape == spec.Core && k.Elem == spec.Int64:
+		lanes[uint64](images)[spec.OperandA], lanes[uint64](images)[spec.OperandB] = spec.CoreIntegerA, spec.CoreIntegerB
+	case k.Shape == spec.Core && k.Elem == spec.Float64:
+		lanes[float64](images)[spec.OperandA], lanes[float64](images)[spec.OperandB] = spec.CoreFloatA, spec.CoreFloatB
 	}
 	return images
 }

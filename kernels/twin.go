@@ -25,6 +25,8 @@ func (k Kernel) twin() entry {
 			for range int(args.Steps) * s.Work() {
 				args.Src = *(*unsafe.Pointer)(args.Src)
 			}
+		case spec.Core:
+			twinCore(s, args)
 		case spec.Arithmetic:
 			twinArithmetic(s, args, args.Steps)
 		}

@@ -36,6 +36,8 @@ func (p *Profile) place(n record.Name, m *Measurement) {
 		inner(p.Matrix, n.DType)[n.Policy] = m
 	case record.CeilingList:
 		p.Ceilings = append(p.Ceilings, m)
+	case record.CoreList:
+		p.Core = append(p.Core, m)
 	case record.SweepList:
 		p.Sweep = append(p.Sweep, m)
 	case record.DeepList:
@@ -97,7 +99,7 @@ func (p *Profile) Measurements() []*Measurement {
 		compute, matrix = append(compute, byPolicy(p.Compute[dtype])...), append(matrix, byPolicy(p.Matrix[dtype])...)
 	}
 	all := slices.Concat(byPolicy(p.Clock), bandwidth, scaling, latency, windowed, compute, matrix,
-		p.Ceilings, p.Sweep, p.Deep)
+		p.Ceilings, p.Core, p.Sweep, p.Deep)
 	return slices.DeleteFunc(all, isNil)
 }
 

@@ -119,10 +119,10 @@ func TestAnIncidentalRunNeverDescribesOrRefusesAnotherHost(t *testing.T) {
 		return bytes.Replace(runText(1), []byte(`"options":{`),
 			fmt.Appendf(nil, `"processor":%q,"options":{"incidental":true,`, processor), 1)
 	}
-	for processor, want := range map[string]int{"": 12, "another": 6} {
+	for _, processor := range []string{"", "another"} {
 		p := merged(t, incidental(processor), runText(0))
 		leftOut := strings.Contains(strings.Join(p.Warnings, " "), "from another host")
-		if p.Metadata.Timestamp != 1 || len(p.Clock["single"].Samples) != want || leftOut != (want == 6) {
+		if p.Metadata.Timestamp != 1 || len(p.Clock["single"].Samples) != 6 || leftOut != (processor != "") {
 			t.Errorf("%q: got %+v, with warnings %q", processor, p.Clock["single"], p.Warnings)
 		}
 	}

@@ -30,7 +30,9 @@ type Profile struct {
 	Matrix map[roofline.DType]map[roofline.Policy]*Measurement `json:"matrix"`
 	// Ceilings holds the Ceiling and Access families.
 	Ceilings []*Measurement `json:"ceilings"`
-	Sweep    []*Measurement `json:"sweep"`
+	// Core holds one core's width, its mispredict penalty and what each class of instruction costs.
+	Core  []*Measurement `json:"core"`
+	Sweep []*Measurement `json:"sweep"`
 	// Levels is what the sweep shows of each level, beside what the host declares.
 	Levels []MeasuredLevel `json:"measured_levels"`
 	// Deep holds the families that --deep adds.
@@ -42,7 +44,7 @@ type Profile struct {
 	Unpooled []*Measurement `json:"unpooled"`
 	Skipped  []Skip         `json:"skipped"`
 
-	// Workloads holds the benchmarks whose operations are known, those with the most time to save first.
+	// Workloads holds the benchmarks whose operations or causes are known, those with the most time to save first.
 	Workloads []*Workload `json:"workloads"`
 	// ByteRates holds the benchmarks of which only a rate in bytes is known.
 	ByteRates []*ByteRate `json:"byte_rates"`

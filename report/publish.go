@@ -20,6 +20,7 @@ func publish(r *analysis.Result) (*Profile, error) {
 		Roofline: map[roofline.DType]map[roofline.Policy]map[roofline.Level]Ridge{},
 		Matrix:   map[roofline.DType]map[roofline.Policy]*Measurement{},
 		Ceilings: []*Measurement{},
+		Core:     []*Measurement{},
 		Sweep:    []*Measurement{},
 		Deep:     []*Measurement{},
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -60,12 +61,34 @@ type Workload struct {
 	TimeShare  *float64 `json:"time_share,omitempty"` // of a part
 	Position   string   `json:"position,omitempty"`   // of a part, as file:line
 
+	// Causes splits its time, the greatest first. For a part, that includes the allocation,
+	// system calls and contention that it asks for. It is empty without a survey.
+	Causes []Cause `json:"causes"`
+	// Instructions is those of an iteration.
+	Instructions *float64 `json:"instructions_per_op"`
+	// CumulativeShare is a part's share of the time with all that it calls.
+	CumulativeShare float64 `json:"cumulative_share,omitempty"`
+
 	// Counters holds the metrics of package counters, by unit.
 	Counters map[string]float64 `json:"counters,omitempty"`
 
 	Advice []string    `json:"advice"`
 	Notes  []string    `json:"notes"`
 	Parts  []*Workload `json:"parts"` // functions and loops
+}
+
+// Cause is one thing that a workload's time is spent on.
+type Cause struct {
+	// Cause is "allocation", "system", "contention", "branches", "latency", "bandwidth",
+	// "dependency", "execution_unit", "instructions" or "unexplained".
+	Cause string  `json:"cause"`
+	Share float64 `json:"share"`
+	// Position is the file:line that has most of it, in the user's own code where that is on the stack.
+	Position string `json:"position"`
+	// Measured is false for an estimate.
+	Measured bool `json:"measured"`
+	// Gain is how many times as fast the workload would be without it, or 0 if none is stated.
+	Gain float64 `json:"gain,omitempty"`
 }
 
 // Link is a workload's traffic between one level and the next towards the core.
@@ -105,6 +128,10 @@ func publishWorkload(w *placement.Workload) *Workload {
 		Nanos: w.Nanos, Ops: w.Ops, GOPs: w.GOPs, Footprint: w.Footprint, WritePercent: w.WritePercent,
 		Traffic: map[roofline.Level]*Link{}, Level: unlessZero(w.Level),
 		TimeShare: w.TimeShare, Position: w.Position, Counters: w.Counters,
+		Instructions: unlessZero(w.Instructions), CumulativeShare: w.Counted.CumulativeShare,
+		Causes: convert(w.Causes, func(f record.Finding) Cause {
+			return Cause{string(f.Cause), f.Share, f.Position, f.Cause.IsMeasured(), f.Gain}
+		}),
 		Advice: wording.Advice(w), Notes: wording.Each(w.Notes, wording.Note), Parts: convert(w.Parts, publishWorkload),
 	}
 	for level, link := range w.Traffic {

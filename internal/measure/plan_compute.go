@@ -56,6 +56,20 @@ func planCeilings(p *planner) {
 	}
 }
 
+func planCore(p *planner) {
+	if !p.wants(roofline.Single) {
+		return
+	}
+	for _, kind := range append(record.CoreRates(), record.CoreTimes()...) {
+		name, m := record.CoreCase(kind), arithmetic(task.Core(kind))
+		m.warmUp.time /= 4 // these follow each other, and none lowers the clock
+		if name.Unit() == record.NsPerInstruction {
+			m.metric = timePerUnit
+		}
+		p.add(name, m, p.groups[roofline.Single].workers(), nil)
+	}
+}
+
 func planIntensities(p *planner) {
 	for _, level := range []roofline.Level{roofline.L2, roofline.RAM} {
 		workers, err := p.groups[roofline.Single].at(level)

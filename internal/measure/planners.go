@@ -20,6 +20,7 @@ func familyPlanners() []familyPlanner {
 		{record.Compute, planCompute},
 		{record.Ceiling, planCeilings},
 		{record.Matrix, planMatrix},
+		{record.Core, planCore},
 		{record.Latency, planLatency},
 		{record.Windowed, planWindowed},
 		{record.Memory, planMemory},

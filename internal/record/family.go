@@ -14,6 +14,7 @@ const (
 	Access     Family = "Access"
 	Clock      Family = "Clock"
 	Matrix     Family = "Matrix"
+	Core       Family = "Core"
 	Sweep      Family = "Sweep"
 	Loaded     Family = "Loaded"
 	Chains     Family = "Chains"
@@ -35,7 +36,8 @@ type Row struct {
 	Unit       Unit
 	UnitByKind map[Kind]Unit
 	// PerCycle is the second unit of the cases that follow the core's clock: all but those at RAM.
-	PerCycle Unit
+	PerCycle       Unit
+	PerCycleByKind map[Kind]Unit
 	// Beside is a second unit for something else that is measured at the same time.
 	Beside Unit
 
@@ -76,6 +78,7 @@ const (
 	ComputeSection
 	MatrixSection
 	CeilingList
+	CoreList
 	SweepList
 	DeepList
 )
@@ -146,6 +149,12 @@ var table = []Row{ //nolint:gochecknoglobals // never changed, and read for ever
 		Family: Matrix, Segments: []Segment{dtype(), policy()},
 		Unit: GOPs, PerCycle: OpsPerCycle,
 		Tier: Main, Section: MatrixSection, Judged: true,
+	},
+	{
+		// It is not judged, because it describes the core and is no roof.
+		Family: Core, Segments: []Segment{kind("kind", append(CoreRates(), CoreTimes()...)...)},
+		UnitByKind: byCoreKind(GOPs, NsPerInstruction), PerCycleByKind: byCoreKind(OpsPerCycle, CyclesPerInstruction),
+		Tier: Detail, Section: CoreList,
 	},
 	{
 		// It is not judged, because its sizes at the edge of a cache swing too widely.

@@ -1,6 +1,13 @@
 package record
 
-import "github.com/ridgeline-go/ridgeline/roofline"
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
 
 // The units that package testing reports.
 const (
@@ -15,7 +22,15 @@ const (
 	FootprintUnit = "footprint-B"
 	ThreadsUnit   = "threads"
 	IPCUnit       = "IPC"
+	// InstructionsUnit is counted under valgrind, without the runtime's work in the background.
+	InstructionsUnit = "instructions/op"
 )
+
+// SurveyUnitLines tells other tools which way is better for what a survey counts.
+func SurveyUnitLines() string { return fmt.Sprintf("Unit %s better=%s\n", InstructionsUnit, Lower) }
+
+// Tidy drops the digits that only show rounding.
+func Tidy(v float64) float64 { return math.Round(v*1e3) / 1e3 }
 
 // CounterUnits returns the units that package counters reports.
 func CounterUnits() []string { return append([]string{IPCUnit}, TopDownUnits()...) }
@@ -54,6 +69,28 @@ type Survey struct {
 	OtherPath bool     `json:"other_code_path,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
 	Parts     []Part   `json:"parts"`
+
+	// Causes is empty in a survey of the first release.
+	Causes []Finding `json:"causes,omitempty"`
+	Lines  []HotLine `json:"lines,omitempty"`
+	// Uncounted says that it has only what a profile shows.
+	Uncounted bool `json:"uncounted,omitempty"`
+	// Numeric says that it is the kind of code that a roofline is for.
+	Numeric bool `json:"numeric,omitempty"`
+	// Continued says that the line only holds more parts of the survey before it.
+	Continued bool `json:"continued,omitempty"`
+}
+
+// Split returns the survey as lines that are short enough.
+func (s Survey) Split() []Line {
+	const partsInALine = 4
+	parts := s.Parts
+	s.Parts = []Part{}
+	lines := []Line{{Survey: &s}}
+	for some := range slices.Chunk(parts, partsInALine) {
+		lines = append(lines, Line{Survey: &Survey{Benchmark: s.Benchmark, Parts: some, Continued: true}})
+	}
+	return lines
 }
 
 // Instructions describes the instructions that do the main dtype's operations.
@@ -71,4 +108,25 @@ type Part struct {
 	Ops       map[roofline.DType]float64 `json:"ops"`
 	Bytes     roofline.Traffic           `json:"bytes"`
 	Instructions
+	Executed float64 `json:"instructions,omitempty"`
+	Numeric  bool    `json:"numeric,omitempty"`
+
+	// CumulativeShare includes all that it calls. AskedShare is the allocation, system calls and
+	// contention that its lines asked for, and LentShare the part of TimeShare that another's did.
+	CumulativeShare float64 `json:"cumulative_share,omitempty"`
+	AskedShare      float64 `json:"asked_share,omitempty"`
+	LentShare       float64 `json:"lent_share,omitempty"`
+	// SavableShare is what would go with its costliest cause.
+	SavableShare float64      `json:"savable_share,omitempty"`
+	Causes       []CauseShare `json:"causes,omitempty"`
+	Decisions    []Decision   `json:"decisions,omitempty"` // of a function
 }
+
+// LoopPrefix comes before its function's name in that of a loop.
+const LoopPrefix = "loop in "
+
+// IsLoop is false for a function.
+func (p Part) IsLoop() bool { return strings.HasPrefix(p.Name, LoopPrefix) }
+
+// Spent returns the share of the time that its causes split: its own, and that which it asked for.
+func (p Part) Spent() float64 { return max(0, p.TimeShare-p.LentShare) + p.AskedShare }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,6 +24,9 @@ const (
 	GHz           Unit = "GHz"
 	NsPerHop      Unit = "ns/hop"
 	NsPerAdd      Unit = "ns/add"
+
+	NsPerInstruction     Unit = "ns/instr"
+	CyclesPerInstruction Unit = "cycles/instr"
 )
 
 // QuietShare is the share of a sample's chunks in which the core ran no other thread, from 0 to 1.
@@ -69,6 +73,8 @@ func suiteUnits() []UnitFacts {
 		{GHz, Higher, "ghz", "operations"},
 		{NsPerHop, Lower, "ns_per_hop", "operations"},
 		{NsPerAdd, Lower, "ns_per_add", "operations"},
+		{NsPerInstruction, Lower, "ns_per_instr", "operations"},
+		{CyclesPerInstruction, Lower, "", ""},
 	}
 }
 
@@ -106,7 +112,8 @@ func (n Name) PerCycleUnit() Unit {
 	if n.Level == roofline.RAM {
 		return ""
 	}
-	return n.Family.Row().PerCycle
+	row := n.Family.Row()
+	return cmp.Or(row.PerCycleByKind[n.Kind], row.PerCycle)
 }
 
 // SecondUnit returns the case's other unit, or "".

@@ -175,7 +175,7 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 	var names, undrawn []string
 	longest := 0.0
 	for i, w := range f.Workloads {
-		if w.DType != dtype || w.Policy != policy {
+		if w.DType != dtype || w.Policy != policy || w.IsExplained() && w.Level == "" {
 			continue
 		}
 		level, intensity, known := w.Point()

@@ -58,12 +58,12 @@ func (f figures) body(medium document.Medium) []document.Block {
 	}
 	reference = append(reference, f.unpooledTable(), f.skippedTable(), f.benchmarkTable())
 	if medium == document.Page {
-		return append([]document.Block{f.workloadTable(), f.adviceTable(), f.partTable(), f.byteRateTable()},
-			reference...)
+		return slices.Concat([]document.Block{f.workloadTable(), f.adviceTable()}, f.causeTables(),
+			[]document.Block{f.partTable(), f.byteRateTable()}, reference)
 	}
 	host := []document.Block{document.FactTable("Host", hostFacts(f.Profile))}
 	own := []document.Block{f.byteRateTable(), f.partTable(), f.workloadTable()}
-	return slices.Concat(host, reference, own, f.adviceLists())
+	return slices.Concat(host, reference, own, f.causeTables(), f.adviceLists())
 }
 
 // sections returns none if there is no result of the suite.

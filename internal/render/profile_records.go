@@ -108,6 +108,9 @@ func writeWorkload(w *placement.Workload, write func(figureRecord)) {
 		})
 	}
 	figure("", "GOP/s", w.GOPs)
+	for _, f := range w.Causes {
+		figure("", "share of "+string(f.Cause), f.Share)
+	}
 	for _, level := range record.Levels() {
 		if link := w.Traffic[level]; link != nil && link.Intensity != nil {
 			figure(level, "OP/B", *link.Intensity)

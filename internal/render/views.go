@@ -34,6 +34,7 @@ func views() []view {
 		{tables: []tableMaker{figures.ridgeTable}, section: figures.rooflineSection},
 		listed(record.Ceiling, "Compute ceilings"),
 		listed(record.Access, "Read bandwidth by access pattern"),
+		tabled(record.Core, figures.coreTable),
 		tabled(record.Sweep, figures.sweepTable).with(figures.sweepSection),
 
 		listed(record.Loaded, "Loaded latency").drawn(figures.loadedView, "Loaded latency",

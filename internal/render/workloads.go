@@ -22,7 +22,7 @@ func placementColumns() []document.Column {
 
 func placementCells(w *placement.Workload) []string {
 	intensity, link, bound, share := wording.None, wording.None, wording.None, wording.None
-	if level, opsPerByte, known := w.Point(); known {
+	if level, opsPerByte, known := w.Point(); known && (w.Level != "" || !w.IsExplained()) {
 		intensity, link = wording.Short(opsPerByte), string(level)
 	}
 	if w.Roof != nil {
@@ -48,16 +48,19 @@ func (f figures) workloadTable() *document.Table {
 	})
 	t := document.NewTable("Workloads", document.Numbers("#"),
 		document.Words("workload", "dtype", "policy"), document.Numbers("time"),
-		placementColumns(), document.Numbers("could save"), document.Words("next ceiling"),
+		placementColumns(), document.Numbers("could save"), document.Words("next ceiling, or causes"),
 		document.Numbers(counters...))
-	t.Note = "Ranked by the time per iteration that reaching the roof would save. The link is the one that allows the lowest rate."
+	t.Note = "Ranked by the time per iteration that removing a cause, or else reaching the roof, would save. " +
+		"The link is the one that allows the lowest rate."
 	for i, w := range f.Workloads {
 		saving, next := wording.None, wording.None
-		if w.Roof != nil {
-			saving = wording.Duration(w.Roof.Saveable)
+		if w.Roof != nil || w.Saveable() > 0 {
+			saving = wording.Duration(w.Saveable())
 		}
 		if w.Next != nil {
 			next = fmt.Sprintf("%s, %.1f×", wording.Step(w.Next), w.Next.Speedup)
+		} else if w.IsExplained() {
+			next = wording.Causes(w.Causes)
 		}
 		t.Add(slices.Concat(
 			[]string{
@@ -94,23 +97,34 @@ func (f figures) adviceLists() (lists []document.Block) {
 	return lists
 }
 
+func (f figures) causeTables() (tables []document.Block) {
+	for i, w := range f.Workloads {
+		tables = append(tables, causeTable(i+1, w))
+	}
+	return tables
+}
+
 func (f figures) partTable() *document.Table {
 	t := document.NewTable("Functions and loops", document.Numbers("#"),
-		document.Words("part", "position"), document.Numbers("time"),
-		document.Words("dtype"), placementColumns(), document.Words("width"), document.Numbers("FMA"))
-	t.Note = "A function includes its loops, but not the functions that it calls. A loop leaves out the loops inside it."
+		document.Words("part", "position"), document.Numbers("time", "cumulative"),
+		document.Words("dtype"), placementColumns(), document.Words("width"), document.Numbers("FMA"), document.Words("causes"))
+	t.Note = "A function includes its loops, and a loop leaves out the loops inside it. Of what they call, " +
+		"their time has only allocation, system calls and contention; the cumulative time has it all."
 	for i, w := range f.Workloads {
-		for _, part := range w.Parts {
-			width := "scalar"
-			if part.Mix.VectorBits > 0 {
+		for _, part := range shownParts(w) {
+			width, fused := wording.None, wording.None
+			if part.Mix != nil {
+				width, fused = "scalar", fmt.Sprintf("%.0f%%", 100*part.Mix.FMAShare)
+			}
+			if part.Mix != nil && part.Mix.VectorBits > 0 {
 				width = fmt.Sprintf("%d bits", part.Mix.VectorBits)
 			}
 			t.Add(slices.Concat(
 				[]string{
-					strconv.Itoa(i + 1), part.Name, part.Position,
-					wording.Percent(*part.TimeShare), string(part.DType),
+					strconv.Itoa(i + 1), part.Name, part.Position, wording.Percent(part.Counted.Spent()),
+					orNone(part.Counted.CumulativeShare, wording.Percent), string(part.DType),
 				},
-				placementCells(part), []string{width, fmt.Sprintf("%.0f%%", 100*part.Mix.FMAShare)},
+				placementCells(part), []string{width, fused, wording.Causes(part.Causes)},
 			)...)
 		}
 	}

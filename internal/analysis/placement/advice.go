@@ -19,13 +19,14 @@ func (w *Workload) findAdvice(p *profile.Profile) {
 	switch {
 	case fraction > aboveRoof:
 		w.advise(w.explainExcess(p))
+	case w.IsExplained(): // its causes say what to do
 	case fraction < nearRoof:
 		w.Next = w.nextStep(p)
 		w.advise(TakeNextStep{})
 	case w.Roof.Bound == ComputeBound:
 		w.advise(AtThePeak{})
 	}
-	if w.Roof.Bound == MemoryBound && fraction <= aboveRoof {
+	if w.Roof.Bound == MemoryBound && fraction <= aboveRoof && !w.IsExplained() {
 		w.advise(MoveFewerBytes{})
 	}
 	if w.Threads == 1 && fraction >= nearRoof {

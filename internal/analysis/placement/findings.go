@@ -30,6 +30,8 @@ type (
 	}
 	// NoCeilingFits says that the suite measures nothing like its integer instructions.
 	NoCeilingFits struct{ note }
+	// OffRoofline says that something else than arithmetic or bandwidth holds it back.
+	OffRoofline struct{ note }
 	// NoPeak names the case that would be its compute roof.
 	NoPeak struct {
 		note
@@ -78,6 +80,8 @@ type (
 		note
 		Text string
 	}
+	// NoCauses says that its survey is from a release that did not look for them.
+	NoCauses struct{ note }
 	// OtherPath says that the survey counted other code than it timed.
 	OtherPath struct{ note }
 )
@@ -111,6 +115,11 @@ func (w *Workload) advise(a Advice) { w.Advice = append(w.Advice, a) }
 
 // The advice. Each is read together with its workload.
 type (
+	// OfCause is about one cause of its time.
+	OfCause struct {
+		advice
+		Finding record.Finding
+	}
 	// Reaches states its share of its roof.
 	Reaches struct{ advice }
 	// TakeNextStep states its next ceiling, and how to get there.

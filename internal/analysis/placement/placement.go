@@ -3,7 +3,8 @@
 // A benchmark whose operations are known becomes a [Workload]. Its work comes
 // from its own metrics, a survey or a --work rule. Each link, the path from one
 // memory level towards the core, allows a rate; the lowest of those and the
-// compute peak is its roof. Advice follows from where it sits.
+// compute peak is its roof. Advice follows from its causes if a survey
+// found those, and else from where it sits.
 package placement
 
 import (
@@ -18,7 +19,7 @@ import (
 
 // Placed is all of a profile's benchmarks that can be held to a roof.
 type Placed struct {
-	// Workloads holds those whose operations are known, the most time to save first.
+	// Workloads holds those whose operations or causes are known, the most time to save first.
 	Workloads []*Workload
 	ByteRates []*ByteRate
 	// Unplaced names those for which a --work rule said too little.
@@ -67,6 +68,7 @@ type Workload struct {
 	// Next is nil unless it is well under its roof.
 	Next *Step
 
+	Explained
 	Mix      *record.Instructions // from a survey
 	Counters map[string]float64   // the metrics of package counters, by unit
 	Advice   []Advice
@@ -116,35 +118,31 @@ func Place(p *profile.Profile) Placed {
 			placed.Unplaced = append(placed.Unplaced, b.Name)
 		}
 	}
-	slices.SortStableFunc(placed.Workloads, func(a, b *Workload) int { return cmp.Compare(b.saveable(), a.saveable()) })
+	slices.SortStableFunc(placed.Workloads, func(a, b *Workload) int { return cmp.Compare(b.Saveable(), a.Saveable()) })
 	return placed
-}
-
-func (w *Workload) saveable() float64 {
-	if w.Roof == nil {
-		return 0
-	}
-	return w.Roof.Saveable
 }
 
 func (w *Workload) place(both roofs, b *profile.Benchmark, noRoof Note) {
 	if b.Survey != nil {
-		w.addSurvey(b.Survey)
+		w.addSurvey(b)
 	}
 	p := both.delivered
-	if noRoof == nil {
+	if noRoof == nil && w.mayHaveRoof() {
 		p = both.matching(w, b)
 	}
 	if b.Survey != nil {
 		w.addParts(b.Survey)
 	}
-	if noRoof != nil {
-		w.note(noRoof)
-	} else {
+	if noRoof == nil {
 		w.findRoof(p)
 		for _, part := range w.Parts {
 			part.findRoof(p)
 		}
+	} else if w.mayHaveRoof() {
+		w.note(noRoof)
+	}
+	if w.IsExplained() && !w.mayHaveRoof() && !w.OtherPath {
+		w.note(OffRoofline{})
 	}
 	w.addCounters(b)
 }

@@ -10,7 +10,7 @@ import (
 
 // findRoof finds the lowest of the limits on w.
 func (w *Workload) findRoof(p *profile.Profile) {
-	if w.GOPs == 0 {
+	if !w.mayHaveRoof() {
 		return
 	}
 	tightest, mixed := w.findTightestLink(p)
@@ -35,6 +35,10 @@ func (w *Workload) findRoof(p *profile.Profile) {
 	roof.Saveable = w.Nanos * max(0, 1-roof.Fraction)
 	if tightest < peak {
 		roof.Bound, roof.Mixed = MemoryBound, mixed && w.Level == roofline.RAM
+	}
+	if !w.roofApplies(roof) {
+		w.note(OffRoofline{})
+		return
 	}
 	w.Roof = roof
 	if setup := p.Find(peakCase).Setup; setup != nil && setup.Portable {

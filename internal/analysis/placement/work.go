@@ -49,7 +49,7 @@ func newWorkload(name string, source Source, threads int) *Workload {
 	}
 }
 
-// workloadOf returns nil for a benchmark whose time or operations are unknown.
+// workloadOf returns nil for a benchmark whose time is unknown, or that has neither operations nor causes.
 func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	nanos, given := amount(b, record.TimeUnit), givenFacts(b)
 	declared := declaredOps(b)
@@ -57,6 +57,12 @@ func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	ops, opsUnit := declared[dtype], ""
 	if dtype == "" {
 		ops, opsUnit = undeclaredOps(b, given)
+	}
+	if nanos > 0 && !record.IsAmount(ops) && b.Survey != nil && len(b.Survey.Causes) > 0 {
+		w := newWorkload(b.Name, Surveyed, threadsOf(b))
+		w.Package, w.DType, w.Nanos = b.Package, roofline.Int64, nanos
+		w.findTraffic(p, b, workrule.Facts{})
+		return w
 	}
 	if nanos == 0 || !record.IsAmount(ops) {
 		return nil
@@ -127,7 +133,7 @@ func (w *Workload) findTraffic(p *profile.Profile, b *profile.Benchmark, given w
 		}
 	}
 	bytes := given.Bytes
-	if bytes == 0 && len(w.Traffic) == 0 {
+	if bytes == 0 && len(w.Traffic) == 0 && w.Ops > 0 {
 		bytes = bytesPerOp(b)
 	}
 	level := cmp.Or(given.Link, nearestFit(p, cmp.Or(w.Footprint, bytes), w.Threads))
@@ -159,45 +165,6 @@ func nearestFit(p *profile.Profile, footprint float64, threads int) roofline.Lev
 		}
 	}
 	return roofline.RAM
-}
-
-func (w *Workload) setMix(mix record.Instructions) { w.Mix, w.kind = &mix, cmp.Or(mix.Kind, w.kind) }
-
-func (w *Workload) addSurvey(survey *record.Survey) {
-	w.Source, w.WritePercent = Surveyed, cmp.Or(survey.WritePercent, w.WritePercent)
-	w.setMix(survey.Instructions)
-	for _, text := range survey.Notes {
-		w.note(SurveyNote{Text: text})
-	}
-	if survey.OtherPath {
-		w.note(OtherPath{})
-	}
-}
-
-// addParts shares out w's time, which must be settled.
-func (w *Workload) addParts(survey *record.Survey) {
-	for _, counted := range survey.Parts {
-		w.Parts = append(w.Parts, w.part(counted))
-	}
-}
-
-func (w *Workload) part(counted record.Part) *Workload {
-	part, share := newWorkload(counted.Name, Surveyed, w.Threads), min(max(counted.TimeShare, 0), 1)
-	part.DType, part.Position = cmp.Or(record.MainDType(counted.Ops), w.DType), counted.Position
-	part.TimeShare, part.Nanos, part.Quiet = &share, w.Nanos*share, w.Quiet
-	if ops := counted.Ops[part.DType]; record.IsAmount(ops) {
-		part.Ops = ops
-	}
-	if record.IsAmount(part.Nanos) {
-		part.GOPs = part.Ops / part.Nanos
-	}
-	for _, level := range record.Levels() {
-		if bytes, found := counted.Bytes[level]; found {
-			part.setTraffic(level, bytes)
-		}
-	}
-	part.setMix(counted.Instructions)
-	return part
 }
 
 func (w *Workload) addCounters(b *profile.Benchmark) {

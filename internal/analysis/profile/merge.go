@@ -45,14 +45,23 @@ func Merge(inputs []*Input) (*Profile, error) {
 	return p, nil
 }
 
-// withIncidental adds those of the same host. The others are no reason to refuse the benchmarks that they came with.
+// withIncidental has those of the same host stand in for the cases that the other runs lack.
+// One of another host is no reason to refuse the benchmarks that it came with.
 func (p *Profile) withIncidental(runs, incidental []*Run) []*Run {
+	measured := map[record.Name]bool{}
+	for _, r := range runs {
+		for _, c := range r.Cases {
+			measured[c.Name] = true
+		}
+	}
 	for _, r := range incidental {
 		if len(runs) > 0 && checkSameHost(runs[0], r) != nil {
 			p.Diagnostics.note(OtherHostLeftOut{Source: r.Source})
 			continue
 		}
-		runs = append(runs, r)
+		standIn := *r
+		standIn.Cases = filter(r.Cases, func(c *Case) bool { return !measured[c.Name] })
+		runs = append(runs, &standIn)
 	}
 	return runs
 }

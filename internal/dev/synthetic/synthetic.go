@@ -4,6 +4,7 @@ package synthetic
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"sort"
@@ -85,6 +86,8 @@ func model(n record.Name, workers float64) float64 {
 		}[n.Kind]
 		n.Kind = ""
 		return model(n, 1)
+	case n.Family == record.Core:
+		return coreModel(n)
 	case n.Family == record.Windowed:
 		return 0.8 * level.cycles / GHz
 	case n.Family.Row().Tier == record.Deep:
@@ -118,6 +121,15 @@ func model(n record.Name, workers float64) float64 {
 		rate *= factor
 	}
 	return rate
+}
+
+func coreModel(n record.Name) float64 {
+	perCycle := map[record.Kind]float64{record.Width: 6, record.Adds: 4, record.Divides: 0.1, record.SquareRoots: 0.1}
+	cycles := map[record.Kind]float64{record.Divides.Latency(): 16, record.Mispredict: 18}
+	if n.Unit() == record.GOPs {
+		return cmp.Or(perCycle[n.Kind], 2) * GHz
+	}
+	return cmp.Or(cycles[n.Kind], 3) / GHz
 }
 
 // deepModel makes CPUs 0 and 1 hidden siblings, and each 32 CPUs a node.
@@ -182,7 +194,7 @@ func Text(t testing.TB, host *topology.Host, options measure.Options, seed uint6
 			case "":
 			case record.GBps:
 				fmt.Fprintf(&text, "\t%.5g %s", 200*(1-100/(value+3)), unit)
-			case record.CyclesPerLoad:
+			case record.CyclesPerLoad, record.CyclesPerInstruction:
 				fmt.Fprintf(&text, "\t%.5g %s", value*GHz, unit)
 			default:
 				fmt.Fprintf(&text, "\t%.5g %s", value/GHz, unit)
@@ -205,7 +217,7 @@ func writeQuiet(text *bytes.Buffer, c *measure.Case, usual float64, random *rand
 	if share > 0.1 {
 		value := usual * 1.1 * (0.999 + 0.002*random.Float64())
 		perCycle := value / GHz
-		if c.Name.Unit() == record.NsPerLoad {
+		if c.Name.Unit() == record.NsPerLoad || c.Name.Unit() == record.NsPerInstruction {
 			value /= 1.1 * 1.1
 			perCycle = value * GHz
 		}

@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"errors"
+	"flag"
 	"io"
 	"io/fs"
 	"os"
@@ -127,5 +128,13 @@ func WriteFiles(t testing.TB, dir string, files map[string]string) {
 			os.WriteFile(path, []byte(contents), 0o666)); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+// FewChecks has rapid try fewer cases of a slow property, unless -rapid.checks says how many.
+func FewChecks(t testing.TB) {
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		_ = checks.Value.Set("12")
+		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
 	}
 }

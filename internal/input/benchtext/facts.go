@@ -81,5 +81,12 @@ func (p *parser) addSurvey(survey *record.Survey) {
 		p.problems.add(p.line.Number, "the survey of "+survey.Benchmark+" follows no result of that name")
 		return
 	}
-	p.Surveys[s] = survey
+	switch before := p.Surveys[s]; {
+	case !survey.Continued:
+		p.Surveys[s] = survey
+	case before == nil:
+		p.problems.add(p.line.Number, "the start of the survey of "+survey.Benchmark+" is missing")
+	default:
+		before.Parts = append(before.Parts, survey.Parts...)
+	}
 }

@@ -45,3 +45,6 @@ func Mix(writePercent int) Name { return Name("mix" + strconv.Itoa(writePercent)
 
 // Intensity is the task of doing that many operations for each KiB read.
 func Intensity(opsPerKiB int) Name { return Name("intensity" + strconv.Itoa(opsPerKiB)) }
+
+// Core is the task of one class of instruction, or of the core's width.
+func Core(kind record.Kind) Name { return "core/" + Name(kind) }

@@ -4,6 +4,8 @@ package topdown
 
 import (
 	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Event names what is counted, in lower case and where possible as perf does.
@@ -149,4 +151,22 @@ func (r *Reading) Analyse(pipeline Pipeline) {
 			r.TopDown = append(r.TopDown, slots.Shares(scope))
 		}
 	}
+}
+
+// Metrics returns those of a benchmark's result line. They speak of the kind of core that ran the most cycles.
+func (r *Reading) Metrics() map[string]float64 {
+	scope, values := r.BusiestScope(), map[string]float64{}
+	for _, rate := range r.Rates {
+		if rate.Scope == scope && rate.Name == record.IPCUnit {
+			values[record.IPCUnit] = rate.Value
+		}
+	}
+	for _, shares := range r.TopDown {
+		for i, c := range shares.Categories {
+			if shares.Scope == scope {
+				values[record.TopDownUnits()[i]] = c.Percent
+			}
+		}
+	}
+	return values
 }

@@ -31,9 +31,12 @@ func CheckText(path string) error {
 	return nil
 }
 
+// IsStandard reports whether a path stands for standard output.
+func IsStandard(path string) bool { return path == "" || path == Standard }
+
 // CheckPath refuses a path that cannot be written, or that is among inputs, where "-" is standard input.
 func CheckPath(path string, inputs ...string) error {
-	if path == "" || path == Standard {
+	if IsStandard(path) {
 		return nil
 	}
 	existing, err := os.Stat(path)
@@ -60,7 +63,7 @@ func CheckPath(path string, inputs ...string) error {
 
 // WriteTo writes a file whole or not at all, or without a path writes to standard.
 func WriteTo(standard io.Writer, path string, write func(io.Writer) error) error {
-	if path == "" || path == Standard {
+	if IsStandard(path) {
 		return write(standard)
 	}
 	if !atomicfile.Replaces(path) {

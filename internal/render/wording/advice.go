@@ -16,6 +16,8 @@ func Advice(w *placement.Workload) []string {
 
 func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	switch a := advice.(type) {
+	case placement.OfCause:
+		return finding(w, a.Finding)
 	case placement.Reaches:
 		return fmt.Sprintf("It reaches %.0f%% of its roof of %.3g GOP/s, which is %s.",
 			100*w.Roof.Fraction, w.Roof.Attainable, Roof(w))

@@ -20,6 +20,8 @@ func Note(note placement.Note) string {
 		return noShare + fmt.Sprintf("it ran on %s and the roof was measured on %s.", n.Ran, n.Roof)
 	case placement.NoCeilingFits:
 		return noShare + "no measured ceiling fits its kind of integer instructions."
+	case placement.OffRoofline:
+		return noShare + "a roofline bounds arithmetic and bandwidth, and something else holds it back."
 	case placement.NoPeak:
 		return noShare + fmt.Sprintf("the profile has no %s figure for %s under the %s policy.",
 			Limit(n.Case), n.Case.DType, n.Case.Policy)
@@ -50,7 +52,10 @@ func Note(note placement.Note) string {
 	case placement.SurveyNote:
 		return n.Text
 	case placement.OtherPath:
-		return "Its share of the roof holds only if the timed code does the same work as the counted code."
+		return noShare + "the code that was counted is not the code that was timed."
+	case placement.NoCauses:
+		return "Its survey is from a release that did not look for causes, so this holds only if it is a numeric loop. " +
+			"Survey it again to be sure."
 
 	case placement.LinkLeftOut:
 		return fmt.Sprintf("The profile has no %s read bandwidth for the %s policy, "+

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 )
 
@@ -77,6 +80,31 @@ func Percent(share float64) string {
 		return fmt.Sprintf("%.1f%%", 100*share)
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// WholePercent writes a share that is known no better than that.
+func WholePercent(share float64) string {
+	if share > 0 && share < 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// Grouped writes a count to three significant digits, with commas between its thousands.
+func Grouped(count float64) string {
+	if !(count >= 1000 && count < 1e18) {
+		return Short(count)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(count, 'e', 2, 64), 64)
+	return message.NewPrinter(language.English).Sprintf("%d", int64(rounded))
+}
+
+// Times writes how often something happens.
+func Times(count float64) string {
+	if count == 1 {
+		return "once"
+	}
+	return Grouped(count) + " times"
 }
 
 // Signed writes a relative change.

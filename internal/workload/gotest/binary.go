@@ -15,7 +15,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
@@ -98,33 +97,6 @@ func (b Binary) Run(ctx context.Context, args ...string) (*Result, error) {
 	}
 	result.BusyCores = float64(state.UserTime()+state.SystemTime()) / float64(result.Elapsed)
 	return &result, nil
-}
-
-// Listing is what one benchmark function holds.
-type Listing struct {
-	Function string
-	Result   *Result // nil after a failure
-	Failure  *Failure
-}
-
-// List runs each matching function briefly, which is the only way to learn the names
-// of its sub-benchmarks. Each has a process of its own, so that none can end another.
-// If ctx ends, the error names the function that was running.
-func (b Binary) List(ctx context.Context, pattern benchmatch.Pattern, benchtime string) (all []Listing, err error) {
-	for _, function := range slices.Compact(slices.Clone(b.Benchmarks)) {
-		within := pattern.Within(function)
-		if within == "" {
-			continue
-		}
-		// Only -v tells of a skip.
-		result, err := b.Run(ctx, append(Args(within, benchtime), "-test.v")...)
-		failure, failed := errors.AsType[*Failure](err)
-		if err != nil && !failed {
-			return nil, fmt.Errorf("%s of %s was still running: %w", function, b.ImportPath, err)
-		}
-		all = append(all, Listing{function, result, failure})
-	}
-	return all, nil
 }
 
 // transcript keeps the two ends of a program's output.

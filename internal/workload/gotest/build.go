@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,4 +96,23 @@ func (t Tool) tagFlags() []string {
 		return nil
 	}
 	return []string{"-tags=" + t.Tags}
+}
+
+// Recompile compiles the package's tests, with a flag of the compiler for some packages, and has read take what that prints.
+func (b Builder) Recompile(ctx context.Context, p Package, flag string, packages []string, read func(dir string, output io.Reader) error) error {
+	dir, err := filepath.Abs(p.from)
+	if err != nil {
+		return err
+	}
+	args := slices.Concat([]string{cmp.Or(b.Program, "go"), "list", "-test", "-export"}, p.tool.tagFlags(), b.Flags)
+	for _, path := range packages {
+		if path == p.ImportPath {
+			args = append(args, "-gcflags="+flag)
+		} else {
+			args = append(args, "-gcflags="+path+"="+flag)
+		}
+	}
+	command := process.Command{Dir: p.from, Env: slices.Concat(p.tool.Env, b.Env), Args: append(args, p.target...)}
+	_, err = p.tool.Scratch.Stream(ctx, command, func(output io.Reader) error { return read(dir, output) })
+	return err
 }

@@ -33,6 +33,7 @@ func (t Tool) Go(ctx context.Context, dir string, args ...string) (string, error
 // Package is a Go package that has tests.
 type Package struct {
 	ImportPath, Name, Dir string
+	Module                Module // zero for the standard library
 	// Benchmarks holds its functions, as in "BenchmarkFoo". They come from
 	// the source, since a binary's TestMain can keep it from listing them.
 	Benchmarks []string
@@ -43,20 +44,24 @@ type Package struct {
 	target []string
 }
 
+// Module is a module and its folder.
+type Module struct{ Path, Dir string }
+
 // List returns the packages with tests that the patterns name, seen from dir.
 func (t Tool) List(ctx context.Context, dir string, patterns ...string) ([]Package, error) {
 	type described struct {
 		ImportPath, Name, Dir     string
+		Module                    Module
 		TestGoFiles, XTestGoFiles []string
 	}
-	const fields = "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles"
+	const fields = "-json=ImportPath,Name,Dir,Module,TestGoFiles,XTestGoFiles"
 	all, err := list[described](ctx, t, dir, append([]string{fields, "--"}, patterns...))
 	if err != nil {
 		return nil, err
 	}
 	var packages []Package
 	for _, listed := range all {
-		p := Package{ImportPath: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, tool: t}
+		p := Package{ImportPath: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, Module: listed.Module, tool: t}
 		switch p.from, p.target = dir, []string{p.ImportPath}; {
 		case p.ImportPath == "command-line-arguments":
 			p.target = patterns

@@ -3,7 +3,8 @@
 // [Prepare] patches a copy of the user's own benchmark.go, and has the go command lay that and the
 // files in _testing over their GOROOT. A binary built so is as usual until its
 // environment has [Request]'s variable. Then it cuts each benchmark into chunks, and writes
-// them to a file that [Read] turns into a [Series] for each.
+// them to a file that [Read] turns into a [Series] for each. With [RequestProfile]'s
+// variable it profiles one benchmark instead, for as long as its timer runs.
 package hook
 
 import (
@@ -31,8 +32,10 @@ type patch struct {
 func patches() []patch {
 	return []patch{
 		{"runtime.GC()", "if !rl.cutting { %s }", 1},
-		{"runtime.ReadMemStats(&memStats)", "if !rl.cutting { %s }", 3},
+		{"runtime.ReadMemStats(&memStats)", "if !rl.cutting && !rlProfile.on { %s }", 3},
 		{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
+		{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b)", 1},
+		{"b.duration = 0", "%s; rlProfileResetting(b)", 1},
 		{"b.benchFunc(b)", "rlCall(b) // %s", 1},
 		{"func (b *B) launch() {", "%s rlLaunching(b);", 1},
 		{"b.result = BenchmarkResult{b.N, b.duration, b.bytes, b.netAllocs, b.netBytes, b.extra}", "%s; rlLaunched(b)", 1},
@@ -63,14 +66,20 @@ type Misfit string
 
 func (m Misfit) Error() string { return string(m) }
 
+// WhyNoProbe returns "" for a platform on which the hook can find quiet chunks. On any other it can only profile.
+func WhyNoProbe(env gotest.GoEnv) string {
+	if env.GOOS == "windows" || env.GOARCH != "amd64" && env.GOARCH != "arm64" {
+		return "there is no probe for " + env.GOOS + "/" + env.GOARCH
+	}
+	return ""
+}
+
 // Prepare writes the hook for a package's toolchain into a new folder, and returns how to build with it.
 func Prepare(ctx context.Context, pkg gotest.Package, dir string) (gotest.Builder, error) {
 	env, err := pkg.GoEnv(ctx)
 	switch {
 	case err != nil:
 		return gotest.Builder{}, err
-	case env.GOOS == "windows" || env.GOARCH != "amd64" && env.GOARCH != "arm64":
-		return gotest.Builder{}, Misfit("there is no probe for " + env.GOOS + "/" + env.GOARCH)
 	case strings.Contains(env.GOFLAGS, "-overlay"):
 		return gotest.Builder{}, Misfit("GOFLAGS has an -overlay, and the probe needs its own")
 	}
@@ -119,10 +128,14 @@ func writeOverlay(dir, testing, patched string) (path string, err error) {
 // A benchmark that is in iterations, by its full name without -N, has that b.N in its usual run.
 // With a fullWidth, a sample goes on for a while if it has too few quiet chunks. The layout moves its stack.
 func Request(path string, iterations map[string]int, fullWidth float64, layout int) (env []string, err error) {
+	return []string{"RIDGELINE_CHUNKS=" + path}, writePlan(path, iterations, fullWidth, layout)
+}
+
+// writePlan also empties the file at path.
+func writePlan(path string, iterations map[string]int, fullWidth float64, layout int) error {
 	plan := fmt.Appendln(nil, fullWidth, layout)
 	for name, n := range iterations {
 		plan = fmt.Appendln(plan, name, n)
 	}
-	err = errors.Join(os.WriteFile(path, nil, 0o666), os.WriteFile(path+".plan", plan, 0o666))
-	return []string{"RIDGELINE_CHUNKS=" + path}, err
+	return errors.Join(os.WriteFile(path, nil, 0o666), os.WriteFile(path+".plan", plan, 0o666))
 }

@@ -42,6 +42,9 @@ func ARM64(code []byte) (Class, error) {
 			(name == "B" || strings.Contains(name, "BZ") || strings.Contains(name, "BNZ")) {
 			c.Branches, c.Offset = true, int64(offset)
 		}
+		if offset, relative := arg.(arm64asm.PCRel); relative && name == "BL" {
+			c.Calls, c.Offset = true, int64(offset)
+		}
 		if arg != nil {
 			operands = append(operands, arg.String())
 		}
@@ -55,6 +58,7 @@ func ARM64(code []byte) (Class, error) {
 	case !c.armOperations(name, operands):
 		return c, fmt.Errorf("%s, for which there is no rule", name)
 	}
+	c.armFlow(name, operands)
 	return c, nil
 }
 

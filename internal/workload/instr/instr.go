@@ -1,8 +1,9 @@
 // Package instr says what one machine instruction does: its operations, its
-// bytes, and where control goes next. docs/workloads.md states the rules.
+// bytes, the registers that it needs, and where control goes next. docs/workloads.md states the rules.
 package instr
 
 import (
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -22,8 +23,11 @@ type Class struct {
 	Repeats bool
 
 	Branches bool // it may go to the address at Offset from its own
+	Calls    bool // it calls that address
 	Offset   int64
 	Stops    bool // it never goes on to the next instruction
+
+	Flow pipeline.Op
 }
 
 // Decoder classes the instruction at the start of code. Its error names an

@@ -1,6 +1,7 @@
 package instr
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -31,6 +32,10 @@ func X86(code []byte) (Class, error) {
 	if c, known := x86BitManipulation(code); known {
 		return c, nil
 	}
+	// C compilers start every function with ENDBR64, which x86asm lacks.
+	if marker := "\xF3\x0F\x1E\xFA"; bytes.HasPrefix(code, []byte(marker)) {
+		return Class{Length: len(marker)}, nil
+	}
 	in, err := x86asm.Decode(code, 64)
 	// x86asm reads AVX512-FP16, whose opcode maps are 5 and 6, as float32.
 	if err != nil || in.Op == 0 || code[0] == 0x62 && code[1]&4 != 0 {
@@ -43,10 +48,12 @@ func X86(code []byte) (Class, error) {
 		name = strings.TrimPrefix(name, "V")
 	}
 	c.x86Memory(in, name, width)
-	if offset, relative := in.Args[0].(x86asm.Rel); relative && in.Op != x86asm.CALL {
-		c.Branches, c.Offset = true, int64(offset)+int64(in.Len)
+	if offset, relative := in.Args[0].(x86asm.Rel); relative {
+		c.Calls, c.Offset = in.Op == x86asm.CALL, int64(offset)+int64(in.Len)
+		c.Branches = !c.Calls
 	}
 	c.Stops = in.Op == x86asm.JMP || in.Op == x86asm.RET
+	c.x86Flow(in, name, width)
 	if !c.x86Operations(in, name, width) {
 		return c, fmt.Errorf("%s, for which there is no rule", in.Op)
 	}
@@ -178,12 +185,18 @@ func x86BitManipulation(code []byte) (Class, bool) {
 	default:
 		return Class{}, false
 	}
+	extensions, third := code[1]&7*byte(rex), -1
+	if code[0] == 0xC4 {
+		extensions, third = ^code[1]>>5, int(^code[2]>>3&15)
+	}
 	// A MOV with the same operand bytes has the same length after its opcode.
-	move, err := x86asm.Decode(append([]byte{0x8B}, code[modRM:]...), 64)
-	c := Class{Length: modRM + move.Len - 1 + immediate, Loaded: move.MemBytes}
+	const anyREX, mov = 0x40, 0x8B
+	move, err := x86asm.Decode(append([]byte{anyREX | extensions, mov}, code[modRM:]...), 64)
+	c := Class{Length: modRM + move.Len - 2 + immediate, Loaded: move.MemBytes}
 	if wide {
 		c.Loaded *= 2
 	}
+	c.x86BitFlow(move, code[modRM-1], third)
 	c.count(roofline.Int64, 0, 1, record.Scalar)
 	return c, err == nil
 }

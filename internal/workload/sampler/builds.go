@@ -3,6 +3,7 @@ package sampler
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"time"
@@ -14,6 +15,7 @@ import (
 type builds struct {
 	stem    string // of their paths
 	builder gotest.Builder
+	hooked  bool
 	// linkerFlags are the user's own, and shuffles says that the linker can add a layout to them.
 	linkerFlags string
 	shuffles    bool
@@ -39,7 +41,8 @@ func (s *Subject) buildFirst(ctx context.Context, hooked gotest.Builder, env got
 	}
 	s.builder, s.shuffles = hooked, true
 	s.first, err = s.build(ctx, 0)
-	if err != nil && s.unhooked == "" && ctx.Err() == nil {
+	if err != nil && s.hooked && ctx.Err() == nil {
+		s.hooked = false
 		s.builder, s.unhooked = gotest.Builder{}, "its tests do not build with the probe under "+env.GOVERSION
 		s.first, err = s.build(ctx, 0)
 	}
@@ -87,3 +90,14 @@ func (s *Subject) Link(ctx context.Context, round int) error {
 
 // Binary returns the path of the first.
 func (s *Subject) Binary() string { return s.first.Path }
+
+// Build links another binary of the same code, in the linker's own order and with its symbols.
+func (s *Subject) Build(ctx context.Context, name, linkerFlags string) (binary gotest.Binary, hooked bool, err error) {
+	binary, err = s.builder.Build(ctx, s.Package, s.stem+"-"+name+".test.exe", "-ldflags="+s.linkerFlags+" -s=0 "+linkerFlags)
+	return binary, s.hooked, err
+}
+
+// Recompile is as in [gotest.Builder].
+func (s *Subject) Recompile(ctx context.Context, flag string, packages []string, read func(dir string, output io.Reader) error) error {
+	return s.builder.Recompile(ctx, s.Package, flag, packages, read)
+}

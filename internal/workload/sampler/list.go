@@ -96,7 +96,7 @@ func (s *Subject) adopt(l listing) {
 	}
 	for _, gap := range l.run.Gaps {
 		gap.Package = s.ImportPath
-		s.gaps = gap.AppendSkip(s.gaps)
+		s.gaps, s.Gaps = gap.AppendSkip(s.gaps), append(s.Gaps, gap)
 	}
 	for line := range strings.Lines(string(l.run.Text)) {
 		key, _, _ := strings.Cut(line, " ")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -70,6 +71,15 @@ func (r *run) isUnlikeBefore(b *Benchmark) bool {
 func (b *Benchmark) ownNames() []string {
 	base, _ := record.SplitProcs(b.Name)
 	return []string{"Benchmark" + base, "Benchmark" + b.Name}
+}
+
+// Iterations returns the b.N of its usual run, by each name that testing may know it by.
+func (b *Benchmark) Iterations() map[string]int {
+	iterations := map[string]int{}
+	for _, name := range b.ownNames() {
+		iterations[name] = b.iterations
+	}
+	return iterations
 }
 
 // Batches parts benchmarks into those that one process runs.
@@ -156,9 +166,7 @@ func (s *Subject) runBatch(ctx context.Context, batch []*Benchmark) (*run, error
 	for _, b := range batch {
 		patterns = append(patterns, gotest.Only(b.Name))
 		hooked = hooked && b.function.uncut == ""
-		for _, name := range b.ownNames() {
-			iterations[name] = b.iterations
-		}
+		maps.Copy(iterations, b.Iterations())
 	}
 	pattern, f := strings.Join(patterns, "|"), batch[0].function
 	const longestPattern = 16 << 10 // well within every system's limit on arguments

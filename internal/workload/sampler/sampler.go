@@ -16,6 +16,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
@@ -63,6 +64,8 @@ type Subject struct {
 	Failures []error
 	// Lost names those that gave a result only when they were listed, as when a name holds a port.
 	Lost []string
+	// Gaps holds those that were skipped, or gave no result.
+	Gaps []benchtext.Gap
 
 	lab *Lab
 	builds
@@ -113,6 +116,8 @@ func (l *Lab) Open(ctx context.Context, pkg gotest.Package) (*Subject, error) {
 		s.unhooked = string(misfit)
 	} else if prepared.err != nil {
 		return nil, prepared.err
+	} else {
+		s.unhooked, s.hooked = hook.WhyNoProbe(env), true
 	}
 	return s, s.buildFirst(ctx, prepared.builder, env)
 }

@@ -99,17 +99,12 @@ func (s *Subject) Text(fromRound int) []byte {
 	var results, suite bytes.Buffer
 	plain := s.Plain()
 	for _, b := range s.Benchmarks {
-		probed, before := s.WhyPlain(b) == "", results.Len()
-		figures := s.figures(b)
-		for i, taken := range b.samples {
-			switch {
-			case b.Failed || taken.round < fromRound:
-			case b.kernel != "":
-				suite.WriteString(taken.text)
-			case probed && taken.chunks != nil:
-				results.WriteString(taken.text + quietMetrics(figures[i]) + "\n")
-			default:
-				results.WriteString(taken.text + "\n")
+		before := results.Len()
+		for _, line := range s.Lines(b, fromRound) {
+			if b.kernel != "" {
+				suite.WriteString(line)
+			} else {
+				results.WriteString(line + "\n")
 			}
 		}
 		i := slices.IndexFunc(plain, func(p record.Plain) bool { return p.Benchmark == b.Name })
@@ -122,10 +117,28 @@ func (s *Subject) Text(fromRound int) []byte {
 		text = slices.Clone(s.gaps)
 	}
 	if results.Len() > 0 {
-		text = fmt.Appendf(text, "%s%sPASS\n", strings.Join(s.header, ""), &results)
+		text = fmt.Appendf(text, "%s%sPASS\n", s.Header(), &results)
 	}
 	return append(text, suite.Bytes()...)
 }
+
+// Lines returns a benchmark's result lines from a round on. For a case of the suite, each is a whole run.
+func (s *Subject) Lines(b *Benchmark, fromRound int) (lines []string) {
+	probed, figures := s.WhyPlain(b) == "", s.figures(b)
+	for i, taken := range b.samples {
+		switch {
+		case b.Failed || taken.round < fromRound:
+		case probed && taken.chunks != nil:
+			lines = append(lines, taken.text+quietMetrics(figures[i]))
+		default:
+			lines = append(lines, taken.text)
+		}
+	}
+	return lines
+}
+
+// Header returns the lines that testing prints first, and any Unit lines.
+func (s *Subject) Header() string { return strings.Join(s.header, "") }
 
 func quietMetrics(f hook.Figure) string {
 	share := fmt.Sprintf("\t%4.2f %s", f.Share, record.QuietShare)

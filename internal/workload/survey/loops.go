@@ -15,24 +15,41 @@ type loop struct {
 	own    []*instruction
 }
 
+// markLoops gives each instruction its innermost loop.
+func (p *program) markLoops() {
+	for start, end := 0, 0; start < len(p.code); start = end {
+		name, entry := p.Function(p.code[start].site)
+		for end = start + 1; end < len(p.code); end++ {
+			if otherName, otherEntry := p.Function(p.code[end].site); otherName != name || otherEntry != entry {
+				break
+			}
+		}
+		for _, l := range findLoops(p.code[start:end], entry) {
+			for _, in := range l.own {
+				in.loop = 1 + p.indexOf(l.header.site)
+			}
+		}
+	}
+}
+
 // findLoops works on the executed instructions of one function, in address
 // order. Address ranges would not do: Go lays an outer loop's step out before
 // its inner loop. A jump to the entry only restarts the function on a larger stack.
 func findLoops(code []*instruction, entry uint64) []loop {
 	index := map[uint64]int64{}
 	for i, in := range code {
-		index[in.address] = int64(i)
+		index[in.site.Address] = int64(i)
 	}
 	flow := simple.NewDirectedGraph()
 	for i, in := range code {
 		var successors []uint64
 		if in.Branches {
-			successors = append(successors, uint64(int64(in.address)+in.Offset))
+			successors = append(successors, uint64(int64(in.site.Address)+in.Offset))
 		}
 		if in.Length == 0 && i+1 < len(code) { // undecoded
-			successors = append(successors, code[i+1].address)
+			successors = append(successors, code[i+1].site.Address)
 		} else if !in.Stops {
-			successors = append(successors, in.address+uint64(in.Length))
+			successors = append(successors, in.site.Address+uint64(in.Length))
 		}
 		for _, address := range successors {
 			if j, executed := index[address]; executed && j != int64(i) && (address != entry || !in.Stops) {
@@ -64,7 +81,7 @@ func findLoops(code []*instruction, entry uint64) []loop {
 	for header, instructions := range own {
 		loops = append(loops, loop{code[header], instructions})
 	}
-	slices.SortFunc(loops, func(a, b loop) int { return cmp.Compare(a.header.address, b.header.address) })
+	slices.SortFunc(loops, func(a, b loop) int { return cmp.Compare(a.header.site.Address, b.header.site.Address) })
 	return loops
 }
 

@@ -1,161 +1,238 @@
-// Package survey finds a Go benchmark's operations and bytes without any
-// annotation. Time comes from a native run, split by a CPU profile. Counts come
-// from runs under callgrind, with each executed instruction decoded and classed.
+// Package survey finds why a Go benchmark takes as long as it does, and its operations and bytes, with no annotation.
+//
+// Time comes from the sampler, and is split by a profile that runs only while the benchmark's timer does.
+// Counts come from runs under callgrind, with each executed instruction decoded and classed.
+// Package causes explains the one by the other, and all is written as benchmark text.
 package survey
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/record/benchmatch"
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
-	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-// Options says what to survey.
-type Options struct {
-	Package string
-	Bench   string
-	Tags    string
+// Settings is what any survey needs.
+type Settings struct {
 	// Caches overrides the sizes of the simulated caches, which are this host's.
 	Caches map[roofline.Level]int64
+	// MeasureHost returns a run of the suite's cases that the model needs, or only of the Core family.
+	MeasureHost func(ctx context.Context, onlyCore bool) ([]byte, error)
+	// ProfileTime is how long a benchmark is profiled, or 0 for the default.
+	ProfileTime time.Duration
 	// Progress is told of each step as it starts.
 	Progress func(message string)
-	// Note is told of each caveat, which the text holds too.
-	Note func(note string)
 }
 
-type surveyor struct {
-	Options
+// Surveyor holds what the surveys of one command share.
+type Surveyor struct {
+	Settings
 	scratch *process.Scratch
-	binary  gotest.Binary
-	program *program
-	caches  []cache
-	landmarks
+	caches  []callgrind.Cache
+
+	hostText    []byte
+	host        *profile.Profile
+	hostProblem error
+	retakes     int
 }
 
-// Run surveys the matching benchmarks and writes benchmark text to w. It goes
-// on past a benchmark that cannot be surveyed, and returns the errors of all such.
-func Run(ctx context.Context, options Options, w io.Writer) error {
-	var decode instr.Decoder
-	switch runtime.GOOS + "/" + runtime.GOARCH {
-	case "linux/amd64":
-		decode = instr.X86
-	case "linux/arm64":
-		decode = instr.ARM64
-	default:
-		return errors.New("a survey needs Linux on x86-64 or arm64; " +
-			"elsewhere, declare the work with roofline.Work or `report --work`")
-	}
-	if _, err := exec.LookPath("valgrind"); err != nil {
-		return errors.New("valgrind is not on PATH, and a survey counts instructions with it: install the valgrind package")
-	}
-	s := &surveyor{Options: options}
-	var err error
-	if s.caches, err = hostCaches(topology.Detect(), options.Caches); err != nil {
-		return err
-	}
-	if s.scratch, err = process.NewScratch(); err != nil {
-		return err
-	}
-	defer s.scratch.Close()
-	names, failures, err := s.build(ctx)
-	if err != nil {
-		return err
-	}
-	s.program = newProgram(s.binary.Path, decode)
-	if s.landmarks, err = s.program.landmarks(); err != nil {
-		return err
-	}
-
-	for i, name := range names {
-		progress := func(step string) { s.Progress(fmt.Sprintf("[%d/%d] %s: %s", i+1, len(names), name, step)) }
-		if err := s.survey(ctx, name, progress, w); err != nil && ctx.Err() == nil {
-			failures = append(failures, fmt.Errorf("%s: %w", name, err))
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	return errors.Join(failures...)
+// New refuses caches that cannot be simulated.
+func New(scratch *process.Scratch, settings Settings) (*Surveyor, error) {
+	caches, err := callgrind.CachesOf(topology.Detect(), settings.Caches)
+	return &Surveyor{Settings: settings, scratch: scratch, caches: caches}, err
 }
 
-// build returns the names of the matching benchmarks, and the errors of those that failed when they were listed.
-func (s *surveyor) build(ctx context.Context) (names []string, failures []error, err error) {
-	pattern, err := benchmatch.Compile(cmp.Or(s.Bench, "."))
+// core returns the host's costs, which it measures when they are first needed, and again while a neighbour distorts them.
+func (s *Surveyor) core(ctx context.Context) (*pipeline.Core, error) {
+	const retakesAtOnce, mostRetakes = 4, 16
+	if s.host == nil && s.hostProblem == nil {
+		s.Progress("measuring this host's costs")
+		s.hostProblem = s.measureHost(ctx, false)
+	}
+	for last := min(s.retakes+retakesAtOnce, mostRetakes); s.retakes < last && s.hostProblem == nil && !pipeline.IsQuiet(s.host); s.retakes++ {
+		s.hostProblem = s.measureHost(ctx, true)
+	}
+	if s.hostProblem != nil {
+		return nil, s.hostProblem
+	}
+	if core := pipeline.CoreOf(s.host); core != nil {
+		return core, nil
+	}
+	return nil, errors.New("some of its kernels cannot run here")
+}
+
+func (s *Surveyor) measureHost(ctx context.Context, onlyCore bool) error {
+	text, err := s.MeasureHost(ctx, onlyCore)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	s.Progress("building " + s.Package)
-	tool := gotest.Tool{Scratch: s.scratch, Tags: s.Tags}
-	packages, err := tool.List(ctx, "", s.Package)
+	text = append(s.hostText, text...)
+	result, err := analysis.OfText(bytes.NewReader(text))
+	if err == nil {
+		s.hostText, s.host = text, result.Profile
+	}
+	return err
+}
+
+// Result is some surveys.
+type Result struct {
+	Reports []*Report
+	// Text holds them, and the host's cases.
+	Text []byte
+	// Notes names the benchmarks that were skipped.
+	Notes []string
+}
+
+// Collect writes the reports' text.
+func (s *Surveyor) Collect(reports []*Report) (Result, error) {
+	if len(reports) == 0 {
+		return Result{}, nil
+	}
+	var text bytes.Buffer
+	err := record.Line{Sampling: &record.Sampling{Timestamp: time.Now().UnixNano()}}.Write(&text)
+	text.WriteString(record.SamplingUnitLines() + record.SurveyUnitLines())
+	for _, r := range reports {
+		err = errors.Join(err, r.write(&text))
+	}
+	text.Write(s.hostText)
+	return Result{Reports: reports, Text: text.Bytes()}, err
+}
+
+// Options says which benchmarks to survey.
+type Options struct {
+	Settings
+	Dir      string // "" for the current folder
+	Packages []string
+	Bench    string
+	Tags     string
+}
+
+// Run goes on past a benchmark that cannot be surveyed, and returns the errors of all such.
+func Run(ctx context.Context, options Options) (Result, error) {
+	scratch, err := process.NewScratch()
 	if err != nil {
-		return nil, nil, err
+		return Result{}, err
 	}
-	if len(packages) != 1 {
-		return nil, nil, fmt.Errorf("%s names %d packages with tests, and a survey takes one", s.Package, len(packages))
-	}
-	flags, err := allowChildren(ctx, tool, packages[0])
+	defer scratch.Close()
+	s, err := New(scratch, options.Settings)
 	if err != nil {
-		return nil, nil, err
+		return Result{}, err
 	}
-	// Without DWARF, which valgrind reads slowly; positions come from Go's own line table.
-	s.binary, err = gotest.Builder{Flags: flags}.Build(ctx, packages[0], filepath.Join(s.scratch.Dir, "test"), "-ldflags=-w")
+	subjects, failures := s.open(ctx, options)
+	var reports []*Report
+	var notes []string
+	for _, subject := range subjects {
+		surveyed, err := s.surveyAll(ctx, subject)
+		reports, failures = append(reports, surveyed...), slices.Concat(failures, subject.Failures, []error{err})
+		for _, gap := range subject.Gaps {
+			notes = append(notes, fmt.Sprintf("%s is not surveyed: %s.", gap.Name, gap.Reason))
+		}
+	}
+	result, err := s.Collect(reports)
+	result.Notes, err = notes, cmp.Or(ctx.Err(), errors.Join(append(failures, err)...))
+	if len(reports) == 0 && err == nil {
+		err = errors.New(cmp.Or(strings.Join(notes, "\n"), fmt.Sprintf("no benchmark there matches %q", options.Bench)))
+	}
+	return result, err
+}
+
+// open builds the packages, and lists their benchmarks.
+func (s *Surveyor) open(ctx context.Context, options Options) (subjects []*sampler.Subject, failures []error) {
+	const sampleTime = 20 * time.Millisecond
+	lab, err := sampler.NewLab(s.scratch, cmp.Or(options.Bench, "."), sampleTime)
 	if err != nil {
-		return nil, nil, err
+		return nil, []error{err}
 	}
-	listings, err := s.binary.List(ctx, pattern, "1x")
-	var gaps []error
-	for _, listing := range listings {
-		if listing.Failure != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", listing.Function, listing.Failure))
+	packages, err := gotest.Tool{Scratch: s.scratch, Tags: options.Tags}.List(ctx, options.Dir, options.Packages...)
+	if err != nil {
+		return nil, []error{err}
+	}
+	var all []string
+	for _, pkg := range packages {
+		if all = append(all, pkg.Benchmarks...); len(lab.Functions(pkg)) == 0 {
 			continue
 		}
-		for _, series := range listing.Result.Others {
-			names = append(names, series.Name)
+		s.Progress("building " + pkg.ImportPath)
+		subject, err := lab.Open(ctx, pkg)
+		if err == nil {
+			err = subject.List(ctx)
 		}
-		for _, gap := range listing.Result.Gaps {
-			gaps = append(gaps, fmt.Errorf("%s is not surveyed: %s", gap.Name, gap.Reason))
-			s.Note(gaps[len(gaps)-1].Error() + ".")
+		if err != nil {
+			failures = append(failures, err)
+			continue
 		}
+		subjects = append(subjects, subject)
 	}
-	if err == nil && len(names) == 0 {
-		all := cmp.Or(process.Excerpt([]byte(strings.Join(s.binary.Benchmarks, "\n"))), "none")
-		err = cmp.Or(errors.Join(slices.Concat(failures, gaps)...),
-			fmt.Errorf("no benchmark in %s matches %q. It has:\n%s", s.binary.ImportPath, s.Bench, all))
+	if len(subjects)+len(failures) == 0 {
+		where := "those packages"
+		if len(packages) == 1 {
+			where = packages[0].ImportPath
+		}
+		failures = []error{fmt.Errorf("no benchmark in %s matches %q. There are:\n%s",
+			where, options.Bench, cmp.Or(process.Excerpt([]byte(strings.Join(all, "\n"))), "none"))}
 	}
-	return names, failures, err
+	return subjects, failures
 }
 
-func (s *surveyor) survey(ctx context.Context, name string, progress func(string), w io.Writer) error {
-	progress("timing")
-	timed, err := s.timeNatively(ctx, name)
+func (s *Surveyor) surveyAll(ctx context.Context, subject *sampler.Subject) (reports []*Report, err error) {
+	if len(subject.Benchmarks) == 0 || ctx.Err() != nil {
+		return nil, nil
+	}
+	target, err := s.Open(ctx, subject)
+	if err == nil {
+		err = s.time(ctx, subject)
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	iterations := timed.iterationsToCount()
-	progress(fmt.Sprintf("counting %d× under callgrind, once for each of %d caches", iterations, len(s.caches)))
-	counted, err := s.count(ctx, name, iterations)
-	if err != nil {
-		return err
+	var failures []error
+	for i, b := range subject.Benchmarks {
+		if b.Failed || ctx.Err() != nil {
+			continue
+		}
+		report, err := target.Survey(ctx, b, fmt.Sprintf("[%d/%d] %s", i+1, len(subject.Benchmarks), b.Name))
+		if report != nil {
+			reports = append(reports, report)
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", b.Name, err))
+		}
 	}
-	findings, err := analyse(s.program, timed, counted, s.caches)
-	if err != nil {
-		return err
+	return reports, errors.Join(failures...)
+}
+
+// time takes six samples on three layouts, and a few more of a benchmark that is short of quiet figures.
+func (s *Surveyor) time(ctx context.Context, subject *sampler.Subject) error {
+	const layouts, least, most, enoughQuiet = 3, 2, 6, 1
+	for layout := range layouts {
+		s.Progress(fmt.Sprintf("timing %s, on layout %d of %d", subject.ImportPath, layout+1, layouts))
+		if err := subject.Link(ctx, layout); err != nil {
+			return err
+		}
+		for attempt := range most {
+			open := slices.DeleteFunc(slices.Clone(subject.Benchmarks), func(b *sampler.Benchmark) bool {
+				_, cycles := subject.Figures(b)
+				return b.Failed || attempt >= least && (len(cycles) >= enoughQuiet*(layout+1) || subject.WhyPlain(b) != "")
+			})
+			if err := subject.Sample(ctx, open, layout); err != nil {
+				return err
+			}
+		}
 	}
-	for _, note := range findings.Notes {
-		s.Note(name + ": " + note)
-	}
-	return findings.write(w)
+	return nil
 }

@@ -2,16 +2,21 @@ package survey
 
 import (
 	"bytes"
-	"debug/elf"
+	"context"
+	"errors"
 	"math"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
-	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
+	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -21,16 +26,16 @@ func mustSurvey(t *testing.T, pkg string) map[string]*report.Workload {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("has only been run on Linux x86-64")
 	}
-	var text bytes.Buffer
-	// Fixed caches, so that the algebra holds on any host.
-	options := Options{
-		Package: pkg, Progress: func(string) {}, Note: func(note string) { t.Log(note) },
+	result, err := Run(t.Context(), Options{Packages: []string{pkg}, Settings: Settings{
+		Progress: func(string) {}, ProfileTime: 200 * time.Millisecond,
+		MeasureHost: func(context.Context, bool) ([]byte, error) { return nil, errors.New("only the counts are tested") },
+		// Fixed caches, so that the algebra holds on any host.
 		Caches: map[roofline.Level]int64{"L1": 32 << 10, "L2": 1 << 20, "L3": 16 << 20},
-	}
-	if err := Run(t.Context(), options, &text); err != nil {
+	}})
+	if err != nil {
 		t.Fatal(err)
 	}
-	return workloads(t, text.String())
+	return workloads(t, string(result.Text))
 }
 
 func workloads(t *testing.T, text string) map[string]*report.Workload {
@@ -100,89 +105,74 @@ func TestLoopsNestByControlFlow(t *testing.T) {
 		branch(-1), jump(-5), {Stops: true},
 	} {
 		class.Length = 1
-		code = append(code, &instruction{site: site{address: uint64(address)}, Class: class})
+		code = append(code, &instruction{site: symbols.Site{Address: uint64(address)}, Class: class})
 	}
 	loops := findLoops(code, 0)
-	if len(loops) != 2 || loops[0].header.address != 2 || len(loops[0].own) != 4 ||
-		loops[1].header.address != 5 || len(loops[1].own) != 2 {
+	if len(loops) != 2 || loops[0].header.site.Address != 2 || len(loops[0].own) != 4 ||
+		loops[1].header.site.Address != 5 || len(loops[1].own) != 2 {
 		t.Errorf("got %+v", loops)
 	}
 }
 
 func TestAFewUnmatchedInstructionsLeaveNoCeiling(t *testing.T) {
 	code := []*instruction{
-		{Class: instr.Class{DType: roofline.Int64, Ops: 1, Kind: record.Scalar}, executed: 3},
-		{Class: instr.Class{DType: roofline.Int64, Ops: 1, Kind: record.Unmatched}, executed: 1},
+		{Class: instr.Class{DType: roofline.Int64, Ops: 1, Kind: record.Scalar}},
+		{Class: instr.Class{DType: roofline.Int64, Ops: 1, Kind: record.Unmatched}},
 	}
+	code[0].Executed, code[1].Executed = 3, 1
 	if all, scalar := tally(code).Kind, tally(code[:1]).Kind; all != record.Unmatched || scalar != record.Scalar {
 		t.Errorf("got %s and %s", all, scalar)
 	}
 }
 
-func FuzzDump(f *testing.F) {
-	f.Add("events: Ir Dr\nob=a\n0x1 2\ncalls=1 0x2\n0x1 9 9\n")
-	f.Fuzz(func(t *testing.T, dump string) {
-		counted := &trace{timed: map[site]*events{}, anywhere: map[site]bool{}, running: true}
-		if counted.add(strings.NewReader(dump)) == nil && len(counted.timed) > len(counted.anywhere) {
-			t.Error("a timed instruction was never seen")
-		}
-	})
-}
-
 // The counts below are for 10 iterations of two instructions: a 256-bit FMA that loads, and a store.
 func TestCountsBecomeMetrics(t *testing.T) {
-	fma, store := site{"p", 0}, site{"p", 1}
-	classes := []instr.Class{
-		{Length: 1, DType: roofline.Float64, Ops: 8, FMA: true, VectorBits: 256, Loaded: 32},
-		{Length: 1, Stored: 32},
-	}
-	text := &object{
-		data: []byte{0, 1},
-		file: &elf.File{Progs: []*elf.Prog{{ProgHeader: elf.ProgHeader{Type: elf.PT_LOAD, Filesz: 2}}}},
-	}
-	p := &program{
-		main: "p", objects: map[string]*object{"p": text},
-		decode: func(code []byte) (instr.Class, error) { return classes[code[0]], nil },
-	}
-	traced := func(misses, writeBacks float64) *trace {
-		return &trace{timed: map[site]*events{
-			fma:   {executed: 1000, reads: 1000, readMisses: misses},
-			store: {executed: 500, writes: 500, writeBacks: writeBacks},
+	fma, store := symbols.Site{Address: 0}, symbols.Site{Address: 1}
+	counted := func(misses, writeBacks float64) counts {
+		return counts{iterations: 10, counted: callgrind.Trace{
+			fma:   {Executed: 1000, Reads: 1000, ReadMisses: misses},
+			store: {Executed: 500, Writes: 500, WriteBacks: writeBacks},
 		}}
 	}
-	timed := &timing{Series: &benchtext.Series{
-		Context: &benchtext.Context{}, Name: "A", Metrics: []benchtext.Metric{{Unit: "ns/op", Values: []float64{70}}},
-	}}
-	caches := []cache{{line: 64, behind: roofline.L2}, {line: 64, behind: roofline.RAM}}
-	found, err := analyse(p, timed, counts{[]*trace{traced(500, 250), traced(30, 10)}, 10}, caches)
-	var written strings.Builder
-	if err != nil || found.write(&written) != nil {
+	r, err := newReport("", []string{"BenchmarkA 1 70 ns/op 3 allocs/op 5 hits/op 1 float64-ops/op"})
+	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "BenchmarkA\t1\t70 ns/op\t800 float64-ops/op\t4800 core-B/op\t4800 L2-B/op\t256 RAM-B/op\t1 threads\n"
-	if !strings.Contains(written.String(), want) || found.WritePercent != 25 {
+	e, first := &evidence{Report: r, program: &program{}}, counted(500, 250)
+	e.code = []*instruction{
+		newInstruction(fma, instr.Class{DType: roofline.Float64, Ops: 8, FMA: true, Loaded: 32}, first.counted[fma], 10),
+		newInstruction(store, instr.Class{Stored: 32}, first.counted[store], 10),
+	}
+	for _, in := range e.code {
+		in.At = &causes.Location{Frames: []causes.Frame{{}}}
+	}
+	e.addTraffic(first, callgrind.Cache{Line: 64, Behind: roofline.L2})
+	e.addTraffic(counted(30, 10), callgrind.Cache{Line: 64, Behind: roofline.RAM})
+	e.threads = 1
+	e.describeCounts()
+	var written bytes.Buffer
+	const want = "BenchmarkA\t1\t70 ns/op\t3 allocs/op\t5 hits/op\t800 float64-ops/op\t4800 core-B/op\t4800 L2-B/op\t256 RAM-B/op" +
+		"\t150 instructions/op\t1 threads\n"
+	if err := r.write(&written); err != nil || !strings.Contains(written.String(), want) || r.WritePercent != 25 {
 		t.Errorf("got %s", &written)
 	}
 }
 
-func TestADumpIsReadByItsColumns(t *testing.T) {
-	counted := &trace{timed: map[site]*events{}, anywhere: map[site]bool{}, running: true}
-	const dump = "events: Ir Dr Dw DLmr DLdmr DLdmw ILdmr\nob=a\n0x10 100 50 20 7 1 2 4\ncalls=1 0x20\n0x10 9 9\n0x10 5\n"
-	if err := counted.add(strings.NewReader(dump)); err != nil {
-		t.Fatal(err)
+func TestThreadsGoByGoroutinesAndNotByCPUTime(t *testing.T) {
+	goroutine := func(id int, state, function string) hook.Goroutine {
+		return hook.Goroutine{ID: id, State: state, Frames: []hook.Frame{{Function: function}}}
 	}
-	if got, want := *counted.timed[site{"a", 0x10}], (events{105, 50, 20, 7, 7}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestOnlyGosOwnRuntimeIsHousekeeping(t *testing.T) {
-	for function, want := range map[string]bool{
-		"runtime.gcDrain": true, "runtime/pprof.profileWriter": true, "internal/runtime/maps.rand": true,
-		"runtime.memmove": false, "k8s.io/apimachinery/pkg/runtime.Encode": false, "main.runtimeOf": false,
-	} {
-		if isHousekeeping(function) != want {
-			t.Errorf("%s: want %v", function, want)
+	for _, starved := range []time.Duration{time.Second, time.Millisecond} {
+		p := &hook.Profile{Wall: time.Second, User: starved, Procs: 8}
+		for range 5 {
+			p.Dumps = append(p.Dumps, []hook.Goroutine{
+				goroutine(1, "chan receive", "testing.(*B).run"), goroutine(2, "IO wait", "m.idleServer"),
+				goroutine(3, "runnable", "m.work"), goroutine(4, "runnable", "m.work"), goroutine(5, "runnable", "m.work"),
+			})
+		}
+		var in causes.Profile
+		if findWaits(p, &in, nil); in.Threads != 3 || in.Idle != 0 {
+			t.Errorf("got %+v", in)
 		}
 	}
 }

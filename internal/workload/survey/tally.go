@@ -2,49 +2,53 @@ package survey
 
 import (
 	"maps"
-	"math"
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// instruction is one executed instruction and its counts per iteration.
-type instruction struct {
-	site
-	instr.Class
-	executed       float64
-	loaded, stored float64
-	fetched        roofline.Traffic // by read misses
-	writtenBack    roofline.Traffic
-	samples        float64
-}
-
-// tally sums instructions up. The caller fills in the name, the position and the time share.
+// tally sums instructions up. The caller fills in the name, the position and the times.
 func tally(code []*instruction) record.Part {
 	part := record.Part{Ops: map[roofline.DType]float64{}, Bytes: roofline.Traffic{}}
 	for _, in := range code {
 		if in.Ops > 0 {
-			part.Ops[in.DType] += in.executed * float64(in.Ops)
+			part.Ops[in.DType] += in.Executed * float64(in.Ops)
 		}
+		part.Executed += in.Executed
 		part.Bytes[roofline.L1] += in.loaded + in.stored
 		for level, bytes := range in.fetched {
 			part.Bytes[level] += bytes + in.writtenBack[level]
 		}
 	}
 	part.Instructions = mixOf(code, record.MainDType(part.Ops))
+	part.Numeric, part.Executed = isNumeric(code, record.MainDType(part.Ops)), record.Tidy(part.Executed)
 	for dtype, ops := range part.Ops {
-		part.Ops[dtype] = tidy(ops)
+		part.Ops[dtype] = record.Tidy(ops)
 	}
 	for level, bytes := range part.Bytes {
-		part.Bytes[level] = tidy(bytes)
+		part.Bytes[level] = record.Tidy(bytes)
 	}
 	return part
 }
 
-// tidy drops the digits that only show rounding.
-func tidy(v float64) float64 { return math.Round(v*1e3) / 1e3 }
+// isNumeric tells code of the kind that a roofline is for: much of it is floating-point
+// or vector arithmetic, and next to none is divides or roots, which no roof allows for.
+func isNumeric(code []*instruction, dtype roofline.DType) bool {
+	const much, few = 0.1, 0.05
+	var all, working, slow float64
+	for _, in := range code {
+		all += in.Executed
+		if in.Ops > 0 && in.DType == dtype && (record.IsFloat(dtype) || in.VectorBits > 0) {
+			working += in.Executed
+		}
+		if pipeline.IsSlow(in.Unit) {
+			slow += in.Executed
+		}
+	}
+	return working > much*all && slow < few*working
+}
 
 func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) {
 	// An instruction that no ceiling measures is slow, so a few of them set the pace.
@@ -53,12 +57,12 @@ func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) 
 	var total, fused, integers, unmatched float64
 	for _, in := range code {
 		if in.Kind != "" {
-			integers += in.executed
+			integers += in.Executed
 		}
 		if in.Kind == record.Unmatched {
-			unmatched += in.executed
+			unmatched += in.Executed
 		}
-		if ops := in.executed * float64(in.Ops); ops > 0 && in.DType == dtype {
+		if ops := in.Executed * float64(in.Ops); ops > 0 && in.DType == dtype {
 			total += ops
 			byWidth[in.VectorBits] += ops
 			byKind[in.Kind] += ops
@@ -70,7 +74,7 @@ func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) 
 	if total == 0 {
 		return mix
 	}
-	mix = record.Instructions{VectorBits: commonest(byWidth), FMAShare: tidy(fused / total), Kind: commonest(byKind)}
+	mix = record.Instructions{VectorBits: commonest(byWidth), FMAShare: record.Tidy(fused / total), Kind: commonest(byKind)}
 	switch {
 	case record.IsFloat(dtype):
 	case unmatched > unmatchedShare*integers:

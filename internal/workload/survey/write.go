@@ -2,49 +2,107 @@ package survey
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// write prints the native samples with the counts beside each. The "source"
-// key keeps them apart from the same benchmark's declared results.
-func (f *findings) write(w io.Writer) error {
-	var metrics strings.Builder
-	add := func(value float64, unit string) {
-		fmt.Fprintf(&metrics, "\t%s %s", strconv.FormatFloat(value, 'f', -1, 64), unit)
-	}
-	for _, dtype := range record.AllDTypes() {
-		if ops := f.total.Ops[dtype]; ops > 0 {
-			add(ops, dtype.Unit())
-		}
-	}
-	for _, level := range record.Levels() {
-		if traffic, simulated := f.total.Bytes[level]; simulated {
-			add(traffic, level.Unit())
-		}
-	}
-	if declared := stats.Median(f.timing.Values(record.ThreadsUnit)); declared > 0 {
-		add(declared, record.ThreadsUnit)
-	} else {
-		add(float64(max(1, f.threads)), record.ThreadsUnit)
-	}
+// Report is one workload's survey.
+type Report struct {
+	record.Survey
+	header   string
+	results  []string // the timed lines
+	timed    *benchtext.Series
+	whyPlain string
 
-	var text bytes.Buffer
-	t := f.timing
-	goos, goarch, _ := strings.Cut(t.Platform, "/")
-	fmt.Fprintf(&text, "goos: %s\ngoarch: %s\npkg: %s\ncpu: %s\nsource: survey\n", goos, goarch, t.Package, t.Processor)
-	for _, nanos := range t.Values(record.TimeUnit) {
-		fmt.Fprintf(&text, "Benchmark%s\t1\t%s ns/op%s\n", t.Name, strconv.FormatFloat(nanos, 'f', -1, 64), &metrics)
+	isCommand   bool
+	threads     int
+	counters    map[string]float64
+	counted     []*instruction
+	total       record.Part
+	explanation *causes.Explanation // nil without a profile
+}
+
+func newReport(header string, results []string) (*Report, error) {
+	file, err := benchtext.Parse(strings.NewReader(strings.Join(results, "\n") + "\nPASS\n"))
+	if err != nil {
+		return nil, err
 	}
-	if err := (record.Line{Survey: &f.Survey}).Write(&text); err != nil {
-		return err
+	if len(file.Others) == 0 || len(file.Others[0].Values(record.TimeUnit)) == 0 {
+		return nil, errors.New("it gave no ns/op, which a survey needs")
+	}
+	timed := file.Others[0]
+	return &Report{Survey: record.Survey{Benchmark: timed.Name}, header: header, results: results, timed: timed}, nil
+}
+
+func (r *Report) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) median(unit string) float64 { return stats.Median(r.timed.Values(unit)) }
+
+// nanos returns an iteration's time, quiet if it can be.
+func (r *Report) nanos() float64 {
+	return cmp.Or(r.median(string(record.QuietTime)), r.median(record.TimeUnit))
+}
+
+// metrics returns what goes on every line, and the units that it takes the place of.
+func (r *Report) metrics() (text string, replaced []string) {
+	add := func(value float64, unit string, known bool) {
+		if known {
+			text += fmt.Sprintf("\t%s %s", strconv.FormatFloat(value, 'f', -1, 64), unit)
+		}
+		replaced = append(replaced, unit)
+	}
+	if !r.Uncounted {
+		for _, dtype := range record.AllDTypes() {
+			add(r.total.Ops[dtype], dtype.Unit(), r.total.Ops[dtype] > 0)
+		}
+		for _, level := range record.Levels() {
+			traffic, simulated := r.total.Bytes[level]
+			add(traffic, level.Unit(), simulated)
+		}
+		add(r.total.Executed, record.InstructionsUnit, true)
+	}
+	add(cmp.Or(r.median(record.ThreadsUnit), float64(r.threads)), record.ThreadsUnit, true)
+	for _, unit := range record.CounterUnits() {
+		if value, counted := r.counters[unit]; counted && r.median(unit) == 0 {
+			add(record.Tidy(value), unit, true)
+		}
+	}
+	return text, replaced
+}
+
+// write prints the timed lines with the counts beside each. The "source"
+// key keeps them apart from the same benchmark's declared results.
+func (r *Report) write(text *bytes.Buffer) error {
+	metrics, replaced := r.metrics()
+	text.WriteString(r.header + "source: survey\n")
+	for _, line := range r.results {
+		fields := strings.Fields(line)
+		text.WriteString(fields[0] + "\t" + fields[1])
+		for metric := range slices.Chunk(fields[2:], 2) {
+			if !slices.Contains(replaced, metric[len(metric)-1]) {
+				text.WriteString("\t" + strings.Join(metric, " "))
+			}
+		}
+		text.WriteString(metrics + "\n")
+	}
+	var errs []error
+	if r.whyPlain != "" {
+		errs = append(errs, record.Line{Plain: &record.Plain{Benchmark: r.Benchmark, Reason: r.whyPlain}}.Write(text))
+	}
+	for _, line := range r.Survey.Split() {
+		errs = append(errs, line.Write(text))
 	}
 	text.WriteString("source:\nPASS\n")
-	_, err := w.Write(text.Bytes())
-	return err
+	return errors.Join(errs...)
 }

@@ -33,6 +33,8 @@ func emitARM64(out *listing, k *spec.Kernel) {
 		a.walk()
 	case spec.Chase:
 		a.chase()
+	case spec.Core:
+		a.core()
 	case spec.Arithmetic:
 		a.arithmetic()
 	}
@@ -114,6 +116,8 @@ func armEncoding(mnemonic string, elem spec.Elem) encoding {
 		"fadd float32":    {0x4E20D400, 0x65800000, 0x1E202800, "s", "s", false},
 		"fmul float64":    {0x6E60DC00, 0x65C00800, 0x1E600800, "d", "d", false},
 		"fmul float32":    {0x6E20DC00, 0x65800800, 0x1E200800, "s", "s", false},
+		"fdiv float64":    {0, 0, 0x1E601800, "d", "d", false},
+		"add int32":       {0x4EA08400, 0, 0, "s", "s", false},
 		"fmla float64":    {0x4E60CC00, 0x65E00000, 0, "d", "d", true},
 		"fmla float32":    {0x4E20CC00, 0x65A00000, 0, "s", "s", true},
 		"fmla float16":    {0x4E400C00, 0x65600000, 0, "h", "h", true},

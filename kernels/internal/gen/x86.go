@@ -26,6 +26,8 @@ func emitAMD64(out *listing, k *spec.Kernel) {
 		x.walk()
 	case spec.Chase:
 		x.chase()
+	case spec.Core:
+		x.core()
 	case spec.Arithmetic:
 		if k.Body[0].Op == spec.TileMul {
 			x.tiles()

@@ -32,6 +32,9 @@ func (x x86) registers() (name func(int) string, move string) {
 	switch {
 	case x.k.Elem == spec.Int64 && x.k.Width == 8:
 		general := []string{"DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
+		if x.k.Shape == spec.Core {
+			general = general[1:]
+		}
 		return func(n int) string { return general[n] }, "MOVQ"
 	case x.k.Width == 8:
 		return x.reg, "MOVSD"

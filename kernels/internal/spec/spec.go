@@ -19,7 +19,7 @@ type Args struct {
 	Stride uintptr        // bytes from one stream of an array to the next; a Walk's address mask
 	Steps  uintptr        // loop iterations per pass, at least 1
 	Passes uintptr        // repeats of those iterations, at least 1 (Stream only)
-	Cursor uintptr        // a Walk's offset, kept from call to call
+	Cursor uintptr        // a Walk's offset or Branch's bits, kept from call to call
 }
 
 // Shape says which generator function and which twin serve a kernel.
@@ -31,6 +31,7 @@ const (
 	Walk                    // whole cache lines in a scattered order
 	Chase                   // dependent loads
 	Arithmetic              // registers only
+	Core                    // one class of instruction, on registers and the accumulators' own places
 )
 
 // Move is what a Stream kernel does with each vector.
@@ -99,7 +100,22 @@ const (
 	MatMul            // acc += a×bᵀ for the 2-row matrices in each 16 bytes
 	TileMul           // acc += a×b for 16-row tiles, b packed by 32 bits
 	Shuffle           // acc[i] = acc[a[i]] within each 16 bytes
+
+	// The rest are the Core kernels' own.
+	Product // acc = a*b, a multiply that waits for nothing
+	Div     // acc /= a; on integers, acc = (acc + a) / b
+	Root    // acc = √acc
+	Jump    // acc += b, past a jump
+	Branch  // acc shifts left, and a branch on the bit that left it decides whether acc ^= a
+	Load    // acc from its place in Args.Dst
+	Store   // acc to its place
+	Forward // Store, then Load
+	Call    // a function that returns at once
+	Atomic  // add b to acc's place
 )
+
+// Changes is false for the operations that leave their accumulator as it is.
+func (op Op) Changes() bool { return op < Store }
 
 // Instr applies Op to accumulator number Acc.
 type Instr struct {
@@ -197,6 +213,8 @@ const (
 // Work returns the useful bytes, dependent loads or operations in one step.
 func (k *Kernel) Work() int {
 	switch {
+	case k.Shape == Core:
+		return k.coreWork()
 	case k.Computes():
 		perLane := 0
 		for _, in := range k.Body {

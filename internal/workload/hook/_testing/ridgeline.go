@@ -9,7 +9,6 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -69,12 +68,18 @@ var rl struct {
 }
 
 func init() {
-	const pathVariable = "RIDGELINE_CHUNKS"
-	if rl.path = os.Getenv(pathVariable); rl.path == "" {
+	take := func(variable string) string {
+		defer os.Unsetenv(variable) // for a benchmark that starts this binary again
+		return os.Getenv(variable)
+	}
+	if take("RIDGELINE_COUNTING") != "" {
+		rlIgnoreChildren()
+	}
+	rl.path, rlProfile.path = take("RIDGELINE_CHUNKS"), take("RIDGELINE_PROFILE")
+	if rl.path+rlProfile.path == "" {
 		return
 	}
-	os.Unsetenv(pathVariable) // for a benchmark that starts this binary again
-	plan, _ := os.ReadFile(rl.path + ".plan")
+	plan, _ := os.ReadFile(rl.path + rlProfile.path + ".plan")
 	rl.planned, rl.origin = map[string]int{}, time.Now()
 	first, rest, _ := strings.Cut(string(plan), "\n")
 	fmt.Sscan(first, &rl.width, &rl.layout)
@@ -82,13 +87,10 @@ func init() {
 		rl.planned[fields[0]], _ = strconv.Atoi(fields[1])
 	}
 	rl.metrics[0].Name, rl.metrics[1].Name = "/gc/cycles/total:gc-cycles", "/sched/latencies:seconds"
-	rlTakeMark() // only the first allocates
+	if rl.path != "" {
+		rlTakeMark() // only the first allocates
+	}
 }
-
-// The loops are those of the suite's probe, so that a core has the same width under both.
-func rlChain(steps int)
-func rlSpread(steps int)
-func rlMarking() bool
 
 func rlNow() time.Duration { return time.Since(rl.origin) }
 
@@ -112,9 +114,8 @@ func rlTakeMark() (m rlMark) {
 	for _, n := range rl.metrics[1].Value.Float64Histogram().Counts {
 		m.schedules += n
 	}
-	var usage syscall.Rusage
-	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	m.cpu, m.wall = time.Duration(usage.Utime.Nano()+usage.Stime.Nano()), rlNow()
+	usage := rlUsageNow()
+	m.cpu, m.wall = usage.user+usage.kernel, rlNow()
 
 	const chainAdds = 128
 	rlChain(rlProbeCycles / 2 / chainAdds)
@@ -170,6 +171,9 @@ func rlAwaitsQuiet(took time.Duration) bool {
 
 // rlNextChunk stands in for stopOrScaleBLoop. The timer stands still while it probes.
 func rlNextChunk(b *B) (more bool) {
+	if rlProfile.path != "" && b.bstate != nil {
+		return rlProfileLoop(b)
+	}
 	if !rlApplies(b) {
 		return b.stopOrScaleBLoop()
 	}
@@ -203,6 +207,9 @@ func rlNextChunk(b *B) (more bool) {
 
 // rlLaunching spares a b.N function the calls, each with its set-up, in which testing would find b.N.
 func rlLaunching(b *B) {
+	if rlProfile.path != "" && b.bstate != nil && b.loop.n == 0 {
+		rlProfileCalls(b)
+	}
 	if n := rl.planned[b.name]; rlApplies(b) && n > 0 && b.loop.n == 0 && rl.parallel != b {
 		b.benchTime = durationOrCountFlag{n: n}
 	}
@@ -289,6 +296,7 @@ func rlCallInChunks(b *B) {
 // rlStarting probes just before the timer starts on a call's iterations: after
 // a reset, or at its first start after the set-up.
 func rlStarting(b *B) {
+	rlProfileStarting(b)
 	if b != rl.b {
 		return
 	}

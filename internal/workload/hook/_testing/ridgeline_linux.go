@@ -32,3 +32,9 @@ func rlMove() {
 		}
 	}
 }
+
+// rlIgnoreChildren takes off the handler of SIGCHLD, which Go only ignores. callgrind aborts when that handler returns.
+func rlIgnoreChildren() {
+	var byDefault [4]uint64
+	syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(syscall.SIGCHLD), uintptr(unsafe.Pointer(&byDefault)), 0, 8, 0, 0)
+}

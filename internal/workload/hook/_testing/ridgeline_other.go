@@ -3,3 +3,5 @@
 package testing
 
 func rlMove() {}
+
+func rlIgnoreChildren() {}

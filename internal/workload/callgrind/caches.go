@@ -1,4 +1,4 @@
-package survey
+package callgrind
 
 import (
 	"cmp"
@@ -10,16 +10,18 @@ import (
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-// cache is a level to simulate. What misses it crosses the link from the level behind.
-type cache struct {
-	sets, ways, line int64
-	behind           roofline.Level
-	guessed          bool
+// Cache is a level to simulate. What misses it crosses the link from the level behind.
+type Cache struct {
+	sets, ways, Line int64
+	Behind           roofline.Level
+	Guessed          bool // the host declares no size
 }
 
-func (c cache) size() int64 { return c.sets * c.ways * c.line }
+// Size is in bytes.
+func (c Cache) Size() int64 { return c.sets * c.ways * c.Line }
 
-func hostCaches(host *topology.Host, overrides map[roofline.Level]int64) (caches []cache, err error) {
+// CachesOf returns a host's, the nearest first.
+func CachesOf(host *topology.Host, overrides map[roofline.Level]int64) (caches []Cache, err error) {
 	const smallest, largest = 8 << 10, 1 << 30 // callgrind takes sizes as 32-bit numbers
 	for level, size := range overrides {
 		if record.CacheNumber(level) == 0 || size < smallest || size > largest {
@@ -33,11 +35,11 @@ func hostCaches(host *topology.Host, overrides map[roofline.Level]int64) (caches
 			continue
 		}
 		if len(caches) > 0 {
-			caches[len(caches)-1].behind = level
+			caches[len(caches)-1].Behind = level
 		}
 		// callgrind needs a power of two of sets, which leaves from 8 to 15 ways.
 		sets := int64(1) << (bits.Len64(uint64(max(1, size/line/8))) - 1)
-		caches = append(caches, cache{
+		caches = append(caches, Cache{
 			sets, size / line / sets, line, roofline.RAM,
 			overrides[level] == 0 && declared.Confidence == topology.Fallback,
 		})

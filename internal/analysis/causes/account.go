@@ -1,0 +1,158 @@
+package causes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// spent is some of the profile's time, in nanoseconds. Its cause is "" for the code's own.
+type spent struct {
+	stack Stack
+	cause record.Cause
+	nanos float64
+	// background is the runtime's work on another goroutine. It has been added to the lines that asked for it.
+	background     float64
+	blocked, fault bool
+}
+
+// account is all the time of a profile: that of its threads, running or blocked.
+type account struct {
+	// sampled is as the profile found it, and charged has the background and the waits with the lines that caused them.
+	sampled, charged []spent
+	total            float64
+	// waitedFor leaves out the collector's work on cores that the workload does not use.
+	waitedFor float64
+	perSample float64
+}
+
+func newAccount(in *Input, classes classifier) *account {
+	a := &account{}
+	for _, s := range in.Samples {
+		a.perSample += s.Count
+	}
+	a.perSample = in.CPU / max(1, a.perSample)
+	for _, s := range in.Samples {
+		cause := cmp.Or(s.Cause, classes.stack(s.Stack))
+		if cause == "" && in.Threads > 1 && in.isAtAtomic(s.Stack[0]) {
+			cause = record.Contention
+		}
+		a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample})
+	}
+	a.dropIdleScheduling(in)
+	a.charged = slices.Clone(a.sampled)
+	a.waitedFor = sum(a.sampled, func(s spent) bool { return s.cause != record.Allocation || !s.stack.isBackground() })
+	a.addPageFaults(in)
+	a.chargeBackground(record.Allocation)
+	a.chargeBackground(record.Contention)
+	a.addWaits(in)
+	a.total = sum(a.charged, func(spent) bool { return true })
+	return a
+}
+
+func sum(all []spent, wanted func(spent) bool) (nanos float64) {
+	for _, s := range all {
+		if wanted(s) {
+			nanos += s.nanos
+		}
+	}
+	return nanos
+}
+
+// isAtAtomic allows for an interrupt's coming just after the instruction that held the core up.
+func (in *Input) isAtAtomic(at *Location) bool {
+	if at.Instruction == pipeline.Nowhere {
+		return false
+	}
+	return slices.ContainsFunc(in.Code[max(0, at.Instruction-1):at.Instruction+1],
+		func(counted Instruction) bool { return counted.Unit == record.Atomics })
+}
+
+// dropIdleScheduling leaves out the threads that the runtime wakes and parks
+// beside a workload that never waits for another goroutine. It does not wait for them either.
+func (a *account) dropIdleScheduling(in *Input) {
+	const trace = 0.01
+	asked := sum(a.sampled, func(s spent) bool { return s.cause == record.Contention && !s.stack.isBackground() })
+	waits := slices.ContainsFunc(in.Waits, func(s Sample) bool { return s.Cause == record.Contention })
+	if asked < trace*in.CPU && (!waits || in.Idle < trace) {
+		a.sampled = slices.DeleteFunc(a.sampled, func(s spent) bool {
+			return s.cause != record.Allocation && s.cause != "" && s.stack.isBackground()
+		})
+	}
+}
+
+// addPageFaults takes the kernel's time that no stack can account for from the instructions at which it was sampled.
+func (a *account) addPageFaults(in *Input) {
+	const slowestFault = 20_000 // nanoseconds; one that must clear a huge page
+	own := sum(a.charged, func(s spent) bool { return s.cause == "" })
+	faulting := min(in.Kernel-(in.CPU-own), in.PageFaults*slowestFault, own)
+	if faulting < 2*a.perSample {
+		return
+	}
+	for i, s := range a.charged {
+		if s.cause == "" {
+			part := s.nanos * faulting / own
+			a.charged[i].nanos -= part
+			a.charged = append(a.charged, spent{stack: s.stack, cause: record.System, nanos: part, fault: true})
+		}
+	}
+}
+
+// chargeBackground shares the runtime's work out among the lines that have the same cause.
+func (a *account) chargeBackground(cause record.Cause) {
+	isBackground := func(s spent) bool { return s.cause == cause && s.stack.isBackground() }
+	background := sum(a.charged, isBackground)
+	asked := sum(a.charged, func(s spent) bool { return s.cause == cause }) - background
+	if asked < a.perSample/2 {
+		return
+	}
+	a.charged = slices.DeleteFunc(a.charged, isBackground)
+	for i := range a.charged {
+		if s := &a.charged[i]; s.cause == cause {
+			s.background = s.nanos * background / asked
+			s.nanos += s.background
+		}
+	}
+}
+
+// addWaits counts the time for which a thread was not running, as far as threads were seen to wait.
+// The rest of that time went to other processes.
+func (a *account) addWaits(in *Input) {
+	const doubt = 2
+	available, seen := in.Wall*float64(in.Threads), 0.0
+	blocked := min(available-a.waitedFor, doubt*in.Idle*available)
+	for _, wait := range in.Waits {
+		seen += wait.Count
+	}
+	if blocked <= 0 || seen == 0 {
+		return
+	}
+	for _, wait := range in.Waits {
+		a.charged = append(a.charged, spent{stack: wait.Stack, cause: wait.Cause, nanos: blocked * wait.Count / seen, blocked: true})
+	}
+	a.waitedFor += blocked
+}
+
+// gainWithout returns how many times as fast the workload would be if some time went, of that which it waits for.
+func (a *account) gainWithout(nanos float64) float64 {
+	// Less than a few samples is not known to be left.
+	const leastLeft = 3
+	return a.waitedFor / max(a.waitedFor-nanos, leastLeft*a.perSample)
+}
+
+// savable returns the time that would go with a measured cause.
+func (s spent) savable(cause record.Cause) float64 {
+	switch {
+	case cause == record.Allocation && s.cause == cause && s.stack.isBackground():
+		return 0
+	case cause == record.Allocation && s.cause == cause:
+		return s.nanos - s.background
+	case cause == record.Allocation:
+		return s.nanos * s.stack.goesWithAllocation()
+	case s.cause == cause:
+		return s.nanos
+	}
+	return 0
+}

@@ -1,0 +1,148 @@
+package causes_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	pt "github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+const second = 1e9
+
+// stack takes the innermost function first. Those of package m are the user's, each on a line of its own.
+func stack(functions ...string) (s causes.Stack) {
+	for _, function := range functions {
+		frame := causes.Frame{Function: function, File: "lib.go", Line: 1}
+		if strings.HasPrefix(function, "m.") {
+			frame = causes.Frame{Function: function, File: "/src/m.go", Line: len(function), Own: true}
+		}
+		s = append(s, &causes.Location{Frames: []causes.Frame{frame}, Instruction: pipeline.Nowhere})
+	}
+	return s
+}
+
+func profiled(wall, cpu float64, samples ...causes.Sample) *causes.Input {
+	return &causes.Input{Profile: causes.Profile{Samples: samples, Threads: 1, Wall: wall, CPU: cpu}, Nanos: 1000, Cycles: 2000}
+}
+
+// loop is a workload of one loop that was measured at that many cycles a trip.
+func loop(cycles float64, body ...pipeline.Instruction) *causes.Input {
+	in := profiled(second, second)
+	for i, counted := range pt.Loop(body...) {
+		at := &causes.Location{Instruction: i, Loop: 1, Frames: []causes.Frame{{Function: "m.f", File: "m.go", Line: 10 + i, Own: true}}}
+		in.Code = append(in.Code, causes.Instruction{Instruction: counted, At: at})
+	}
+	in.Samples = []causes.Sample{{Stack: causes.Stack{in.Code[0].At}, Count: 500}}
+	in.Core, in.Quiet, in.Cycles, in.Nanos = pt.Core(), true, cycles*pt.Trips, cycles*pt.Trips/2
+	return in
+}
+
+func find(in *causes.Input, cause record.Cause) record.Finding {
+	for _, f := range causes.Explain(in).Findings() {
+		if f.Cause == cause {
+			return f.Finding
+		}
+	}
+	return record.Finding{}
+}
+
+func near(got, want float64) bool { return math.Abs(got-want) <= 0.03*max(1, want) }
+
+func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
+	in := profiled(second, 1.25*second,
+		causes.Sample{Stack: stack("m.work"), Count: 50},
+		causes.Sample{Stack: stack("runtime.futex", "runtime.mallocgc", "runtime.newobject", "m.make", "m.work"), Count: 50},
+		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 25})
+	// The collector has a core of its own, so the gain is only that of the allocator.
+	if f := find(in, record.Allocation); f.Share != 0.6 || f.Position != "m.go:6" || f.Within != "runtime.newobject" || f.Gain != 2 {
+		t.Errorf("got %+v", f)
+	}
+	if b := causes.Explain(in).Breakdowns()[causes.Region{Function: "m.work"}]; !near(b.Self, 0.4) || !near(b.Cumulative, 1) {
+		t.Errorf("got %+v", b)
+	}
+}
+
+func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
+	for want, stacks := range map[record.Cause][]causes.Stack{
+		record.Contention: {stack("runtime.futex", "runtime.semacquire1", "sync.(*Mutex).Lock", "m.f"), stack("runtime.chansend1", "m.f")},
+		record.System:     {stack("internal/runtime/syscall/linux.Syscall6", "os.(*File).Write", "m.f"), stack("time.Now", "m.f")},
+		record.Allocation: {stack("runtime.mallocgc", "syscall.ByteSliceFromString", "m.f"), stack("_int_malloc", "malloc", "m.f")},
+		record.Unexplained: {
+			stack("runtime.memmove", "m.f"), stack("k8s.io/apimachinery/pkg/runtime.gcDrain", "m.f"), stack("m.malloc"),
+		},
+	} {
+		for _, s := range stacks {
+			if f := find(profiled(second, second, causes.Sample{Stack: s, Count: 100}), want); f.Share != 1 {
+				t.Errorf("%s is not %s", s[0].Function(), want)
+			}
+		}
+	}
+}
+
+func TestTimeOffTheCoreCountsOnlyWhereAThreadWaited(t *testing.T) {
+	in := profiled(second, second/4, causes.Sample{Stack: stack("m.work"), Count: 100})
+	if f := find(in, record.Contention); f.Share != 0 {
+		t.Errorf("another process's time became %+v", f)
+	}
+	in.Idle, in.Waits = 0.75, []causes.Sample{{Stack: stack("time.Sleep", "m.nap"), Count: 1, Cause: record.Contention}}
+	if f := find(in, record.Contention); f.Share != 0.75 || f.Position != "m.go:5" || f.BlockedShare != 1 {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
+	chain := pt.Compute(record.FloatAdds, pipeline.FirstVector, pipeline.FirstVector)
+	chase := pt.Load(pt.Pointer, pipeline.Address{Base: pt.Pointer})
+	for name, c := range map[string]struct {
+		in          *causes.Input
+		cause       record.Cause
+		share, gain float64
+	}{
+		"a chain":                       {loop(4, chain), record.Dependency, 1, 4},
+		"a chain that takes too long":   {loop(16, chain), record.Unexplained, 0.75, 0},
+		"a chain that is too quick":     {loop(2, chain), record.Dependency, 1, 2},
+		"branches that were learnt":     {loop(1, pt.Coin()), record.Branches, 0, 0},
+		"a chase that stayed in cache":  {loop(5, chase), record.MemoryLatency, 0, 0},
+		"a chase that waited for pages": {loop(300, chase), record.MemoryLatency, 0.98, 25},
+	} {
+		if f := find(c.in, c.cause); !near(f.Share, c.share) || math.Abs(f.Gain-c.gain) > 0.1*c.gain {
+			t.Errorf("%s: got %+v", name, f)
+		}
+	}
+	if f := find(loop(9.2, pt.Coin()), record.Branches); !near(f.Rate, 0.5) || f.Times != pt.Trips || f.Position != "m.go:10" {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
+	others := []causes.Stack{
+		stack("runtime.mallocgc", "m.g"), stack("runtime.gcBgMarkWorker"), stack("syscall.Read", "m.g"),
+		stack("runtime.findRunnable"), stack("runtime.chanrecv", "m.g"), stack("lib.f"),
+	}
+	testenv.FewChecks(t)
+	rapid.Check(t, func(t *rapid.T) {
+		in := loop(rapid.Float64Range(0.1, 500).Draw(t, "cycles"), pt.Coin())
+		in.Threads, in.CPU = rapid.IntRange(1, 4).Draw(t, "threads"), rapid.Float64Range(1e6, 4*second).Draw(t, "cpu")
+		in.Kernel, in.PageFaults = in.CPU*rapid.Float64Range(0, 1).Draw(t, "kernel"), rapid.Float64Range(0, 1e6).Draw(t, "faults")
+		for _, s := range rapid.SliceOfN(rapid.SampledFrom(others), 0, 6).Draw(t, "stacks") {
+			in.Samples = append(in.Samples, causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))})
+		}
+		sum, last := 0.0, 1.0
+		for _, f := range causes.Explain(in).Findings() {
+			if !(f.Share > 0 && f.Share <= last) || !(f.Gain == 0 || f.Gain > 1 && f.Gain < 1e4) {
+				t.Errorf("got %+v after a share of %v", f.Finding, last)
+			}
+			sum, last = sum+f.Share, f.Share
+		}
+		if math.Abs(sum-1) > 1e-9 {
+			t.Errorf("they add up to %v", sum)
+		}
+	})
+}

@@ -1,0 +1,97 @@
+package causes
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// The functions beneath which all time has one cause. None of them calls back into the user's code.
+var (
+	allocating = regexp.MustCompile(`^(?:runtime\.(?:mallocgc|newobject|newarray|makeslice(?:64)?$|copystack|wb[A-Z]|bulkBarrier|` +
+		`gcWriteBarrier|\(\*m(?:heap|cache|central)\))|gcWriteBarrier|operator (?:new|delete)|__r(?:ust|dl)_(?:de|re)?alloc|` +
+		`(?:__GI_)?(?:__libc_|_int_|je_|tc_|mi_)?(?:malloc|calloc|realloc|c?free|memalign|aligned_alloc|posix_memalign)$|` +
+		`malloc_consolidate|unlink_chunk|sysmalloc)`)
+	collecting = regexp.MustCompile(`^runtime\.(?:gc(?:BgMark|Assist|Start|Mark|Drain)|bgs(?:weep|cavenge)|sweepone|` +
+		`markroot|scanobject|_?GC$)`)
+	locking = regexp.MustCompile(`^(?:(?:internal/)?sync\.\(\*(?:Mutex|RWMutex|Cond)\)|sync\.\(\*WaitGroup\)\.(?:Wait|Add|Done)$|` +
+		`runtime\.(?:chan(?:send|recv)|closechan|select|newproc|Gosched|goready)|time\.Sleep|` +
+		`(?:__GI)?_*(?:pthread_(?:mutex|cond|rwlock|spin|barrier|join)|lll_lock|futex_abstimed)|gomp_\w*(?:barrier|mutex)|` +
+		`std::sys::.*(?:mutex|rwlock|futex))`)
+	scheduling = regexp.MustCompile(`^runtime\.(?:mcall|park_m|schedule$|findRunnable|goexit0|gopreempt_m|goschedImpl|` +
+		`sysmon|morestack|newstack|asyncPreempt|mstart)`)
+	inKernel = regexp.MustCompile(`^(?:syscall\.|internal/(?:poll\.|runtime/syscall)|golang\.org/x/sys/(?:unix|windows)\.|` +
+		`os\.\(\*File\)\.(?:Read|Write|WriteString|ReadAt|WriteAt)$|runtime\.(?:e(?:nter|xit)syscall|_VDSO|nanotime|walltime)|` +
+		`time\.(?:[nN]ow|runtimeNow)$|__vdso_|code in \[vdso\])`)
+	// growing copies or clears what it has allocated, which goes when the allocation does.
+	growing = regexp.MustCompile(`^(?:runtime\.(?:growslice|slicebytetostring|stringtoslice|convT|makemap)|` +
+		`internal/runtime/maps\.\(\*(?:table|Map)\)\.(?:rehash|grow))`)
+)
+
+// causeOf returns "" for a function whose time is the code's own.
+func causeOf(function string) record.Cause {
+	switch {
+	case allocating.MatchString(function), collecting.MatchString(function):
+		return record.Allocation
+	case locking.MatchString(function), scheduling.MatchString(function):
+		return record.Contention
+	case inKernel.MatchString(function):
+		return record.System
+	}
+	return ""
+}
+
+// classifier remembers its answers.
+type classifier map[string]record.Cause
+
+func (c classifier) function(name string) record.Cause {
+	cause, known := c[name]
+	if !known {
+		cause = causeOf(name)
+		c[name] = cause
+	}
+	return cause
+}
+
+// stack goes by the outermost function that has a cause, so that a lock's system call
+// is contention. Allocation is allocation wherever it is.
+func (c classifier) stack(s Stack) (cause record.Cause) {
+	for _, frame := range s.frames {
+		if outer := c.function(frame.Function); outer != "" && cause != record.Allocation {
+			cause = outer
+		}
+	}
+	return cause
+}
+
+// HasMeasuredCause tells a stack whose time is not the code's own.
+func (s Stack) HasMeasuredCause() bool { return classifier{}.stack(s) != "" }
+
+// IsHousekeeping tells the runtime's work in the background, whose amount goes by the clock and not by the code.
+func IsHousekeeping(function string) bool {
+	return collecting.MatchString(function) || scheduling.MatchString(function)
+}
+
+// isBackground tells a stack that is all the Go runtime's.
+func (s Stack) isBackground() bool {
+	for _, frame := range s.frames {
+		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/runtime/") {
+			return false
+		}
+	}
+	return true
+}
+
+// goesWithAllocation returns the share of a stack's own time that would go if it did not allocate.
+func (s Stack) goesWithAllocation() float64 {
+	for _, frame := range s.frames {
+		switch {
+		case growing.MatchString(frame.Function):
+			return 1
+		case strings.HasPrefix(frame.Function, "runtime.concatstring"): // the pieces must still be copied
+			return 0.5
+		}
+	}
+	return 0
+}

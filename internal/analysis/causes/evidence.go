@@ -1,0 +1,164 @@
+package causes
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Finding is a cause of the whole time, and the line that has most of it.
+type Finding struct {
+	record.Finding
+	Blame Blame
+}
+
+// Findings returns the causes, the greatest first.
+func (e *Explanation) Findings() (findings []Finding) {
+	const mostOthers, worthNaming, worthwhile = 2, 0.1, 1.1
+	for _, share := range split(e.Charges) {
+		charges := ofCause(e.Charges, share.Cause)
+		lines := byLine(charges)
+		top := lines[0]
+		f := record.Finding{
+			CauseShare: share, LineShare: min(share.Share, record.Tidy(top.share)),
+			Function: ShortName(top.Frame.Function), Within: ShortName(top.Within),
+		}
+		for _, l := range lines[1:min(len(lines), 1+mostOthers)] {
+			if l.share > worthNaming*share.Share && l.Position() != "" {
+				f.Others = append(f.Others, l.Position())
+			}
+		}
+		if gain := e.gain(share.Cause, charges); gain >= worthwhile {
+			f.Gain = record.Tidy(gain)
+		}
+		switch {
+		case share.Cause.IsMeasured():
+			f.Evidence = e.measuredEvidence(share.Cause)
+		case share.Cause != record.Unexplained:
+			f.Evidence = e.estimatedEvidence(share.Cause, top.charges)
+		}
+		findings = append(findings, Finding{f, top.Blame})
+	}
+	return findings
+}
+
+func (e *Explanation) gain(cause record.Cause, charges []Charge) float64 {
+	_, savable := total(charges)
+	nanos := savable * e.account.total
+	if cause == record.Allocation {
+		nanos = 0
+		for _, s := range e.account.charged {
+			nanos += s.savable(cause)
+		}
+	}
+	return e.account.gainWithout(nanos)
+}
+
+func (e *Explanation) measuredEvidence(cause record.Cause) record.Evidence {
+	shareThat := func(holds func(spent) bool) float64 {
+		all := e.account.charged
+		return record.Tidy(sum(all, func(s spent) bool { return s.cause == cause && holds(s) }) /
+			sum(all, func(s spent) bool { return s.cause == cause }))
+	}
+	return record.Evidence{
+		BlockedShare: shareThat(func(s spent) bool { return s.blocked }),
+		FaultShare:   shareThat(func(s spent) bool { return s.fault }),
+	}
+}
+
+// estimatedEvidence speaks of the instruction that has most of a line's charges, and of its loop.
+func (e *Explanation) estimatedEvidence(cause record.Cause, charges []Charge) record.Evidence {
+	shares := make([]float64, len(e.in.Code))
+	for _, c := range charges {
+		shares[c.Stack[0].Instruction] += c.Share
+	}
+	top := floats.MaxIdx(shares)
+	in, core := &e.fit.own[top], e.in.Core
+	evidence := record.Evidence{
+		Times: record.Tidy(in.Executed), Instruction: in.Mnemonic, Assembly: e.in.Code[top].At.Frames[0].IsAssembly(),
+	}
+	loop := e.sumUp(e.in.Code[top].At)
+	if loop.trips > 0 {
+		evidence.TripCycles = record.Tidy(loop.measured / loop.trips)
+		evidence.TripInstructions = record.Tidy(loop.executed / loop.trips)
+	}
+	switch cause {
+	case record.Branches:
+		evidence.Rate = record.Tidy(e.Mispredicts(top) / in.Executed)
+	case record.MemoryLatency:
+		level := floats.MaxIdx(floats.MulTo(make([]float64, len(core.Latency)), core.Latency[:], loop.scattered[:]))
+		evidence.Level, evidence.Rate = pipeline.FarLevels()[level], record.Tidy((in.ReadMisses.Total()+in.WriteMisses.Total())/in.Executed)
+		evidence.Chased = loop.cycles[pipeline.Miss] > floats.Dot(core.Latency[:], loop.scattered[:])/2
+	case record.Bandwidth:
+		level := floats.MaxIdx(loop.links[:])
+		evidence.Level = pipeline.FarLevels()[level]
+		evidence.GBps = record.Tidy(loop.streamed[level] * pipeline.LineBytes / max(loop.measured, loop.cycles.Total()) * e.in.Cycles / e.in.Nanos)
+		evidence.UsedShare = record.Tidy(min(1, loop.accessed/(loop.streamed.Total()*pipeline.LineBytes)))
+	case record.Dependency:
+		if evidence.Kind = in.Unit; e.fit.cycles[top][pipeline.LoadResult] > e.fit.cycles[top][pipeline.Operation] {
+			evidence.Kind = record.Loads
+		}
+	case record.ExecutionUnit:
+		evidence.Kind = in.Unit
+	case record.Issue:
+		evidence.Kind = scarcest(&loop.cycles)
+	}
+	evidence.Limit = record.Tidy(core.PerCycle[evidence.Kind])
+	return evidence
+}
+
+func scarcest(cycles *pipeline.Cycles) record.Kind {
+	kinds := []record.Kind{
+		pipeline.Dispatch: record.Width, pipeline.TakenJump: record.Jumps, pipeline.LoadPort: record.Loads,
+		pipeline.StorePort: record.Stores, pipeline.Adder: record.Adds,
+	}
+	return kinds[floats.MaxIdx(cycles[:len(kinds)])]
+}
+
+// regionSums is a region's counts in one iteration.
+type regionSums struct {
+	trips, executed float64
+	measured        float64
+	cycles          pipeline.Cycles
+	// scattered and streamed are lines, and links the cycles that the latter take.
+	scattered, streamed, links pipeline.ByLevel
+	// accessed is the bytes that instructions use of the lines that are streamed.
+	accessed float64
+}
+
+func (e *Explanation) sumUp(at *Location) (sums regionSums) {
+	if sums.measured = e.fit.measured[at.Region()]; at.Loop > 0 {
+		sums.trips = e.fit.own[at.Loop-1].Executed
+	}
+	// Other instructions than the one that misses use its line too, and the same registers tell those.
+	type registers struct{ base, index pipeline.Register }
+	var missing []registers
+	bytes := map[registers]float64{}
+	for i, in := range e.fit.own {
+		if e.in.Code[i].Region() != at.Region() {
+			continue
+		}
+		sums.executed += in.Executed
+		sums.cycles.Add(&e.fit.cycles[i], 1)
+		key := registers{in.Address.Base, in.Address.Index}
+		bytes[key] += in.Executed * max(float64(in.Loads), float64(in.Stores), in.StringBytes)
+		lines := &sums.scattered
+		if !e.fit.model.IsScattered(i) {
+			lines = &sums.streamed
+			links := e.fit.model.LinkCycles(e.in.Core, i)
+			floats.Add(sums.links[:], links[:])
+			if links.Total() > 0 && !slices.Contains(missing, key) {
+				missing = append(missing, key)
+			}
+		}
+		floats.Add(lines[:], in.ReadMisses[:])
+		floats.Add(lines[:], in.WriteMisses[:])
+	}
+	for _, key := range missing {
+		sums.accessed += bytes[key]
+	}
+	return sums
+}

@@ -1,0 +1,273 @@
+package causes
+
+import (
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// fit is the model of the code's own time, held to what was measured. Its cycles are an iteration's.
+type fit struct {
+	code     []Instruction
+	own      []pipeline.Instruction
+	model    *pipeline.Model
+	scenario pipeline.Scenario
+	groups   []group
+
+	perSample float64
+	measured  map[Region]float64
+	// cycles is each instruction's estimate. Those of a group never add up to more than it took.
+	cycles []pipeline.Cycles
+}
+
+// group is code whose time is known well enough to have a setting of its own.
+// The first holds all that the core passes through too quickly for a profile to tell apart.
+type group struct {
+	measured float64
+	// slack is how far the model may fall short before that is put down to stalls.
+	slack float64
+	// together has mispredicts and misses grow at once, and not one after the other.
+	together bool
+	// low and high bound the place of its setting on the way that [group.setting] describes.
+	low, high float64
+}
+
+// The places on that way.
+const (
+	noStalls = iota
+	allMisses
+	allMispredicts
+	fartherMisses
+)
+
+// setting takes the misses first, since a simulated cache is nearer the truth than a simulated predictor.
+func (g *group) setting(place float64) pipeline.Setting {
+	if g.together {
+		return pipeline.Setting{Memory: place, Mispredicts: place}
+	}
+	return pipeline.Setting{
+		Memory:      min(place, allMisses) + max(0, place-allMispredicts),
+		Mispredicts: min(1, max(0, place-allMisses)),
+	}
+}
+
+// newFit takes the cycles that were measured at each instruction.
+func newFit(in *Input, classes classifier, sampled []float64, perSample float64) *fit {
+	f := &fit{
+		code: in.Code, own: ownCode(in.Code, classes), perSample: perSample, measured: map[Region]float64{},
+		scenario: pipeline.Scenario{Core: in.Core, Threads: in.Threads},
+	}
+	for i, cycles := range sampled {
+		f.measured[f.code[i].Region()] += cycles
+	}
+	f.formGroups(sampled)
+	f.model = pipeline.NewModel(f.own, f.weights(sampled))
+	f.boundSettings(in.Quiet)
+	f.bisect()
+	return f
+}
+
+// weights sends walks both where the instructions are and where the time is.
+func (f *fit) weights(sampled []float64) []float64 {
+	executed := map[Region]float64{}
+	var allExecuted, allSampled float64
+	for i, in := range f.own {
+		executed[f.code[i].Region()] += in.Executed
+		allExecuted, allSampled = allExecuted+in.Executed, allSampled+sampled[i]
+	}
+	weights := make([]float64, len(f.own))
+	for i, in := range f.own {
+		if region := f.code[i].Region(); in.Executed > 0 {
+			weights[i] = in.Executed * (allSampled/allExecuted + f.measured[region]/executed[region])
+		}
+	}
+	return weights
+}
+
+func (f *fit) formGroups(sampled []float64) {
+	const leastSamples, leastVisit = 20, 500 // cycles; a few times what the core has in flight
+	entries := map[Region]float64{}
+	for i, in := range f.own {
+		onward := in.Executed
+		enter := func(to int, count float64) {
+			if to != pipeline.Nowhere && f.code[to].Region() != f.code[i].Region() {
+				entries[f.code[to].Region()] += count
+			}
+		}
+		for _, edge := range in.Taken {
+			if onward -= edge.Count; in.Control != pipeline.Return {
+				enter(edge.To, edge.Count)
+			}
+		}
+		switch in.Control {
+		case pipeline.Straight, pipeline.Branch:
+			enter(in.Next, onward)
+		case pipeline.Call:
+			entries[f.code[i].Region()] += in.Executed
+		}
+	}
+	f.groups = []group{{}}
+	alone := map[Region]int{}
+	for i := range f.own {
+		region := f.code[i].Region()
+		if took := f.measured[region]; alone[region] == 0 && took >= leastSamples*f.perSample && took >= leastVisit*entries[region] {
+			alone[region], f.groups = len(f.groups), append(f.groups, group{})
+		}
+		f.own[i].Group = alone[region]
+		f.groups[alone[region]].measured += sampled[i]
+	}
+}
+
+// estimate returns the cycles by instruction and by group, with each group at a place on its way.
+func (f *fit) estimate(place func(*group) float64) (byInstruction, byGroup []pipeline.Cycles) {
+	f.scenario.Settings = make([]pipeline.Setting, len(f.groups))
+	for i := range f.groups {
+		f.scenario.Settings[i] = f.groups[i].setting(place(&f.groups[i]))
+	}
+	byInstruction = f.model.Estimate(f.scenario)
+	return byInstruction, f.byGroup(byInstruction)
+}
+
+func (f *fit) byGroup(byInstruction []pipeline.Cycles) []pipeline.Cycles {
+	sums := make([]pipeline.Cycles, len(f.groups))
+	for i := range byInstruction {
+		sums[f.own[i].Group].Add(&byInstruction[i], 1)
+	}
+	return sums
+}
+
+func (f *fit) boundSettings(quiet bool) {
+	// The model is about this near for a plain loop, for branchy code, and for either beside a busy sibling.
+	const tight, usual, loose = 1.08, 1.15, 1.3
+	_, bare := f.estimate(func(*group) float64 { return noStalls })
+	_, missing := f.estimate(func(*group) float64 { return allMisses })
+	links, strided := make([]float64, len(f.groups)), make([]float64, len(f.groups))
+	for i, in := range f.own {
+		if f.model.IsScattered(i) {
+			continue
+		}
+		cycles := f.model.LinkCycles(f.scenario.Core, i).Total()
+		links[in.Group] += cycles
+		// One that misses most times takes long steps, which also miss the TLB and cost far more than their bytes.
+		if in.ReadMisses.Total()+in.WriteMisses.Total() > in.Executed/2 && in.StringBytes == 0 {
+			strided[in.Group] += cycles
+		}
+	}
+	for i := range f.groups {
+		g := &f.groups[i]
+		g.slack, g.high = usual, allMispredicts
+		if !quiet {
+			g.slack = loose
+		}
+		if nearItsRoof := links[i] > g.measured/2; nearItsRoof {
+			g.slack = tight
+		}
+		const weighty, weightyIfStrided, farTooSlow = 0.3, 0.05, 1.5
+		switch {
+		case g.measured <= tight*bare[i].Total():
+			g.high = noStalls
+		case g.measured <= loose*bare[i].Total() && missing[i].Total() > farTooSlow*g.measured:
+			g.high = noStalls // the misses cannot be real
+		case missing[i].Total() > g.measured:
+			g.together, g.high = true, 1
+		case max(links[i], stalls(&missing[i])) > weighty*g.measured, strided[i] > weightyIfStrided*g.measured:
+			g.high = fartherMisses
+		}
+	}
+}
+
+func stalls(c *pipeline.Cycles) float64 {
+	return c[pipeline.Mispredict] + c[pipeline.Miss] + c[pipeline.Link]
+}
+
+// bisect finds the fewest stalls that explain each group's time.
+func (f *fit) bisect() {
+	const steps = 10
+	middle := func(g *group) float64 { return (g.low + g.high) / 2 }
+	for range steps {
+		_, sums := f.estimate(middle)
+		for i := range f.groups {
+			g, stalled := &f.groups[i], stalls(&sums[i])
+			if stalled+g.slack*(sums[i].Total()-stalled) < g.measured {
+				g.low = middle(g)
+			} else {
+				g.high = middle(g)
+			}
+		}
+	}
+	var sums []pipeline.Cycles
+	f.cycles, sums = f.estimate(middle)
+	f.pullTowardsProfile(sums)
+}
+
+// pullTowardsProfile keeps each group's cycles for each reason, as far as they fit in its time,
+// and moves them to the regions where the profile found that time.
+func (f *fit) pullTowardsProfile(sums []pipeline.Cycles) {
+	const noise = 3 // samples
+	scale := func(group int) float64 {
+		if total := sums[group].Total(); total > f.groups[group].measured {
+			return f.groups[group].measured / total
+		}
+		return 1
+	}
+	modelled := map[Region]float64{}
+	for i := range f.cycles {
+		modelled[f.code[i].Region()] += f.cycles[i].Total() * scale(f.own[i].Group)
+	}
+	pulled := make([]pipeline.Cycles, len(f.cycles))
+	for i := range f.cycles {
+		region := f.code[i].Region()
+		pulled[i].Add(&f.cycles[i], (f.measured[region]+noise*f.perSample)/(modelled[region]+noise*f.perSample))
+	}
+	pulledSums := f.byGroup(pulled)
+	for i, in := range f.own {
+		for reason, cycles := range pulled[i] {
+			if cycles > 0 {
+				pulled[i][reason] *= scale(in.Group) * sums[in.Group][reason] / pulledSums[in.Group][reason]
+			}
+		}
+	}
+	f.cycles = pulled
+}
+
+// unexplainedShares returns the part of each region's time that the model leaves open.
+// What a group lacks goes to those of its regions that took longer than they should.
+func (f *fit) unexplainedShares() map[Region]float64 {
+	excess, groupOf := map[Region]float64{}, map[Region]int{}
+	var regions []Region
+	for i, in := range f.own {
+		region := f.code[i].Region()
+		if _, seen := groupOf[region]; !seen {
+			regions, excess[region], groupOf[region] = append(regions, region), f.measured[region], in.Group
+		}
+		excess[region] -= f.cycles[i].Total()
+	}
+	lacking, over := make([]float64, len(f.groups)), make([]float64, len(f.groups))
+	for _, region := range regions {
+		lacking[groupOf[region]] += excess[region]
+		over[groupOf[region]] += max(0, excess[region])
+	}
+	shares := map[Region]float64{}
+	for _, region := range regions {
+		if g := groupOf[region]; excess[region] > 0 && lacking[g] > 0 {
+			shares[region] = excess[region] * lacking[g] / over[g] / f.measured[region]
+		}
+	}
+	return shares
+}
+
+// savable returns, for each group, how many cycles would go for each that is charged to a cause.
+func (f *fit) savable(cause record.Cause) []float64 {
+	scenario := f.scenario
+	with := f.byGroup(f.model.Estimate(scenario))
+	scenario.Without = cause
+	without, charged := f.byGroup(f.model.Estimate(scenario)), f.byGroup(f.cycles)
+	ratios := make([]float64, len(f.groups))
+	for i := range ratios {
+		if own := charged[i].Of(cause); own > 0 {
+			// Where the model is slower than the code, what would be left is still not taken to be less than it says.
+			left := without[i].Total() * max(1, charged[i].Total()/with[i].Total())
+			ratios[i] = max(0, charged[i].Total()-left) / own
+		}
+	}
+	return ratios
+}

@@ -1,0 +1,150 @@
+// Package causes splits a workload's measured time by what it is spent on.
+//
+// A profile's stacks show allocation, system calls and contention by themselves. The rest is
+// the code's own time. Package pipeline estimates that from counts, and since a simulated
+// predictor and cache are worse than real ones, their stalls are fitted to the time that was measured.
+// What is left over stays unexplained.
+//
+// The result is a list of [Charge]s, from which the findings, the hot lines and each function's causes follow.
+package causes
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Input is all that is known of a workload.
+type Input struct {
+	Profile
+	// Code and Core are nil if nothing was counted.
+	Code []Instruction
+	Core *pipeline.Core
+	// Nanos and Cycles are an iteration's, and Quiet says that they are from quiet chunks.
+	Nanos, Cycles float64
+	Quiet         bool
+}
+
+// Profile is what a native run showed. Its times are in nanoseconds, over the whole run.
+type Profile struct {
+	Samples []Sample
+	// Waits is where threads were found waiting, and Idle the share of the threads that were.
+	Waits []Sample
+	Idle  float64
+
+	Threads           int
+	Wall, CPU, Kernel float64
+	PageFaults        float64
+}
+
+// Sample is a stack that was seen Count times.
+type Sample struct {
+	Stack Stack
+	Count float64
+	// Cause is "" if the stack must tell.
+	Cause record.Cause
+}
+
+// Stack starts with the innermost location.
+type Stack []*Location
+
+// Location is an address, and the lines that it stands for.
+type Location struct {
+	Object  string
+	Address uint64
+	// Frames starts with the innermost inlined function, and is never empty.
+	Frames []Frame
+	// Instruction is its index in the code, or [pipeline.Nowhere].
+	Instruction int
+	// Loop is 1 more than the index of the first instruction of its innermost loop, or 0.
+	Loop int
+}
+
+// Frame is a line of a function. File is "" if that is unknown.
+type Frame struct {
+	Function, File string
+	Line           int
+	Own            bool // it is the user's code
+}
+
+// Instruction is one that was counted.
+type Instruction struct {
+	pipeline.Instruction
+	At *Location
+}
+
+// Function returns the one that holds it.
+func (in *Instruction) Function() string { return in.At.Function() }
+
+// Region returns its loop, or else its function.
+func (in *Instruction) Region() Region { return in.At.Region() }
+
+// Position returns "file:line", or "".
+func (f Frame) Position() string {
+	if f.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+}
+
+// IsAssembly tells code that no compiler wrote.
+func (f Frame) IsAssembly() bool { return strings.EqualFold(path.Ext(f.File), ".s") }
+
+// Function returns the one whose machine code holds the location.
+func (l *Location) Function() string { return l.Frames[len(l.Frames)-1].Function }
+
+// Region is a loop without the loops inside it or, with a Loop of 0, a function.
+type Region struct {
+	Function string
+	Loop     int
+}
+
+// Region returns the location's loop, or else its function.
+func (l *Location) Region() Region { return Region{l.Function(), l.Loop} }
+
+// frames yields them all, the innermost first.
+func (s Stack) frames(yield func(*Location, Frame) bool) {
+	for _, location := range s {
+		for _, frame := range location.Frames {
+			if !yield(location, frame) {
+				return
+			}
+		}
+	}
+}
+
+// Blame is the line that a stack's time is charged to.
+type Blame struct {
+	*Location
+	Frame
+	// Within is the function that the line calls, if the time is spent in another's code.
+	Within string
+}
+
+// Blame finds the innermost line of the user's own. Without one, it takes the innermost that has no measured cause.
+func (s Stack) Blame() Blame {
+	var within string
+	var foreign Blame
+	for location, frame := range s.frames {
+		if frame.Own {
+			return Blame{location, frame, within}
+		}
+		if foreign.Location == nil || causeOf(within) != "" {
+			foreign = Blame{location, frame, within}
+		}
+		within = frame.Function
+	}
+	return foreign
+}
+
+// ShortName drops the folders of a Go function's package.
+func ShortName(function string) string {
+	qualified, _, _ := strings.Cut(function, "[")
+	if strings.ContainsAny(qualified, " <:") { // C++ or Rust
+		return function
+	}
+	return function[strings.LastIndexByte(qualified, '/')+1:]
+}

@@ -1,0 +1,127 @@
+package pipeline
+
+import "github.com/ridgeline-go/ridgeline/internal/record"
+
+// Reason is why an event came no sooner.
+type Reason int
+
+// The reasons.
+const (
+	Dispatch   Reason = iota // the core's width
+	TakenJump                // jumps, calls and returns
+	LoadPort                 // and L1's bytes
+	StorePort                // the same
+	Adder                    // the plain integer units
+	Unit                     // any other
+	Operation                // waiting for one's result
+	LoadResult               // waiting for a load that hits, or for a store before it
+	Mispredict
+	Miss
+	Link
+	reasons
+)
+
+// Cause returns the one that the reason counts for.
+func (r Reason) Cause() record.Cause {
+	switch r {
+	case Unit:
+		return record.ExecutionUnit
+	case Operation, LoadResult:
+		return record.Dependency
+	case Mispredict:
+		return record.Branches
+	case Miss:
+		return record.MemoryLatency
+	case Link:
+		return record.Bandwidth
+	}
+	return record.Issue
+}
+
+// Cycles is an instruction's in one iteration, by Reason.
+type Cycles [reasons]float64
+
+// Add adds others, times scale.
+func (c *Cycles) Add(others *Cycles, scale float64) {
+	for r := range c {
+		c[r] += others[r] * scale
+	}
+}
+
+// Total adds the reasons up.
+func (c *Cycles) Total() (total float64) {
+	for _, cycles := range c {
+		total += cycles
+	}
+	return total
+}
+
+// Of returns those of one cause.
+func (c *Cycles) Of(cause record.Cause) (total float64) {
+	for r, cycles := range c {
+		if Reason(r).Cause() == cause {
+			total += cycles
+		}
+	}
+	return total
+}
+
+// Setting is how far a group's simulated stalls are taken to be real.
+type Setting struct {
+	// Mispredicts is the share of the simulated ones that happen.
+	Mispredicts float64
+	// Memory runs from 0, where misses are free, through 1, where they cost what their
+	// level does, to 2, where they cost what the next level does.
+	Memory float64
+}
+
+// Scenario is a core, and what to assume of the code on it.
+type Scenario struct {
+	*Core
+	Settings []Setting // by group
+	// Threads share RAM's bandwidth.
+	Threads int
+	// Without, unless "", is a cause to take away as far as a change of the code can.
+	Without record.Cause
+}
+
+// Estimate returns the cycles of each instruction.
+func (m *Model) Estimate(scenario Scenario) []Cycles {
+	t := newTimer(m, scenario)
+	for _, steps := range m.walks {
+		t.time(steps)
+	}
+	for i, in := range m.code {
+		walked := t.charged[i]
+		t.charged[i] = Cycles{}
+		if m.visits[i] > 0 {
+			t.charged[i].Add(&walked, in.Executed/m.visits[i])
+		} else {
+			t.charged[i][Dispatch] = in.Executed / scenario.PerCycle[record.Width]
+		}
+	}
+	return t.charged
+}
+
+// scaled returns a level's cost under a setting of Memory.
+func (s *Scenario) scaled(costs ByLevel, level int, memory float64) float64 {
+	// Small pages, other tenants and a loop of one stream can make RAM this much slower than the suite's kernels find it.
+	const slowestRAM = 2.5
+	next := costs[level] * max(slowestRAM, float64(s.Threads))
+	if level+1 < len(costs) {
+		next = max(costs[level], costs[level+1])
+	}
+	if memory <= 1 {
+		return memory * costs[level]
+	}
+	return costs[level] + (memory-1)*(next-costs[level])
+}
+
+// LinkCycles returns how long an instruction's misses occupy each level's link in one iteration.
+func (m *Model) LinkCycles(core *Core, instruction int) (cycles ByLevel) {
+	in := &m.code[instruction]
+	for level := range cycles {
+		cycles[level] = in.ReadMisses[level]*core.Read[level] + in.WriteMisses[level]*core.Write[level]
+	}
+	return cycles
+}

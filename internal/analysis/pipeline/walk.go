@@ -1,0 +1,192 @@
+package pipeline
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	walks = 128
+	// A walk's first steps only fill the core.
+	walkSteps, warmUpSteps = 2048, 512
+)
+
+// noStep stands for a value from before the walk.
+const noStep = -1
+
+// step is one execution of an instruction. The steps that it waits for are given by their places in the walk.
+type step struct {
+	instruction int32
+	data        []int32
+	address     [2]int32
+	// stored is the step whose store it loads, and sameLine one whose miss brings its line.
+	stored, sameLine int32
+	taken            bool
+	// chance is spread evenly from 0 to 1 over an instruction's steps. Those under its rate mispredict or miss.
+	chance float32
+	place  uint64 // in memory
+}
+
+// Model is some walks through a program.
+type Model struct {
+	code  []Instruction
+	walks [][]step
+	// visits counts each instruction's steps past the warm-up.
+	visits []float64
+	// scattered marks the instructions whose addresses no prefetcher could guess.
+	scattered []bool
+}
+
+// NewModel starts the walks at each instruction as often as its weight says. The same input gives the same walks.
+func NewModel(code []Instruction, weights []float64) *Model {
+	m := &Model{code: code, visits: make([]float64, len(code))}
+	random := rand.New(rand.NewPCG(1, 1))
+	chances := make([]float64, len(code))
+	var total, passed float64
+	for i, weight := range weights {
+		total, chances[i] = total+weight, random.Float64()
+	}
+	for i, weight := range weights {
+		for passed += weight; float64(len(m.walks))+0.5 < walks*passed/total; {
+			w := &walker{code: code, random: random, chances: chances, values: newValues(random)}
+			m.walks = append(m.walks, w.walk(i))
+		}
+	}
+	for _, steps := range m.walks {
+		for _, s := range steps[warmUpOf(steps):] {
+			m.visits[s.instruction]++
+		}
+	}
+	m.findScattered()
+	m.findSharedLines()
+	return m
+}
+
+// warmUpOf is shorter for a walk that came to an end.
+func warmUpOf(steps []step) int { return len(steps) * warmUpSteps / walkSteps }
+
+type walker struct {
+	code    []Instruction
+	random  *rand.Rand
+	chances []float64
+	values  *values
+	returns []int
+}
+
+func (w *walker) walk(at int) (steps []step) {
+	for at != Nowhere && len(steps) < walkSteps {
+		in := &w.code[at]
+		s := w.values.execute(in, int32(len(steps)))
+		// Steps of the golden ratio fill the range more evenly than chance would.
+		_, w.chances[at] = math.Modf(w.chances[at] + math.Phi)
+		s.instruction, s.chance = int32(at), float32(w.chances[at])
+		at, s.taken = w.follow(in)
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+func (w *walker) follow(in *Instruction) (next int, taken bool) {
+	if in.Control == Return && len(w.returns) > 0 {
+		next, w.returns = w.returns[len(w.returns)-1], w.returns[:len(w.returns)-1]
+		return next, true
+	}
+	if in.Control == Straight || in.Control == SystemCall {
+		return in.Next, false
+	}
+	ways := in.Executed
+	if in.Control != Branch {
+		ways = 0
+		for _, edge := range in.Taken {
+			ways += edge.Count
+		}
+	}
+	next = Nowhere
+	for choice, i := w.random.Float64()*ways, 0; !taken && i < len(in.Taken); i++ {
+		if choice -= in.Taken[i].Count; choice < 0 {
+			next, taken = in.Taken[i].To, true
+		}
+	}
+	switch {
+	case in.Control == Branch && !taken:
+		return in.Next, false
+	case in.Control == Call && next == Nowhere:
+		w.values.skipCall(in)
+		return in.Next, true
+	case in.Control == Call:
+		w.returns = append(w.returns, in.Next)
+	}
+	return next, true
+}
+
+// findScattered goes by how most of an instruction's addresses follow each other.
+func (m *Model) findScattered() {
+	// A prefetcher follows anything within a page. A hash of a counter has a steady stride too, but no array is that long.
+	const near, longestStride = 4 << 10, 1 << 31
+	type history struct {
+		place  uint64
+		stride int64
+	}
+	votes := make([]int, len(m.code))
+	for _, steps := range m.walks {
+		last := map[int32]history{}
+		for _, s := range steps {
+			if in := &m.code[s.instruction]; in.ReadMisses.Total()+in.WriteMisses.Total() == 0 {
+				continue
+			}
+			before, seen := last[s.instruction]
+			now := history{s.place, int64(s.place - before.place)}
+			switch distance := max(now.stride, -now.stride); {
+			case !seen:
+				now.stride = 0
+			case distance <= near, now.stride == before.stride && distance < longestStride:
+				votes[s.instruction]--
+			case before.stride != 0:
+				votes[s.instruction]++
+			}
+			last[s.instruction] = now
+		}
+	}
+	m.scattered = make([]bool, len(m.code))
+	for i := range m.code {
+		m.scattered[i] = votes[i] >= 0 && m.code[i].StringBytes == 0
+	}
+}
+
+// findSharedLines is for the other fields of a node whose first field missed: a simulated cache counts those as hits.
+func (m *Model) findSharedLines() {
+	const remembered = 8
+	for _, steps := range m.walks {
+		var misses []int32
+		for i := range steps {
+			s, in := &steps[i], &m.code[steps[i].instruction]
+			if in.Loads == 0 {
+				continue
+			}
+			for _, earlier := range slices.Backward(misses[max(0, len(misses)-remembered):]) {
+				if distance := int64(s.place - steps[earlier].place); max(distance, -distance) < LineBytes {
+					s.sameLine = earlier
+					break
+				}
+			}
+			if _, missed := levelOf(in.ReadMisses, in.Executed, s.chance); missed && m.scattered[s.instruction] {
+				misses = append(misses, int32(i))
+			}
+		}
+	}
+}
+
+// levelOf returns the level that serves one execution.
+func levelOf(misses ByLevel, executed float64, chance float32) (level int, missed bool) {
+	left := float64(chance) * executed
+	for level, lines := range slices.Backward(misses[:]) {
+		if left -= lines; left < 0 {
+			return level, true
+		}
+	}
+	return 0, false
+}
+
+// IsScattered reports whether an instruction's misses are waited for, and not prefetched.
+func (m *Model) IsScattered(instruction int) bool { return m.scattered[instruction] }

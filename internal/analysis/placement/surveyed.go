@@ -1,0 +1,133 @@
+package placement
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Explained is what a survey says of where a workload's time goes.
+type Explained struct {
+	// Causes is the greatest first. Those of a part have no evidence.
+	Causes []record.Finding
+	Lines  []record.HotLine
+	// DeliveredNanos is the time that `go test` would give, and QuietNanos that on a quiet core, or 0.
+	DeliveredNanos, QuietNanos float64
+	// These are per iteration, and 0 if unknown.
+	Instructions, Allocations, AllocatedBytes float64
+	Uncounted, OtherPath                      bool
+
+	// Counted is a part as the survey has it.
+	Counted record.Part
+	numeric bool
+}
+
+// IsExplained is false for a workload that no survey gave causes.
+func (w *Workload) IsExplained() bool { return len(w.Causes) > 0 }
+
+func (w *Workload) addSurvey(b *profile.Benchmark) {
+	survey := b.Survey
+	w.Source, w.WritePercent = Surveyed, cmp.Or(survey.WritePercent, w.WritePercent)
+	w.Explained = Explained{
+		Causes: survey.Causes, Lines: survey.Lines, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
+		DeliveredNanos: w.Nanos, QuietNanos: amount(b, string(record.QuietTime)),
+		Instructions: amount(b, record.InstructionsUnit),
+		Allocations:  amount(b, record.AllocsUnit), AllocatedBytes: amount(b, record.BytesUnit),
+		numeric: survey.Numeric,
+	}
+	if !survey.Uncounted {
+		w.setMix(survey.Instructions)
+	}
+	for _, text := range survey.Notes {
+		w.note(SurveyNote{Text: text})
+	}
+	switch {
+	case survey.OtherPath:
+		w.note(OtherPath{})
+	case !w.IsExplained() && w.Instructions == 0 && !survey.Uncounted:
+		w.note(NoCauses{})
+	}
+	const mostAdvice, worthAdvice = 3, 0.2
+	for i, f := range w.Causes {
+		// What is not explained gives nothing to do, so the cause after it is told in any case.
+		if i == 0 || i < mostAdvice && (f.Share >= worthAdvice || i == 1 && w.Causes[0].Cause == record.Unexplained) {
+			w.advise(OfCause{Finding: f})
+		}
+	}
+}
+
+func (w *Workload) setMix(mix record.Instructions) { w.Mix, w.kind = &mix, cmp.Or(mix.Kind, w.kind) }
+
+// addParts shares out w's time, which must be settled.
+func (w *Workload) addParts(survey *record.Survey) {
+	for _, counted := range survey.Parts {
+		w.Parts = append(w.Parts, w.part(counted))
+	}
+}
+
+func (w *Workload) part(counted record.Part) *Workload {
+	part, share := newWorkload(counted.Name, Surveyed, w.Threads), min(max(counted.TimeShare, 0), 1)
+	part.DType, part.Position = cmp.Or(record.MainDType(counted.Ops), w.DType), counted.Position
+	part.TimeShare, part.Nanos, part.Quiet = &share, w.Nanos*share, w.Quiet
+	part.Explained = Explained{
+		Instructions: counted.Executed, Uncounted: w.Uncounted, OtherPath: w.OtherPath, Counted: counted, numeric: counted.Numeric,
+	}
+	for _, cause := range counted.Causes {
+		part.Causes = append(part.Causes, record.Finding{CauseShare: cause})
+	}
+	if ops := counted.Ops[part.DType]; record.IsAmount(ops) {
+		part.Ops = ops
+	}
+	if record.IsAmount(part.Nanos) {
+		part.GOPs = part.Ops / part.Nanos
+	}
+	for _, level := range record.Levels() {
+		if bytes, found := counted.Bytes[level]; found {
+			part.setTraffic(level, bytes)
+		}
+	}
+	if !w.Uncounted {
+		part.setMix(counted.Instructions)
+	}
+	return part
+}
+
+// mayHaveRoof is false where a survey shows that arithmetic and bandwidth are beside the point.
+func (w *Workload) mayHaveRoof() bool {
+	switch {
+	case w.OtherPath || w.GOPs == 0:
+		return false
+	case !w.IsExplained():
+		return w.Instructions == 0
+	case w.Uncounted: // its work is declared
+		return !w.Causes[0].Cause.IsMeasured()
+	}
+	return w.Causes[0].Cause == record.Bandwidth || w.numeric && !w.Causes[0].Cause.IsMeasured()
+}
+
+// roofApplies reports whether the share of a roof tells the same story as the causes.
+func (w *Workload) roofApplies(roof *Roof) bool {
+	const near = 0.7
+	switch {
+	case !w.IsExplained() || w.Uncounted || roof.Fraction >= near:
+		return true
+	case w.Causes[0].Cause == record.Bandwidth:
+		return roof.Bound == MemoryBound
+	}
+	return slices.Contains([]record.Cause{record.Issue, record.ExecutionUnit}, w.Causes[0].Cause)
+}
+
+// Saveable returns the time of an iteration that its advice would save.
+func (w *Workload) Saveable() (nanos float64) {
+	if !w.IsExplained() && w.Roof != nil {
+		return w.Roof.Saveable
+	}
+	for _, f := range w.Causes {
+		if f.Gain > 1 {
+			nanos = max(nanos, w.Nanos*(1-1/f.Gain))
+		}
+	}
+	return nanos
+}

@@ -1,0 +1,62 @@
+// Causerates measures on this machine how often the survey's verdicts are right: on the corpus, whose
+// causes are known, and on real code, beside pprof. It prints Markdown. Run it in the module's root.
+package main
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
+)
+
+func main() {
+	only := flag.String("only", "Known,Later,real", "the `parts` to measure")
+	cases := flag.String("cases", ".", "only the benchmarks whose own names match `RE`")
+	flag.Parse()
+	if err := run(context.Background(), strings.Split(*only, ","), *cases); err != nil {
+		fmt.Fprintln(os.Stderr, "causerates:", err)
+		os.Exit(2)
+	}
+}
+
+func run(ctx context.Context, only []string, cases string) error {
+	for _, set := range []string{"Known", "Later"} {
+		if !slices.Contains(only, set) {
+			continue
+		}
+		if err := judgeCorpus(ctx, set, cases); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(only, "real") {
+		return judgeRealCode(ctx, cases)
+	}
+	return nil
+}
+
+// surveyOf also writes the verdicts to standard error, to be read beside the source.
+func surveyOf(ctx context.Context, options survey.Options) ([]*placement.Workload, error) {
+	options.MeasureHost = measureHost
+	surveyed, err := survey.Run(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := analysis.OfText(bytes.NewReader(surveyed.Text))
+	if err != nil {
+		return nil, err
+	}
+	return result.Workloads, render.Survey(result).WriteText(os.Stderr)
+}
+
+func measureHost(ctx context.Context, onlyCore bool) ([]byte, error) {
+	return measure.Costs(ctx, nil, onlyCore)
+}

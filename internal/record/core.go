@@ -1,0 +1,65 @@
+package record
+
+// The kinds of the Core family that are rates: instructions that wait for nothing.
+const (
+	Width        Kind = "width" // adds and loads together
+	Adds         Kind = "add"
+	Loads        Kind = "load"
+	Stores       Kind = "store"
+	VectorLoads  Kind = "vector_load" // of 16 bytes
+	VectorStores Kind = "vector_store"
+	Jumps        Kind = "jump" // taken
+	Calls        Kind = "call" // each with its return
+	Multiplies   Kind = "multiply"
+	Divides      Kind = "divide"
+	Atomics      Kind = "atomic"
+	FloatAdds    Kind = "float_add"
+	FloatMuls    Kind = "float_multiply"
+	FloatDivides Kind = "float_divide"
+	SquareRoots  Kind = "square_root"
+	VectorAdds   Kind = "vector_add"
+)
+
+// The kinds that are only times.
+const (
+	// Forwards and FloatForwards are a load of what was just stored.
+	Forwards      Kind = "forward"
+	FloatForwards Kind = "float_forward"
+	Mispredict    Kind = "mispredict"
+)
+
+// Latency returns the kind in which each such instruction waits for the one before.
+func (k Kind) Latency() Kind { return k + "_latency" }
+
+// CoreCase returns the name of a kind's case.
+func CoreCase(kind Kind) Name { return Name{Family: Core, Kind: kind} }
+
+// CoreRates returns the kinds that are in instructions per cycle.
+func CoreRates() []Kind {
+	return []Kind{
+		Width, Adds, Loads, Stores, VectorLoads, VectorStores, Jumps, Calls, Multiplies, Divides, Atomics,
+		FloatAdds, FloatMuls, FloatDivides, SquareRoots, VectorAdds, Shuffle,
+	}
+}
+
+// CoreTimes returns the kinds that are in cycles.
+func CoreTimes() (kinds []Kind) {
+	for _, k := range []Kind{
+		Multiplies, Divides, FloatAdds, FloatMuls, FloatDivides, SquareRoots, VectorAdds, Forwards, FloatForwards,
+	} {
+		kinds = append(kinds, k.Latency())
+	}
+	return append(kinds, Mispredict)
+}
+
+// byCoreKind gives the rates one unit and the times another.
+func byCoreKind(rate, time Unit) map[Kind]Unit {
+	units := map[Kind]Unit{}
+	for _, k := range CoreRates() {
+		units[k] = rate
+	}
+	for _, k := range CoreTimes() {
+		units[k] = time
+	}
+	return units
+}

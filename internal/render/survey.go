@@ -1,0 +1,82 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+// Survey is the view with which `ridgeline survey` ends.
+func Survey(result *analysis.Result) *document.Document {
+	return &document.Document{Body: func(document.Medium) (blocks []document.Block) {
+		for i, w := range result.Workloads {
+			blocks = append(blocks, causeTable(i+1, w), hotPartTable(w), verdictList(w))
+		}
+		return blocks
+	}}
+}
+
+func timeOf(w *placement.Workload) string {
+	facts := []string{wording.Duration(w.DeliveredNanos)}
+	if w.QuietNanos > 0 {
+		facts[0] += " (" + wording.Duration(w.QuietNanos) + " on a quiet core)"
+	}
+	if w.Instructions > 0 {
+		facts = append(facts, wording.Grouped(w.Instructions)+" instructions")
+	}
+	if w.Threads > 1 {
+		facts = append(facts, wording.Count(w.Threads, "thread"))
+	}
+	return strings.Join(facts, ", ")
+}
+
+func causeTable(number int, w *placement.Workload) *document.Table {
+	t := document.NewTable(fmt.Sprintf("%d. %s: %s", number, w.Name, timeOf(w)),
+		document.Words("cause"), document.Numbers("share"), document.Words("basis", "most at"), document.Numbers("without it"))
+	for _, f := range w.Causes {
+		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position, orNone(f.Gain, wording.Gain))
+	}
+	return t
+}
+
+// shownParts leaves out the small ones that only a comparison needs, and those that only work for others.
+func shownParts(w *placement.Workload) []*placement.Workload {
+	const least, leastCumulative = 0.02, 0.1
+	return slices.DeleteFunc(slices.Clone(w.Parts), func(part *placement.Workload) bool {
+		counted := part.Counted
+		onlyCalls := counted.LentShare == 0 && counted.CumulativeShare >= leastCumulative && counted.TimeShare < least
+		return w.IsExplained() && counted.Spent() < least && !onlyCalls
+	})
+}
+
+func hotPartTable(w *placement.Workload) *document.Table {
+	const most = 8
+	t := document.NewTable("Where", document.Words("function or loop", "position"),
+		document.Numbers("time", "cumulative"), document.Words("causes"))
+	parts := shownParts(w)
+	for _, part := range parts[:min(len(parts), most)] {
+		t.Add(part.Name, part.Position, wording.WholePercent(part.Counted.Spent()),
+			wording.WholePercent(part.Counted.CumulativeShare), wording.Causes(part.Causes))
+	}
+	if len(parts) > most {
+		t.Note = "`ridgeline report` lists " + strconv.Itoa(len(parts)-most) + " more."
+	}
+	return t
+}
+
+// verdictList leaves out the notes that only explain a missing key of the JSON.
+func verdictList(w *placement.Workload) *document.List {
+	notes := slices.DeleteFunc(slices.Clone(w.Notes), func(n placement.Note) bool {
+		return n == placement.OffRoofline{} || n == placement.TimedQuietly{} || n == placement.NoQuietRoof{}
+	})
+	return &document.List{
+		Title: "Why " + w.Name + " takes that long",
+		Items: append(wording.Advice(w), wording.Each(notes, wording.Note)...),
+	}
+}

@@ -1,0 +1,222 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Basis says how a cause's share is known.
+func Basis(cause record.Cause) string {
+	switch {
+	case cause == record.Unexplained:
+		return ""
+	case cause.IsMeasured():
+		return "measured"
+	}
+	return "estimated"
+}
+
+// Causes lists the greater ones in a few words.
+func Causes(findings []record.Finding) string {
+	const most, least = 3, 0.1
+	var words []string
+	for i, f := range findings {
+		if i == 0 || i < most && f.Share >= least {
+			words = append(words, fmt.Sprintf("%s %s", f.Cause, WholePercent(f.Share)))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// Gain writes how many times as fast something would be.
+func Gain(times float64) string { return Significant(times, 2) + "×" }
+
+func subjectOf(cause record.Cause) string {
+	switch cause {
+	case record.Allocation:
+		return "Allocation and the collector take"
+	case record.System:
+		return "The operating system takes"
+	case record.Contention:
+		return "Locks, channels and waiting take"
+	case record.Branches:
+		return "Mispredicted branches take"
+	case record.MemoryLatency:
+		return "Waiting for cache misses takes"
+	case record.Bandwidth:
+		return "Moving data from memory takes"
+	case record.Dependency:
+		return "Instructions that wait for each other take"
+	case record.ExecutionUnit:
+		return "One busy execution unit takes"
+	case record.Issue:
+		return "The sheer number of instructions takes"
+	}
+	return "The survey cannot explain"
+}
+
+// finding words a cause: its share and place, the evidence, what to do, and what that would give.
+func finding(w *placement.Workload, f record.Finding) string {
+	head := fmt.Sprintf("%s %s of the time", subjectOf(f.Cause), WholePercent(f.Share))
+	if basis := Basis(f.Cause); basis != "" {
+		head += " (" + basis + ")"
+	}
+	sentences := []string{head + placeOf(f) + ".", evidence(w, f)}
+	sentences = append(sentences, Decisions(f.Decisions)...)
+	sentences = append(sentences, remedyFor(w, f))
+	if f.Gain > 0 {
+		without := "that"
+		if f.Cause == record.Issue {
+			without = "the checks and the calls"
+		}
+		sentences = append(sentences, fmt.Sprintf("Without %s, it would be about %s times as fast.", without, Significant(f.Gain, 2)))
+	}
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+func placeOf(f record.Finding) string {
+	const nearlyAll = 0.9
+	place := "in " + f.Function
+	if f.Position != "" {
+		place = "at " + f.Position + " " + place
+	}
+	if f.Within != "" {
+		place += ", which calls " + f.Within
+	}
+	switch {
+	case f.Function == "":
+		return ""
+	case f.LineShare >= nearlyAll*f.Share:
+		return ", " + place
+	case len(f.Others) > 0:
+		return fmt.Sprintf(": %s %s, and more at %s", WholePercent(f.LineShare), place, strings.Join(f.Others, " and "))
+	}
+	return fmt.Sprintf(", of which %s is %s", Percent(f.LineShare), place)
+}
+
+func evidence(w *placement.Workload, f record.Finding) string {
+	const much = 0.25
+	switch {
+	case f.Cause == record.Allocation && w.Allocations > 0:
+		return fmt.Sprintf("An iteration allocates %s, for %s.", Times(w.Allocations), bytesize.Format(int64(w.AllocatedBytes)))
+	case f.FaultShare > much:
+		return fmt.Sprintf("Page faults are %s of that.", WholePercent(f.FaultShare))
+	case f.BlockedShare > much:
+		return fmt.Sprintf("For %s of that, a thread is blocked.", WholePercent(f.BlockedShare))
+	case f.Cause == record.Branches:
+		return fmt.Sprintf("The %s there mispredicts about %s of %s.", branchName(f), WholePercent(f.Rate), Times(f.Times))
+	case f.Cause == record.MemoryLatency && f.Chased:
+		return fmt.Sprintf("A load there misses %s of %s, mostly to %s, and each miss waits for the one before.",
+			Percent(min(1, f.Rate)), Times(f.Times), f.Level)
+	case f.Cause == record.MemoryLatency:
+		return fmt.Sprintf("An access there misses %s of %s, mostly to %s, at addresses that no prefetcher can guess.",
+			Percent(min(1, f.Rate)), Times(f.Times), f.Level)
+	case f.Cause == record.Bandwidth && isWasteful(f):
+		return fmt.Sprintf("It moves %s GB/s to or from %s, and uses only %s of each cache line.",
+			Significant(f.GBps, 2), f.Level, WholePercent(f.UsedShare))
+	case f.Cause == record.Bandwidth:
+		return fmt.Sprintf("It moves %s GB/s to or from %s.", Significant(f.GBps, 2), f.Level)
+	case f.Cause == record.Dependency:
+		return strings.TrimSpace(trip(f) + " " + longestWait(f))
+	case f.Cause == record.ExecutionUnit:
+		return fmt.Sprintf("%s runs there %s, and the core does %s.", f.Instruction, Times(f.Times), pace(f))
+	case f.Cause == record.Issue:
+		if f.TripCycles == 0 { // outside a loop, no one limit sets the pace
+			return ""
+		}
+		return fmt.Sprintf("%s The core does at most %s.", trip(f), pace(f))
+	}
+	return ""
+}
+
+func isIndirect(f record.Finding) bool {
+	return slices.Contains([]string{"CALL", "JMP", "BLR", "BR"}, f.Instruction)
+}
+
+func branchName(f record.Finding) string {
+	if isIndirect(f) {
+		return "indirect call or jump"
+	}
+	return "branch"
+}
+
+func isWasteful(f record.Finding) bool { return f.UsedShare > 0 && f.UsedShare <= 0.55 }
+
+func trip(f record.Finding) string {
+	if f.TripCycles == 0 {
+		return ""
+	}
+	return fmt.Sprintf("A trip round the loop has %s instructions and takes %s cycles.",
+		Significant(f.TripInstructions, 2), Significant(f.TripCycles, 2))
+}
+
+func longestWait(f record.Finding) string {
+	if f.Kind == record.Loads {
+		return "The longest wait is for a load that needs an earlier result."
+	}
+	return fmt.Sprintf("The longest wait is for the result of %s.", f.Instruction)
+}
+
+// pace words the core's limit for a finding's kind of instruction.
+func pace(f record.Finding) string {
+	what := "such instructions"
+	switch f.Kind {
+	case record.Width:
+		what = "instructions"
+	case record.Jumps:
+		what = "taken jumps"
+	case record.Loads, record.Stores:
+		what = string(f.Kind) + "s"
+	case record.Adds:
+		what = "integer operations"
+	}
+	if f.Limit > 0 && f.Limit < 0.7 {
+		if what == "such instructions" {
+			return fmt.Sprintf("one in %s cycles", Significant(1/f.Limit, 2))
+		}
+		return fmt.Sprintf("one of its %s in %s cycles", what, Significant(1/f.Limit, 2))
+	}
+	return fmt.Sprintf("%s %s a cycle", Significant(f.Limit, 2), what)
+}
+
+// Decisions words the first few of each kind.
+func Decisions(decisions []record.Decision) (sentences []string) {
+	const most = 2
+	var checks []string
+	told := map[record.DecisionKind]int{}
+	samePlace := func(a, b record.Decision) bool {
+		return a.Kind == b.Kind && a.Position == b.Position && a.Reason == b.Reason
+	}
+	for _, d := range slices.CompactFunc(slices.Clone(decisions), samePlace) {
+		switch told[d.Kind]++; {
+		case d.Kind == record.BoundsCheck:
+			checks = append(checks, d.Position)
+		case told[d.Kind] <= most:
+			sentences = append(sentences, Decision(d))
+		}
+	}
+	if len(checks) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Bounds are checked at %s.", Abridge(checks)))
+	}
+	return sentences
+}
+
+// Decision words one of the compiler's.
+func Decision(d record.Decision) string {
+	reason := ""
+	if d.Reason != "" {
+		reason = ": " + d.Reason
+	}
+	switch d.Kind {
+	case record.Escape:
+		return fmt.Sprintf("The compiler puts %s at %s on the heap%s.", d.Subject, d.Position, strings.Replace(reason, ":", ", because of", 1))
+	case record.NotInlined:
+		return fmt.Sprintf("The call of %s at %s is not inlined%s.", d.Subject, d.Position, reason)
+	}
+	return fmt.Sprintf("Bounds are checked at %s.", d.Position)
+}

@@ -1,0 +1,66 @@
+// Package callgrind sets valgrind's callgrind up to count each instruction, and reads what it writes.
+//
+// It counts write-backs from its last cache only, so each level of the host takes a run of its own.
+package callgrind
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+)
+
+// WhyNot returns nil if instructions can be counted here.
+func WhyNot() error {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		return errors.New("counting needs valgrind, on Linux for x86-64 or arm64")
+	}
+	if _, err := exec.LookPath("valgrind"); err != nil {
+		return errors.New("valgrind is not on PATH: install the valgrind package")
+	}
+	return nil
+}
+
+// Run is one way to count.
+type Run struct {
+	Cache Cache
+	// Flow also follows the jumps and simulates the predictor, which one run of a program must.
+	Flow   bool
+	Output string
+}
+
+// Args returns the command under which the program is to run.
+func (r Run) Args(more ...string) []string {
+	c := r.Cache
+	args := []string{
+		"valgrind", "-q", "--vgdb=no", "--tool=callgrind", "--fair-sched=yes",
+		"--callgrind-out-file=" + strings.ReplaceAll(r.Output, "%", "%%"),
+		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no",
+		"--cache-sim=yes", "--simulate-wb=yes",
+		// A tiny first level lets the last one see nearly every access.
+		fmt.Sprintf("--D1=%d,2,%d", 4*c.Line, c.Line), fmt.Sprintf("--I1=32768,8,%d", c.Line),
+		fmt.Sprintf("--LL=%d,%d,%d", c.Size(), c.ways, c.Line),
+	}
+	if r.Flow {
+		args = append(args, "--branch-sim=yes", "--collect-jumps=yes")
+	}
+	return append(args, more...)
+}
+
+// GoEnv keeps a Go program from the signals that callgrind cannot follow.
+func GoEnv() string {
+	return "GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")
+}
+
+// Explain names the cause of a run's failure, from what it printed.
+func Explain(err error) error {
+	switch {
+	case strings.Contains(err.Error(), "SIGILL"):
+		return fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE: %w", err)
+	case strings.Contains(err.Error(), "bug report"):
+		return errors.New("valgrind itself aborted, as it does when a Go program handles a signal, such as a subprocess's")
+	}
+	return fmt.Errorf("under valgrind, %w", err)
+}

@@ -1,0 +1,67 @@
+package callgrind
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+
+	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
+)
+
+// Starting, stopping or resetting a running timer reads the memory statistics.
+// This function does that on the system stack. The timer's own methods would not
+// do as triggers: they switch stacks, and callgrind then misses their next call.
+const dumpTrigger = "runtime.readmemstats_m"
+
+// DumpAtTimer has callgrind write its counts out whenever a benchmark's timer is touched.
+const DumpAtTimer = "--dump-before=" + dumpTrigger
+
+// Timer is the entries of the functions that show what became of a benchmark's timer.
+type Timer struct{ reset, start, stop, trigger symbols.Site }
+
+// FindTimer looks in a test binary.
+func FindTimer(table *symbols.Table, binary string) (t Timer, err error) {
+	const method = "testing.(*B)."
+	for name, entry := range map[string]*symbols.Site{
+		method + "ResetTimer": &t.reset, method + "StartTimer": &t.start, method + "StopTimer": &t.stop, dumpTrigger: &t.trigger,
+	} {
+		var found bool
+		if *entry, found = table.Entry(binary, name); !found {
+			return t, fmt.Errorf("the test binary has no %s, by which a survey follows the timer", name)
+		}
+	}
+	return t, nil
+}
+
+// Read returns what ran while the timer did, and all that ran.
+func (t Timer) Read(output string) (timed, whole Trace, err error) {
+	timed, whole = Trace{}, Trace{}
+	running := false
+	for number := 1; ; number++ {
+		// Each part ends in the method of the timer that caused it.
+		part, err := Read(output + "." + strconv.Itoa(number))
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err != nil {
+			return nil, nil, err
+		}
+		if whole.Add(part); running {
+			timed.Add(part)
+		}
+		switch started := part.Executed(t.start) > 0; {
+		case part.Executed(t.trigger) > 1:
+			return nil, nil, errors.New("callgrind missed a change of the benchmark's timer, so the counts would be wrong")
+		case part.Executed(t.reset) > 0:
+			timed, running = Trace{}, running || started
+		case running && part.Executed(t.stop) > 0:
+			running = false
+		case started:
+			running = true
+		}
+	}
+	if len(timed) == 0 || running {
+		return nil, nil, errors.New("callgrind did not see the benchmark's timer start and stop")
+	}
+	return timed, whole, nil
+}

@@ -1,0 +1,232 @@
+// This file profiles a benchmark while its timer runs. Package hook reads what it writes.
+
+package testing
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+//go:linkname rlReadProfile runtime/pprof.readProfile
+func rlReadProfile() (data []uint64, tags []unsafe.Pointer, eof bool)
+
+//go:linkname rlNanotime runtime.nanotime
+func rlNanotime() int64
+
+// rlUsage is the process's.
+type rlUsage struct {
+	user, kernel time.Duration
+	faults       int64
+}
+
+// rlTotals is what passed while the timer ran.
+type rlTotals struct {
+	rlUsage
+	wall  time.Duration
+	spans int
+}
+
+// rlSpans holds when the timer was started and stopped. Like rlChunks, it is not on the heap.
+var rlSpans [1 << 20][2]int64
+
+var rlProfile struct {
+	path string // where to write; "" for no profile
+	on   bool
+
+	// kept is the totals of the calls that have returned.
+	totals, kept rlTotals
+	started      rlUsage
+	iterations   int
+
+	words []uint64
+	dumps []rlDump
+	stop  chan struct{}
+	ended chan struct{}
+}
+
+// rlDump is the state of every goroutine at one moment.
+type rlDump struct {
+	at   int64
+	text string
+}
+
+func rlProfileStarting(b *B) {
+	p := &rlProfile
+	if !p.on || b.bstate == nil || p.totals.spans == len(rlSpans) {
+		return
+	}
+	if b.timerOn { // a reset
+		p.totals = p.kept
+	}
+	p.started = rlUsageNow()
+	rlSpans[p.totals.spans][0] = rlNanotime()
+}
+
+func rlProfileStopping(b *B) {
+	p := &rlProfile
+	if !p.on || b.bstate == nil || p.totals.spans == len(rlSpans) {
+		return
+	}
+	span := &rlSpans[p.totals.spans]
+	span[1] = rlNanotime()
+	now := rlUsageNow()
+	p.totals.user += now.user - p.started.user
+	p.totals.kernel += now.kernel - p.started.kernel
+	p.totals.faults += now.faults - p.started.faults
+	p.totals.wall += time.Duration(span[1] - span[0])
+	p.totals.spans++
+}
+
+func rlProfileResetting(b *B) {
+	if b.bstate != nil {
+		rlProfile.totals = rlProfile.kept
+	}
+}
+
+// rlProfileGoesOn ends a run at the length that was asked for, or sooner if its timer is mostly stopped.
+// It returns how many times as much work as the last call's fits in the rest.
+func rlProfileGoesOn() (times float64) {
+	p := &rlProfile
+	spans := rlSpans[p.kept.spans:p.totals.spans]
+	var timed, elapsed, longestStop int64
+	for i, span := range spans {
+		timed, elapsed = timed+span[1]-span[0], span[1]-spans[0][0]
+		if i > 0 {
+			longestStop = max(longestStop, span[0]-spans[i-1][1])
+		}
+	}
+	// The longest stop may be the set-up, which does not grow with the work.
+	const patience = 1.5
+	pace := max(float64(timed), float64(elapsed-longestStop)/patience, 1)
+	return min(float64(benchTime.d)/pace, float64(len(rlSpans))/2/float64(max(1, len(spans)))) - 1
+}
+
+// rlProfileLoop stands in for stopOrScaleBLoop. The first iteration is left out, as a b.N function's first call is.
+func rlProfileLoop(b *B) (more bool) {
+	p := &rlProfile
+	if !p.on {
+		rlProfileBegin()
+		rlProfileStarting(b)
+		b.loop.n++
+		return true
+	}
+	rlProfileStopping(b)
+	p.iterations = int(b.loop.n) - 1
+	times := min(rlProfileGoesOn(), 100)
+	if more = times > 0.2 && b.loop.n < 1e9; more {
+		b.loop.n += uint64(times*float64(p.iterations)) + 1
+		p.started, rlSpans[p.totals.spans][0] = rlUsageNow(), rlNanotime()
+	} else {
+		rlProfileEnd(b)
+	}
+	return more
+}
+
+// rlProfileCalls runs a b.N function twice if it can: once to find its pace, and once for the rest of the time.
+func rlProfileCalls(b *B) {
+	p := &rlProfile
+	rlProfileBegin()
+	for n := max(1, rl.planned[b.name]); !b.failed; {
+		b.runN(n)
+		times := min(rlProfileGoesOn(), 1000)
+		p.kept, p.iterations = p.totals, p.iterations+n
+		if times < 0.5 || p.totals.wall > benchTime.d*2/3 || n >= 1e9 {
+			break
+		}
+		n = int(min(1e9, times*float64(n)+1))
+	}
+	rlProfileEnd(b)
+	b.benchTime = durationOrCountFlag{n: 1} // which has launch run nothing more
+}
+
+func rlProfileBegin() {
+	p := &rlProfile
+	p.on, p.stop, p.ended = true, make(chan struct{}), make(chan struct{})
+	// The kernel may deliver fewer. Each then stands for more time, which the process's CPU time tells.
+	const perSecond = 1000
+	runtime.SetCPUProfileRate(perSecond)
+	go rlCollectSamples()
+	go rlCollectDumps()
+}
+
+func rlCollectSamples() {
+	for eof := false; !eof; {
+		var data []uint64
+		if data, _, eof = rlReadProfile(); len(data) == 0 && !eof {
+			time.Sleep(100 * time.Millisecond) // on macOS the read does not block
+		}
+		rlProfile.words = append(rlProfile.words, data...)
+	}
+	rlProfile.ended <- struct{}{}
+}
+
+// rlCollectDumps shows how many goroutines could run, whatever else the machine is doing, and where the others wait.
+func rlCollectDumps() {
+	const dumps, overDump = 60, 100
+	buffer := make([]byte, 256<<10)
+	for pause := benchTime.d / dumps; ; {
+		select {
+		case <-rlProfile.stop:
+			rlProfile.ended <- struct{}{}
+			return
+		case <-time.After(pause):
+		}
+		at := rlNanotime()
+		size := runtime.Stack(buffer, true)
+		rlProfile.dumps = append(rlProfile.dumps, rlDump{at, string(buffer[:size])})
+		pause = max(benchTime.d/dumps, min(benchTime.d/8, overDump*time.Duration(rlNanotime()-at)))
+	}
+}
+
+func rlWasTimed(at int64) bool {
+	spans := rlSpans[:rlProfile.totals.spans]
+	i, _ := slices.BinarySearchFunc(spans, at, func(span [2]int64, at int64) int { return int(min(1, max(-1, span[1]-at))) })
+	return i < len(spans) && spans[i][0] <= at
+}
+
+func rlProfileEnd(b *B) {
+	p := &rlProfile
+	p.on = false
+	runtime.SetCPUProfileRate(0)
+	close(p.stop)
+	<-p.ended
+	<-p.ended
+
+	// Where one known function lies tells where the system has put the program.
+	anchor, _, _, _ := runtime.Caller(0)
+	t := p.totals
+	text := fmt.Appendln(nil, "totals", int64(t.wall), int64(t.user), int64(t.kernel), t.faults, t.spans, p.iterations,
+		runtime.GOMAXPROCS(0), rl.parallel == b, runtime.FuncForPC(anchor).Entry())
+	// A record is its length, its time, its count and its stack. The first one only gives the rate.
+	for words := p.words; len(words) >= 3 && words[0] >= 3 && words[0] <= uint64(len(words)); words = words[words[0]:] {
+		if words[0] > 3 && rlWasTimed(int64(words[1])) {
+			text = rlAppendSample(text, words[2], words[3:words[0]])
+		}
+	}
+	for _, dump := range p.dumps {
+		if rlWasTimed(dump.at) {
+			text = fmt.Appendf(text, "dump %q\n", dump.text)
+		}
+	}
+	os.WriteFile(p.path, text, 0o600)
+	p.path = ""
+}
+
+func rlAppendSample(text []byte, count uint64, stack []uint64) []byte {
+	addresses := make([]uintptr, len(stack))
+	for i, address := range stack {
+		addresses[i] = uintptr(address)
+	}
+	text = fmt.Appendln(text, "sample", count)
+	for frames, more := runtime.CallersFrames(addresses), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		inlined := frame.Func == nil && frame.Entry != 0
+		text = fmt.Appendf(text, "frame %d %t %d %q %q\n", frame.PC, inlined, frame.Line, frame.Function, frame.File)
+	}
+	return text
+}

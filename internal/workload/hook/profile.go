@@ -1,0 +1,86 @@
+package hook
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+)
+
+// Anchor is the function whose address a [Profile] gives.
+const Anchor = "testing.rlProfileEnd"
+
+// Counting is the environment in which a hooked binary is fit to run under valgrind.
+const Counting = "RIDGELINE_COUNTING=1"
+
+// Profile is what happened while one benchmark's timer ran.
+type Profile struct {
+	Wall, User, Kernel time.Duration
+	PageFaults         int64
+	// Spans is how often the timer was started.
+	Spans, Iterations int
+	Procs             int // GOMAXPROCS
+	Parallel          bool
+	Anchor            uint64
+
+	Samples []Sample
+	// Dumps holds every goroutine at each of some moments.
+	Dumps [][]Goroutine
+}
+
+// Sample is a stack that the profiler found a thread in, the innermost frame first.
+type Sample struct {
+	Count  int
+	Frames []Frame
+}
+
+// Frame is a line of a function. One that is inlined shares its machine code with the next.
+type Frame struct {
+	Address        uint64 // within the instruction; 0 in a dump
+	Inlined        bool
+	Function, File string
+	Line           int
+}
+
+// RequestProfile returns the environment in which a hooked binary profiles the one benchmark that
+// it runs, for as long as -benchtime says. Its first call has the iterations that are given for its name.
+func RequestProfile(path string, iterations map[string]int) (env []string, err error) {
+	return []string{"RIDGELINE_PROFILE=" + path}, writePlan(path, iterations, 0, 0)
+}
+
+// ReadProfile returns nil if the benchmark never ran where the hook could see it.
+func ReadProfile(path string) (*Profile, error) {
+	text, err := os.ReadFile(path)
+	if err != nil || len(text) == 0 {
+		return nil, err
+	}
+	return parseProfile(string(text))
+}
+
+func parseProfile(text string) (*Profile, error) {
+	p := &Profile{}
+	for line := range strings.Lines(text) {
+		var err error
+		switch word, rest, _ := strings.Cut(line, " "); {
+		case word == "totals":
+			_, err = fmt.Sscan(rest, &p.Wall, &p.User, &p.Kernel, &p.PageFaults, &p.Spans, &p.Iterations,
+				&p.Procs, &p.Parallel, &p.Anchor)
+		case word == "sample":
+			p.Samples = append(p.Samples, Sample{})
+			_, err = fmt.Sscan(rest, &p.Samples[len(p.Samples)-1].Count)
+		case word == "frame" && len(p.Samples) > 0:
+			var f Frame
+			_, err = fmt.Sscanf(rest, "%d %t %d %q %q", &f.Address, &f.Inlined, &f.Line, &f.Function, &f.File)
+			s := &p.Samples[len(p.Samples)-1]
+			s.Frames = append(s.Frames, f)
+		default:
+			var dump string
+			_, err = fmt.Sscanf(line, "dump %q", &dump)
+			p.Dumps = append(p.Dumps, parseDump(dump))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the benchmark's profile is damaged: %w", err)
+		}
+	}
+	return p, nil
+}

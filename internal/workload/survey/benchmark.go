@@ -1,0 +1,207 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
+	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
+	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
+	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
+)
+
+// Target is a package whose benchmarks are surveyed.
+type Target struct {
+	*Surveyor
+	subject *sampler.Subject
+	binary  gotest.Binary
+	hooked  bool
+
+	// uncounted, unless nil, is why this machine cannot count.
+	uncounted error
+	table     symbols.Table
+	timer     callgrind.Timer
+
+	remarks compiler.Remarks
+	asked   []string // the packages whose remarks those are
+}
+
+// Open builds what a package's surveys need.
+func (s *Surveyor) Open(ctx context.Context, subject *sampler.Subject) (t *Target, err error) {
+	t = &Target{Surveyor: s, subject: subject, uncounted: callgrind.WhyNot()}
+	// valgrind reads DWARF slowly, so that goes into a twin.
+	if t.binary, t.hooked, err = subject.Build(ctx, "surveyed", "-w"); err != nil {
+		return nil, err
+	}
+	t.askCompiler(ctx, subject.ImportPath)
+	if t.uncounted != nil {
+		return t, nil
+	}
+	twin, _, err := subject.Build(ctx, "described", "-w=0 -compressdwarf=false")
+	if err != nil {
+		return nil, err
+	}
+	t.table.Twins = map[string]string{t.binary.Path: twin.Path}
+	t.timer, t.uncounted = callgrind.FindTimer(&t.table, t.binary.Path)
+	return t, nil
+}
+
+// askCompiler leaves a finding without the compiler's words if it fails.
+func (t *Target) askCompiler(ctx context.Context, packages ...string) {
+	packages = slices.DeleteFunc(packages, func(path string) bool { return slices.Contains(t.asked, path) })
+	if len(packages) > 0 {
+		t.asked = append(t.asked, packages...)
+		_ = t.subject.Recompile(ctx, compiler.Flag, packages, t.remarks.Read)
+	}
+}
+
+// isOwn takes the package's whole module for the user's code, and in the standard library the package alone.
+func (t *Target) isOwn(_ string, frame causes.Frame) bool {
+	pkg := t.subject.Package
+	if pkg.Module.Path == "" {
+		dir := filepath.Dir(frame.File)
+		return dir == pkg.Dir || filepath.ToSlash(dir) == pkg.ImportPath
+	}
+	inside, isInside := strings.CutPrefix(frame.File, filepath.ToSlash(cmp.Or(pkg.Module.Dir, pkg.Dir))+"/")
+	// With -trimpath, a file's name starts with its module's.
+	return isInside && !strings.HasPrefix(inside, "vendor/") ||
+		strings.HasPrefix(frame.File, pkg.Module.Path+"/") || strings.HasPrefix(frame.File, pkg.Module.Path+"@")
+}
+
+// Survey takes a benchmark that has been sampled. If only the counting fails, it returns both the rest and an error.
+func (t *Target) Survey(ctx context.Context, b *sampler.Benchmark, label string) (*Report, error) {
+	r, err := newReport(t.subject.Header(), t.subject.Lines(b, 0))
+	if err != nil {
+		return nil, err
+	}
+	r.whyPlain = t.subject.WhyPlain(b)
+	t.Progress(label + ": profiling")
+	profile, err := t.profile(ctx, b, r)
+	if err != nil {
+		return nil, err
+	}
+	e := &evidence{Report: r, program: newProgram(&t.table, t.isOwn)}
+	problem := t.uncounted
+	if problem == nil {
+		iterations := iterationsToCount(r.nanos(), profile)
+		t.Progress(fmt.Sprintf("%s: counting %d× under callgrind", label, iterations))
+		err = t.addCounts(ctx, e, func(ctx context.Context, run callgrind.Run) (counts, error) {
+			return t.steadyTrace(ctx, b, iterations, run)
+		})
+		problem = err
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if problem != nil {
+		e.noteUncounted(problem)
+	}
+	t.explain(ctx, e, t.inputOf(profile, e.program))
+	t.askCompiler(ctx, e.ownPackages()...)
+	e.describe(&t.remarks)
+	return r, err
+}
+
+// iterationsToCount gives enough work to drown the first iteration's cold misses.
+// Each stop of the timer costs a file, so a benchmark with many gets less.
+func iterationsToCount(nanos float64, profile *hook.Profile) int {
+	const work, mostSpans = 4 * time.Millisecond, 48
+	iterations := float64(work) / nanos
+	if profile.Spans > mostSpans {
+		iterations = min(iterations, mostSpans*float64(profile.Iterations)/float64(profile.Spans))
+	}
+	return int(math.Ceil(iterations))
+}
+
+// steadyTrace corrects for what the set-up left in the cache, which can add up
+// to the cache's size to the write-backs. Where that matters, a run of twice
+// the length less the first leaves the traffic of the steady state.
+func (t *Target) steadyTrace(ctx context.Context, b *sampler.Benchmark, iterations int, run callgrind.Run) (counts, error) {
+	const tolerance = 0.01
+	first, err := t.trace(ctx, b, iterations, run)
+	if err != nil {
+		return first, err
+	}
+	total, lines := first.counted.Total(), float64(run.Cache.Size()/run.Cache.Line)
+	doubt, traffic := min(lines, total.WriteBacks, total.Writes), total.ReadMisses+total.WriteBacks
+	if doubt < tolerance*traffic || traffic < lines || doubt < tolerance*tolerance*total.Executed {
+		return first, nil
+	}
+	run.Flow = false
+	second, err := t.trace(ctx, b, 2*iterations, run)
+	for at, e := range first.counted {
+		if longer := second.counted[at]; longer != nil {
+			e.ReadMisses, e.WriteBacks = max(0, longer.ReadMisses-e.ReadMisses), max(0, longer.WriteBacks-e.WriteBacks)
+		}
+	}
+	return first, err
+}
+
+// trace counts only the timed instructions, and no set-up.
+func (t *Target) trace(ctx context.Context, b *sampler.Benchmark, iterations int, run callgrind.Run) (counts, error) {
+	c := counts{iterations: float64(iterations)}
+	dir, err := os.MkdirTemp(t.scratch.Dir, "")
+	if err != nil {
+		return c, err
+	}
+	defer os.RemoveAll(dir)
+	run.Output = filepath.Join(dir, "out")
+	counted := t.binary
+	counted.Under = run.Args(callgrind.DumpAtTimer)
+	// The profile measures the collector, and without it the counts repeat.
+	counted.Env = []string{hook.Counting, callgrind.GoEnv(), "GOGC=off", "GOMEMLIMIT=" + cmp.Or(os.Getenv("GOMEMLIMIT"), "2GiB")}
+	result, err := counted.Run(ctx, gotest.Args(gotest.Only(b.Name), fmt.Sprintf("%dx", iterations))...)
+	switch {
+	case err != nil:
+		return c, callgrind.Explain(err)
+	case result.Series(b.Name) == nil:
+		return c, errors.New("under valgrind, it was skipped or had another name")
+	}
+	c.counted, c.whole, err = t.timer.Read(run.Output)
+	return c, err
+}
+
+// ownPackages returns those of the user's in which it spends time.
+func (e *evidence) ownPackages() (paths []string) {
+	if e.explanation == nil {
+		return nil
+	}
+	for _, c := range e.explanation.Charges {
+		blame := c.Stack.Blame()
+		name := blame.Frame.Function
+		pkg, _, _ := strings.Cut(causes.ShortName(name), ".")
+		path := strings.TrimSuffix(strings.TrimSuffix(name, causes.ShortName(name))+pkg, "_test")
+		// The linker spells a dot in a package's name so.
+		if path = strings.ReplaceAll(path, "%2e", "."); blame.Own && c.Share > leastShare && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// compareWithDeclared points out where the benchmark's own roofline.Work is off.
+func (r *Report) compareWithDeclared() {
+	compare := func(unit string, counted, tolerance float64) {
+		if declared := r.median(unit); declared > 0 && math.Abs(counted/declared-1) > tolerance {
+			r.notef("It declares %.4g %s, and %.4g were counted.", declared, unit, counted)
+		}
+	}
+	for _, dtype := range record.AllDTypes() {
+		compare(dtype.Unit(), r.total.Ops[dtype], 0.01)
+	}
+	for _, level := range record.Levels() {
+		compare(level.Unit(), r.total.Bytes[level], 0.1)
+	}
+}

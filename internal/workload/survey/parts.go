@@ -1,0 +1,77 @@
+package survey
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
+)
+
+const (
+	// leastShare is the share of the time or of the instructions that a part needs to be kept.
+	// Views show fewer, but a comparison wants to know what a function had before it grew.
+	leastShare = 0.005
+	mostParts  = 80
+)
+
+// findParts lists the functions by their time, each followed by its loops.
+func (e *evidence) findParts(remarks *compiler.Remarks) {
+	times, code := e.explanation.Breakdowns(), map[causes.Region][]*instruction{}
+	for _, in := range e.code {
+		for _, region := range slices.Compact([]causes.Region{{Function: in.Function()}, in.Region()}) {
+			code[region], times[region] = append(code[region], in), cmp.Or(times[region], &causes.Breakdown{})
+		}
+	}
+	parts := map[causes.Region]record.Part{}
+	for region, time := range times {
+		part := tally(code[region])
+		share := max(time.Self+time.Asked, part.Executed/max(1, e.total.Executed))
+		// One of the user's that only calls others is where they would start to read.
+		const leastCumulative = 0.1
+		if share >= leastShare || time.Own && part.Executed > 0 && region.Loop == 0 && time.Cumulative >= leastCumulative {
+			parts[region] = e.describePart(part, region, time)
+		}
+	}
+	rank := func(region causes.Region) float64 { return parts[region].Spent() }
+	regions := slices.SortedFunc(maps.Keys(parts), func(a, b causes.Region) int {
+		functionA, functionB := causes.Region{Function: a.Function}, causes.Region{Function: b.Function}
+		return cmp.Or(cmp.Compare(rank(functionB), rank(functionA)),
+			cmp.Compare(parts[functionB].Executed, parts[functionA].Executed), strings.Compare(a.Function, b.Function),
+			min(1, a.Loop)-min(1, b.Loop), cmp.Compare(rank(b), rank(a)), a.Loop-b.Loop)
+	})
+	for _, region := range regions[:min(len(regions), mostParts)] {
+		part := parts[region]
+		if region.Loop == 0 {
+			part.Decisions = append(escapesAt(remarks, times[region].Allocators()...), e.decisionsIn(code[region], remarks)...)
+			if len(code[region]) > 0 {
+				first := code[region][0].site
+				if _, first.Address = e.Function(first); first.Address != 0 {
+					frames := e.Frames(first)
+					part.Position = frames[len(frames)-1].Position()
+				}
+			}
+		}
+		e.Parts = append(e.Parts, part)
+	}
+}
+
+func (e *evidence) describePart(part record.Part, region causes.Region, time *causes.Breakdown) record.Part {
+	part.Name = fmt.Sprintf("%.200s", causes.ShortName(region.Function))
+	part.TimeShare, part.CumulativeShare = record.Tidy(time.Self), record.Tidy(min(1, max(time.Cumulative, time.Self)))
+	part.AskedShare, part.LentShare = record.Tidy(time.Asked), record.Tidy(time.Lent)
+	part.Causes, part.SavableShare = time.Causes(), record.Tidy(time.Savable())
+	if len(part.Causes) > 0 && part.Causes[0].Cause.IsMeasured() || time.Own && len(part.Causes) > 0 {
+		part.Position = part.Causes[0].Position
+	}
+	if region.Loop > 0 {
+		frames := e.code[region.Loop-1].At.Frames
+		innermostOwn := max(0, slices.IndexFunc(frames, func(f causes.Frame) bool { return f.Own }))
+		part.Name, part.Position = record.LoopPrefix+part.Name, frames[innermostOwn].Position()
+	}
+	return part
+}
