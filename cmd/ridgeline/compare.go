@@ -19,11 +19,11 @@ import (
 )
 
 type compareFlags struct {
-	gate, trend bool
-	gateOptions compare.GateOptions
-	thresholds  []string
-	rank, save  string
-	git         gitbench.Options
+	gate, trend       bool
+	gateOptions       compare.GateOptions
+	thresholds, units []string
+	rank, save        string
+	git               gitbench.Options
 
 	failures error // of benchmarks under --git
 }
@@ -50,6 +50,7 @@ func compareCommand() *cobra.Command {
 		"gate even if the hosts or the working sets differ")
 	flags.BoolVar(&f.gateOptions.RequireAll, "require-all", false,
 		"gate, and exit 2 if a benchmark was removed or never ran")
+	flags.StringArrayVar(&f.units, "unit", nil, "judge only this `UNIT`, such as instructions/op; repeatable")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.BoolVar(&f.trend, "trend", false, "take the files as a history, and find its steps and drifts")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
@@ -59,10 +60,11 @@ func compareCommand() *cobra.Command {
 		"with --git, make each sample about `D` long")
 	flags.DurationVar(&f.git.MaxTime, "max-time", gitbench.DefaultMaxTime, "with --git, finish within `D`")
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
-	flags.StringVar(&f.save, "save", "", "with --git, save the texts in `DIR` (default a new temporary folder)")
-	for _, other := range []string{"gate", "require-all", "rank", "git"} {
+	flags.StringVar(&f.save, "save", "", "with --git, save the texts and profiles in `DIR` (default a new temporary folder)")
+	for _, other := range []string{"gate", "require-all", "rank", "git", "unit"} {
 		cmd.MarkFlagsMutuallyExclusive("trend", other)
 	}
+	cmd.MarkFlagsMutuallyExclusive("git", "unit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.gate = f.gate || f.gateOptions.RequireAll
 		var paths []string
@@ -137,7 +139,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comp
 	if err != nil {
 		return nil, err
 	}
-	return compare.New(sides, f.git.Thresholds), nil
+	return compare.New(sides, f.git.Thresholds, f.units...), nil
 }
 
 // readSides takes a single run for a trend, since every history starts as one.
@@ -168,7 +170,7 @@ func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*c
 	ctx, stop := interrupt.Context(cmd.Context())
 	defer stop()
 	update, finish := statusLine(cmd.ErrOrStderr())
-	f.git.Packages, f.git.Progress = packages, update
+	f.git.Packages, f.git.Progress, f.git.Survey = packages, update, new(surveySettings(nil))
 	result, err := gitbench.Run(ctx, f.git)
 	finish()
 	f.failures = errors.Join(result.Failures...)
@@ -190,7 +192,13 @@ func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err erro
 			return err
 		}
 	}
-	saved, err := output.Save(dir, output.CommitFiles(result.All, result.Rechecks))
+	files := output.CommitFiles(result.All, result.Rechecks)
+	for which, side := range []string{"base", "head"} {
+		if surveyed := result.Surveys[which]; surveyed.Text != nil {
+			files = append(files, output.Text(side+"-survey.txt", surveyed.Text), output.File{Name: side + ".pprof", Write: surveyed.WritePprof})
+		}
+	}
+	saved, err := output.Save(dir, files)
 	if err == nil {
 		say(cmd.ErrOrStderr(), saved)
 	}

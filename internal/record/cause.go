@@ -98,6 +98,7 @@ type Decision struct {
 	Subject  string       `json:"subject,omitempty"` // what escapes, or the function that is called
 	Reason   string       `json:"reason,omitempty"`  // in the compiler's words
 	Times    float64      `json:"times,omitempty"`   // that the check or the call runs in an iteration
+	Text     string       `json:"text,omitempty"`    // of its line, as in [SourceLine]
 }
 
 // HotLine is a line of the user's code, with the time that is spent in it or for it.

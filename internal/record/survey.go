@@ -77,18 +77,28 @@ type Survey struct {
 	Uncounted bool `json:"uncounted,omitempty"`
 	// Numeric says that it is the kind of code that a roofline is for.
 	Numeric bool `json:"numeric,omitempty"`
-	// Continued says that the line only holds more parts of the survey before it.
+	// Command is "" for a benchmark. Cut says that the counts are only those of its start.
+	Command string `json:"command,omitempty"`
+	Cut     bool   `json:"cut,omitempty"`
+
+	// Functions is for comparisons, and Samples is how many the profile had.
+	Functions []Function `json:"functions,omitempty"`
+	Samples   int        `json:"profile_samples,omitempty"`
+	// Continued says that the line only holds more parts or functions of the survey before it.
 	Continued bool `json:"continued,omitempty"`
 }
 
 // Split returns the survey as lines that are short enough.
 func (s Survey) Split() []Line {
-	const partsInALine = 4
-	parts := s.Parts
-	s.Parts = []Part{}
+	const partsInALine = 8
+	parts, functions := s.Parts, s.Functions
+	s.Parts, s.Functions = []Part{}, nil
 	lines := []Line{{Survey: &s}}
 	for some := range slices.Chunk(parts, partsInALine) {
 		lines = append(lines, Line{Survey: &Survey{Benchmark: s.Benchmark, Parts: some, Continued: true}})
+	}
+	for one := range slices.Chunk(functions, 1) {
+		lines = append(lines, Line{Survey: &Survey{Benchmark: s.Benchmark, Functions: one, Continued: true}})
 	}
 	return lines
 }
@@ -119,7 +129,6 @@ type Part struct {
 	// SavableShare is what would go with its costliest cause.
 	SavableShare float64      `json:"savable_share,omitempty"`
 	Causes       []CauseShare `json:"causes,omitempty"`
-	Decisions    []Decision   `json:"decisions,omitempty"` // of a function
 }
 
 // LoopPrefix comes before its function's name in that of a loop.

@@ -30,7 +30,12 @@ func Comparison(c *compare.Comparison) *document.Document {
 			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
 				"and its change must also pass the drift between runs.",
 		},
-		Body:    func(document.Medium) []document.Block { return comparisonBody(c) },
+		Body: func(medium document.Medium) []document.Block {
+			if medium == document.Page {
+				return append(growthBlocks(c), comparisonBody(c)...)
+			}
+			return append(comparisonBody(c), growthBlocks(c)...)
+		},
 		Figures: func() []document.Section { return comparisonSections(c) },
 		Records: func(add func(...document.Field)) { comparisonRecords(c, add) },
 		Data:    func() (any, error) { return publishComparison(c), nil },

@@ -18,6 +18,7 @@ type comparisonJSON struct {
 	Unchanged       []string           `json:"unchanged_packages"`
 	Controls        []compare.Control  `json:"controls"`
 	Shares          []compare.Share    `json:"workloads"`
+	Growth          []growthJSON       `json:"growth"`
 	Ranking         *compare.Ranking   `json:"ranking,omitempty"`
 	Gate            *gateJSON          `json:"gate,omitempty"`
 	Warnings        []string           `json:"warnings"`
@@ -46,7 +47,7 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 	published := &comparisonJSON{
 		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: notNull(c.Rows),
 		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
-		Shares: notNull(c.Shares), Unchanged: notNull(c.Unchanged),
+		Shares: notNull(c.Shares), Unchanged: notNull(c.Unchanged), Growth: publishGrowth(c),
 		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 	}
 	published.Unjudged = []unjudgedJSON{}

@@ -3,9 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
@@ -44,7 +42,8 @@ func (f figures) rooflineSection() document.Section {
 	if len(f.Workloads) > 0 {
 		section.Reading += " Dots are workloads, numbered as in the table and sized by their time; each has the colour and the intensity of its tightest link."
 		// The page opens on the first view, so that should be the top workload's.
-		top := []string{string(f.Workloads[0].DType), string(f.Workloads[0].Policy)}
+		first := append(f.dots(), dot{Workload: f.Workloads[0]})[0]
+		top := []string{string(first.DType), string(first.Policy)}
 		if i := slices.IndexFunc(section.Views,
 			func(v document.View) bool { return slices.Equal(v.Choices, top) }); i > 0 {
 			section.Views = slices.Concat(section.Views[i:i+1], section.Views[:i], section.Views[i+1:])
@@ -165,42 +164,5 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 		} else {
 			c.flat(&all.Summary, dashed("all cores"))
 		}
-	}
-}
-
-// addWorkloads draws the workloads that this roof applies to.
-func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy) {
-	const mostNamed, mostDrawn = 12, 100
-	var points []chart.Point
-	var names, undrawn []string
-	longest := 0.0
-	for i, w := range f.Workloads {
-		if w.DType != dtype || w.Policy != policy || w.IsExplained() && w.Level == "" {
-			continue
-		}
-		level, intensity, known := w.Point()
-		if !known || w.Level == "" || len(points) == mostDrawn {
-			undrawn = append(undrawn, strconv.Itoa(i+1))
-			continue
-		}
-		name, _ := record.SplitProcs(document.Printable(w.Name))
-		names, longest = append(names, name), max(longest, w.Nanos)
-		points = append(points, chart.Point{
-			X: intensity, Y: w.GOPs, Radius: w.Nanos,
-			Color: levelColor(level), Label: strconv.Itoa(i + 1),
-		})
-		c.include(intensity/1.6, w.GOPs/1.6)
-		c.include(intensity*1.6, w.GOPs*1.3)
-	}
-	for i, point := range points {
-		point.Radius = 3 + 5*math.Sqrt(point.Radius/longest)
-		if len(points) <= mostNamed {
-			point.Label += " " + names[i]
-		}
-		c.Points = append(c.Points, point)
-	}
-	if len(undrawn) > 0 {
-		figure.Notes = append(figure.Notes, fmt.Sprintf("Not drawn: %s of the table, such as number %s.",
-			wording.Count(len(undrawn), "workload"), undrawn[0]))
 	}
 }

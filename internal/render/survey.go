@@ -58,11 +58,12 @@ func shownParts(w *placement.Workload) []*placement.Workload {
 func hotPartTable(w *placement.Workload) *document.Table {
 	const most = 8
 	t := document.NewTable("Where", document.Words("function or loop", "position"),
-		document.Numbers("time", "cumulative"), document.Words("causes"))
+		document.Numbers("time", "cumulative", "could save"), document.Words("causes"))
 	parts := shownParts(w)
 	for _, part := range parts[:min(len(parts), most)] {
 		t.Add(part.Name, part.Position, wording.WholePercent(part.Counted.Spent()),
-			wording.WholePercent(part.Counted.CumulativeShare), wording.Causes(part.Causes))
+			wording.WholePercent(part.Counted.CumulativeShare), orNone(part.Counted.SavableShare, wording.WholePercent),
+			wording.Causes(part.Causes))
 	}
 	if len(parts) > most {
 		t.Note = "`ridgeline report` lists " + strconv.Itoa(len(parts)-most) + " more."

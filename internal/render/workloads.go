@@ -22,7 +22,7 @@ func placementColumns() []document.Column {
 
 func placementCells(w *placement.Workload) []string {
 	intensity, link, bound, share := wording.None, wording.None, wording.None, wording.None
-	if level, opsPerByte, known := w.Point(); known && (w.Level != "" || !w.IsExplained()) {
+	if level, opsPerByte, known := w.Point(); known && (w.Level != "" || !w.IsExplained() || w.Cut) {
 		intensity, link = wording.Short(opsPerByte), string(level)
 	}
 	if w.Roof != nil {

@@ -39,11 +39,11 @@ func newAccount(in *Input, classes classifier) *account {
 		if cause == "" && in.Threads > 1 && in.isAtAtomic(s.Stack[0]) {
 			cause = record.Contention
 		}
-		a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample})
+		a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample, fault: s.Fault})
 	}
 	a.dropIdleScheduling(in)
 	a.charged = slices.Clone(a.sampled)
-	a.waitedFor = sum(a.sampled, func(s spent) bool { return s.cause != record.Allocation || !s.stack.isBackground() })
+	a.waitedFor = sum(a.sampled, func(s spent) bool { return s.cause != record.Allocation || !s.stack.IsBackground() })
 	a.addPageFaults(in)
 	a.chargeBackground(record.Allocation)
 	a.chargeBackground(record.Contention)
@@ -74,11 +74,11 @@ func (in *Input) isAtAtomic(at *Location) bool {
 // beside a workload that never waits for another goroutine. It does not wait for them either.
 func (a *account) dropIdleScheduling(in *Input) {
 	const trace = 0.01
-	asked := sum(a.sampled, func(s spent) bool { return s.cause == record.Contention && !s.stack.isBackground() })
+	asked := sum(a.sampled, func(s spent) bool { return s.cause == record.Contention && !s.stack.IsBackground() })
 	waits := slices.ContainsFunc(in.Waits, func(s Sample) bool { return s.Cause == record.Contention })
 	if asked < trace*in.CPU && (!waits || in.Idle < trace) {
 		a.sampled = slices.DeleteFunc(a.sampled, func(s spent) bool {
-			return s.cause != record.Allocation && s.cause != "" && s.stack.isBackground()
+			return s.cause != record.Allocation && s.cause != "" && s.stack.IsBackground()
 		})
 	}
 }
@@ -102,7 +102,7 @@ func (a *account) addPageFaults(in *Input) {
 
 // chargeBackground shares the runtime's work out among the lines that have the same cause.
 func (a *account) chargeBackground(cause record.Cause) {
-	isBackground := func(s spent) bool { return s.cause == cause && s.stack.isBackground() }
+	isBackground := func(s spent) bool { return s.cause == cause && s.stack.IsBackground() }
 	background := sum(a.charged, isBackground)
 	asked := sum(a.charged, func(s spent) bool { return s.cause == cause }) - background
 	if asked < a.perSample/2 {
@@ -145,7 +145,7 @@ func (a *account) gainWithout(nanos float64) float64 {
 // savable returns the time that would go with a measured cause.
 func (s spent) savable(cause record.Cause) float64 {
 	switch {
-	case cause == record.Allocation && s.cause == cause && s.stack.isBackground():
+	case cause == record.Allocation && s.cause == cause && s.stack.IsBackground():
 		return 0
 	case cause == record.Allocation && s.cause == cause:
 		return s.nanos - s.background

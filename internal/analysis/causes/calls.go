@@ -4,6 +4,13 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 )
 
+// enters reports whether one of its edges calls another function. Go's scheduler starts
+// and resumes a goroutine by a jump, and what that then does is none of the scheduler's.
+func (in *Instruction) enters(edge pipeline.Edge, code []Instruction) bool {
+	return edge.To != pipeline.Nowhere && in.Control != pipeline.Return && in.Function() != "gogo" &&
+		code[edge.To].Function() != in.Function()
+}
+
 // SharesOutside returns, for each function, the share of its calls that do not come from beneath an excluded one.
 // A function such as memmove works for the allocator as well as for the user.
 func SharesOutside(code []Instruction, excluded func(function string) bool) map[string]float64 {
@@ -18,7 +25,7 @@ func SharesOutside(code []Instruction, excluded func(function string) bool) map[
 			}
 		}
 		for _, edge := range in.Taken {
-			if edge.To == pipeline.Nowhere || in.Control == pipeline.Return || code[edge.To].Function() == in.Function() {
+			if !in.enters(edge, code) {
 				continue
 			}
 			c := call{in.Function(), code[edge.To].Function()}

@@ -73,14 +73,15 @@ func IsHousekeeping(function string) bool {
 	return collecting.MatchString(function) || scheduling.MatchString(function)
 }
 
-// isBackground tells a stack that is all the Go runtime's.
-func (s Stack) isBackground() bool {
+// IsBackground tells a stack that is all the Go runtime's. A name in brackets stands for the kernel.
+func (s Stack) IsBackground() (is bool) {
 	for _, frame := range s.frames {
-		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/runtime/") {
+		is = strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/runtime/")
+		if !is && !strings.HasPrefix(frame.Function, "[") {
 			return false
 		}
 	}
-	return true
+	return is
 }
 
 // goesWithAllocation returns the share of a stack's own time that would go if it did not allocate.

@@ -165,7 +165,7 @@ func (e *Explanation) Nanos() float64 {
 
 // Mispredicts returns how often an instruction is estimated to mispredict in an iteration.
 func (e *Explanation) Mispredicts(instruction int) float64 {
-	if e.fit == nil {
+	if e == nil || e.fit == nil {
 		return 0
 	}
 	in := &e.fit.own[instruction]

@@ -46,6 +46,8 @@ type Sample struct {
 	Count float64
 	// Cause is "" if the stack must tell.
 	Cause record.Cause
+	// Fault says that it is the kernel's time for a page fault.
+	Fault bool
 }
 
 // Stack starts with the innermost location.

@@ -104,7 +104,7 @@ func (e *Explanation) Breakdowns() map[Region]*Breakdown {
 		return all[region]
 	}
 	for _, s := range e.account.sampled {
-		isLent := s.cause != "" && (s.stack.isBackground() || s.stack.Blame().Location != s.stack[0])
+		isLent := s.cause != "" && (s.stack.IsBackground() || s.stack.Blame().Location != s.stack[0])
 		for _, region := range regionsOf(s.stack[:1]) {
 			if of(region).Self += s.nanos / e.account.total; isLent {
 				of(region).Lent += s.nanos / e.account.total
@@ -158,12 +158,4 @@ func (b *Breakdown) Savable() (most float64) {
 		most = max(most, savable)
 	}
 	return most
-}
-
-// Allocators returns the lines in it that allocate.
-func (b *Breakdown) Allocators() (blames []Blame) {
-	for _, l := range byLine(ofCause(b.charges, record.Allocation)) {
-		blames = append(blames, l.Blame)
-	}
-	return blames
 }

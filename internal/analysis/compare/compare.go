@@ -45,6 +45,8 @@ type Comparison struct {
 	Ranking  *Ranking // set by Rank
 	Gate     *Outcome // set by RunGate
 	Warnings []Warning
+	// Explained holds the benchmarks that both sides have a survey of, and that grew.
+	Explained []Explained
 	// Unchanged holds the packages that were not run, being the same in two commits.
 	Unchanged []string
 
@@ -100,8 +102,8 @@ func (r *Row) Title() string { return record.Title(r.Package, r.Name) }
 // FullName returns the benchmark's name on a side, with any -N.
 func (r *Row) FullName(side int) string { return r.Cells[side].fullName }
 
-// New compares each side with the first.
-func New(sides []*Side, thresholds Thresholds) *Comparison {
+// New compares each side with the first. With any onlyUnits, it judges those and no others.
+func New(sides []*Side, thresholds Thresholds, onlyUnits ...string) *Comparison {
 	c := &Comparison{Sides: sides}
 	c.turn, c.inTurn = c.turns()
 	c.findUnchanged()
@@ -114,12 +116,13 @@ func New(sides []*Side, thresholds Thresholds) *Comparison {
 	for _, change := range c.Changes() {
 		change.measure()
 	}
-	c.chooseJudged()
+	c.chooseJudged(onlyUnits)
 	c.judge()
 	c.account()
 	c.findControls()
 	c.findShares(names)
 	c.findWarnings(thresholds)
+	c.explainOwnSurveys()
 	return c
 }
 

@@ -2,8 +2,10 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 var (
@@ -16,10 +18,20 @@ func directionOf(unit string) record.Direction {
 	switch own := record.Unit(unit).Delivered().Facts().Better; {
 	case own != "":
 		return own
-	case lowerIsBetter.MatchString(unit):
+	case unit == record.IPCUnit, unit == record.TopDownUnits()[0]:
+		return record.Higher
+	case lowerIsBetter.MatchString(unit), unit == record.InstructionsUnit, describesWork(unit):
 		return record.Lower
 	case higherIsBetter.MatchString(unit):
 		return record.Higher
 	}
 	return ""
+}
+
+// describesWork tells the units that say what a benchmark does and how, and not what that costs.
+// They are judged only when they are asked for.
+func describesWork(unit string) bool {
+	return unit == record.FootprintUnit || slices.Contains(record.CounterUnits(), unit) ||
+		slices.ContainsFunc(record.Levels(), func(level roofline.Level) bool { return level.Unit() == unit }) ||
+		slices.ContainsFunc(record.AllDTypes(), func(dtype roofline.DType) bool { return dtype.Unit() == unit })
 }

@@ -175,3 +175,10 @@ type (
 		Moved, Benchmarks int
 	}
 )
+
+// NotSurveyed is a regression whose place could not be found.
+type NotSurveyed struct {
+	warning
+	Title string
+	Why   error
+}

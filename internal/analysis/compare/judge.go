@@ -24,7 +24,7 @@ const (
 	Undecided   Verdict = "undecided" // time ran out
 )
 
-func (c *Comparison) chooseJudged() {
+func (c *Comparison) chooseJudged(onlyUnits []string) {
 	var sharesSuite, sharesOthers bool
 	for _, row := range c.Rows {
 		if row.isShared() {
@@ -38,6 +38,10 @@ func (c *Comparison) chooseJudged() {
 		row.Judged = row.isJudged(sharesSuite && sharesOthers || hasControls, units[row.Case])
 	}
 	c.chooseTimes()
+	for i := 0; len(onlyUnits) > 0 && i < len(c.Rows); i++ {
+		row := c.Rows[i]
+		row.Judged = slices.Contains(onlyUnits, row.Unit) && row.Better != "" && row.isShared()
+	}
 }
 
 func (r *Row) isJudged(suiteIsControl bool, suiteUnit record.Unit) bool {
@@ -45,7 +49,7 @@ func (r *Row) isJudged(suiteIsControl bool, suiteUnit record.Unit) bool {
 	case r.Better == "" || !r.isShared():
 		return false
 	case !r.Suite:
-		return true
+		return !describesWork(r.Unit)
 	case suiteIsControl || !r.Case.Family.Row().Judged || r.changedMethod():
 		return false
 	}
@@ -57,6 +61,9 @@ func (r *Row) isAllocation() bool { return r.Unit == record.AllocsUnit || r.Unit
 // isExact reports whether the change is in a count that never varied, which needs no statistics.
 func (c Change) isExact() bool {
 	constant := func(c *Cell) bool { return len(c.Samples) > 1 && slices.Min(c.Samples) == slices.Max(c.Samples) }
+	if c.Unit == record.InstructionsUnit { // one counted run gives every line's
+		return slices.Min(c.Base().Samples) == slices.Max(c.Base().Samples) && slices.Min(c.Samples) == slices.Max(c.Samples)
+	}
 	return c.isAllocation() && constant(c.Base()) && constant(c.Cell)
 }
 

@@ -17,7 +17,9 @@ type Explained struct {
 	DeliveredNanos, QuietNanos float64
 	// These are per iteration, and 0 if unknown.
 	Instructions, Allocations, AllocatedBytes float64
-	Uncounted, OtherPath                      bool
+	Uncounted, OtherPath, Cut                 bool
+	// Command is "" for a benchmark.
+	Command string
 
 	// Counted is a part as the survey has it.
 	Counted record.Part
@@ -32,6 +34,7 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	w.Source, w.WritePercent = Surveyed, cmp.Or(survey.WritePercent, w.WritePercent)
 	w.Explained = Explained{
 		Causes: survey.Causes, Lines: survey.Lines, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
+		Cut: survey.Cut, Command: survey.Command,
 		DeliveredNanos: w.Nanos, QuietNanos: amount(b, string(record.QuietTime)),
 		Instructions: amount(b, record.InstructionsUnit),
 		Allocations:  amount(b, record.AllocsUnit), AllocatedBytes: amount(b, record.BytesUnit),
@@ -90,6 +93,12 @@ func (w *Workload) part(counted record.Part) *Workload {
 	}
 	if !w.Uncounted {
 		part.setMix(counted.Instructions)
+	}
+	if part.Cut = w.Cut; w.Cut { // only the ratios of its counts hold for the whole run
+		part.Ops, part.GOPs, part.Instructions = 0, 0, 0
+		for _, link := range part.Traffic {
+			link.Bytes = 0
+		}
 	}
 	return part
 }

@@ -1,5 +1,6 @@
 // Causerates measures on this machine how often the survey's verdicts are right: on the corpus, whose
-// causes are known, and on real code, beside pprof. It prints Markdown. Run it in the module's root.
+// causes are known, and on real code, beside pprof; and how often a regression is traced to its function.
+// It prints Markdown. Run it in the module's root.
 package main
 
 import (
@@ -19,7 +20,7 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "Known,Later,real", "the `parts` to measure")
+	only := flag.String("only", "Known,Later,real,regressions", "the `parts` to measure")
 	cases := flag.String("cases", ".", "only the benchmarks whose own names match `RE`")
 	flag.Parse()
 	if err := run(context.Background(), strings.Split(*only, ","), *cases); err != nil {
@@ -38,7 +39,12 @@ func run(ctx context.Context, only []string, cases string) error {
 		}
 	}
 	if slices.Contains(only, "real") {
-		return judgeRealCode(ctx, cases)
+		if err := judgeRealCode(ctx, cases); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(only, "regressions") {
+		return judgeRegressions(ctx, cases)
 	}
 	return nil
 }

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"os"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +19,7 @@ const ringPages = 64
 // too brief for any polling is seen.
 type Tree struct {
 	session *Session
-	rings   [][]byte
+	rings   []ring
 	fds     []int
 	records []taskRecord
 }
@@ -38,13 +36,7 @@ type taskRecord struct {
 // WatchTree follows the children of the calling thread from their exec on. It returns nil if it cannot.
 func (s *Session) WatchTree(cpus []int) *Tree {
 	t := &Tree{session: s}
-	// If a child inherits every event, the kernel may swap its set with this
-	// thread's, and the child then exits without reporting its time.
-	private := unix.PerfEventAttr{
-		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_DUMMY,
-		Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{})),
-	}
-	if fd, err := s.openAttr(&private, 0, -1, -1); err == nil {
+	if fd, err := s.openAttr(uninherited(), 0, -1, -1); err == nil {
 		t.fds = append(t.fds, fd)
 	}
 	for _, cpu := range cpus {
@@ -55,18 +47,17 @@ func (s *Session) WatchTree(cpus []int) *Tree {
 		}
 		attr.Size = uint32(unsafe.Sizeof(attr))
 		fd, err := s.openAttr(&attr, 0, cpu, -1)
-		var ring []byte
+		var buffer ring
 		if err == nil {
 			t.fds = append(t.fds, fd)
-			ring, err = unix.Mmap(fd, 0, (1+ringPages)*os.Getpagesize(),
-				unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+			buffer, err = mapRing(fd, ringPages)
 		}
 		if err != nil {
 			s.notef("There is no process tree, which needs perf_event_open and a buffer for each CPU: %v.", err)
 			t.close()
 			return nil
 		}
-		t.rings = append(t.rings, ring)
+		t.rings = append(t.rings, buffer)
 	}
 	return t
 }
@@ -83,27 +74,15 @@ func (t *Tree) close() {
 // Drain empties the kernel's buffers. Call it often, or reports are lost.
 func (t *Tree) Drain() {
 	for _, ring := range t.rings {
-		control, data := (*unix.PerfEventMmapPage)(unsafe.Pointer(&ring[0])), ring[os.Getpagesize():]
-		head := atomic.LoadUint64(&control.Data_head)
-		pending := make([]byte, head-control.Data_tail)
-		wrapped := copy(pending, data[control.Data_tail%uint64(len(data)):])
-		copy(pending[wrapped:], data)
-		atomic.StoreUint64(&control.Data_tail, head)
-		t.parse(pending)
+		t.parse(ring.take())
 	}
 }
 
-func (t *Tree) parse(data []byte) {
-	const header, shortest = 8, 24
+func (t *Tree) parse(data reports) {
 	order := binary.NativeEndian
-	for len(data) >= header {
-		size := int(order.Uint16(data[6:]))
-		if size < shortest || size > len(data) {
-			return
-		}
-		body := data[header:size]
+	for kind, body := range data.each {
 		r := taskRecord{
-			kind: order.Uint32(data), pid: int(order.Uint32(body)),
+			kind: kind, pid: int(order.Uint32(body)),
 			tid: int(order.Uint32(body[4:])), time: order.Uint64(body[len(body)-8:]),
 		}
 		switch r.kind {
@@ -117,7 +96,7 @@ func (t *Tree) parse(data []byte) {
 		case unix.PERF_RECORD_LOST:
 			t.session.notef("Processes started faster than they could be recorded, so the tree is incomplete.")
 		}
-		t.records, data = append(t.records, r), data[size:]
+		t.records = append(t.records, r)
 	}
 }
 

@@ -87,6 +87,9 @@ func ComparisonWarning(warning compare.Warning) string {
 			"can differ on such a host: %s.", Abridge(w.Names))
 	case compare.IdleThreshold:
 		return fmt.Sprintf("The threshold %q matches nothing.", w.Text)
+	case compare.NotSurveyed:
+		why, _, _ := strings.Cut(w.Why.Error(), "\n")
+		return fmt.Sprintf("There is no survey of %s, which changes no verdict: %s.", w.Title, strings.TrimSuffix(why, ":"))
 	case compare.CutShort:
 		return "--max-time ended the sampling early."
 	case compare.LikeTheMachine:
@@ -132,6 +135,11 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 		sentences = append(sentences, Regressions(c)...)
 	case c.Ranking == nil:
 		sentences = append(sentences, verdictCounts(c))
+	}
+	for _, e := range c.Explained {
+		if e.IsRegression {
+			sentences = append(sentences, LookAt(e))
+		}
 	}
 	switch {
 	case c.Ranking != nil:

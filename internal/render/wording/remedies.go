@@ -118,7 +118,7 @@ func fewerBytes(f record.Finding) string {
 
 func whyUnexplained(w *placement.Workload) string {
 	switch {
-	case w.Uncounted:
+	case w.Uncounted, w.Cut:
 		return "That is the time of its own instructions, which takes counts to explain."
 	case w.OtherPath:
 		return "That code was not counted."

@@ -4,6 +4,7 @@
 package callgrind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,14 +30,19 @@ type Run struct {
 	// Flow also follows the jumps and simulates the predictor, which one run of a program must.
 	Flow   bool
 	Output string
+	// PerProcess keeps the files of a process apart from those of its forks.
+	PerProcess bool
 }
 
 // Args returns the command under which the program is to run.
 func (r Run) Args(more ...string) []string {
-	c := r.Cache
+	c, output := r.Cache, strings.ReplaceAll(r.Output, "%", "%%")
+	if r.PerProcess {
+		output += ".%p"
+	}
 	args := []string{
 		"valgrind", "-q", "--vgdb=no", "--tool=callgrind", "--fair-sched=yes",
-		"--callgrind-out-file=" + strings.ReplaceAll(r.Output, "%", "%%"),
+		"--callgrind-out-file=" + output,
 		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no",
 		"--cache-sim=yes", "--simulate-wb=yes",
 		// A tiny first level lets the last one see nearly every access.
@@ -49,9 +55,13 @@ func (r Run) Args(more ...string) []string {
 	return append(args, more...)
 }
 
-// GoEnv keeps a Go program from the signals that callgrind cannot follow.
-func GoEnv() string {
-	return "GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ",")
+// GoEnv keeps a Go program from the signals that callgrind cannot follow. It also
+// holds the collector back, which a profile measures, and without which the counts repeat.
+func GoEnv() []string {
+	return []string{
+		"GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",asyncpreemptoff=1", ","),
+		"GOGC=off", "GOMEMLIMIT=" + cmp.Or(os.Getenv("GOMEMLIMIT"), "2GiB"),
+	}
 }
 
 // Explain names the cause of a run's failure, from what it printed.

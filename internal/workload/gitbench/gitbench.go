@@ -20,6 +20,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
+	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
 // Defaults. On a shared machine, many short samples see through noise better than a few long ones.
@@ -43,6 +44,8 @@ type Options struct {
 	MaxTime    time.Duration
 	Thresholds compare.Thresholds
 	Progress   func(message string)
+	// Survey, unless nil, has each regression surveyed on both sides.
+	Survey *survey.Settings
 }
 
 // Check refuses what cannot be measured.
@@ -63,6 +66,8 @@ type Result struct {
 	All, Rechecks Texts
 	// Failures quotes each benchmark that failed or hung. The others are compared all the same.
 	Failures []error
+	// Surveys holds each side's of the regressions.
+	Surveys [2]survey.Result
 }
 
 type runner struct {
@@ -93,6 +98,10 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	r.cutShort = r.cutShort || err != nil
 	r.All, r.Rechecks = r.texts(0), r.texts(r.Count)
 	r.gatherFailures()
+	if err == nil {
+		r.explain(limited, scratch)
+		err = ctx.Err()
+	}
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:

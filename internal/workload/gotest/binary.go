@@ -77,7 +77,7 @@ func (b Binary) Run(ctx context.Context, args ...string) (*Result, error) {
 		Dir: b.Dir, Env: slices.Concat(b.tool.Env, b.Env), Args: slices.Concat(b.Under, []string{b.Path}, args),
 	}
 	var result Result
-	var printed transcript
+	var printed process.Transcript
 	start := time.Now()
 	state, err := b.tool.Scratch.Stream(ctx, command, func(r io.Reader) (err error) {
 		r = input.Limit(io.TeeReader(r, &printed), input.MaxBytes, errors.New("more than the limit of 1 GiB of output"))
@@ -89,27 +89,19 @@ func (b Binary) Run(ctx context.Context, args ...string) (*Result, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, printed.failure(err.Error())
+		return nil, failureIn(printed.Bytes(), err.Error())
 	case len(result.Problems) > 0: // a failure in a later repeat leaves the exit status at 0
-		return nil, printed.failure(result.Problems[0])
+		return nil, failureIn(printed.Bytes(), result.Problems[0])
 	case !bytes.HasSuffix(result.Text, []byte("PASS\n")) && len(result.Runs) == 0:
-		return nil, printed.failure("an exit before PASS")
+		return nil, failureIn(printed.Bytes(), "an exit before PASS")
 	}
 	result.BusyCores = float64(state.UserTime()+state.SystemTime()) / float64(result.Elapsed)
 	return &result, nil
 }
 
-// transcript keeps the two ends of a program's output.
-type transcript struct{ text []byte }
-
-func (t *transcript) Write(p []byte) (int, error) {
-	t.text = input.Shorten(append(t.text, p...))
-	return len(p), nil
-}
-
-func (t *transcript) failure(otherwise string) *Failure {
+func failureIn(printed []byte, otherwise string) *Failure {
 	const context = 10
-	lines := bytes.Split(bytes.TrimSpace(t.text), []byte("\n"))
+	lines := bytes.Split(bytes.TrimSpace(printed), []byte("\n"))
 	from, why := max(0, len(lines)-context), ""
 	if i := slices.IndexFunc(lines, benchtext.IsFailure); i >= 0 {
 		from = i

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/input"
 )
 
 // Scratch is a temporary folder, and the programs that run with it as theirs.
@@ -72,10 +74,18 @@ type Command struct {
 	Dir  string
 	Env  []string // besides this process's
 	Args []string // the program first
+	// Stdin is nil for no input.
+	Stdin *os.File
+}
+
+// Exit is how a program ended. Its state is nil if it did not start.
+type Exit struct {
+	*os.ProcessState
+	Elapsed time.Duration
 }
 
 // Stream runs c, and has read take its two streams as one. An error from read ends it.
-func (s *Scratch) Stream(ctx context.Context, c Command, read func(io.Reader) error) (*os.ProcessState, error) {
+func (s *Scratch) Stream(ctx context.Context, c Command, read func(io.Reader) error) (Exit, error) {
 	return s.run(ctx, c, nil, read)
 }
 
@@ -93,11 +103,11 @@ func (s *Scratch) Output(ctx context.Context, c Command) (string, error) {
 }
 
 func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
-	read func(io.Reader) error) (*os.ProcessState, error) {
+	read func(io.Reader) error) (Exit, error) {
 	// With a pipe of our own, Wait does not wait for the program's children to let go of it.
 	output, input, err := os.Pipe()
 	if err != nil {
-		return nil, err
+		return Exit{}, err
 	}
 	defer output.Close()
 	running, stop := context.WithCancel(ctx)
@@ -106,10 +116,14 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second
 	cmd.Env = slices.Concat(cmd.Environ(), s.env, c.Env)
 	cmd.Stdout, cmd.Stderr = input, cmp.Or(stderr, io.Writer(input))
+	if c.Stdin != nil {
+		cmd.Stdin = c.Stdin
+	}
 	endGroup, err := startInGroup(cmd)
+	started := time.Now()
 	input.Close()
 	if err != nil {
-		return nil, err
+		return Exit{}, err
 	}
 	exited, finished := make(chan struct{}), make(chan error, 1)
 	go func() {
@@ -120,13 +134,14 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 		finished <- err
 	}()
 	waitErr := cmd.Wait()
+	exit := Exit{cmd.ProcessState, time.Since(started)}
 	endGroup()
 	close(exited)
 	if output.SetReadDeadline(time.Now().Add(patience)) != nil { // Windows' pipes have no deadlines
 		defer time.AfterFunc(cmd.WaitDelay, func() { output.Close() }).Stop()
 	}
 	readErr := <-finished
-	return cmd.ProcessState, cmp.Or(ctx.Err(), readErr, waitErr)
+	return exit, cmp.Or(ctx.Err(), readErr, waitErr)
 }
 
 // patience is how long a pipe may stay silent after its program has exited.
@@ -166,3 +181,14 @@ func Excerpt(output []byte) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Transcript keeps the two ends of a program's output.
+type Transcript struct{ text []byte }
+
+func (t *Transcript) Write(p []byte) (int, error) {
+	t.text = input.Shorten(append(t.text, p...))
+	return len(p), nil
+}
+
+// Bytes returns what is kept.
+func (t *Transcript) Bytes() []byte { return t.text }

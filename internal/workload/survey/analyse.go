@@ -33,10 +33,10 @@ func (e *evidence) noteUncounted(why error) {
 
 // explain splits the time by cause.
 func (s *Surveyor) explain(ctx context.Context, e *evidence, profile causes.Profile) {
-	in := &causes.Input{Profile: profile, Code: e.instructions(), Nanos: e.nanos()}
+	in := &causes.Input{Profile: profile, Code: instructionsOf(e.code), Nanos: e.nanos()}
 	in.Cycles = e.median(string(record.QuietCycles))
 	in.Quiet, e.threads = in.Cycles > 0, profile.Threads
-	if len(e.code) > 0 {
+	if len(e.code) > 0 && !e.Cut {
 		e.placeStrays(in.Samples)
 		var err error
 		if in.Core, err = s.core(ctx); err != nil {
@@ -81,7 +81,7 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 			stray += s.Count
 		}
 	}
-	if stray > otherPathShare*all {
+	if stray > otherPathShare*all && !e.OtherPath {
 		most := slices.MaxFunc(slices.Sorted(maps.Keys(strays)), func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
 		e.OtherPath = true
 		e.notef("The counted run took another code path than the timed one: %.0f%% of the time was in code that did not run under valgrind, "+
@@ -96,6 +96,8 @@ func (e *evidence) describe(remarks *compiler.Remarks) {
 	if len(e.code) > 0 {
 		e.describeCounts()
 	}
+	e.findParts()
+	e.findFunctions(remarks)
 	if e.explanation == nil {
 		return
 	}
@@ -111,7 +113,6 @@ func (e *evidence) describe(remarks *compiler.Remarks) {
 		}
 		e.Causes = append(e.Causes, f.Finding)
 	}
-	e.findParts(remarks)
 }
 
 func (e *evidence) describeCounts() {
@@ -121,7 +122,7 @@ func (e *evidence) describeCounts() {
 		e.WritePercent += 100 * in.writtenBack[roofline.RAM] / max(1, e.total.Bytes[roofline.RAM])
 	}
 	e.WritePercent = record.Tidy(e.WritePercent)
-	if slices.ContainsFunc(e.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) && !e.isCommand {
+	if slices.ContainsFunc(e.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) && e.Command == "" {
 		e.notef("It starts other processes, whose time is in its figure and whose work is not counted.")
 	}
 	e.compareWithDeclared()

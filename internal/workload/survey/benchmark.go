@@ -160,8 +160,7 @@ func (t *Target) trace(ctx context.Context, b *sampler.Benchmark, iterations int
 	run.Output = filepath.Join(dir, "out")
 	counted := t.binary
 	counted.Under = run.Args(callgrind.DumpAtTimer)
-	// The profile measures the collector, and without it the counts repeat.
-	counted.Env = []string{hook.Counting, callgrind.GoEnv(), "GOGC=off", "GOMEMLIMIT=" + cmp.Or(os.Getenv("GOMEMLIMIT"), "2GiB")}
+	counted.Env = append(callgrind.GoEnv(), hook.Counting)
 	result, err := counted.Run(ctx, gotest.Args(gotest.Only(b.Name), fmt.Sprintf("%dx", iterations))...)
 	switch {
 	case err != nil:

@@ -39,7 +39,7 @@ type instruction struct {
 	writtenBack    roofline.Traffic
 }
 
-// addCounts calls count once for each cache, and leaves e without code if that fails.
+// addCounts calls count once for each cache.
 func (s *Surveyor) addCounts(ctx context.Context, e *evidence, count func(context.Context, callgrind.Run) (counts, error)) error {
 	all, errs := make([]counts, len(s.caches)), make([]error, len(s.caches))
 	var runs sync.WaitGroup
@@ -52,19 +52,17 @@ func (s *Surveyor) addCounts(ctx context.Context, e *evidence, count func(contex
 		})
 	}
 	runs.Wait()
-	err := cmp.Or(errs...)
-	if err == nil {
-		err = e.readCounts(all, s.caches)
+	if err := cmp.Or(errs...); err != nil {
+		return err
 	}
-	if err != nil {
-		e.code = nil
-	}
-	return err
+	return e.readCounts(all, s.caches)
 }
 
+// readCounts leaves e without code if it fails.
 func (e *evidence) readCounts(all []counts, caches []callgrind.Cache) error {
 	e.ranAnywhere = all[0].whole
 	if err := e.decode(all[0]); err != nil {
+		e.code = nil
 		return err
 	}
 	e.markLoops()
@@ -182,7 +180,7 @@ func serve(misses *pipeline.ByLevel, level int, lines float64) {
 
 // dropHousekeeping takes out what the timer and the runtime do by the clock, which valgrind slows down.
 func (e *evidence) dropHousekeeping() {
-	shares := causes.SharesOutside(e.instructions(), func(function string) bool {
+	shares := causes.SharesOutside(instructionsOf(e.code), func(function string) bool {
 		isTimer := func(prefix string) bool { return strings.HasPrefix(function, prefix) }
 		return causes.IsHousekeeping(function) || slices.ContainsFunc([]string{
 			"testing.(*B).StartTimer", "testing.(*B).StopTimer", "testing.(*B).ResetTimer",
@@ -200,9 +198,9 @@ func (e *evidence) dropHousekeeping() {
 	}
 }
 
-func (p *program) instructions() []causes.Instruction {
-	all := make([]causes.Instruction, len(p.code))
-	for i, in := range p.code {
+func instructionsOf(code []*instruction) []causes.Instruction {
+	all := make([]causes.Instruction, len(code))
+	for i, in := range code {
 		all[i] = in.Instruction
 	}
 	return all

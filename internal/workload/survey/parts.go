@@ -2,26 +2,26 @@ package survey
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
 )
 
 const (
 	// leastShare is the share of the time or of the instructions that a part needs to be kept.
-	// Views show fewer, but a comparison wants to know what a function had before it grew.
-	leastShare = 0.005
-	mostParts  = 80
+	leastShare = 0.01
+	mostParts  = 60
 )
 
-// findParts lists the functions by their time, each followed by its loops.
-func (e *evidence) findParts(remarks *compiler.Remarks) {
-	times, code := e.explanation.Breakdowns(), map[causes.Region][]*instruction{}
+// findParts lists the functions by their time, each followed by its loops. A command's go by the time that could be saved.
+func (e *evidence) findParts() {
+	times, code := map[causes.Region]*causes.Breakdown{}, map[causes.Region][]*instruction{}
+	if e.explanation != nil {
+		times = e.explanation.Breakdowns()
+	}
 	for _, in := range e.code {
 		for _, region := range slices.Compact([]causes.Region{{Function: in.Function()}, in.Region()}) {
 			code[region], times[region] = append(code[region], in), cmp.Or(times[region], &causes.Breakdown{})
@@ -37,31 +37,30 @@ func (e *evidence) findParts(remarks *compiler.Remarks) {
 			parts[region] = e.describePart(part, region, time)
 		}
 	}
-	rank := func(region causes.Region) float64 { return parts[region].Spent() }
+	byRank := func(a, b causes.Region) int {
+		byTime := cmp.Compare(parts[b].Spent(), parts[a].Spent())
+		if e.Command == "" {
+			return byTime
+		}
+		return cmp.Or(cmp.Compare(parts[b].SavableShare, parts[a].SavableShare), byTime)
+	}
 	regions := slices.SortedFunc(maps.Keys(parts), func(a, b causes.Region) int {
 		functionA, functionB := causes.Region{Function: a.Function}, causes.Region{Function: b.Function}
-		return cmp.Or(cmp.Compare(rank(functionB), rank(functionA)),
+		return cmp.Or(byRank(functionA, functionB),
 			cmp.Compare(parts[functionB].Executed, parts[functionA].Executed), strings.Compare(a.Function, b.Function),
-			min(1, a.Loop)-min(1, b.Loop), cmp.Compare(rank(b), rank(a)), a.Loop-b.Loop)
+			min(1, a.Loop)-min(1, b.Loop), byRank(a, b), a.Loop-b.Loop)
 	})
 	for _, region := range regions[:min(len(regions), mostParts)] {
 		part := parts[region]
 		if region.Loop == 0 {
-			part.Decisions = append(escapesAt(remarks, times[region].Allocators()...), e.decisionsIn(code[region], remarks)...)
-			if len(code[region]) > 0 {
-				first := code[region][0].site
-				if _, first.Address = e.Function(first); first.Address != 0 {
-					frames := e.Frames(first)
-					part.Position = frames[len(frames)-1].Position()
-				}
-			}
+			part.Position = cmp.Or(e.declaration(code[region]), part.Position)
 		}
 		e.Parts = append(e.Parts, part)
 	}
 }
 
 func (e *evidence) describePart(part record.Part, region causes.Region, time *causes.Breakdown) record.Part {
-	part.Name = fmt.Sprintf("%.200s", causes.ShortName(region.Function))
+	part.Name = shortName(region.Function)
 	part.TimeShare, part.CumulativeShare = record.Tidy(time.Self), record.Tidy(min(1, max(time.Cumulative, time.Self)))
 	part.AskedShare, part.LentShare = record.Tidy(time.Asked), record.Tidy(time.Lent)
 	part.Causes, part.SavableShare = time.Causes(), record.Tidy(time.Savable())

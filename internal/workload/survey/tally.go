@@ -9,8 +9,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// tally sums instructions up. The caller fills in the name, the position and the times.
-func tally(code []*instruction) record.Part {
+// tallyExactly sums the operations and the bytes up.
+func tallyExactly(code []*instruction) record.Part {
 	part := record.Part{Ops: map[roofline.DType]float64{}, Bytes: roofline.Traffic{}}
 	for _, in := range code {
 		if in.Ops > 0 {
@@ -22,6 +22,12 @@ func tally(code []*instruction) record.Part {
 			part.Bytes[level] += bytes + in.writtenBack[level]
 		}
 	}
+	return part
+}
+
+// tally sums instructions up. The caller fills in the name, the position and the times.
+func tally(code []*instruction) record.Part {
+	part := tallyExactly(code)
 	part.Instructions = mixOf(code, record.MainDType(part.Ops))
 	part.Numeric, part.Executed = isNumeric(code, record.MainDType(part.Ops)), record.Tidy(part.Executed)
 	for dtype, ops := range part.Ops {

@@ -23,7 +23,7 @@ type Report struct {
 	timed    *benchtext.Series
 	whyPlain string
 
-	isCommand   bool
+	failed      bool
 	threads     int
 	counters    map[string]float64
 	counted     []*instruction
@@ -62,7 +62,7 @@ func (r *Report) metrics() (text string, replaced []string) {
 		}
 		replaced = append(replaced, unit)
 	}
-	if !r.Uncounted {
+	if !r.Uncounted && !r.Cut {
 		for _, dtype := range record.AllDTypes() {
 			add(r.total.Ops[dtype], dtype.Unit(), r.total.Ops[dtype] > 0)
 		}
@@ -103,6 +103,10 @@ func (r *Report) write(text *bytes.Buffer) error {
 	for _, line := range r.Survey.Split() {
 		errs = append(errs, line.Write(text))
 	}
-	text.WriteString("source:\nPASS\n")
+	end := "PASS"
+	if r.failed { // so that no gate takes it for an improvement
+		end = "FAIL"
+	}
+	text.WriteString("source:\n" + end + "\n")
 	return errors.Join(errs...)
 }

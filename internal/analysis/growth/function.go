@@ -1,0 +1,85 @@
+package growth
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// describe finds what changed inside a function.
+func (f *Function) describe(s scale) {
+	before, after := f.sides[Before], f.sides[After]
+	f.Line = f.grownLine(s)
+	const notably = 1.1
+	most := 0.0
+	for _, callee := range slices.Sorted(maps.Keys(after.Calls)) {
+		if more := f.moreCallsOf(callee); more > most && after.Calls[callee] > notably*f.busier()*before.Calls[callee] {
+			most, f.Callee, f.CalleeCalls = more, callee, [2]float64{before.Calls[callee], after.Calls[callee]}
+		}
+	}
+	for _, d := range after.Decisions {
+		if f.isNew(d) {
+			f.Decisions = append(f.Decisions, d)
+		}
+	}
+}
+
+// busier returns how many times as often it is called, and at least 1.
+func (f *Function) busier() float64 {
+	if f.Called[Before] == 0 {
+		return 1
+	}
+	return max(1, f.Called[After]/f.Called[Before])
+}
+
+// key tells a line on both sides. Without the source, only one that has not moved is found.
+func key(text, position string) string { return cmp.Or(text, position) }
+
+func (f *Function) grownLine(s scale) record.SourceLine {
+	type amounts struct{ nanos, instructions [2]float64 }
+	byKey := map[string]*amounts{}
+	for side, own := range f.sides {
+		for _, l := range own.Lines {
+			k := key(l.Text, l.Position)
+			byKey[k] = cmp.Or(byKey[k], &amounts{})
+			byKey[k].nanos[side] += l.Nanos
+			byKey[k].instructions[side] += l.Instructions + record.InstructionsInACall*l.Calls
+		}
+	}
+	grown, most := record.SourceLine{Position: f.sides[After].Position}, 0.0
+	for _, l := range f.sides[After].Lines {
+		a := byKey[key(l.Text, l.Position)]
+		if growth := s.grown(a.nanos, a.instructions[After]-a.instructions[Before]); growth > most {
+			grown, most = l, growth
+		}
+	}
+	return grown
+}
+
+func (f *Function) isNew(d record.Decision) bool {
+	before := f.sides[Before]
+	switch d.Kind {
+	case record.NotInlined:
+		return before.Calls[d.Subject] == 0 && before.Name != ""
+	case record.BoundsCheck:
+		// A line that was only reworded has the checks that it had.
+		const notably = 1.05
+		onLine := func(other record.Decision) bool { return key(other.Text, other.Position) == key(d.Text, d.Position) }
+		anywhere := func(record.Decision) bool { return true }
+		return f.checks(Before, onLine) == 0 && f.checks(After, anywhere) > notably*f.busier()*f.checks(Before, anywhere)
+	}
+	return !slices.ContainsFunc(before.Decisions, func(other record.Decision) bool {
+		return other.Kind == d.Kind && other.Subject == d.Subject
+	})
+}
+
+func (f *Function) checks(side int, wanted func(record.Decision) bool) (times float64) {
+	for _, d := range f.sides[side].Decisions {
+		if d.Kind == record.BoundsCheck && wanted(d) {
+			times += d.Times
+		}
+	}
+	return times
+}

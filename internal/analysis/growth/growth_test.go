@@ -1,0 +1,70 @@
+package growth_test
+
+import (
+	"testing"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+type calls = map[string]float64
+
+// usual is a loop that calls a comparison 100 times.
+func usual() (top, search, less record.Function) {
+	top = record.Function{Name: "top", Nanos: 500, Instructions: 5000, Called: 1, Calls: calls{"search": 10}}
+	search = record.Function{
+		Name: "search", Position: "m.go:9", Nanos: 100, Instructions: 1000, Called: 10, Calls: calls{"less": 100},
+		Lines:     []record.SourceLine{{Position: "m.go:10", Text: "x = a[i]", Nanos: 100, Instructions: 1000}},
+		Decisions: []record.Decision{{Kind: record.BoundsCheck, Position: "m.go:10", Text: "x = a[i]", Times: 100}},
+	}
+	return top, search, record.Function{Name: "less", Nanos: 400, Instructions: 4000, Called: 100}
+}
+
+func between(edit func(top, search, less *record.Function)) *growth.Growth {
+	survey := func(functions ...record.Function) *record.Survey {
+		return &record.Survey{Functions: functions, Samples: 500}
+	}
+	top, search, less := usual()
+	edit(&top, &search, &less)
+	return growth.Between(survey(usual()), survey(top, search, less))
+}
+
+func TestTheFunctionThatChangedIsNamedFirst(t *testing.T) {
+	for want, edit := range map[string]func(top, search, less *record.Function){
+		"less": func(_, _, less *record.Function) { less.Instructions += 400 },
+		"search": func(_, search, less *record.Function) {
+			search.Calls, less.Called, less.Instructions, less.Nanos = calls{"less": 500}, 500, 20000, 2000
+		},
+		"top": func(top, search, less *record.Function) {
+			top.Calls, search.Called, search.Instructions, search.Calls = calls{"search": 20}, 20, 2000, calls{"less": 200}
+			less.Called, less.Instructions, less.Nanos = 200, 8000, 800
+		},
+	} {
+		if g := between(edit); len(g.Functions) != 1 || g.Functions[0].Name != want {
+			t.Errorf("want only %s: got %+v", want, g.Functions)
+		}
+	}
+}
+
+func TestAProfilesNoiseNamesNothing(t *testing.T) {
+	if g := between(func(top, _, less *record.Function) { top.Nanos, less.Nanos = 540, 360 }); len(g.Functions) > 0 || g.Cause != "" {
+		t.Errorf("got %+v", g)
+	}
+}
+
+func TestALineThatOnlyMovedIsNotNew(t *testing.T) {
+	f := between(func(_, search, _ *record.Function) {
+		search.Instructions += 200
+		search.Lines = []record.SourceLine{
+			{Position: "m.go:11", Text: "x = a[i]", Nanos: 100, Instructions: 1000},
+			{Position: "m.go:10", Text: "y = b[i]", Nanos: 20, Instructions: 200},
+		}
+		search.Decisions = []record.Decision{
+			{Kind: record.BoundsCheck, Position: "m.go:11", Text: "x = a[i]", Times: 100},
+			{Kind: record.BoundsCheck, Position: "m.go:10", Text: "y = b[i]", Times: 100},
+		}
+	}).Functions[0]
+	if f.Line.Text != "y = b[i]" || len(f.Decisions) != 1 || f.Decisions[0].Position != "m.go:10" {
+		t.Errorf("got %+v", f)
+	}
+}

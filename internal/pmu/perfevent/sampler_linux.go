@@ -1,0 +1,126 @@
+package perfevent
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const faultPeriod = 67
+
+// Sample calls run, which starts a command and returns once that has ended. It needs no
+// counters and no privileges, since it looks only at user mode. If it is refused, run is not called.
+func Sample(cpus []int, run func() (pid int)) (*Stacks, error) {
+	type result struct {
+		stacks *Stacks
+		err    error
+	}
+	done := make(chan result)
+	go func() {
+		// A child inherits the events of the thread that forks it.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		s := &sampler{processes: map[int]*process{}}
+		defer s.close()
+		if err := s.open(cpus); err != nil {
+			done <- result{nil, refusal(err)}
+			return
+		}
+		done <- result{s.stacksOf(s.drainDuring(run)), nil}
+	}()
+	r := <-done
+	return r.stacks, r.err
+}
+
+func refusal(err error) error {
+	if !errors.Is(err, os.ErrPermission) {
+		return fmt.Errorf("perf_event_open failed: %w", err)
+	}
+	level, _ := os.ReadFile("/proc/sys/kernel/perf_event_paranoid")
+	return fmt.Errorf("perf_event_open was refused. It needs a kernel.perf_event_paranoid of 2 or less (it is %s), "+
+		"and in a container a seccomp profile that allows it", strings.TrimSpace(string(level)))
+}
+
+type sampler struct {
+	fds             []int
+	running, faults []ring
+	processes       map[int]*process
+	lost            int
+}
+
+func (s *sampler) open(cpus []int) error {
+	const reportsMappings = unix.PerfBitMmap | unix.PerfBitComm | unix.PerfBitTask
+	if fd, err := unix.PerfEventOpen(uninherited(), 0, -1, -1, unix.PERF_FLAG_FD_CLOEXEC); err == nil {
+		s.fds = append(s.fds, fd)
+	}
+	for _, cpu := range cpus {
+		// An ordinary user may lock 128 pages for each CPU.
+		running, err := s.openRing(cpu, unix.PERF_COUNT_SW_CPU_CLOCK, uint64(SamplePeriod), reportsMappings, 64)
+		if err != nil {
+			return err
+		}
+		s.running = append(s.running, running)
+		faults, err := s.openRing(cpu, unix.PERF_COUNT_SW_PAGE_FAULTS, faultPeriod, 0, 32)
+		if err != nil {
+			return err
+		}
+		s.faults = append(s.faults, faults)
+	}
+	return nil
+}
+
+func (s *sampler) openRing(cpu int, event, period, bits uint64, pages int) (ring, error) {
+	attr := unix.PerfEventAttr{
+		Type: unix.PERF_TYPE_SOFTWARE, Config: event, Sample: period,
+		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN,
+		Bits: bits | unix.PerfBitDisabled | unix.PerfBitEnableOnExec | unix.PerfBitInherit | unix.PerfBitSampleIDAll |
+			unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv | unix.PerfBitExcludeCallchainKernel,
+	}
+	attr.Size = uint32(unsafe.Sizeof(attr))
+	fd, err := unix.PerfEventOpen(&attr, 0, cpu, -1, unix.PERF_FLAG_FD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	s.fds = append(s.fds, fd)
+	return mapRing(fd, pages)
+}
+
+func (s *sampler) close() {
+	for _, r := range append(s.running, s.faults...) {
+		_ = unix.Munmap(r)
+	}
+	for _, fd := range s.fds {
+		_ = unix.Close(fd)
+	}
+}
+
+func (s *sampler) drainDuring(run func() (pid int)) (pid int) {
+	const pause = 50 * time.Millisecond
+	ended, drained := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(drained)
+		for last := false; !last; {
+			select {
+			case <-ended:
+				last = true
+			case <-time.After(pause):
+			}
+			for _, r := range s.running {
+				s.add(r.take(), false)
+			}
+			for _, r := range s.faults {
+				s.add(r.take(), true)
+			}
+		}
+	}()
+	pid = run()
+	close(ended)
+	<-drained
+	return pid
+}

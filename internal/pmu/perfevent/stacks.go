@@ -1,0 +1,31 @@
+package perfevent
+
+import "time"
+
+// SamplePeriod is no multiple of a timer's tick. An interrupt costs a VM some microseconds.
+const SamplePeriod = 997 * time.Microsecond
+
+// Stacks is what [Sample] found of one command.
+type Stacks struct {
+	// Running is sampled by the clock while a thread is in user mode, and Faulting at page faults.
+	Running, Faulting []Stack
+	// Program is the file that the command's own process ran last, and Replaced says that it began as another.
+	Program  string
+	Replaced bool
+	// Children names the processes that it started.
+	Children []string
+	Lost     int
+}
+
+// Stack is one that was seen Count times. Past its first place, it is only as good as the program's frame pointers.
+type Stack struct {
+	Places  []Place
+	Count   int
+	InChild bool
+}
+
+// Place is an offset in a file. File is "" for code that was made at run time.
+type Place struct {
+	File   string
+	Offset uint64
+}

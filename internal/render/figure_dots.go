@@ -1,0 +1,75 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// dot is a workload or a part of one that belongs on a roofline.
+type dot struct {
+	*placement.Workload
+	// index is that of the whole workload.
+	index int
+}
+
+// dots has a command's functions in its place, since a whole program is seldom one kind of loop.
+func (f figures) dots() (dots []dot) {
+	for i, w := range f.Workloads {
+		own := []*placement.Workload{w}
+		if w.Command != "" {
+			own = slices.DeleteFunc(shownParts(w), func(part *placement.Workload) bool { return part.Counted.IsLoop() })
+		}
+		for _, candidate := range own {
+			if !candidate.IsExplained() && w.Command == "" || candidate.Level != "" {
+				dots = append(dots, dot{candidate, i})
+			}
+		}
+	}
+	return dots
+}
+
+// addWorkloads draws the workloads that this roof applies to.
+func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy) {
+	const mostNamed, mostDrawn = 12, 100
+	var points []chart.Point
+	var names, undrawn []string
+	longest := 0.0
+	for _, w := range f.dots() {
+		if w.DType != dtype || w.Policy != policy {
+			continue
+		}
+		level, intensity, known := w.Point()
+		if !known || w.Level == "" || len(points) == mostDrawn {
+			undrawn = append(undrawn, strconv.Itoa(w.index+1))
+			continue
+		}
+		name, _ := record.SplitProcs(document.Printable(w.Name))
+		names, longest = append(names, name), max(longest, w.Nanos)
+		points = append(points, chart.Point{
+			X: intensity, Y: w.GOPs, Radius: w.Nanos,
+			Color: levelColor(level), Label: strconv.Itoa(w.index + 1),
+		})
+		c.include(intensity/1.6, w.GOPs/1.6)
+		c.include(intensity*1.6, w.GOPs*1.3)
+	}
+	for i, point := range points {
+		point.Radius = 3 + 5*math.Sqrt(point.Radius/longest)
+		if len(points) <= mostNamed {
+			point.Label += " " + names[i]
+		}
+		c.Points = append(c.Points, point)
+	}
+	if len(undrawn) > 0 {
+		figure.Notes = append(figure.Notes, fmt.Sprintf("Not drawn: %s of the table, such as number %s.",
+			wording.Count(len(undrawn), "workload"), undrawn[0]))
+	}
+}

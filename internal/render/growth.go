@@ -1,0 +1,56 @@
+package render
+
+import (
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+// growthBlocks says where each surveyed benchmark's time went.
+func growthBlocks(c *compare.Comparison) (blocks []document.Block) {
+	for _, e := range c.Explained {
+		name := e.Title
+		if len(c.Sides) > 2 {
+			name += " on " + c.Sides[e.Side].Label
+		}
+		t := document.NewTable("Where "+name+" grew", document.Words("function", "line"),
+			document.Numbers("time before", "after", "instructions before", "after"))
+		t.Note = "A function's time includes others' code that it calls. One that only runs more often counts for its caller."
+		for _, f := range e.Functions {
+			t.Add(f.Name, f.Line.Position,
+				orNone(f.Nanos[growth.Before], wording.Duration), orNone(f.Nanos[growth.After], wording.Duration),
+				orNone(f.Instructions[growth.Before], wording.Grouped), orNone(f.Instructions[growth.After], wording.Grouped))
+		}
+		blocks = append(blocks, t, &document.List{Title: "What changed in " + name, Items: wording.Growth(e)})
+	}
+	return blocks
+}
+
+type growthJSON struct {
+	Name      string              `json:"name"`
+	Side      string              `json:"side"`
+	Cause     record.Cause        `json:"cause,omitempty"`
+	Functions []grownFunctionJSON `json:"functions"`
+}
+
+type grownFunctionJSON struct {
+	Name         string            `json:"name"`
+	Position     string            `json:"position"`
+	Nanos        [2]float64        `json:"ns_per_op"`
+	Instructions [2]float64        `json:"instructions_per_op"`
+	Decisions    []record.Decision `json:"new_decisions"`
+}
+
+func publishGrowth(c *compare.Comparison) []growthJSON {
+	all := []growthJSON{}
+	for _, e := range c.Explained {
+		g := growthJSON{e.Title, c.Sides[e.Side].Label, e.Cause, []grownFunctionJSON{}}
+		for _, f := range e.Functions {
+			g.Functions = append(g.Functions, grownFunctionJSON{f.Name, f.Line.Position, f.Nanos, f.Instructions, notNull(f.Decisions)})
+		}
+		all = append(all, g)
+	}
+	return all
+}

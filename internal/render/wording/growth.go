@@ -1,0 +1,70 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// LookAt names the line at which a benchmark grew most.
+func LookAt(e compare.Explained) string {
+	if len(e.Functions) == 0 {
+		return fmt.Sprintf("In %s, no function grew by more than its profile's noise.", e.Title)
+	}
+	f := e.Functions[0]
+	place := f.Name
+	if f.Line.Position != "" {
+		place = f.Line.Position + " in " + f.Name
+	}
+	if f.Line.Text != "" {
+		place += ": " + Quote(f.Line.Text)
+	}
+	return fmt.Sprintf("For %s, look at %s.", e.Title, place)
+}
+
+// Quote marks a piece of the user's source.
+func Quote(text string) string { return "“" + text + "”" }
+
+// Growth words what changed in each function, and the cause that grew.
+func Growth(e compare.Explained) (sentences []string) {
+	for _, f := range e.Functions {
+		var facts []string
+		if f.Callee != "" && f.CalleeCalls[growth.Before] == 0 {
+			facts = append(facts, fmt.Sprintf("%s now calls %s, %s in an iteration.", f.Name, f.Callee, Times(f.CalleeCalls[growth.After])))
+		} else if f.Callee != "" {
+			facts = append(facts, fmt.Sprintf("%s calls %s %s in an iteration, and did %s.", f.Name, f.Callee,
+				Times(f.CalleeCalls[growth.After]), Times(f.CalleeCalls[growth.Before])))
+		}
+		for _, d := range f.Decisions[:min(len(f.Decisions), mostNewDecisions)] {
+			facts = append(facts, newDecision(d))
+		}
+		if len(facts) > 0 {
+			sentences = append(sentences, strings.Join(facts, " "))
+		}
+	}
+	if e.Cause != "" {
+		sentences = append(sentences, fmt.Sprintf("The cause that grew most is %s (%s), from %s to %s.",
+			e.Cause, Basis(e.Cause), Duration(e.CauseNanos[growth.Before]), Duration(e.CauseNanos[growth.After])))
+	}
+	if !e.Counted {
+		sentences = append(sentences, "No instructions were counted, so this rests on the time profiles alone.")
+	}
+	return sentences
+}
+
+const mostNewDecisions = 4
+
+func newDecision(d record.Decision) string {
+	switch d.Kind {
+	case record.Escape:
+		return "A new escape: " + lowerFirst(Decision(d))
+	case record.BoundsCheck:
+		return fmt.Sprintf("A new bounds check at %s runs %s.", d.Position, Times(d.Times))
+	}
+	return "A new call: " + lowerFirst(Decision(d))
+}
+
+func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }

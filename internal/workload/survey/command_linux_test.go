@@ -1,0 +1,167 @@
+package survey
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
+	"github.com/ridgeline-go/ridgeline/report"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// commandOf has one cache and no model of the core, to be quick.
+func commandOf(t *testing.T, args ...string) Command {
+	testenv.Program(t, "valgrind")
+	if runtime.GOARCH != "amd64" {
+		t.Skip("has only been run on x86-64")
+	}
+	if _, err := perfevent.Sample([]int{0}, func() int { return 0 }); err != nil {
+		t.Skip("sampling is refused here:", err)
+	}
+	return Command{Args: args, Count: 2, Output: io.Discard, Settings: Settings{
+		Progress:    func(string) {},
+		MeasureHost: func(context.Context, bool) ([]byte, error) { return nil, errors.New("only the counts are tested") },
+	}}
+}
+
+func compiled(t *testing.T, source string, flags ...string) string {
+	program := filepath.Join(t.TempDir(), "program")
+	if output, err := exec.Command(testenv.Program(t, "gcc"), append(flags, "-O2", "-o", program, source)...).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return program
+}
+
+const stencil = "../../../examples/c/stencil.c"
+
+func surveyOf(t *testing.T, c Command) (Result, *report.Workload, error) {
+	result, err := RunCommand(t.Context(), c)
+	for _, w := range workloads(t, string(result.Text)) {
+		return result, w, err
+	}
+	t.Fatal("no workload:", err)
+	return result, nil, err
+}
+
+func wantNote(t *testing.T, w *report.Workload, pattern string) {
+	t.Helper()
+	if !slices.ContainsFunc(w.Notes, regexp.MustCompile(pattern).MatchString) {
+		t.Errorf("no note matches %q: %q", pattern, w.Notes)
+	}
+}
+
+func TestAProgramInCAgreesWithItsAlgebraInPprofToo(t *testing.T) {
+	const sweeps, ops = 3, 3 * (4*998*998 + 1000*1000)
+	for _, flags := range [][]string{{"-g", "-pie", "-fPIE"}, {"-g", "-no-pie"}} {
+		result, w, err := surveyOf(t, commandOf(t, compiled(t, stencil, flags...), "3"))
+		near(t, "operations", w.Ops, ops, 0.01)
+		i := slices.IndexFunc(w.Parts, func(p *report.Workload) bool { return p.Name == "loop in sweep" })
+		if err != nil || i < 0 || !strings.HasPrefix(w.Parts[i].Position, "stencil.c:1") || *w.Parts[i].TimeShare == 0 {
+			t.Fatalf("%v in %s", err, result.Text)
+		}
+		near(t, "the loop's operations", w.Parts[i].Ops, sweeps*4*998*998, 0.01)
+
+		var saved bytes.Buffer
+		if err := result.WritePprof(&saved); err != nil {
+			t.Fatal(err)
+		}
+		p, err := profile.Parse(&saved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.FilterSamplesByName(regexp.MustCompile(`^main$`), nil, nil, nil)
+		for sampleType, want := range map[string]float64{"operations": ops, "core_bytes": w.Traffic[roofline.L1].Bytes} {
+			column, _ := p.SampleIndexByName(sampleType)
+			var total float64
+			for _, s := range p.Sample {
+				total += float64(s.Value[column])
+			}
+			near(t, sampleType+" beneath main", total, want, 0.01)
+		}
+	}
+}
+
+func TestAProgramThatCallsGonumAgreesWithItsAlgebra(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "gemm")
+	testenv.Go(t, nil, "build", "-o", program, "./internal/workload/survey/testdata/gemm")
+	_, w, err := surveyOf(t, commandOf(t, program))
+	// For each row of a block of 64, gonum also scales an element of a and compares it with 0.
+	if near(t, "operations", w.Ops, 2*256*256*256*(1+1.0/64), 0.01); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestEachRunGetsTheSameInputAndOnlyTheFirstIsHeard(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	c := commandOf(t, "tee", "-a", log)
+	var heard strings.Builder
+	read, write, _ := os.Pipe()
+	write.WriteString("once\n")
+	write.Close()
+	c.Stdin, c.Output = read, &heard
+	result, _, err := surveyOf(t, c)
+	logged := string(testenv.Read(t, log))
+	if runs := strings.Count(logged, "once\n"); err != nil || runs < 3 || len(logged) != 5*runs || heard.String() != "once\n" {
+		t.Errorf("%v: logged %q, and heard %q", err, logged, &heard)
+	}
+	if bytes.Contains(result.Text, []byte("once\n")) {
+		t.Error("its output is in the survey's")
+	}
+}
+
+func TestWhatCannotBeSeenIsNamed(t *testing.T) {
+	stripped := compiled(t, stencil, "-s")
+	t.Run("stripped code", func(t *testing.T) {
+		_, w, _ := surveyOf(t, commandOf(t, stripped, "2"))
+		wantNote(t, w, "stripped of its symbols")
+		near(t, "operations", w.Ops, 2*(4*998*998+1000*1000), 0.01)
+	})
+	t.Run("a failing exit", func(t *testing.T) {
+		result, w, err := surveyOf(t, commandOf(t, "false"))
+		if wantNote(t, w, "exit status 1"); err == nil || !bytes.Contains(result.Text, []byte("\nFAIL\n")) {
+			t.Errorf("got %v", err)
+		}
+	})
+	t.Run("children", func(t *testing.T) {
+		_, w, _ := surveyOf(t, commandOf(t, "sh", "-c", stripped+" 5; true"))
+		wantNote(t, w, `children \(program\)`)
+	})
+	t.Run("an exec", func(t *testing.T) {
+		_, w, _ := surveyOf(t, commandOf(t, "env", stripped, "5"))
+		wantNote(t, w, "turns into .*program")
+	})
+	t.Run("a JIT", func(t *testing.T) {
+		_, w, _ := surveyOf(t, commandOf(t, compiled(t, "testdata/jit.c")))
+		wantNote(t, w, "made at run time")
+	})
+	t.Run("refused sampling", func(t *testing.T) {
+		c := commandOf(t, stripped, "1")
+		c.sample = func([]int, func() int) (*perfevent.Stacks, error) { return nil, errors.New("not here") }
+		_, w, err := surveyOf(t, c)
+		if wantNote(t, w, "could not be sampled.*not here"); err != nil || w.Ops == 0 || len(w.Causes) > 0 {
+			t.Errorf("%v: %+v", err, w)
+		}
+	})
+	t.Run("the time limit", func(t *testing.T) {
+		c := commandOf(t, stripped, "1000000")
+		c.MaxTime = time.Second
+		_, w, _ := surveyOf(t, c)
+		if wantNote(t, w, "cut after"); w.GOPs != 0 || w.Instructions != nil {
+			t.Errorf("a part of its counts stands for the whole: %+v", w)
+		}
+	})
+}

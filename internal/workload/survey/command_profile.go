@@ -1,0 +1,187 @@
+package survey
+
+import (
+	"cmp"
+	"debug/buildinfo"
+	"maps"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
+)
+
+// The functions that stand for time in which the program's code does not run.
+const (
+	inKernel = "[kernel]"
+	inFault  = "[page fault]"
+	blocked  = "[blocked]"
+)
+
+// madeAtRunTime stands for the file of a JIT's code.
+const madeAtRunTime = "memory without a file"
+
+var (
+	systemFolders = regexp.MustCompile(`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`)
+	rustLibrary   = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown)::|^_start$`)
+	goPlumbing    = regexp.MustCompile(`^(?:runtime|internal/|syscall\.|sync[./]|os\.|[^.]*$)`)
+)
+
+// ownerOf takes for the user's code a Go program's main module, and any other code but the system's libraries and headers.
+func ownerOf(table *symbols.Table, program string) func(string, causes.Frame) bool {
+	var module string
+	if info, err := buildinfo.ReadFile(program); err == nil {
+		module = info.Main.Path
+	}
+	return func(object string, frame causes.Frame) bool {
+		switch name := frame.Function; {
+		case strings.HasPrefix(name, symbols.Unnamed), !filepath.IsAbs(object):
+			return false
+		case !table.IsGo(object):
+			return (object == program || !systemFolders.MatchString(object)) &&
+				!systemFolders.MatchString(frame.File) && !rustLibrary.MatchString(name)
+		case module == "" || module == "cmd": // one of Go's own, whose code is the standard library
+			return !goPlumbing.MatchString(name)
+		default:
+			name = strings.ReplaceAll(name, "%2e", ".")
+			return strings.HasPrefix(name, "main.") || strings.HasPrefix(name, module+".") || strings.HasPrefix(name, module+"/")
+		}
+	}
+}
+
+func (p *program) pseudo(function string, callers causes.Stack) causes.Stack {
+	return append(causes.Stack{p.locateLines(symbols.Site{Object: function}, []causes.Frame{{Function: function}})}, callers...)
+}
+
+// profile adds up the native runs. It also notes the code that could not be seen into.
+func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
+	var faults, waits, preemptions int64
+	for _, exit := range c.exits {
+		ownFaults, ownWaits, ownPreemptions := exit.Usage()
+		faults, waits, preemptions = faults+ownFaults, waits+ownWaits, preemptions+ownPreemptions
+		in.Wall, in.Kernel = in.Wall+float64(exit.Elapsed), in.Kernel+float64(exit.SystemTime())
+		in.CPU += float64(exit.UserTime() + exit.SystemTime())
+	}
+	graph := newCallGraph(e.program)
+	var faulting []causes.Sample
+	var inChildren float64
+	for _, run := range c.stacks {
+		for _, s := range run.Running {
+			if in.Samples = append(in.Samples, graph.samplesOf(s)...); s.InChild {
+				inChildren += float64(s.Count)
+			}
+		}
+		for _, s := range run.Faulting {
+			faulting = append(faulting, graph.samplesOf(s)...)
+		}
+	}
+	c.noteUnseen(e, in.Samples, inChildren)
+	// The kernel parts a process's time by its ticks, of which a short run has too few.
+	in.Kernel = min(in.Kernel, max(0, in.CPU-countOf(in.Samples, nil)*float64(perfevent.SamplePeriod)))
+	in.Samples = append(in.Samples, graph.kernelSamples(&in, faulting, float64(faults), float64(len(c.exits)))...)
+	in.Threads = c.threads(in.Samples)
+	// A program that mostly had its core taken away was not waiting: other processes were running.
+	const noise = 0.1
+	if idle := 1 - in.CPU/in.Wall/float64(in.Threads); idle > noise && waits > preemptions {
+		wait := causes.Sample{Stack: e.pseudo(blocked, nil), Count: 1, Cause: record.System}
+		if in.Threads > 1 {
+			wait.Cause = record.Contention
+		}
+		in.Idle, in.Waits = idle, []causes.Sample{wait}
+	}
+	return in
+}
+
+func countOf(samples []causes.Sample, wanted func(causes.Stack) bool) (count float64) {
+	for _, s := range samples {
+		if wanted == nil || wanted(s.Stack) {
+			count += s.Count
+		}
+	}
+	return count
+}
+
+// threads goes by the cores that were busy, but for those of Go's collector.
+func (c *commandRuns) threads(samples []causes.Sample) int {
+	var cpu, wall float64
+	for _, exit := range c.exits {
+		cpu, wall = cpu+float64(exit.UserTime()+exit.SystemTime()), wall+float64(exit.Elapsed)
+	}
+	background := countOf(samples, causes.Stack.IsBackground) / max(1, countOf(samples, nil))
+	const overlap = 0.25
+	return max(1, int(math.Ceil(cpu*(1-background)/wall-overlap)))
+}
+
+// kernelSamples stands for the time that sampling in user mode cannot see. How much there is was measured.
+// Where it goes is a guess: that a page fault and a system call cost the same.
+func (g *callGraph) kernelSamples(in *causes.Profile, faulting []causes.Sample, faults, runs float64) (samples []causes.Sample) {
+	faultsInARun := faults / runs
+	add := func(function string, callers causes.Stack, times float64) {
+		samples = append(samples, causes.Sample{Stack: g.pseudo(function, callers), Count: times})
+		// What the allocator or a lock has the kernel do is theirs.
+		if !callers.HasMeasuredCause() {
+			samples[len(samples)-1].Cause = record.System
+		}
+		samples[len(samples)-1].Fault = function == inFault
+	}
+	sampledFaults := countOf(faulting, nil)
+	for _, s := range faulting {
+		add(inFault, s.Stack, faultsInARun*s.Count/sampledFaults)
+	}
+	const draws = 8
+	for _, counted := range g.code {
+		for i := 0; i < draws && counted.Control == pipeline.SystemCall && counted.Executed > 0; i++ {
+			add(inKernel, g.extend(causes.Stack{counted.At}), counted.Executed/draws)
+		}
+	}
+	if len(g.code) == 0 || len(samples) == 0 { // the calls were not counted, so they get what the faults leave
+		const faultNanos = 2000
+		add(inKernel, nil, max(1, in.Kernel/runs/faultNanos-faultsInARun))
+	}
+	user := max(in.CPU-in.Kernel, 1)
+	scale := max(1, countOf(in.Samples, nil)) * in.Kernel / user / countOf(samples, nil)
+	for i := range samples {
+		samples[i].Count *= scale
+	}
+	return samples
+}
+
+// noteUnseen names the code without symbols, that without a file, and that of other processes.
+func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildren float64) {
+	const worthNaming, spoilsTheRoof = 0.02, 0.1
+	all, unnamed := max(1, countOf(samples, nil)), map[string]float64{}
+	for _, s := range samples {
+		if strings.HasPrefix(s.Stack[0].Function(), symbols.Unnamed) && !s.Stack.HasMeasuredCause() {
+			unnamed[s.Stack[0].Object] += s.Count / all
+		}
+	}
+	for _, object := range slices.Sorted(maps.Keys(unnamed)) {
+		switch share := unnamed[object]; {
+		case share < worthNaming:
+		case object == madeAtRunTime:
+			e.notef("%.0f%% of its time in user mode is in code that was made at run time, as by a JIT, and has no names.", 100*share)
+		default:
+			e.notef("%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, and so is not told apart by function.",
+				100*share, object)
+		}
+	}
+	isOwn := func(s causes.Stack) bool { return s.Blame().Own }
+	if countOf(samples, func(s causes.Stack) bool { return isOwn(s) && s.Blame().File == "" }) > countOf(samples, isOwn)/2 {
+		e.notef("It has no lines. Build it with -g, or in Rust with debug = true.")
+	}
+	run := cmp.Or(append(slices.Clone(c.stacks), &perfevent.Stacks{})...)
+	if len(run.Children) > 0 {
+		e.OtherPath = inChildren > spoilsTheRoof*all
+		e.notef("Its children (%.200s) have %.0f%% of the time in user mode. They were sampled, but not followed by the counts.",
+			strings.Join(run.Children, ", "), 100*inChildren/all)
+	}
+	if run.Lost > 0 {
+		e.notef("The kernel dropped %d samples of its first run, which came faster than they were read.", run.Lost)
+	}
+}
