@@ -28,13 +28,13 @@ func stack(functions ...string) (s causes.Stack) {
 	return s
 }
 
-func profiled(wall, cpu float64, samples ...causes.Sample) *causes.Input {
-	return &causes.Input{Profile: causes.Profile{Samples: samples, Threads: 1, Wall: wall, CPU: cpu}, Nanos: 1000, Cycles: 2000}
+func profiled(cpu float64, samples ...causes.Sample) *causes.Input {
+	return &causes.Input{Profile: causes.Profile{Samples: samples, Threads: 1, Wall: second, CPU: cpu}, Nanos: 1000, Cycles: 2000}
 }
 
 // loop is a workload of one loop that was measured at that many cycles a trip.
 func loop(cycles float64, body ...pipeline.Instruction) *causes.Input {
-	in := profiled(second, second)
+	in := profiled(second)
 	for i, counted := range pt.Loop(body...) {
 		at := &causes.Location{Instruction: i, Loop: 1, Frames: []causes.Frame{{Function: "m.f", File: "m.go", Line: 10 + i, Own: true}}}
 		in.Code = append(in.Code, causes.Instruction{Instruction: counted, At: at})
@@ -56,7 +56,7 @@ func find(in *causes.Input, cause record.Cause) record.Finding {
 func near(got, want float64) bool { return math.Abs(got-want) <= 0.03*max(1, want) }
 
 func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
-	in := profiled(second, 1.25*second,
+	in := profiled(1.25*second,
 		causes.Sample{Stack: stack("m.work"), Count: 50},
 		causes.Sample{Stack: stack("runtime.futex", "runtime.mallocgc", "runtime.newobject", "m.make", "m.work"), Count: 50},
 		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 25})
@@ -79,7 +79,7 @@ func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
 		},
 	} {
 		for _, s := range stacks {
-			if f := find(profiled(second, second, causes.Sample{Stack: s, Count: 100}), want); f.Share != 1 {
+			if f := find(profiled(second, causes.Sample{Stack: s, Count: 100}), want); f.Share != 1 {
 				t.Errorf("%s is not %s", s[0].Function(), want)
 			}
 		}
@@ -87,7 +87,7 @@ func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
 }
 
 func TestTimeOffTheCoreCountsOnlyWhereAThreadWaited(t *testing.T) {
-	in := profiled(second, second/4, causes.Sample{Stack: stack("m.work"), Count: 100})
+	in := profiled(second/4, causes.Sample{Stack: stack("m.work"), Count: 100})
 	if f := find(in, record.Contention); f.Share != 0 {
 		t.Errorf("another process's time became %+v", f)
 	}

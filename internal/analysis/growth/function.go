@@ -20,7 +20,10 @@ func (f *Function) describe(s scale) {
 		}
 	}
 	for _, d := range after.Decisions {
-		if f.isNew(d) {
+		isListed := slices.ContainsFunc(f.Decisions, func(other record.Decision) bool {
+			return d.Kind == record.NotInlined && other.Subject == d.Subject
+		})
+		if f.isNew(d) && !isListed {
 			f.Decisions = append(f.Decisions, d)
 		}
 	}
@@ -71,7 +74,8 @@ func (f *Function) isNew(d record.Decision) bool {
 		return f.checks(Before, onLine) == 0 && f.checks(After, anywhere) > notably*f.busier()*f.checks(Before, anywhere)
 	}
 	return !slices.ContainsFunc(before.Decisions, func(other record.Decision) bool {
-		return other.Kind == d.Kind && other.Subject == d.Subject
+		// The same expression on another line is new only if there are new calls for it.
+		return other.Kind == d.Kind && other.Subject == d.Subject && (other.Text == d.Text || f.Callee == "")
 	})
 }
 

@@ -14,7 +14,10 @@ import (
 )
 
 // Before and After index the pairs in this package.
-const Before, After = 0, 1
+const (
+	Before = iota
+	After
+)
 
 // Growth is what changed between the surveys.
 type Growth struct {
@@ -62,6 +65,7 @@ func Between(before, after *record.Survey) *Growth {
 	s, totals := scaleOf(surveys, all)
 	for _, f := range all {
 		f.blame = s.grown(f.Nanos, f.Instructions[After]-f.Instructions[Before]+f.newForeignCalls(byName))
+		f.blame = max(f.blame, f.grownInOthers(s))
 	}
 	passToCallers(all, byName)
 	slices.SortStableFunc(all, func(a, b *Function) int { return cmp.Compare(b.blame, a.blame) })
@@ -132,6 +136,19 @@ func (s scale) beyondNoise(nanos [2]float64) float64 {
 
 func (s scale) grown(nanos [2]float64, newInstructions float64) float64 {
 	return max(0, s.beyondNoise(nanos), newInstructions*s.perInstruction)
+}
+
+// grownInOthers is for the time in others' code alone. That is less, so its noise hides less of a new copy, say.
+func (f *Function) grownInOthers(s scale) float64 {
+	var nanos [2]float64
+	for side, own := range f.sides {
+		for _, l := range own.Lines {
+			if l.Within != "" {
+				nanos[side] += l.Nanos
+			}
+		}
+	}
+	return s.beyondNoise(nanos)
 }
 
 // newForeignCalls returns about the instructions that its further calls of others' code take.
@@ -223,7 +240,11 @@ func (g *Growth) findCause(all []*Function, s scale) {
 	}
 	most := 0.0
 	for _, cause := range record.Causes() {
-		if grown := s.beyondNoise(times[cause]); grown > most && cause != record.Unexplained {
+		grown := s.beyondNoise(times[cause])
+		if !cause.IsMeasured() { // an estimate also moves with the host
+			grown /= 3
+		}
+		if grown > most && cause != record.Unexplained {
 			most, g.Cause, g.CauseNanos = grown, cause, times[cause]
 		}
 	}

@@ -35,6 +35,18 @@ func TestTheFunctionThatChangedIsNamedFirst(t *testing.T) {
 		"search": func(_, search, less *record.Function) {
 			search.Calls, less.Called, less.Instructions, less.Nanos = calls{"less": 500}, 500, 20000, 2000
 		},
+		"top": func(top, _, _ *record.Function) {
+			top.Nanos, top.Lines = 540, []record.SourceLine{{Position: "m.go:3", Nanos: 40, Within: "runtime.memmove"}}
+		},
+	} {
+		if g := between(edit); len(g.Functions) != 1 || g.Functions[0].Name != want {
+			t.Errorf("want only %s: got %+v", want, g.Functions)
+		}
+	}
+}
+
+func TestMoreCallsArePassedUpToWhereTheyBegin(t *testing.T) {
+	for want, edit := range map[string]func(top, search, less *record.Function){
 		"top": func(top, search, less *record.Function) {
 			top.Calls, search.Called, search.Instructions, search.Calls = calls{"search": 20}, 20, 2000, calls{"less": 200}
 			less.Called, less.Instructions, less.Nanos = 200, 8000, 800

@@ -32,7 +32,7 @@ type realBenchmark struct{ pkg, name string }
 
 func realBenchmarks() []realBenchmark {
 	return []realBenchmark{
-		{"sort", "SortInt1K"}, {"sort", "SortString1K"}, {"slices", "SortFuncStruct/Size2048"},
+		{"sort", "SortInt1K"}, {"sort", "SortString1K"}, {"slices", "SortFuncStruct/Size1024"},
 		{"strings", "Fields/Mixed/65536"}, {"strings", "SplitSingleByteSeparator"}, {"strings", "GenericMatch1"},
 		{"strconv", "Quote"}, {"regexp", "MatchClass"}, {"regexp", "Compile/Hard"},
 		{"encoding/json", "CodeUnmarshal"}, {"encoding/json", "UnmarshalMap"},
@@ -53,7 +53,7 @@ func judgeRealCode(ctx context.Context, cases string) error {
 		return err
 	}
 	defer scratch.Close()
-	for _, args := range []string{"go mod init real", "go get -t " + gonum + "/blas/gonum@v0.17.0 " + gonum + "/floats " + xxhash + "@v2.3.0"} {
+	for _, args := range []string{"go mod init real", "go get -t " + gonum + "/blas/gonum@v0.17.0 " + gonum + "/floats@v0.17.0 " + xxhash + "@v2.3.0"} {
 		if _, err := scratch.Output(ctx, process.Command{Dir: scratch.Dir, Args: strings.Fields(args)}); err != nil {
 			return err
 		}
@@ -66,7 +66,8 @@ func judgeRealCode(ctx context.Context, cases string) error {
 		}
 		w, took, err := b.survey(ctx, scratch.Dir)
 		if err != nil {
-			return fmt.Errorf("%s: %w", b.name, err)
+			fmt.Printf("| %s | failed: %.200q |\n", b.name, err)
+			continue
 		}
 		theirs, err := b.allocationByPprof(ctx, scratch)
 		if err != nil {
@@ -118,7 +119,7 @@ func (b realBenchmark) allocationByPprof(ctx context.Context, scratch *process.S
 	focus := regexp.MustCompile(`mallocgc|gcBgMarkWorker|bgsweep|bgscavenge|gcWriteBarrier|wbBufFlush|bulkBarrier|gcStart|gcMark`)
 	path := filepath.Join(scratch.Dir, "cpu.pprof")
 	_, err := scratch.Output(ctx, process.Command{Dir: scratch.Dir, Args: []string{
-		"go", "test", "-vet=off", "-run=^$", "-bench=" + gotest.Only(b.name), "-benchtime=4s", "-cpuprofile=" + path, b.pkg,
+		"go", "test", "-vet=off", "-run=^$", "-bench=" + gotest.Only(b.name), "-benchtime=2s", "-cpuprofile=" + path, b.pkg,
 	}})
 	if err != nil {
 		return 0, err

@@ -45,12 +45,12 @@ func regressions() []regression {
 			"func isIdentChar(", "{", "{\nif c == 0 { defer println() }", "", `isIdentChar|parseBuild|parsePrerelease`,
 		},
 		{
-			"a bounds check", numbers, "floats/floats.go", "MulToMed$",
-			"func MulTo(", "len(s) != len(t)", "len(t) == 0", "", `MulTo`,
+			"a bounds check", numbers, "floats/floats.go", "MinMed$",
+			"func MinIdx(", "for i, v := range s {", "for i := range cap(s) {\nv := s[i]", "", `floats.(benchmark)?Min`,
 		},
 		{
-			"a bounds check", image, "vector/raster_fixed.go", "FixedAccumulateOpSrc64$",
-			"func fixedAccumulateOpSrc(", "if len(dst) < len(src)", "if len(dst) == 0", "", `fixedAccumulateOpSrc|benchAcc`,
+			"a copy", "golang.org/x/mod@v0.43.0", "semver/semver.go", "^BenchmarkCompare$",
+			"func parse(", "{", "{\nv = string(append(copied[:0], v...))", "var copied [64]byte", `semver.parse$`,
 		},
 		{
 			"a worse algorithm", "github.com/rivo/uniseg@v0.4.7", "properties.go", "GraphemesFunctionString$",

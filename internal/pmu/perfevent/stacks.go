@@ -3,7 +3,7 @@ package perfevent
 import "time"
 
 // SamplePeriod is no multiple of a timer's tick. An interrupt costs a VM some microseconds.
-const SamplePeriod = 997 * time.Microsecond
+const SamplePeriod = 1499 * time.Microsecond
 
 // Stacks is what [Sample] found of one command.
 type Stacks struct {

@@ -68,7 +68,7 @@ func (r *Replay) feed(to io.Writer) error {
 	buffer := make([]byte, 64<<10)
 	for offset := int64(0); offset <= mostReplayed; {
 		n, err := r.readAt(buffer, offset)
-		if n == 0 && err != io.EOF {
+		if n == 0 && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if _, closed := to.Write(buffer[:n]); n == 0 || closed != nil {

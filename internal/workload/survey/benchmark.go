@@ -46,7 +46,7 @@ func (s *Surveyor) Open(ctx context.Context, subject *sampler.Subject) (t *Targe
 		return nil, err
 	}
 	t.askCompiler(ctx, subject.ImportPath)
-	if t.uncounted != nil {
+	if canCount := t.uncounted == nil; !canCount {
 		return t, nil
 	}
 	twin, _, err := subject.Build(ctx, "described", "-w=0 -compressdwarf=false")

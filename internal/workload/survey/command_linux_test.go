@@ -110,7 +110,7 @@ func TestEachRunGetsTheSameInputAndOnlyTheFirstIsHeard(t *testing.T) {
 	c := commandOf(t, "tee", "-a", log)
 	var heard strings.Builder
 	read, write, _ := os.Pipe()
-	write.WriteString("once\n")
+	_, _ = write.WriteString("once\n")
 	write.Close()
 	c.Stdin, c.Output = read, &heard
 	result, _, err := surveyOf(t, c)

@@ -191,7 +191,7 @@ func (s *Surveyor) open(ctx context.Context, options Options) (subjects []*sampl
 
 func (s *Surveyor) surveyAll(ctx context.Context, subject *sampler.Subject) (reports []*Report, err error) {
 	if len(subject.Benchmarks) == 0 || ctx.Err() != nil {
-		return nil, nil
+		return nil, ctx.Err()
 	}
 	target, err := s.Open(ctx, subject)
 	if err == nil {

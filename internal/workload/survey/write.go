@@ -100,7 +100,7 @@ func (r *Report) write(text *bytes.Buffer) error {
 	if r.whyPlain != "" {
 		errs = append(errs, record.Line{Plain: &record.Plain{Benchmark: r.Benchmark, Reason: r.whyPlain}}.Write(text))
 	}
-	for _, line := range r.Survey.Split() {
+	for _, line := range r.Split() {
 		errs = append(errs, line.Write(text))
 	}
 	end := "PASS"
