@@ -39,7 +39,7 @@ func compareCommand() *cobra.Command {
   ridgeline compare --rank 'RAM/policy=physical/mode=read' fleet/*.txt
   ridgeline compare --trend -o trend.html history/*.txt`,
 	}
-	out := addOutputFlags(cmd)
+	out, detail := addOutputFlags(cmd), addDetailFlags(cmd)
 	var f compareFlags
 	flags := cmd.Flags()
 	flags.BoolVar(&f.gate, "gate", false, "exit 1 on a regression, and 2 if that cannot be known")
@@ -54,13 +54,18 @@ func compareCommand() *cobra.Command {
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.BoolVar(&f.trend, "trend", false, "take the files as a history, and find its steps and drifts")
 	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
-	flags.StringVar(&f.git.Bench, "bench", ".", "with --git, the benchmarks that match `RE`")
+	flags.StringVar(&f.git.Bench, "bench", ".", "only the benchmarks that match `RE`, as for go test -bench")
 	flags.IntVar(&f.git.Count, "count", gitbench.DefaultCount, "with --git, take `N` rounds before the rechecks")
 	flags.DurationVar(&f.git.SampleTime, "benchtime", gitbench.DefaultSampleTime,
 		"with --git, make each sample about `D` long")
 	flags.DurationVar(&f.git.MaxTime, "max-time", gitbench.DefaultMaxTime, "with --git, finish within `D`")
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
-	flags.StringVar(&f.save, "save", "", "with --git, save the texts and profiles in `DIR` (default a new temporary folder)")
+	flags.StringVar(
+		&f.save,
+		"save",
+		"",
+		"with --git, save the texts and profiles in `DIR` (default a new temporary folder)",
+	)
 	for _, other := range []string{"gate", "require-all", "rank", "git", "unit"} {
 		cmd.MarkFlagsMutuallyExclusive("trend", other)
 	}
@@ -78,11 +83,11 @@ func compareCommand() *cobra.Command {
 			return err
 		}
 		if f.trend {
-			sides, err := readSides(cmd, args, 1)
+			sides, err := f.readSides(cmd, args, 1)
 			if err != nil {
 				return err
 			}
-			return out.Write(cmd.OutOrStdout(), render.Trend(trend.New(sides, f.git.Thresholds)))
+			return detail.write(cmd, out, render.Trend(trend.New(sides, f.git.Thresholds)))
 		}
 		c, err := f.compare(cmd, args)
 		if err == nil && f.rank != "" {
@@ -94,7 +99,7 @@ func compareCommand() *cobra.Command {
 		if f.gate {
 			c.RunGate(f.gateOptions)
 		}
-		if err := errors.Join(out.Write(cmd.OutOrStdout(), render.Comparison(c)), f.failures); err != nil || !f.gate {
+		if err := errors.Join(detail.write(cmd, out, render.Comparison(c)), f.failures); err != nil || !f.gate {
 			return err
 		}
 		return gateStatus(cmd, c, !out.IsPlain())
@@ -123,7 +128,7 @@ func (f *compareFlags) check(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	for _, name := range []string{"bench", "count", "benchtime", "max-time", "tags", "save"} {
+	for _, name := range []string{"count", "benchtime", "max-time", "tags", "save"} {
 		if cmd.Flags().Changed(name) && !cmd.Flags().Changed("git") {
 			return fmt.Errorf("--%s goes with --git", name)
 		}
@@ -135,7 +140,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comp
 	if cmd.Flags().Changed("git") {
 		return f.measureCommits(cmd, args)
 	}
-	sides, err := readSides(cmd, args, 2)
+	sides, err := f.readSides(cmd, args, 2)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +148,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comp
 }
 
 // readSides takes a single run for a trend, since every history starts as one.
-func readSides(cmd *cobra.Command, args []string, least int) (sides []*compare.Side, err error) {
+func (f *compareFlags) readSides(cmd *cobra.Command, args []string, least int) (sides []*compare.Side, err error) {
 	groups := input.ByLabel(args)
 	if len(groups) < least {
 		return nil, errors.New("name at least two files with different labels, or use --git BASE")
@@ -155,7 +160,10 @@ func readSides(cmd *cobra.Command, args []string, least int) (sides []*compare.S
 		}
 		sides = append(sides, &compare.Side{Label: group.Label, Result: result})
 	}
-	return sides, nil
+	if cmd.Flags().Changed("bench") {
+		err = compare.Filter(sides, f.git.Bench)
+	}
+	return sides, err
 }
 
 func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*compare.Comparison, error) {
@@ -195,7 +203,11 @@ func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err erro
 	files := output.CommitFiles(result.All, result.Rechecks)
 	for which, side := range []string{"base", "head"} {
 		if surveyed := result.Surveys[which]; surveyed.Text != nil {
-			files = append(files, output.Text(side+"-survey.txt", surveyed.Text), output.File{Name: side + ".pprof", Write: surveyed.WritePprof})
+			files = append(
+				files,
+				output.Text(side+"-survey.txt", surveyed.Text),
+				output.File{Name: side + ".pprof", Write: surveyed.WritePprof},
+			)
 		}
 	}
 	saved, err := output.Save(dir, files)

@@ -24,11 +24,13 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "ridgeline",
 		Short:         "Measure what this processor delivers, and how close your code comes",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(runCommand(), reportCommand(), topologyCommand(), benchCommand(), compareCommand(),
 		surveyCommand(), entitleCommand(), statCommand(), versionCommand())
+	root.SetVersionTemplate("ridgeline {{.Version}}\n")
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -23,7 +23,7 @@ func reportCommand() *cobra.Command {
   ridgeline report --work 'Dot=dtype=float32,ops-per-byte=0.25,link=RAM' host.txt mine.txt
   go test -bench=. -count=12 | ridgeline report -`,
 	}
-	out := addOutputFlags(cmd)
+	out, detail := addOutputFlags(cmd), addDetailFlags(cmd)
 	charts := cmd.Flags().String("charts", "", "also write each figure into `DIR`, as SVG and PNG")
 	work := cmd.Flags().StringArray("work", nil, "supply missing facts as `RE=KEY=VALUE,…`, "+
 		"with keys "+workrule.Keys+"; repeatable")
@@ -51,7 +51,7 @@ func reportCommand() *cobra.Command {
 		if err := output.Charts(*charts, doc); err != nil {
 			return err
 		}
-		return out.Write(cmd.OutOrStdout(), doc)
+		return detail.write(cmd, out, doc)
 	}
 	return cmd
 }

@@ -21,10 +21,11 @@ import (
 func runCommand() *cobra.Command {
 	var options measure.Options
 	var dir string
+	var shown *detail
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Measure this host",
-		Long:  "Measure this host, print the tables, and write bench.txt, profile.json and report.html.\nCtrl-C keeps the samples so far.",
+		Long:  "Measure this host, print what it delivers, and write bench.txt, profile.json and report.html.\nCtrl-C keeps the samples so far.",
 		Example: `  ridgeline run
   ridgeline run --quick -o host
   ridgeline run --bench 'Memory//policy=single' --cache L3=8MiB`,
@@ -33,9 +34,10 @@ func runCommand() *cobra.Command {
 			if err := options.RefuseZeros(cmd.Flags().Changed("count"), cmd.Flags().Changed("benchtime")); err != nil {
 				return err
 			}
-			return measureHost(cmd, options, dir)
+			return measureHost(cmd, options, dir, shown)
 		},
 	}
+	shown = addDetailFlags(cmd)
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
 	options.AddFlags(shared, "")
 	flags := cmd.Flags()
@@ -49,7 +51,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func measureHost(cmd *cobra.Command, options measure.Options, dir string) error {
+func measureHost(cmd *cobra.Command, options measure.Options, dir string, shown *detail) error {
 	ctx, stop := interrupt.Context(cmd.Context())
 	defer stop()
 	plan, err := measure.PlanHere(ctx, options)
@@ -81,7 +83,7 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string) error 
 	}
 	// The files come first: the terminal may be gone.
 	saved, err := output.Save(dir, output.RunFiles(text.Bytes(), doc))
-	printErr := doc.WriteText(cmd.OutOrStdout())
+	printErr := shown.screen(cmd.OutOrStdout()).Write(doc, cmd.OutOrStdout())
 	if err == nil {
 		say(cmd.ErrOrStderr(), saved)
 	}

@@ -27,6 +27,7 @@ type surveyFlags struct {
 	command     survey.Command
 	caches      map[roofline.Level]int64
 	text, pprof string // paths
+	detail      *detail
 }
 
 func surveyCommand() *cobra.Command {
@@ -42,13 +43,19 @@ func surveyCommand() *cobra.Command {
   ridgeline survey --pprof gofmt.pprof -- gofmt -l .`,
 		RunE: f.run,
 	}
+	f.detail = addDetailFlags(cmd)
 	shared, flags := flag.NewFlagSet("", flag.ContinueOnError), cmd.Flags()
 	measure.AddCacheFlag(shared, "", &f.caches)
 	flags.AddGoFlagSet(shared)
 	flags.StringVar(&f.benchmarks.Bench, "bench", ".", "survey the benchmarks that match `RE`")
 	flags.StringVar(&f.benchmarks.Tags, "tags", "", "build with these `tags`")
 	flags.IntVar(&f.command.Count, "count", 0, "run a command `N` times natively (default until it is profiled)")
-	flags.DurationVar(&f.command.MaxTime, "max-time", survey.DefaultMaxTime, "cut a command's native runs after `D`, and its counted ones after as long")
+	flags.DurationVar(
+		&f.command.MaxTime,
+		"max-time",
+		survey.DefaultMaxTime,
+		"cut a command's native runs after `D`, and its counted ones after as long",
+	)
 	flags.StringVarP(&f.text, "output", "o", "", "write the benchmark text to `FILE`")
 	flags.StringVar(&f.pprof, "pprof", "", "also write a profile for go tool pprof to `FILE`")
 	return cmd
@@ -99,7 +106,7 @@ func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
 	if f.pprof != "" {
 		err = errors.Join(err, output.WriteTo(cmd.OutOrStdout(), f.pprof, result.WritePprof))
 	}
-	return errors.Join(err, writeSurvey(cmd, f.text, result.Text))
+	return errors.Join(err, f.writeSurvey(cmd, f.text, result.Text))
 }
 
 func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []string) (survey.Result, error) {
@@ -119,7 +126,7 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 }
 
 // writeSurvey keeps the verdict out of a pipe that takes the text, and the text off a terminal.
-func writeSurvey(cmd *cobra.Command, path string, text []byte) error {
+func (f *surveyFlags) writeSurvey(cmd *cobra.Command, path string, text []byte) error {
 	verdict := cmd.OutOrStdout()
 	var saving error
 	if path != "" || !isTerminal(verdict) {
@@ -133,7 +140,7 @@ func writeSurvey(cmd *cobra.Command, path string, text []byte) error {
 	}
 	result, err := analysis.OfText(bytes.NewReader(text))
 	if err == nil {
-		err = render.Survey(result).WriteText(verdict)
+		err = f.detail.screen(verdict).Write(render.Survey(result), verdict)
 	}
 	return errors.Join(saving, err)
 }

@@ -18,13 +18,17 @@ func versionCommand() *cobra.Command {
 		Example: "  ridgeline version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			version := "(devel)"
-			if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-				version = info.Main.Version
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "ridgeline %s %s %s/%s, text format %d, profile schema %d\n",
-				version, runtime.Version(), runtime.GOOS, runtime.GOARCH, record.Version, report.SchemaVersion)
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "ridgeline", version())
 			return err
 		},
 	}
+}
+
+func version() string {
+	release := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		release = info.Main.Version
+	}
+	return fmt.Sprintf("%s %s %s/%s, text format %d, profile schema %d",
+		release, runtime.Version(), runtime.GOOS, runtime.GOARCH, record.Version, report.SchemaVersion)
 }

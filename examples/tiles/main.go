@@ -37,15 +37,15 @@ func run(args []string, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// Each measured working set is known to fit its level, which a declared size is not.
+	// A block takes half of what a core can really use, which on a shared host is less than is declared.
 	const dtype = roofline.Float32
 	fits := map[roofline.Level]int{}
 	for _, level := range []roofline.Level{roofline.L1, roofline.L2, roofline.L3} {
-		m := p.Memory[level][roofline.Single]
-		if m == nil || m.Read == nil || m.Read.Setup == nil {
-			return fmt.Errorf("the profile has no working set for %s", level)
+		bytes, known := p.UsableCache(level)
+		if !known {
+			return fmt.Errorf("the profile has no measured size of %s; a quick run has none", level)
 		}
-		fits[level] = int(m.Read.Setup.WorkingSet) / dtype.Size()
+		fits[level] = int(bytes) / 2 / dtype.Size()
 	}
 	kc := max(1, fits[roofline.L1]/columns)
 	mc, nc := max(1, fits[roofline.L2]/kc/rows)*rows, max(1, fits[roofline.L3]/kc/columns)*columns
@@ -56,11 +56,13 @@ func run(args []string, w io.Writer) error {
 		level roofline.Level
 		uses  int
 	}{{roofline.L2, columns}, {roofline.L3, mc}, {roofline.RAM, min(kc/2, nc)}} {
-		if ridge, found := p.Roofline[dtype][roofline.Single][link.level]; found {
-			intensity := float64(2*link.uses) / float64(dtype.Size())
-			fmt.Fprintf(w, "%-3s  %5.1f operations per byte, %.1f times the ridge\n",
-				link.level, intensity, intensity/ridge.Intensity)
+		intensity := float64(2*link.uses) / float64(dtype.Size())
+		if roof, known := p.Roof(dtype, roofline.Single, link.level, intensity); known {
+			fmt.Fprintf(w, "%-3s  %5.1f operations per byte allow %.0f GOP/s\n", link.level, intensity, roof)
 		}
+	}
+	if workers, known := p.SaturatingWorkers(); known {
+		fmt.Fprintf(w, "pack the panels with %d workers, which get nearly all of RAM's measured bandwidth\n", workers)
 	}
 	return nil
 }

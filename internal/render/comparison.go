@@ -19,10 +19,12 @@ func Comparison(c *compare.Comparison) *document.Document {
 	if len(c.Sides) > 2 {
 		others = fmt.Sprintf("%d sides", len(c.Sides)-1)
 	}
-	return &document.Document{
+	d := &document.Document{
 		Title:    others + " against " + c.Sides[0].Label,
 		Lead:     commonFacts(c),
 		Summary:  wording.ComparisonSummary(c),
+		Verdict:  comparisonTone(c),
+		Findings: func() []document.Block { return comparisonFindings(c) },
 		Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 		Method: []string{
 			"Medians, intervals, changes and p-values are benchstat's. A change is a regression only if it is in the bad direction, " +
@@ -30,16 +32,17 @@ func Comparison(c *compare.Comparison) *document.Document {
 			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
 				"and its change must also pass the drift between runs.",
 		},
-		Body: func(medium document.Medium) []document.Block {
-			if medium == document.Page {
-				return append(growthBlocks(c), comparisonBody(c)...)
-			}
-			return append(comparisonBody(c), growthBlocks(c)...)
-		},
+		Body:    func(document.Medium) []document.Block { return comparisonBody(c) },
 		Figures: func() []document.Section { return comparisonSections(c) },
 		Records: func(add func(...document.Field)) { comparisonRecords(c, add) },
 		Data:    func() (any, error) { return publishComparison(c), nil },
 	}
+	d.Answer = func(brief bool) []document.Block { return comparisonAnswer(c, d, brief) }
+	abridge(d, c.Warnings, wording.ComparisonWarning, wording.NamesInComparisonWarning)
+	if c.Gate != nil {
+		abridge(d, c.Gate.Obstacles, wording.Obstacle, wording.NamesInObstacle)
+	}
+	return d
 }
 
 // commonFacts returns what the sides agree on.
@@ -53,11 +56,11 @@ func commonFacts(c *compare.Comparison) (facts []document.Fact) {
 	return facts
 }
 
-// comparisonBody gives a ranking in place of every benchmark on every host.
+// comparisonBody lets a ranking stand for every benchmark on every host.
 func comparisonBody(c *compare.Comparison) []document.Block {
 	body := []document.Block{hostDifferenceTable(c)}
 	if c.Ranking != nil {
-		return append(body, rankingTable(c.Ranking))
+		return body
 	}
 	for side := 1; side < len(c.Sides); side++ {
 		body = append(body, changeTables(c, side)...)
@@ -100,19 +103,34 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 			byTitle[title] = document.NewTable(title, document.Words("benchmark", "unit"),
 				document.Numbers(c.Sides[0].Label, "", c.Sides[side].Label, "", "change", "p", "n"),
 				document.Words("verdict"))
+			byTitle[title].Stacks = true
 			tables = append(tables, byTitle[title])
 		}
-		if change.Shift != nil {
-			byTitle[title].Note = "A judged change is the median change between a sample of each side, " +
-				"which a few odd layouts cannot move."
-		}
+		byTitle[title].Note = withLegend(byTitle[title].Note, change)
 		old := change.Base()
-		byTitle[title].Add(change.Name, change.Unit, wording.Number(old.Median), wording.Spread(&old.Summary),
-			wording.Number(change.Median), wording.Spread(&change.Summary),
+		byTitle[title].Add(change.Name, change.Unit, wording.Measured(&old.Summary), wording.Spread(&old.Summary),
+			wording.Measured(&change.Summary), wording.Spread(&change.Summary),
 			changeText(change), fmt.Sprintf("%.3f", change.DecidingP()),
-			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), verdictText(change))
+			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), verdictText(c, change))
+		byTitle[title].ToneLast(toneOf(c, change))
 	}
 	return tables
+}
+
+// withLegend adds to a table's note what a row needs explained.
+func withLegend(note string, change compare.Change) string {
+	explain := func(applies bool, sentence string) {
+		if applies && !strings.Contains(note, sentence) {
+			note = strings.TrimSpace(note + " " + sentence)
+		}
+	}
+	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
+	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
+	explain(
+		change.Shift != nil,
+		"A judged change is the median change between a sample of each side, which a few odd layouts cannot move.",
+	)
+	return note
 }
 
 // isBackground tells the rows that only serve to judge others.
@@ -124,15 +142,15 @@ func changeText(c compare.Change) string {
 	if c.Change == nil {
 		return "from 0"
 	}
-	return fmt.Sprintf("%+.2f%%", 100**c.DecidingChange())
+	return fmt.Sprintf("%+.1f%%", 100**c.DecidingChange())
 }
 
-func verdictText(c compare.Change) string {
+func verdictText(of *compare.Comparison, c compare.Change) string {
 	text := string(c.Verdict)
 	switch {
 	case c.Better == "":
 		text = "direction unknown"
-	case !c.Judged && !c.Suite:
+	case !c.Judged:
 		text = "(not judged)"
 	case c.Verdict == compare.Unchanged && c.OnlyAtWorst():
 		text = "~ (the best samples are alike)"
@@ -140,11 +158,15 @@ func verdictText(c compare.Change) string {
 		text = fmt.Sprintf("~ (drifts by %s)", wording.Percent(c.Drift))
 	case c.Verdict == compare.Unchanged:
 		text = "~"
+	case of.IsOfHosts() && c.Verdict == compare.Regression:
+		text = "worse"
+	case of.IsOfHosts() && c.Verdict == compare.Improvement:
+		text = "better"
 	case c.Verdict == compare.Regression:
 		text = "REGRESSION"
 	}
 	if c.ChangedKernel() {
-		text += fmt.Sprintf(" (kernel %s to %s)", c.Base().Kernel, c.Kernel)
+		text += fmt.Sprintf(" (loop %s to %s)", c.Base().Kernel, c.Kernel)
 	}
 	return strings.TrimSpace(text)
 }
@@ -171,6 +193,9 @@ func unmatchedTable(c *compare.Comparison) *document.Table {
 func controlTable(c *compare.Comparison) *document.Table {
 	t := document.NewTable("The host, by the suite", document.Words("side", "part"),
 		document.Numbers("cases", "speed"), document.Words("moved"))
+	if c.IsOfHosts() { // a median over the levels would hide the one that differs
+		return t
+	}
 	for _, control := range c.Controls {
 		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases),
 			wording.Signed(control.Change), wording.YesOrNo(control.Moved))

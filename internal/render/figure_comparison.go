@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,54 +43,66 @@ func verdictColor(verdict compare.Verdict) chart.Color {
 }
 
 func changeSection(c *compare.Comparison) document.Section {
-	type bar struct {
-		label string
-		cell  chart.Cell
-	}
-	var bars []bar
-	for _, row := range c.Rows {
-		for side, cell := range row.Cells {
-			if cell == nil || cell.Verdict == "" || cell.Change == nil || *cell.Change == 0 {
-				continue
-			}
-			label := document.Printable(barName(row) + "  " + row.Unit)
-			if len(c.Sides) > 2 {
-				label += "  " + document.Printable(c.Sides[side].Label)
-			}
-			color := verdictColor(cell.Verdict)
-			// The interval is the new median's, against the old median.
-			low, high := cell.Bounds()
-			percent := func(v float64) float64 { return 100 * (v - row.Cells[0].Median) / math.Abs(row.Cells[0].Median) }
-			bars = append(bars, bar{label, chart.Cell{
-				Marks: []chart.Mark{{Value: 100 * *cell.Change, Low: percent(low),
-					High: percent(high), Color: color, Shape: chart.Bar}}, Caption: wording.Signed(*cell.Change),
-			}})
-		}
-	}
 	section := document.Section{ID: "changes", Heading: "Changes",
-		Reading: "Each bar is a change of the median, and its whisker is the new median's 95% interval. " +
+		Reading: "Each bar is a judged change, and its whisker is the new median's 95% interval. " +
 			"Colour, not side, tells better from worse, since that depends on the unit."}
-	if len(bars) == 0 {
+	all := slices.DeleteFunc(judgedBySize(c), func(change compare.Change) bool { return sizeOf(change) == 0 })
+	drawn := slices.DeleteFunc(slices.Clone(all), func(change compare.Change) bool { return change.Change == nil })
+	if len(drawn) == 0 {
 		return section
 	}
-	slices.SortStableFunc(bars, func(a, b bar) int {
-		return cmp.Compare(math.Abs(b.cell.Marks[0].Value), math.Abs(a.cell.Marks[0].Value))
-	})
 	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: "change, %"}}}}
-	for _, b := range bars[:min(len(bars), mostBars)] {
-		panel.Labels, panel.Columns[0].Cells = append(panel.Labels, b.label), append(panel.Columns[0].Cells, b.cell)
+	for _, change := range drawn[:min(len(drawn), mostBars)] {
+		panel.Labels, panel.Columns[0].Cells = append(
+			panel.Labels,
+			barLabel(c, change),
+		), append(
+			panel.Columns[0].Cells,
+			changeBar(change),
+		)
+	}
+	worse, better := "regression", "improvement"
+	if c.IsOfHosts() {
+		worse, better = "worse", "better"
 	}
 	figure := &chart.Figure{Title: "Changes, the largest first", Panels: []chart.Panel{panel}, Legend: []chart.Key{
-		{Label: "regression", Color: chart.Vermilion, Shape: chart.Bar},
-		{Label: "improvement", Color: chart.Blue, Shape: chart.Bar},
+		{Label: worse, Color: chart.Vermilion, Shape: chart.Bar},
+		{Label: better, Color: chart.Blue, Shape: chart.Bar},
 		{Label: "too small, or not significant", Color: chart.Muted, Shape: chart.Bar},
 	}}
-	if len(bars) > mostBars {
-		figure.Notes = []string{fmt.Sprintf("The tables have %d smaller changes.", len(bars)-mostBars)}
+	if len(drawn) > mostBars {
+		figure.Notes = []string{fmt.Sprintf("The tables have %d smaller changes.", len(drawn)-mostBars)}
 	}
-	section.Views = []document.View{{Figure: figure,
-		Finding: fmt.Sprintf("The largest change is %s, in %s.", bars[0].cell.Caption, bars[0].label)}}
+	finding := fmt.Sprintf("The largest judged change is %s, in %s.", changeText(drawn[0]), barLabel(c, drawn[0]))
+	if fromZero := len(all) - len(drawn); fromZero > 0 {
+		finding = fmt.Sprintf("Besides %s from 0, which no bar can show, the largest judged change is %s, in %s.",
+			wording.Count(fromZero, "change"), changeText(drawn[0]), barLabel(c, drawn[0]))
+	}
+	section.Views = []document.View{{Figure: figure, Finding: finding}}
 	return section
+}
+
+func barLabel(c *compare.Comparison, change compare.Change) string {
+	label := barName(change.Row) + "  " + change.Unit
+	if len(c.Sides) > 2 {
+		label += "  " + c.Sides[change.Side].Label
+	}
+	return document.Printable(label)
+}
+
+// changeBar has the new median's interval, against the old median.
+func changeBar(change compare.Change) chart.Cell {
+	low, high := change.Bounds()
+	percent := func(v float64) float64 { return 100 * (v - change.Base().Median) / math.Abs(change.Base().Median) }
+	return chart.Cell{Caption: changeText(change), Marks: []chart.Mark{
+		{
+			Value: 100 * *change.DecidingChange(),
+			Low:   percent(low),
+			High:  percent(high),
+			Color: verdictColor(change.Verdict),
+			Shape: chart.Bar,
+		},
+	}}
 }
 
 func rankingSection(r *compare.Ranking) document.Section {
@@ -106,7 +117,8 @@ func rankingSection(r *compare.Ranking) document.Section {
 			chart.Cell{Marks: []chart.Mark{mark}, Caption: wording.Short(e.Median)})
 	}
 	return document.Section{
-		ID: "ranking", Heading: "Ranking",
+		ID:      "ranking",
+		Heading: "Ranking",
 		Reading: "The best host is at the top. An outlier is further from the fleet's median than the spread of the rest explains.",
 		Views: []document.View{{Finding: wording.Outliers(r), Figure: &chart.Figure{
 			Title: document.Printable(r.Name), Panels: []chart.Panel{panel},
@@ -118,14 +130,27 @@ func rankingSection(r *compare.Ranking) document.Section {
 func overlaySection(c *compare.Comparison) document.Section {
 	section := document.Section{
 		ID: "roofline", Heading: "Rooflines",
-		Reading: "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads.",
+		Reading:  "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads.",
+		Switches: rooflineSwitches(),
 	}
-	for _, dtype := range record.DTypes() {
-		views := []document.View{overlay(c, dtype, roofline.Single), overlay(c, dtype, roofline.Physical)}
-		if views[0].Figure.Panels != nil || views[1].Figure.Panels != nil {
+	policies := record.Policies()
+	for _, side := range c.Sides {
+		for _, d := range (figures{side.Result}).dots() {
+			if !slices.Contains(policies, d.Policy) {
+				policies = append(policies, d.Policy)
+			}
+		}
+	}
+	for _, dtype := range rooflineDTypes() {
+		var views []document.View
+		for _, policy := range policies {
+			views = append(views, overlay(c, dtype, policy))
+		}
+		if slices.ContainsFunc(views, func(v document.View) bool { return v.Figure.Panels != nil }) {
 			section.Views = append(section.Views, views...)
 		}
 	}
+	section.Reading += whereDotsAre(section.Views)
 	return section
 }
 
@@ -133,7 +158,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 	figure := &chart.Figure{Title: fmt.Sprintf("Rooflines: %s, %s", dtype, policy)}
 	view := document.View{
 		Choices: []string{string(dtype), string(policy)}, Figure: figure,
-		Finding: "No side has this roofline.",
+		Finding: "No side has this roofline.", ID: viewID(dtype, policy),
 	}
 	all := newRoofChart()
 	var peaks []float64
@@ -144,7 +169,10 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 		for _, level := range []roofline.Level{roofline.L1, roofline.RAM} {
 			if read := f.Find(record.ReadAt(level, policy)); read != nil && peak != nil {
 				all.slope(&read.Summary, peak.Median,
-					chart.Line{Color: color, Width: 1.5, Dashed: level == roofline.L1})
+					chart.Line{
+						Color: color, Width: 1.5, Dashed: level == roofline.L1, Placement: chart.Above,
+						Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
+					})
 			}
 		}
 		if all.fastest == 0 {
@@ -153,9 +181,9 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 		}
 		all.flat(&peak.Summary, chart.Line{Color: color, Width: 1.5, Label: label})
 		drawn := len(all.Points)
-		f.addWorkloads(all, &chart.Figure{}, dtype, policy)
+		f.addWorkloads(all, figure, dtype, policy)
 		for j := drawn; j < len(all.Points); j++ {
-			all.Points[j].Color = color
+			all.Points[j].Color, all.Points[j].Link, view.Pinned = color, "", true
 		}
 		peaks = append(peaks, peak.Median)
 	}

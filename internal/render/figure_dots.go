@@ -37,6 +37,16 @@ func (f figures) dots() (dots []dot) {
 	return dots
 }
 
+// linkToDot returns none for a workload that is on no roofline.
+func linkToDot(dots []dot, index int) document.Link {
+	for _, d := range dots {
+		if _, _, known := d.Point(); d.index == index && d.Level != "" && known {
+			return document.Link{Label: fmt.Sprintf("Dot %d on the roofline", index+1), To: viewID(d.DType, d.Policy)}
+		}
+	}
+	return document.Link{}
+}
+
 // addWorkloads draws the workloads that this roof applies to.
 func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy) {
 	const mostNamed, mostDrawn = 12, 100
@@ -56,7 +66,7 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 		names, longest = append(names, name), max(longest, w.Nanos)
 		points = append(points, chart.Point{
 			X: intensity, Y: w.GOPs, Radius: w.Nanos,
-			Color: levelColor(level), Label: strconv.Itoa(w.index + 1),
+			Color: levelColor(level), Label: strconv.Itoa(w.index + 1), Link: workloadID(w.index), Name: name,
 		})
 		c.include(intensity/1.6, w.GOPs/1.6)
 		c.include(intensity*1.6, w.GOPs*1.3)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
@@ -16,21 +17,18 @@ import (
 
 func (f figures) rooflineSection() document.Section {
 	section := document.Section{
-		ID: "roofline", Heading: "Roofline",
-		Reading: "Find your code's operations per byte on the horizontal axis. It can run no faster than the slope of the level that " +
-			"feeds it, nor than the flat roof; a ring marks each ridge, where the two meet, and bands are 95% intervals. " +
-			"Dashed lines are ceilings: what is left without SIMD, without FMA, or with another order of reads from RAM. " +
-			"The gap from one to the next is what that optimization is worth.",
+		ID:       "roofline",
+		Heading:  "Roofline",
+		Switches: rooflineSwitches(),
+		Reading: "Find your code's operations per byte on the horizontal axis. It is held under the slope of the level that " +
+			"feeds it, and under the flat roof; a ring marks each ridge, where the two meet. " +
+			"Dashed lines below are ceilings: what is left without SIMD, without FMA, or with another order of reads from RAM. " +
+			"A line above the roof takes what most code lacks: more cores, a matrix unit, or adds beside its FMAs.",
 	}
 	if f.WasProbed() {
-		section.Reading += " Thick lines are the quiet roof, wherever there is a quiet figure. " +
-			"The thin line beneath each is what the host delivered, which is the roof for a plain `go test` time."
+		section.Reading += " Thick lines are the quiet roof, and the thin ones beneath are what the host delivered."
 	}
-	// float32 leads, as the dtype that most readers look for.
-	for _, dtype := range []roofline.DType{
-		roofline.Float32, roofline.Float64, roofline.BFloat16, roofline.Float16,
-		roofline.Int8, roofline.Int32, roofline.Int64,
-	} {
+	for _, dtype := range rooflineDTypes() {
 		if !slices.ContainsFunc(f.Policies(),
 			func(policy roofline.Policy) bool { return f.peak(dtype, policy) != nil }) {
 			continue
@@ -39,20 +37,46 @@ func (f figures) rooflineSection() document.Section {
 			section.Views = append(section.Views, f.rooflineView(dtype, policy))
 		}
 	}
-	if len(f.Workloads) > 0 {
-		section.Reading += " Dots are workloads, numbered as in the table and sized by their time; each has the colour and the intensity of its tightest link."
-		// The page opens on the first view, so that should be the top workload's.
-		first := append(f.dots(), dot{Workload: f.Workloads[0]})[0]
-		top := []string{string(first.DType), string(first.Policy)}
-		if i := slices.IndexFunc(section.Views,
-			func(v document.View) bool { return slices.Equal(v.Choices, top) }); i > 0 {
-			section.Views = slices.Concat(section.Views[i:i+1], section.Views[:i], section.Views[i+1:])
-		}
+	if where := whereDotsAre(section.Views); where != "" {
+		section.Reading += " A dot is a workload, sized by its time, with the colour and the intensity of its tightest link." + where
 	}
 	if section.Views == nil {
 		section.Views = []document.View{f.rooflineView(roofline.Float32, roofline.Single)}
 	}
 	return section
+}
+
+// rooflineDTypes starts with the one that most readers look for.
+func rooflineDTypes() []roofline.DType {
+	return []roofline.DType{
+		roofline.Float32,
+		roofline.Float64,
+		roofline.BFloat16,
+		roofline.Float16,
+		roofline.Int8,
+		roofline.Int32,
+		roofline.Int64,
+	}
+}
+
+func rooflineSwitches() []string { return []string{"dtype", "cores"} }
+
+func viewID(dtype roofline.DType, policy roofline.Policy) string {
+	return fmt.Sprintf("dots-%s-%s", dtype, policy)
+}
+
+// whereDotsAre returns "" if no view has any.
+func whereDotsAre(views []document.View) string {
+	var pinned []string
+	for _, view := range views {
+		if view.Pinned {
+			pinned = append(pinned, fmt.Sprintf("%s (%s)", view.Choices[0], view.Choices[1]))
+		}
+	}
+	if len(pinned) == 0 {
+		return ""
+	}
+	return " There are dots in " + strings.Join(pinned, ", ") + "."
 }
 
 // peak is the flat roof. int64 has no multiply-add, so vector logic is its highest.
@@ -69,7 +93,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 	figure := &chart.Figure{Title: fmt.Sprintf("Roofline: %s, %s", dtype, f.policyTitle(policy))}
 	view := document.View{
 		Choices: []string{string(dtype), string(policy)}, Figure: figure,
-		Finding: "This roofline needs a peak and a read bandwidth.",
+		Finding: "This roofline needs a peak and a read bandwidth.", ID: viewID(dtype, policy),
 	}
 	delivered := f.peak(dtype, policy)
 	peak := delivered.AtBest()
@@ -100,8 +124,14 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			X: ridge, Y: peak.Median, Radius: 3.5,
 			Color: levelColor(level), Shape: chart.Ring, Label: wording.Significant(ridge, 2),
 		})
-		view.Finding = fmt.Sprintf("%s, %s code that reads from %s needs %s operations per byte to reach the peak of %s GOP/s.",
-			wording.OnCores(policy), dtype, level, wording.Short(ridge), wording.Short(peak.Median))
+		view.Finding = fmt.Sprintf(
+			"%s, %s code that reads from %s needs %s operations per byte to reach the peak of %s GOP/s.",
+			wording.OnCores(policy),
+			dtype,
+			level,
+			wording.Short(ridge),
+			wording.Short(peak.Median),
+		)
 	}
 	if len(c.Lines) == 0 {
 		return view
@@ -113,7 +143,9 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak, delivered"})
 	}
 	f.addComputeCeilings(c, figure, dtype, policy, delivered)
+	ridges := len(c.Points)
 	f.addWorkloads(c, figure, dtype, policy)
+	view.Pinned = len(c.Points) > ridges
 	if peak.Setup != nil && peak.Setup.Portable {
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")
 	}

@@ -8,7 +8,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
@@ -36,11 +35,14 @@ func Profile(inputs *report.Builder) (*document.Document, error) {
 		Headlines: f.headlines(),
 		Summary:   wording.ProfileSummary(result.Profile),
 		Warnings:  wording.Warnings(result),
+		Workloads: f.workloadBlocks,
 		Body:      f.body,
 		Figures:   f.sections,
 		Records:   f.records,
 		Data:      func() (any, error) { return inputs.Profile() },
 	}
+	d.Answer = func(brief bool) []document.Block { return f.answer(d, brief) }
+	abridge(d, f.Warnings, wording.Warning, wording.NamesInWarning)
 	d.Method = profileMethod(len(d.Headlines) > 0)
 	if f.WasProbed() {
 		d.Method = append(d.Method, wording.QuietMeaning)
@@ -48,7 +50,19 @@ func Profile(inputs *report.Builder) (*document.Document, error) {
 	return d, nil
 }
 
-// body puts the user's own code where it is seen first.
+// abridge tells a document the names that some findings' sentences leave out.
+func abridge[Finding any](
+	d *document.Document,
+	findings []Finding,
+	word func(Finding) string,
+	namesIn func(Finding) []string,
+) {
+	for _, finding := range findings {
+		d.Abridge(word(finding), wording.More(namesIn(finding)), namesIn(finding))
+	}
+}
+
+// body has the user's own code before the host. A page has told each workload's causes already.
 func (f figures) body(medium document.Medium) []document.Block {
 	reference := []document.Block{cacheTable(f.Topology)}
 	for _, view := range views() {
@@ -56,14 +70,18 @@ func (f figures) body(medium document.Medium) []document.Block {
 			reference = append(reference, table(f))
 		}
 	}
-	reference = append(reference, f.unpooledTable(), f.skippedTable(), f.benchmarkTable())
+	reference = append(reference, f.unpooledTable(), f.skippedTable())
+	own := []document.Block{f.workloadTable(), f.partTable(), f.byteRateTable(), f.benchmarkTable()}
 	if medium == document.Page {
-		return slices.Concat([]document.Block{f.workloadTable(), f.adviceTable()}, f.causeTables(),
-			[]document.Block{f.partTable(), f.byteRateTable()}, reference)
+		return append(own, reference...)
 	}
-	host := []document.Block{document.FactTable("Host", hostFacts(f.Profile))}
-	own := []document.Block{f.byteRateTable(), f.partTable(), f.workloadTable()}
-	return slices.Concat(host, reference, own, f.causeTables(), f.adviceLists())
+	return slices.Concat(
+		f.adviceLists(),
+		f.causeTables(),
+		own,
+		[]document.Block{document.FactTable("Host", hostFacts(f.Profile))},
+		reference,
+	)
 }
 
 // sections returns none if there is no result of the suite.
@@ -87,13 +105,15 @@ func profileMethod(hasSuite bool) []string {
 	if !hasSuite {
 		return method
 	}
-	return append(method,
+	return append(
+		method,
 		"Figures are measured, never datasheet peaks. "+
 			"GB is 10⁹ bytes, and only useful bytes count: never write-allocate traffic. A multiply-add is two operations.",
 		"The single policy is one worker; physical is one on each physical core that the process could use. "+
 			"Each worker has its own memory, and all run from a common start to a common end. "+
 			"Samples are taken in interleaved rounds, so a noisy second costs each case one sample.",
-		"Per-cycle figures use the core clock measured during each sample, and vary far less between runs on a shared machine.")
+		"Per-cycle figures use the core clock measured during each sample, and vary far less between runs on a shared machine.",
+	)
 }
 
 // headlines gives one core's figure, and all cores' beside it.
@@ -101,22 +121,30 @@ func (f figures) headlines() (headlines []document.Headline) {
 	add := func(label string, name record.Name) {
 		one, all := f.Find(name.Under(roofline.Single)), f.Find(name.Under(roofline.Physical))
 		h := document.Headline{Label: label, Unit: string(name.Unit())}
+		shown := one
 		switch {
 		case one != nil && one.Quiet != nil:
-			h.Value = wording.Short(one.Quiet.Median)
-			h.Detail = "on one quiet core; " + wording.Short(one.Median) + " delivered"
+			shown, h.Detail = one.Quiet, "on one quiet core; "+withSpread(one)+" delivered"
 			if all != nil {
-				h.Detail += ", and " + wording.Short(all.Median) + " on all"
+				h.Detail += ", and " + withSpread(all) + " on all"
 			}
 		case one != nil && all != nil:
-			h.Value = wording.Short(one.Median)
-			h.Detail = fmt.Sprintf("on one core; %s on all", wording.Short(all.Median))
+			h.Detail = "on one core; " + withSpread(all) + " on all"
 		case one != nil:
-			h.Value, h.Detail = wording.Short(one.Median), "on one core"
+			h.Detail = "on one core"
 		case all != nil:
-			h.Value, h.Detail = wording.Short(all.Median), "on all cores"
+			shown, h.Detail = all, "on all cores"
 		default:
 			return
+		}
+		const wide = 0.1
+		h.Value, h.Spread, h.Uncertain = wording.Measured(
+			&shown.Summary,
+		), wording.Spread(
+			&shown.Summary,
+		), shown.RelativeSpread() > wide
+		if shown.Interval == nil {
+			h.Spread = "from " + wording.Count(len(shown.Samples), "sample")
 		}
 		headlines = append(headlines, h)
 	}

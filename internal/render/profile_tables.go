@@ -52,7 +52,7 @@ func secondCell(c *profile.Case) string {
 	if c == nil || c.Second == nil {
 		return wording.None
 	}
-	return wording.Number(c.Second.Median)
+	return wording.Measured(c.Second)
 }
 
 func quietCells(c *profile.Case) []string {
@@ -82,7 +82,7 @@ func medianCells(c *profile.Case) []string {
 	if c == nil {
 		return []string{wording.None, wording.None}
 	}
-	return []string{wording.Number(c.Median), wording.Spread(&c.Summary)}
+	return []string{wording.Measured(&c.Summary), wording.Spread(&c.Summary)}
 }
 
 func kernelOf(c *profile.Case) string {
@@ -113,7 +113,7 @@ func (f figures) levelTable() *document.Table {
 		t.Note += " Sizes and latencies are from quiet figures wherever there are some."
 	}
 	for _, l := range f.Levels {
-		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Measured, bytesize.Format),
+		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Measured, bytesize.Rough),
 			orNone(l.Nanos, wording.Short), string(l.Verdict))
 	}
 	return t
@@ -256,8 +256,8 @@ func (f figures) benchmarkTable() *document.Table {
 		}
 		first := &b.Metrics[0]
 		others := wording.Each(b.Metrics[1:],
-			func(m profile.Metric) string { return wording.Number(m.Median) + " " + m.Unit })
-		t.Add(b.Name, strconv.Itoa(len(first.Samples)), wording.Number(first.Median), first.Unit,
+			func(m profile.Metric) string { return wording.Measured(&m.Summary) + " " + m.Unit })
+		t.Add(b.Name, strconv.Itoa(len(first.Samples)), wording.Measured(&first.Summary), first.Unit,
 			wording.Spread(&first.Summary), strings.Join(others, ", "))
 	}
 	return t

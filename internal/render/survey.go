@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,16 +15,37 @@ import (
 
 // Survey is the view with which `ridgeline survey` ends.
 func Survey(result *analysis.Result) *document.Document {
-	return &document.Document{Body: func(document.Medium) (blocks []document.Block) {
-		for i, w := range result.Workloads {
-			blocks = append(blocks, causeTable(i+1, w), hotPartTable(w), verdictList(w))
+	f := figures{result}
+	verdicts := func(from, to int) (blocks []document.Block) {
+		for i, w := range result.Workloads[from:to] {
+			why := &document.List{Title: "Why " + w.Name + " takes that long", Items: verdictOf(w)}
+			blocks = append(blocks, causeTable(titleOf(from+i, w), w), hotPartTable(w), why)
 		}
 		return blocks
-	}}
+	}
+	first := min(1, len(result.Workloads))
+	return &document.Document{
+		Answer: func(brief bool) []document.Block {
+			if len(result.Workloads) <= 1 {
+				return verdicts(0, first)
+			}
+			const mostRows = 12
+			blocks := append([]document.Block{f.overviewTable(mostRows)}, verdicts(0, first)...)
+			if brief {
+				blocks = append(blocks, &document.List{Items: []string{"--full gives the verdict on each."}})
+			}
+			return blocks
+		},
+		Body: func(document.Medium) []document.Block { return verdicts(first, len(result.Workloads)) },
+	}
+}
+
+func titleOf(index int, w *placement.Workload) string {
+	return fmt.Sprintf("%d. %s: %s", index+1, w.Name, timeOf(w))
 }
 
 func timeOf(w *placement.Workload) string {
-	facts := []string{wording.Duration(w.DeliveredNanos)}
+	facts := []string{wording.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
 	if w.QuietNanos > 0 {
 		facts[0] += " (" + wording.Duration(w.QuietNanos) + " on a quiet core)"
 	}
@@ -36,11 +58,24 @@ func timeOf(w *placement.Workload) string {
 	return strings.Join(facts, ", ")
 }
 
-func causeTable(number int, w *placement.Workload) *document.Table {
-	t := document.NewTable(fmt.Sprintf("%d. %s: %s", number, w.Name, timeOf(w)),
-		document.Words("cause"), document.Numbers("share"), document.Words("basis", "most at"), document.Numbers("without it"))
+func causeTable(title string, w *placement.Workload) *document.Table {
+	t := document.NewTable(
+		title,
+		document.Words(
+			"cause",
+		),
+		document.Numbers("share"),
+		document.Words("basis", "most at"),
+		document.Numbers("without it"),
+	)
 	for _, f := range w.Causes {
-		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position, orNone(f.Gain, wording.Gain))
+		t.Add(
+			string(f.Cause),
+			wording.WholePercent(f.Share),
+			wording.Basis(f.Cause),
+			f.Position,
+			orNone(f.Gain, wording.Gain),
+		)
 	}
 	return t
 }
@@ -59,6 +94,7 @@ func hotPartTable(w *placement.Workload) *document.Table {
 	const most = 8
 	t := document.NewTable("Where", document.Words("function or loop", "position"),
 		document.Numbers("time", "cumulative", "could save"), document.Words("causes"))
+	t.Stacks = true
 	parts := shownParts(w)
 	for _, part := range parts[:min(len(parts), most)] {
 		t.Add(part.Name, part.Position, wording.WholePercent(part.Counted.Spent()),
@@ -66,18 +102,15 @@ func hotPartTable(w *placement.Workload) *document.Table {
 			wording.Causes(part.Causes))
 	}
 	if len(parts) > most {
-		t.Note = "`ridgeline report` lists " + strconv.Itoa(len(parts)-most) + " more."
+		t.Note = "A report's full tables have " + strconv.Itoa(len(parts)-most) + " more."
 	}
 	return t
 }
 
-// verdictList leaves out the notes that only explain a missing key of the JSON.
-func verdictList(w *placement.Workload) *document.List {
+// verdictOf leaves out the notes that only explain a missing key of the JSON.
+func verdictOf(w *placement.Workload) []string {
 	notes := slices.DeleteFunc(slices.Clone(w.Notes), func(n placement.Note) bool {
 		return n == placement.OffRoofline{} || n == placement.TimedQuietly{} || n == placement.NoQuietRoof{}
 	})
-	return &document.List{
-		Title: "Why " + w.Name + " takes that long",
-		Items: append(wording.Advice(w), wording.Each(notes, wording.Note)...),
-	}
+	return append(wording.Advice(w), wording.Each(notes, wording.Note)...)
 }

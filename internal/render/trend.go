@@ -16,7 +16,7 @@ import (
 
 // Trend is the view of `ridgeline compare --trend`.
 func Trend(t *trend.Trend) *document.Document {
-	return &document.Document{
+	d := &document.Document{
 		Title: "The trend of " + wording.Count(len(t.Sides), "run"),
 		Lead: []document.Fact{
 			{Name: "first", Value: wording.Run(t, 0)}, {Name: "last", Value: wording.Run(t, len(t.Sides)-1)},
@@ -30,12 +30,24 @@ func Trend(t *trend.Trend) *document.Document {
 				"One or two odd runs are no step, so the newest run shows one only once another has followed it.",
 		},
 		Body: func(document.Medium) []document.Block {
-			return []document.Block{stepTable(t), driftTable(t), historyTable(t)}
+			return []document.Block{historyTable(t)}
 		},
 		Figures: func() []document.Section { return trendSections(t) },
 		Records: func(add func(...document.Field)) { trendRecords(t, add) },
 		Data:    func() (any, error) { return publishTrend(t), nil },
 	}
+	d.Findings = func() []document.Block { return []document.Block{stepTable(t), driftTable(t)} }
+	d.Answer = func(brief bool) []document.Block {
+		const mostRows = 12
+		steps, drifts := stepTable(t), driftTable(t)
+		if brief {
+			steps.Rows, drifts.Rows = steps.Rows[:min(len(steps.Rows), mostRows)], drifts.Rows[:min(len(drifts.Rows), mostRows)]
+		}
+		return append(
+			[]document.Block{&document.List{Title: "Summary", Items: d.Summary}, steps, drifts},
+			closing(d, brief)...)
+	}
+	return d
 }
 
 func stepTable(t *trend.Trend) *document.Table {
@@ -56,7 +68,7 @@ func stepTable(t *trend.Trend) *document.Table {
 		table.Add(wording.Run(t, f.Side), f.Title(), f.Unit, wording.Short(f.From), wording.Short(f.To),
 			wording.Relative(f.Change()), wording.StepVerdict(f.Series, f.Step))
 	}
-	table.Note = "The newest is first."
+	table.Note, table.Stacks = "The newest is first.", true
 	return table
 }
 

@@ -50,6 +50,7 @@ func (f figures) workloadTable() *document.Table {
 		document.Words("workload", "dtype", "policy"), document.Numbers("time"),
 		placementColumns(), document.Numbers("could save"), document.Words("next ceiling, or causes"),
 		document.Numbers(counters...))
+	t.Stacks = true
 	t.Note = "Ranked by the time per iteration that removing a cause, or else reaching the roof, would save. " +
 		"The link is the one that allows the lowest rate."
 	for i, w := range f.Workloads {
@@ -78,15 +79,6 @@ func adviceAndNotes(w *placement.Workload) []string {
 	return append(wording.Advice(w), wording.Each(w.Notes, wording.Note)...)
 }
 
-func (f figures) adviceTable() *document.Table {
-	t := document.NewTable("Why, and what to try", document.Numbers("#"), document.Words("workload", "advice"))
-	for i, w := range f.Workloads {
-		t.Add(strconv.Itoa(i+1), workloadName(w), strings.Join(adviceAndNotes(w), " "))
-	}
-	return t
-}
-
-// adviceLists stands for adviceTable in a terminal, which cannot wrap a cell.
 func (f figures) adviceLists() (lists []document.Block) {
 	for i, w := range f.Workloads {
 		lists = append(lists, &document.List{
@@ -99,15 +91,26 @@ func (f figures) adviceLists() (lists []document.Block) {
 
 func (f figures) causeTables() (tables []document.Block) {
 	for i, w := range f.Workloads {
-		tables = append(tables, causeTable(i+1, w))
+		tables = append(tables, causeTable(titleOf(i, w), w))
 	}
 	return tables
 }
 
 func (f figures) partTable() *document.Table {
-	t := document.NewTable("Functions and loops", document.Numbers("#"),
-		document.Words("part", "position"), document.Numbers("time", "cumulative"),
-		document.Words("dtype"), placementColumns(), document.Words("width"), document.Numbers("FMA"), document.Words("causes"))
+	t := document.NewTable(
+		"Functions and loops",
+		document.Numbers("#"),
+		document.Words("part", "position"),
+		document.Numbers("time", "cumulative"),
+		document.Words(
+			"dtype",
+		),
+		placementColumns(),
+		document.Words("width"),
+		document.Numbers("FMA"),
+		document.Words("causes"),
+	)
+	t.Stacks = true
 	t.Note = "A function includes its loops, and a loop leaves out the loops inside it. Of what they call, " +
 		"their time has only allocation, system calls and contention; the cumulative time has it all."
 	for i, w := range f.Workloads {

@@ -29,14 +29,22 @@ func stack(functions ...string) (s causes.Stack) {
 }
 
 func profiled(cpu float64, samples ...causes.Sample) *causes.Input {
-	return &causes.Input{Profile: causes.Profile{Samples: samples, Threads: 1, Wall: second, CPU: cpu}, Nanos: 1000, Cycles: 2000}
+	return &causes.Input{
+		Profile: causes.Profile{Samples: samples, Threads: 1, Wall: second, CPU: cpu},
+		Nanos:   1000,
+		Cycles:  2000,
+	}
 }
 
 // loop is a workload of one loop that was measured at that many cycles a trip.
 func loop(cycles float64, body ...pipeline.Instruction) *causes.Input {
 	in := profiled(second)
 	for i, counted := range pt.Loop(body...) {
-		at := &causes.Location{Instruction: i, Loop: 1, Frames: []causes.Frame{{Function: "m.f", File: "m.go", Line: 10 + i, Own: true}}}
+		at := &causes.Location{
+			Instruction: i,
+			Loop:        1,
+			Frames:      []causes.Frame{{Function: "m.f", File: "m.go", Line: 10 + i, Own: true}},
+		}
 		in.Code = append(in.Code, causes.Instruction{Instruction: counted, At: at})
 	}
 	in.Samples = []causes.Sample{{Stack: causes.Stack{in.Code[0].At}, Count: 500}}
@@ -56,15 +64,25 @@ func find(in *causes.Input, cause record.Cause) record.Finding {
 func near(got, want float64) bool { return math.Abs(got-want) <= 0.03*max(1, want) }
 
 func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
-	in := profiled(1.25*second,
+	in := profiled(
+		1.25*second,
 		causes.Sample{Stack: stack("m.work"), Count: 50},
-		causes.Sample{Stack: stack("runtime.futex", "runtime.mallocgc", "runtime.newobject", "m.make", "m.work"), Count: 50},
-		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 25})
+		causes.Sample{
+			Stack: stack("runtime.futex", "runtime.mallocgc", "runtime.newobject", "m.make", "m.work"),
+			Count: 50,
+		},
+		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 25},
+	)
 	// The collector has a core of its own, so the gain is only that of the allocator.
-	if f := find(in, record.Allocation); f.Share != 0.6 || f.Position != "m.go:6" || f.Within != "runtime.newobject" || f.Gain != 2 {
+	if f := find(
+		in,
+		record.Allocation,
+	); f.Share != 0.6 || f.Position != "m.go:6" || f.Within != "runtime.newobject" ||
+		f.Gain != 2 {
 		t.Errorf("got %+v", f)
 	}
-	if b := causes.Explain(in).Breakdowns()[causes.Region{Function: "m.work"}]; !near(b.Self, 0.4) || !near(b.Cumulative, 1) {
+	if b := causes.Explain(in).Breakdowns()[causes.Region{Function: "m.work"}]; !near(b.Self, 0.4) ||
+		!near(b.Cumulative, 1) {
 		t.Errorf("got %+v", b)
 	}
 }
@@ -116,7 +134,11 @@ func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
 			t.Errorf("%s: got %+v", name, f)
 		}
 	}
-	if f := find(loop(9.2, pt.Coin()), record.Branches); !near(f.Rate, 0.5) || f.Times != pt.Trips || f.Position != "m.go:10" {
+	if f := find(
+		loop(9.2, pt.Coin()),
+		record.Branches,
+	); !near(f.Rate, 0.5) || f.Times != pt.Trips ||
+		f.Position != "m.go:10" {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -130,9 +152,15 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := loop(rapid.Float64Range(0.1, 500).Draw(t, "cycles"), pt.Coin())
 		in.Threads, in.CPU = rapid.IntRange(1, 4).Draw(t, "threads"), rapid.Float64Range(1e6, 4*second).Draw(t, "cpu")
-		in.Kernel, in.PageFaults = in.CPU*rapid.Float64Range(0, 1).Draw(t, "kernel"), rapid.Float64Range(0, 1e6).Draw(t, "faults")
+		in.Kernel, in.PageFaults = in.CPU*rapid.Float64Range(0, 1).
+			Draw(t, "kernel"),
+			rapid.Float64Range(0, 1e6).
+				Draw(t, "faults")
 		for _, s := range rapid.SliceOfN(rapid.SampledFrom(others), 0, 6).Draw(t, "stacks") {
-			in.Samples = append(in.Samples, causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))})
+			in.Samples = append(
+				in.Samples,
+				causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))},
+			)
 		}
 		sum, last := 0.0, 1.0
 		for _, f := range causes.Explain(in).Findings() {

@@ -90,12 +90,16 @@ func (e *Explanation) estimatedEvidence(cause record.Cause, charges []Charge) re
 		evidence.Rate = record.Tidy(e.Mispredicts(top) / in.Executed)
 	case record.MemoryLatency:
 		level := floats.MaxIdx(floats.MulTo(make([]float64, len(core.Latency)), core.Latency[:], loop.scattered[:]))
-		evidence.Level, evidence.Rate = pipeline.FarLevels()[level], record.Tidy((in.ReadMisses.Total()+in.WriteMisses.Total())/in.Executed)
+		evidence.Level, evidence.Rate = pipeline.FarLevels()[level], record.Tidy(
+			(in.ReadMisses.Total()+in.WriteMisses.Total())/in.Executed,
+		)
 		evidence.Chased = loop.cycles[pipeline.Miss] > floats.Dot(core.Latency[:], loop.scattered[:])/2
 	case record.Bandwidth:
 		level := floats.MaxIdx(loop.links[:])
 		evidence.Level = pipeline.FarLevels()[level]
-		evidence.GBps = record.Tidy(loop.streamed[level] * pipeline.LineBytes / max(loop.measured, loop.cycles.Total()) * e.in.Cycles / e.in.Nanos)
+		evidence.GBps = record.Tidy(
+			loop.streamed[level] * pipeline.LineBytes / max(loop.measured, loop.cycles.Total()) * e.in.Cycles / e.in.Nanos,
+		)
 		evidence.UsedShare = record.Tidy(min(1, loop.accessed/(loop.streamed.Total()*pipeline.LineBytes)))
 	case record.Dependency:
 		if evidence.Kind = in.Unit; e.fit.cycles[top][pipeline.LoadResult] > e.fit.cycles[top][pipeline.Operation] {

@@ -111,7 +111,8 @@ func (e *Explanation) chargeEstimates() {
 	}
 }
 
-// canChange is false for another's code, and for what the author of some assembly has chosen. The data is always the user's.
+// canChange is false for another's code, and for what the author of some assembly has chosen. The data is always the
+// user's.
 func (l *Location) canChange(cause record.Cause) bool {
 	isOwn := slices.ContainsFunc(l.Frames, func(f Frame) bool { return f.Own })
 	return cause == record.Bandwidth || isOwn && (cause == record.MemoryLatency || !l.Frames[0].IsAssembly())
@@ -135,7 +136,10 @@ func withCallers(charges []Charge, samples []spent) (cut []Charge) {
 			if len(samples) > 1 {
 				part = min(left, room)
 			}
-			cut = append(cut, Charge{slices.Concat(c.Stack, samples[0].stack[1:]), c.Cause, part, c.Savable * part / c.Share})
+			cut = append(
+				cut,
+				Charge{slices.Concat(c.Stack, samples[0].stack[1:]), c.Cause, part, c.Savable * part / c.Share},
+			)
 			if left, room = left-part, room-part; room <= 0 && len(samples) > 1 {
 				samples = samples[1:]
 				room = samples[0].nanos * scale

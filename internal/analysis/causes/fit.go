@@ -109,7 +109,8 @@ func (f *fit) formGroups(sampled []float64) {
 	alone := map[Region]int{}
 	for i := range f.own {
 		region := f.code[i].Region()
-		if took := f.measured[region]; alone[region] == 0 && took >= leastSamples*f.perSample && took >= leastVisit*entries[region] {
+		if took := f.measured[region]; alone[region] == 0 && took >= leastSamples*f.perSample &&
+			took >= leastVisit*entries[region] {
 			alone[region], f.groups = len(f.groups), append(f.groups, group{})
 		}
 		f.own[i].Group = alone[region]

@@ -47,7 +47,8 @@ func total(charges []Charge) (share, savable float64) {
 	return share, savable
 }
 
-// split returns the charges' causes, the greatest first. Their shares add up to 1, since those too small to list are shared out.
+// split returns the charges' causes, the greatest first. Their shares add up to 1, since those too small to list are shared
+// out.
 func split(charges []Charge) (shares []record.CauseShare) {
 	whole, _ := total(charges)
 	listed := 0.0

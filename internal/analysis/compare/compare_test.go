@@ -67,7 +67,7 @@ func TestGate(t *testing.T) {
 		want                 compare.Status
 		says                 string
 	}{
-		"slower":             {timed(100), timed(110), "", compare.Fail, "to 110.4 ns/op (+10.0%"},
+		"slower":             {timed(100), timed(110), "", compare.Fail, "to 110 ns/op (+10.0%"},
 		"slightly slower":    {timed(100), timed(104), "", compare.Pass, ""},
 		"faster":             {timed(100), timed(50), "", compare.Pass, ""},
 		"a rise in MB/s":     {in("MB/s", 100), in("MB/s", 200), "", compare.Pass, ""},
@@ -184,7 +184,7 @@ func TestTheSuite(t *testing.T) {
 	for text, want := range map[string]string{
 		slowClock: "pass",
 		strings.ReplaceAll(slowed(again, "OP/cycle"), `"synthetic"`,
-			`"other"`): "fail.*OP/cycle.*kernel changed from synthetic to other",
+			`"other"`): "fail.*OP/cycle.*loop for it changed from synthetic to other",
 		string(synthetic.Text(t, synthetic.Server(2), options, 3)): "unknown.*working sets",
 	} {
 		c := mustCompare(t, "", old, text)
@@ -211,8 +211,12 @@ func TestARunOfTheFirstReleaseComparesWithANewOne(t *testing.T) {
 	released := regexp.MustCompile(`\t\S+ quiet-\S+|,"window_bytes":\d+`).ReplaceAllString(
 		string(synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Latency/L[12]"}, 2)), "")
 	c := mustCompare(t, "", released, text)
+	isOfMethod := func(w compare.Warning) bool {
+		_, is := w.(compare.MethodChanged)
+		return is
+	}
 	c.RunGate(compare.GateOptions{})
-	if _, judged := c.Tally(); c.Gate.Status != compare.Pass || judged != 2 || len(c.Warnings) != 1 {
+	if _, judged := c.Tally(); c.Gate.Status != compare.Pass || judged != 2 || !slices.ContainsFunc(c.Warnings, isOfMethod) {
 		t.Errorf("%d cases were judged, with %+v and the warnings %+v", judged, c.Gate, c.Warnings)
 	}
 }

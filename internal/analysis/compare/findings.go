@@ -119,11 +119,13 @@ type (
 		Side    *Side
 		Problem string
 	}
-	// InputNote is one of a side's own warnings about its input.
+	// InputNote is one of a side's own warnings.
 	InputNote struct {
 		warning
 		Side *Side
 		Note profile.Warning
+		// OfTheRun says that it is about how the side was measured, and does not name the side.
+		OfTheRun bool
 	}
 	// UnitMissing is a unit that is not compared for some benchmarks, since only one side has it.
 	UnitMissing struct {

@@ -19,20 +19,24 @@ const (
 // Outcome is the gate's answer and its grounds.
 type Outcome struct {
 	Status Status
-	// Regressions holds each unit that shows one. ByBenchmark groups them.
+	// Regressions holds each unit that shows one.
 	Regressions []Change
 	Obstacles   []Obstacle
 }
 
-// ByBenchmark returns each regressed benchmark's changes: one for its time,
+// RegressionsByBenchmark returns each regressed benchmark's changes: one for its time,
 // however many units show that, and then the others.
-func (o *Outcome) ByBenchmark() (groups [][]Change) {
+func (c *Comparison) RegressionsByBenchmark() (groups [][]Change) {
 	type key struct {
 		title string
 		side  int
 	}
 	places := map[key]int{}
-	for _, change := range o.Regressions {
+	statistical, exact := c.judged()
+	for _, change := range slices.Concat(statistical, exact) {
+		if change.Verdict != Regression {
+			continue
+		}
 		i, seen := places[key{change.Title(), change.Side}]
 		if !seen {
 			i, places[key{change.Title(), change.Side}], groups = len(groups), len(groups), append(groups, nil)

@@ -115,3 +115,8 @@ func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
 	}
 	return h
 }
+
+// IsOfHosts reports whether it sets machines side by side, and not versions of some code. A gate always means the latter.
+func (c *Comparison) IsOfHosts() bool {
+	return c.Gate == nil && slices.ContainsFunc(c.HostDifferences, func(fact HostFact) bool { return fact != Compiler })
+}

@@ -62,7 +62,8 @@ func (r *Row) isAllocation() bool { return r.Unit == record.AllocsUnit || r.Unit
 func (c Change) isExact() bool {
 	constant := func(c *Cell) bool { return len(c.Samples) > 1 && slices.Min(c.Samples) == slices.Max(c.Samples) }
 	if c.Unit == record.InstructionsUnit { // one counted run gives every line's
-		return slices.Min(c.Base().Samples) == slices.Max(c.Base().Samples) && slices.Min(c.Samples) == slices.Max(c.Samples)
+		return slices.Min(c.Base().Samples) == slices.Max(c.Base().Samples) &&
+			slices.Min(c.Samples) == slices.Max(c.Samples)
 	}
 	return c.isAllocation() && constant(c.Base()) && constant(c.Cell)
 }

@@ -21,6 +21,11 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 				c.Warn(InputNote{Side: side, Note: note})
 			}
 		}
+		for _, w := range side.Profile.Warnings {
+			if distortsFigures(w) {
+				c.Warn(InputNote{Side: side, Note: w, OfTheRun: true})
+			}
+		}
 		if side.Diagnostics.Partial {
 			c.Warn(PartialRun{Side: side})
 		}
@@ -98,4 +103,14 @@ func (c *Comparison) warnOfUnits() {
 	for _, unit := range slices.Sorted(maps.Keys(titles)) {
 		c.Warn(UnitMissing{Unit: unit, Titles: titles[unit]})
 	}
+}
+
+// distortsFigures tells a side's warnings that bear on a comparison, but for those that have their own here.
+func distortsFigures(w profile.Warning) bool {
+	switch w.(type) {
+	case profile.Recorded, profile.Unpinned, profile.WideSpread, profile.PartlyL2, profile.BeatsRoof, profile.SmallPages,
+		profile.Decline, profile.SizeDiffers, profile.HiddenSiblings, profile.LatencyAlike, profile.ReadsInverted, profile.Filtered:
+		return true
+	}
+	return false
 }

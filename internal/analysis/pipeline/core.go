@@ -44,7 +44,17 @@ func CoreOf(p *profile.Profile) *Core {
 	at := func(family record.Family, level roofline.Level, mode record.Mode, pattern record.Pattern) float64 {
 		return figure(record.Name{Family: family, Level: level, Policy: roofline.Single, Mode: mode, Pattern: pattern})
 	}
-	c.L1Latency, c.L1BytesPerCycle = at(record.Latency, roofline.L1, "", ""), at(record.Memory, roofline.L1, record.Read, "")
+	c.L1Latency, c.L1BytesPerCycle = at(
+		record.Latency,
+		roofline.L1,
+		"",
+		"",
+	), at(
+		record.Memory,
+		roofline.L1,
+		record.Read,
+		"",
+	)
 	// A level that the host lacks serves no misses, and stands for the one behind it.
 	var latency, read, write, scattered float64
 	for i, level := range slices.Backward(FarLevels()) {
@@ -63,11 +73,13 @@ func CoreOf(p *profile.Profile) *Core {
 
 // IsQuiet reports whether a profile has quiet figures for the costs that a neighbour raises most.
 func IsQuiet(p *profile.Profile) bool {
-	return !slices.ContainsFunc([]record.Kind{record.Width, record.Adds, record.Loads, record.Jumps, record.Calls, record.Mispredict},
+	return !slices.ContainsFunc(
+		[]record.Kind{record.Width, record.Adds, record.Loads, record.Jumps, record.Calls, record.Mispredict},
 		func(kind record.Kind) bool {
 			c := p.Find(record.CoreCase(kind))
 			return c != nil && c.Quiet == nil
-		})
+		},
+	)
 }
 
 // perCycle returns a rate per cycle or a time in cycles, or 0 for a nil case.

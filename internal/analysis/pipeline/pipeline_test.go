@@ -18,7 +18,11 @@ const x0, x1 = pipeline.FirstVector, pipeline.FirstVector + 1
 // perTrip returns a loop's cycles.
 func perTrip(code []pipeline.Instruction, without record.Cause) (sum pipeline.Cycles) {
 	weights := slices.Repeat([]float64{1}, len(code))
-	scenario := pipeline.Scenario{Core: pt.Core(), Settings: []pipeline.Setting{{Mispredicts: 1, Memory: 1}}, Without: without}
+	scenario := pipeline.Scenario{
+		Core:     pt.Core(),
+		Settings: []pipeline.Setting{{Mispredicts: 1, Memory: 1}},
+		Without:  without,
+	}
 	for _, cycles := range pipeline.NewModel(code, weights).Estimate(scenario) {
 		sum.Add(&cycles, 1.0/pt.Trips)
 	}
@@ -61,12 +65,16 @@ func TestNoLoopBeatsTheCoresWidthOrGainsByLosingACause(t *testing.T) {
 	units := []record.Kind{"", record.Adds, record.Multiplies, record.Divides, record.FloatAdds, record.Shuffle}
 	testenv.FewChecks(t)
 	rapid.Check(t, func(t *rapid.T) {
-		register := rapid.Custom(func(t *rapid.T) pipeline.Register { return pipeline.Register(rapid.IntRange(2, 6).Draw(t, "r")) })
+		register := rapid.Custom(
+			func(t *rapid.T) pipeline.Register { return pipeline.Register(rapid.IntRange(2, 6).Draw(t, "r")) },
+		)
 		var body []pipeline.Instruction
 		for _, unit := range rapid.SliceOfN(rapid.SampledFrom(units), 1, 8).Draw(t, "units") {
 			body = append(body, pt.Compute(unit, register.Draw(t, "to"), register.Draw(t, "from")))
 		}
-		code, cause := pt.Loop(body...), rapid.SampledFrom([]record.Cause{record.Dependency, record.Branches}).Draw(t, "cause")
+		code, cause := pt.Loop(
+			body...), rapid.SampledFrom([]record.Cause{record.Dependency, record.Branches}).
+			Draw(t, "cause")
 		with, without := perTrip(code, ""), perTrip(code, cause)
 		const noise = 0.95
 		if !(without.Total() >= noise*float64(len(body)+1)/4 && with.Total() >= noise*without.Total()) {

@@ -75,7 +75,11 @@ func (w *Workload) part(counted record.Part) *Workload {
 	part.DType, part.Position = cmp.Or(record.MainDType(counted.Ops), w.DType), counted.Position
 	part.TimeShare, part.Nanos, part.Quiet = &share, w.Nanos*share, w.Quiet
 	part.Explained = Explained{
-		Instructions: counted.Executed, Uncounted: w.Uncounted, OtherPath: w.OtherPath, Counted: counted, numeric: counted.Numeric,
+		Instructions: counted.Executed,
+		Uncounted:    w.Uncounted,
+		OtherPath:    w.OtherPath,
+		Counted:      counted,
+		numeric:      counted.Numeric,
 	}
 	for _, cause := range counted.Causes {
 		part.Causes = append(part.Causes, record.Finding{CauseShare: cause})

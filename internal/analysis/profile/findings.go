@@ -19,6 +19,9 @@ type Some struct {
 	All   bool // they are all of the profile's, and more than one
 }
 
+// Cases returns those that a warning which embeds s is about.
+func (s Some) Cases() Some { return s }
+
 // The warnings about the input.
 type (
 	// InputProblem is a failure, a damaged line or cut-off output, in the reader's words.

@@ -51,7 +51,7 @@ func (p *Profile) fitLevels() {
 	}
 	fitted := curve.Fit(bytes, nanos)
 	for i, cache := range record.CacheLevels() {
-		level := Level{Level: cache, Declared: p.declaredSize(cache)}
+		level := Level{Level: cache, Declared: p.DeclaredSize(cache)}
 		if i < len(fitted)-1 {
 			level.Measured, level.Nanos = int64(fitted[i].Bytes), fitted[i].Nanos
 			// The level's own case is free of the TLB misses that the plateau has, unless it predates the probe.
@@ -96,8 +96,8 @@ func judgeSize(declared, measured float64) SizeVerdict {
 	return Agrees
 }
 
-// declaredSize returns that of the single policy's core, where cores differ.
-func (p *Profile) declaredSize(level roofline.Level) (size int64) {
+// DeclaredSize returns 0 for a level of which the host says nothing.
+func (p *Profile) DeclaredSize(level roofline.Level) (size int64) {
 	var own int64
 	if read := p.Find(record.ReadAt(level, roofline.Single)); read != nil && read.Setup != nil {
 		own = read.Setup.CacheShare

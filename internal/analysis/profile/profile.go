@@ -7,6 +7,7 @@ package profile
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
@@ -144,4 +145,20 @@ func (p *Profile) Policies() (policies []roofline.Policy) {
 	}
 	slices.SortFunc(policies, record.ComparePolicies)
 	return policies
+}
+
+// Keep drops the results and the skips whose names are not wanted. What was derived from them stays.
+func (p *Profile) Keep(wanted func(name string) bool) {
+	p.Cases = slices.DeleteFunc(p.Cases, func(c *Case) bool { return !wanted(c.Name.String()) })
+	p.Benchmarks = slices.DeleteFunc(p.Benchmarks, func(b *Benchmark) bool { return !wanted(b.Name) })
+	p.Skipped = slices.DeleteFunc(p.Skipped, func(s Skip) bool {
+		name := s.Benchmark
+		// A user's has its package and a dot before it, and either may hold more dots.
+		for more := true; more; _, name, more = strings.Cut(name, ".") {
+			if wanted(name) {
+				return false
+			}
+		}
+		return true
+	})
 }

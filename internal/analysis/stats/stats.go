@@ -82,3 +82,11 @@ func UTest(a, b []float64) float64 {
 func newSample(values []float64) *benchmath.Sample {
 	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
 }
+
+// RelativeSpread returns the interval's farther end, relative to the median. It is 0 without either.
+func (s *Summary) RelativeSpread() float64 {
+	if s.Interval == nil || s.Median == 0 {
+		return 0
+	}
+	return max(s.Interval.High-s.Median, s.Median-s.Interval.Low) / math.Abs(s.Median)
+}

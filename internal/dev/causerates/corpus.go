@@ -53,10 +53,23 @@ func judgeCorpus(ctx context.Context, set, cases string) error {
 		default:
 			near++
 		}
-		fmt.Printf("| %s | %s | %s | %.2f | %.2f | %s |\n", name[2], name[1], wording.Causes(w.Causes), stated, measured, faults)
+		fmt.Printf(
+			"| %s | %s | %s | %.2f | %.2f | %s |\n",
+			name[2],
+			name[1],
+			wording.Causes(w.Causes),
+			stated,
+			measured,
+			faults,
+		)
 	}
-	fmt.Printf("\nOf %d, the leading cause is right in %d. The gain is within a factor of 1.5 in %d, and over 3 times too high in %d.\n\n",
-		len(workloads), right, near, farTooHigh)
+	fmt.Printf(
+		"\nOf %d, the leading cause is right in %d. The gain is within a factor of 1.5 in %d, and over 3 times too high in %d.\n\n",
+		len(workloads),
+		right,
+		near,
+		farTooHigh,
+	)
 	return nil
 }
 
@@ -70,7 +83,8 @@ func statedGain(w *placement.Workload, cause record.Cause) float64 {
 	return 1
 }
 
-// measureGains times both versions of each case in one run, by their quiet times where both have them, and else by their best samples.
+// measureGains times both versions of each case in one run, by their quiet times where both have them, and else by their
+// best samples.
 func measureGains(ctx context.Context, options bench.Options) (map[string]float64, error) {
 	sampled, err := bench.Run(ctx, options)
 	if err := errors.Join(append(sampled.Failures, err)...); err != nil {

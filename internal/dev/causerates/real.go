@@ -74,7 +74,16 @@ func judgeRealCode(ctx context.Context, cases string) error {
 			return fmt.Errorf("%s: %w", b.name, err)
 		}
 		open, ours := percentOf(w, record.Unexplained), percentOf(w, record.Allocation)
-		unexplained, apart, seconds = append(unexplained, open), append(apart, math.Abs(ours-theirs)), append(seconds, took.Seconds())
+		unexplained, apart, seconds = append(
+			unexplained,
+			open,
+		), append(
+			apart,
+			math.Abs(ours-theirs),
+		), append(
+			seconds,
+			took.Seconds(),
+		)
 		fmt.Printf("| %s %s | %s | %.0f%% | %.0f%% | %.0f%% | %.1f |\n",
 			filepath.Base(b.pkg), b.name, wording.Causes(w.Causes), open, ours, theirs, took.Seconds())
 	}
@@ -116,7 +125,9 @@ func (b realBenchmark) survey(ctx context.Context, dir string) (*placement.Workl
 
 // allocationByPprof returns the percentage that `go tool pprof -focus` would give for the allocator and the collector.
 func (b realBenchmark) allocationByPprof(ctx context.Context, scratch *process.Scratch) (float64, error) {
-	focus := regexp.MustCompile(`mallocgc|gcBgMarkWorker|bgsweep|bgscavenge|gcWriteBarrier|wbBufFlush|bulkBarrier|gcStart|gcMark`)
+	focus := regexp.MustCompile(
+		`mallocgc|gcBgMarkWorker|bgsweep|bgscavenge|gcWriteBarrier|wbBufFlush|bulkBarrier|gcStart|gcMark`,
+	)
 	path := filepath.Join(scratch.Dir, "cpu.pprof")
 	_, err := scratch.Output(ctx, process.Command{Dir: scratch.Dir, Args: []string{
 		"go", "test", "-vet=off", "-run=^$", "-bench=" + gotest.Only(b.name), "-benchtime=2s", "-cpuprofile=" + path, b.pkg,

@@ -57,8 +57,13 @@ func regressions() []regression {
 			"func propertySearch", "(from + to) / 2", "from + (to-from)/16", "", `property|transitionGraphemeState`,
 		},
 		{
-			"a worse algorithm", numbers, "graph/topo/tarjan.go", "TarjanSCCGnp_100_half$",
-			") strongconnect(", "t.onStack.Has(wID)", "t.holds(wID)",
+			"a worse algorithm",
+			numbers,
+			"graph/topo/tarjan.go",
+			"TarjanSCCGnp_100_half$",
+			") strongconnect(",
+			"t.onStack.Has(wID)",
+			"t.holds(wID)",
 			"func (t *tarjan) holds(id int64) bool {\nfor _, n := range t.stack {\nif n.ID() == id { return true }\n}\nreturn false\n}",
 			`strongconnect|holds`,
 		},
@@ -92,13 +97,25 @@ func judgeRegressions(ctx context.Context, cases string) error {
 		}
 		fmt.Fprintln(os.Stderr, wording.ComparisonSummary(c), wording.Each(c.Warnings, wording.ComparisonWarning))
 		if len(c.Explained) == 0 || len(c.Explained[0].Functions) == 0 {
-			fmt.Printf("| %s | %s | nothing, of %s | | | no |\n", r.kind, r.bench, wording.Count(len(c.Regressed()), "regression"))
+			fmt.Printf(
+				"| %s | %s | nothing, of %s | | | no |\n",
+				r.kind,
+				r.bench,
+				wording.Count(len(c.Regressed()), "regression"),
+			)
 			continue
 		}
 		first := c.Explained[0].Functions[0]
 		fmt.Fprintln(os.Stderr, wording.Growth(c.Explained[0]))
-		fmt.Printf("| %s | %s | %s | %s | %d | %s |\n", r.kind, r.bench, first.Name, first.Line.Position, len(first.Decisions),
-			wording.YesOrNo(regexp.MustCompile(r.culprits).MatchString(first.Name)))
+		fmt.Printf(
+			"| %s | %s | %s | %s | %d | %s |\n",
+			r.kind,
+			r.bench,
+			first.Name,
+			first.Line.Position,
+			len(first.Decisions),
+			wording.YesOrNo(regexp.MustCompile(r.culprits).MatchString(first.Name)),
+		)
 	}
 	return nil
 }
@@ -128,11 +145,22 @@ func (r regression) checkOut(ctx context.Context, scratch *process.Scratch) (dir
 	commands := []string{"git checkout -q .", "git clean -fq"}
 	if _, missing := os.Stat(dir); missing != nil {
 		var module struct{ Dir string }
-		found, err := scratch.Output(ctx, process.Command{Dir: scratch.Dir, Args: []string{"go", "mod", "download", "-json", r.module}})
-		if err := errors.Join(err, json.Unmarshal([]byte(found), &module), os.CopyFS(dir, os.DirFS(module.Dir))); err != nil {
+		found, err := scratch.Output(
+			ctx,
+			process.Command{Dir: scratch.Dir, Args: []string{"go", "mod", "download", "-json", r.module}},
+		)
+		if err := errors.Join(
+			err,
+			json.Unmarshal([]byte(found), &module),
+			os.CopyFS(dir, os.DirFS(module.Dir)),
+		); err != nil {
 			return "", err
 		}
-		commands = []string{"git init -q", "git add .", "git -c user.name=causerates -c user.email=causerates@example.com commit -qm base"}
+		commands = []string{
+			"git init -q",
+			"git add .",
+			"git -c user.name=causerates -c user.email=causerates@example.com commit -qm base",
+		}
 	}
 	for _, command := range commands {
 		if _, err := scratch.Output(ctx, process.Command{Dir: dir, Args: strings.Fields(command)}); err != nil {

@@ -13,10 +13,23 @@ func Core() *pipeline.Core {
 	return &pipeline.Core{
 		GHz: 2,
 		PerCycle: map[record.Kind]float64{
-			record.Width: 4, record.Adds: 4, record.Loads: 2, record.Stores: 1, record.VectorLoads: 2, record.VectorStores: 1,
-			record.Jumps: 1, record.Calls: 0.25, record.Multiplies: 1, record.Divides: 0.1, record.Atomics: 0.05,
-			record.FloatAdds: 2, record.FloatMuls: 2, record.FloatDivides: 0.25, record.SquareRoots: 1.0 / 6,
-			record.VectorAdds: 3, record.Shuffle: 1,
+			record.Width:        4,
+			record.Adds:         4,
+			record.Loads:        2,
+			record.Stores:       1,
+			record.VectorLoads:  2,
+			record.VectorStores: 1,
+			record.Jumps:        1,
+			record.Calls:        0.25,
+			record.Multiplies:   1,
+			record.Divides:      0.1,
+			record.Atomics:      0.05,
+			record.FloatAdds:    2,
+			record.FloatMuls:    2,
+			record.FloatDivides: 0.25,
+			record.SquareRoots:  1.0 / 6,
+			record.VectorAdds:   3,
+			record.Shuffle:      1,
 		},
 		Cycles: map[record.Kind]float64{
 			record.Multiplies.Latency(): 3, record.Divides.Latency(): 20, record.FloatAdds.Latency(): 4,
@@ -48,7 +61,12 @@ func Loop(body ...pipeline.Instruction) []pipeline.Instruction {
 			Reads: []pipeline.Register{Counter}, Writes: []pipeline.Register{Counter, pipeline.Flags},
 		}},
 		pipeline.Instruction{
-			Op:    pipeline.Op{Mnemonic: "JNE", Unit: record.Adds, Control: pipeline.Branch, Reads: []pipeline.Register{pipeline.Flags}},
+			Op: pipeline.Op{
+				Mnemonic: "JNE",
+				Unit:     record.Adds,
+				Control:  pipeline.Branch,
+				Reads:    []pipeline.Register{pipeline.Flags},
+			},
 			Taken: []pipeline.Edge{{To: 0, Count: Trips}},
 		})
 	for i := range code {
@@ -67,12 +85,21 @@ func Compute(unit record.Kind, to, from pipeline.Register) pipeline.Instruction 
 // Load misses all the caches every time.
 func Load(to pipeline.Register, address pipeline.Address) pipeline.Instruction {
 	return pipeline.Instruction{
-		Op:         pipeline.Op{Mnemonic: "MOV", Formula: pipeline.Sum, Writes: []pipeline.Register{to}, Address: address, Loads: 8},
+		Op: pipeline.Op{
+			Mnemonic: "MOV",
+			Formula:  pipeline.Sum,
+			Writes:   []pipeline.Register{to},
+			Address:  address,
+			Loads:    8,
+		},
 		ReadMisses: pipeline.ByLevel{2: Trips},
 	}
 }
 
 // Coin is a branch that a simulated predictor gets wrong half the time.
 func Coin() pipeline.Instruction {
-	return pipeline.Instruction{Op: pipeline.Op{Mnemonic: "JE", Unit: record.Adds, Control: pipeline.Branch}, Mispredicts: Trips / 2}
+	return pipeline.Instruction{
+		Op:          pipeline.Op{Mnemonic: "JE", Unit: record.Adds, Control: pipeline.Branch},
+		Mispredicts: Trips / 2,
+	}
 }

@@ -40,12 +40,18 @@ func Parse(text string) (int64, error) {
 }
 
 // Format writes n in binary units, to four significant digits.
-func Format(n int64) string {
+func Format(n int64) string { return format(n, 4) }
+
+// Rough writes a size that was measured, and so is known to two significant digits.
+func Rough(n int64) string { return format(n, 2) }
+
+func format(n int64, digits int) string {
 	value, units := float64(n), []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
 	for value >= 1024 {
 		value, units = value/1024, units[1:]
 	}
-	return strconv.FormatFloat(value, 'g', 4, 64) + " " + units[0]
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
+	return strconv.FormatFloat(value, 'f', -1, 64) + " " + units[0]
 }
 
 // Flag writes n as a flag's value, rounded up to whole units.

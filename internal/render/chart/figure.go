@@ -2,6 +2,8 @@ package chart
 
 import (
 	"bytes"
+	"fmt"
+	"html"
 	"io"
 	"strings"
 
@@ -17,6 +19,8 @@ type Figure struct {
 	Legend []Key
 	Panels []Panel // one above the other
 	Notes  []string
+
+	narrow bool
 }
 
 // Key explains a mark.
@@ -63,7 +67,7 @@ func (s Shape) draw(c draw.Canvas, at vg.Point, radius vg.Length, color Color) {
 
 func (f *Figure) noteLines(t theme) (lines []string) {
 	for _, note := range f.Notes {
-		lines = append(lines, fold(t.style(smallSize, Muted), note, figureWidth-2*margin)...)
+		lines = append(lines, fold(t.style(smallSize, Muted), note, (f.width()-2*margin)/widerFont)...)
 	}
 	return lines
 }
@@ -75,7 +79,7 @@ func (f *Figure) keyPlaces(t theme) (places []vg.Point, height vg.Length) {
 	var at vg.Point
 	for _, key := range f.Legend {
 		width := 30 + t.style(bodySize, Ink).Width(keyLabel(t, key))
-		if at.X+width > figureWidth-margin {
+		if at.X+width > f.width()-margin {
 			at = vg.Point{Y: at.Y - legendHeight}
 		}
 		places, height = append(places, at), legendHeight-at.Y
@@ -94,12 +98,13 @@ func (f *Figure) Size() (width, height vg.Length) {
 	for _, p := range f.Panels {
 		height += p.height()
 	}
-	return figureWidth, height
+	return f.width(), height
 }
 
 // Draw draws the figure on a canvas of its size.
-func (f *Figure) Draw(canvas vg.Canvas) {
-	t := newTheme()
+func (f *Figure) Draw(canvas vg.Canvas) { f.draw(canvas, newTheme()) }
+
+func (f *Figure) draw(canvas vg.Canvas, t theme) {
 	width, height := f.Size()
 	c := draw.NewCanvas(canvas, width, height)
 	c.SetColor(paper)
@@ -132,8 +137,9 @@ func within(c draw.Canvas, left, bottom, right, top vg.Length) draw.Canvas {
 
 // SVG writes the figure as an svg element, which serves as a file too.
 func (f *Figure) SVG(w io.Writer) error {
-	canvas := vgsvg.New(f.Size())
-	f.Draw(canvas)
+	width, height := f.Size()
+	canvas, t := vgsvg.New(width, height), newTheme()
+	f.draw(canvas, t)
 	var document bytes.Buffer
 	if _, err := canvas.WriteTo(&document); err != nil {
 		return err
@@ -141,9 +147,33 @@ func (f *Figure) SVG(w io.Writer) error {
 	_, element, _ := strings.Cut(document.String(), "<svg")
 	// Arial and Helvetica have Liberation's widths, so labels stay where they were placed.
 	_, err := strings.NewReplacer(`"font-family:Liberation Sans;`,
-		`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`).
+		`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`, "</svg>", linkElements(*t.links, height)+"</svg>").
 		WriteString(w, "<svg"+element)
 	return err
+}
+
+// link is a mark that leads to an ID on the page.
+type link struct {
+	at       vg.Point
+	radius   vg.Length
+	to, name string
+}
+
+func linkElements(links []link, height vg.Length) string {
+	const reach = 2 // beyond the mark
+	var out strings.Builder
+	for _, l := range links {
+		fmt.Fprintf(
+			&out,
+			`<a href="#%s"><circle cx="%.1f" cy="%.1f" r="%.1f" fill="#fff" fill-opacity="0"/><title>%s</title></a>`+"\n",
+			html.EscapeString(l.to),
+			l.at.X,
+			height-l.at.Y,
+			l.radius+reach,
+			html.EscapeString(l.name),
+		)
+	}
+	return out.String()
 }
 
 // PNG writes the figure at two pixels per point.

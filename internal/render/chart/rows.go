@@ -64,14 +64,14 @@ func (r *Rows) height() vg.Length {
 }
 
 func (r *Rows) draw(c draw.Canvas, t theme) {
-	const widestLabel, gutter = 250, 12
+	const gutter = 12
+	widestLabel := 0.434 * (c.Max.X - c.Min.X)
 	style, top := t.style(bodySize, Ink), c.Max.Y-r.header()
 	middles, _ := r.middles()
 	left := c.Min.X
 	for i, label := range r.Labels {
 		label = fit(style, label, widestLabel)
 		c.FillText(style, vg.Point{X: c.Min.X, Y: top - middles[i]}, label)
-		const widerFont = 1.15 // for a browser that lacks ours
 		left = max(left, c.Min.X+widerFont*style.Width(label))
 	}
 	width := (c.Max.X - left) / vg.Length(len(r.Columns))

@@ -24,9 +24,11 @@ const (
 	Vermilion Color = 0xD55E00
 	Purple    Color = 0xCC79A7
 	Sky       Color = 0x56B4E9
+	Yellow    Color = 0xF0E442
 
 	Ink   Color = 0x1F2933
 	Muted Color = 0x66727F
+	Pale  Color = 0xCBD2D9
 	grid  Color = 0xE4E7EB
 	paper Color = 0xFFFFFF
 )
@@ -62,10 +64,19 @@ const (
 	lineHeight  vg.Length = 14
 )
 
-// theme carries its own fonts, and leaves gonum's global defaults alone.
-type theme struct{ handler text.Handler }
+// widerFont leaves room for a browser that lacks ours.
+const widerFont = 1.15
 
-func newTheme() theme { return theme{text.Plain{Fonts: font.NewCache(liberation.Collection())}} }
+// theme carries its own fonts, and leaves gonum's global defaults alone.
+type theme struct {
+	handler text.Handler
+	// links gathers the marks that lead somewhere.
+	links *[]link
+}
+
+func newTheme() theme {
+	return theme{text.Plain{Fonts: font.NewCache(liberation.Collection())}, new([]link)}
+}
 
 // capitalsCentred centres digits and capitals; draw.YCenter sets them too low.
 const capitalsCentred text.YAlignment = -0.41

@@ -53,12 +53,14 @@ type Point struct {
 	Color  Color
 	Shape  Shape
 	Label  string
+	// Link, unless "", is the ID that it leads to, and Name is shown when it is pointed at.
+	Link, Name string
 }
 
 func (p *XY) height() vg.Length { return vg.Length(p.Height) }
 
 func (p *XY) draw(c draw.Canvas, t theme) {
-	const widestLabel = 170
+	widestLabel := min(170, 0.36*(c.Max.X-c.Min.X))
 	var xs, ys []float64
 	labelWidth := vg.Length(p.LabelRoom)
 	small := t.style(smallSize, Ink)
@@ -87,6 +89,9 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 	for _, point := range p.Points {
 		at, radius := l.at(point.X, point.Y), vg.Length(point.Radius)
 		point.Shape.draw(l.Canvas, at, radius, point.Color)
+		if point.Link != "" {
+			*t.links = append(*t.links, link{at, radius, point.Link, point.Name})
+		}
 		l.taken = append(l.taken, boxAround(at.Sub(vg.Point{X: radius}), vg.Point{X: 1}, 2*radius, 2*radius))
 	}
 

@@ -7,6 +7,7 @@ package document
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,12 +21,19 @@ type Document struct {
 	Title     string
 	Lead      []Fact     // under the title of a page
 	Headlines []Headline // on a page
-	Summary   []string   // the verdict: first on a page, and last in a terminal
-	Warnings  []string
-	Method    []string // at the end of a page
+	Summary   []string
+	// Verdict is the tone of the summary's first sentence, if that is one.
+	Verdict  Tone
+	Warnings []string
+	// Abridged holds what sentences of the summary and the warnings leave out.
+	Abridged map[string]Abridgement
+	Method   []string // at the end of a page
 
-	// Body returns the tables and lists. A terminal leaves its last lines in
-	// view and a page its first, so the order may depend on the medium.
+	// Answer returns what a terminal shows first, or in brief alone. It may be nil.
+	Answer func(brief bool) []Block
+	// Workloads returns what a page opens with, and Findings what follows its summary. Either may be nil.
+	Workloads, Findings func() []Block
+	// Body returns the tables and lists of reference.
 	Body func(Medium) []Block
 	// Figures returns the charts. It is nil if there are none.
 	Figures func() []Section
@@ -48,15 +56,53 @@ const (
 type Fact struct{ Name, Value string }
 
 // Headline is a figure in large type.
-type Headline struct{ Label, Value, Unit, Detail string }
+type Headline struct {
+	Label, Value, Unit, Spread, Detail string
+	// Uncertain marks a wide spread.
+	Uncertain bool
+}
 
-// Block is a *Table or a *List. An empty one is not written.
+// Abridgement is a phrase such as "22 more", and the whole list.
+type Abridgement struct {
+	Phrase string
+	Names  []string
+}
+
+// Abridge notes that a sentence has a phrase in the place of some names. It does nothing for "".
+func (d *Document) Abridge(sentence, phrase string, names []string) {
+	if d.Abridged == nil {
+		d.Abridged = map[string]Abridgement{}
+	}
+	if phrase != "" {
+		d.Abridged[sentence] = Abridgement{phrase, names}
+	}
+}
+
+// WarningList returns the warnings as a block.
+func (d *Document) WarningList() *List {
+	return &List{Title: "Warnings", Items: d.Warnings, Tone: Caution}
+}
+
+// Tone is what colour says where there is any. The words always say it too.
+type Tone int
+
+// The tones. Neutral sets a verdict apart that is neither good nor bad.
+const (
+	Plain Tone = iota
+	Neutral
+	Good
+	Bad
+	Caution
+)
+
+// Block is a *Table, a *List or a *Card. An empty one is not written.
 type Block interface{ isEmpty() bool }
 
 // List is sentences under a title.
 type List struct {
 	Title string
 	Items []string
+	Tone  Tone
 }
 
 func (l *List) isEmpty() bool { return len(l.Items) == 0 }
@@ -67,6 +113,11 @@ type Table struct {
 	Note    string
 	Columns []Column // nil for names and values, which need no headings
 	Rows    [][]string
+	// Tones and Links are by row. A link leads from a row's name to an ID on the page.
+	Tones map[int]Tone
+	Links map[int]string
+	// Stacks has a phone wrap each row, so that its name and its figures are seen together.
+	Stacks bool
 }
 
 func (t *Table) isEmpty() bool { return len(t.Rows) == 0 }
@@ -112,6 +163,38 @@ func FactTable(title string, facts []Fact) *Table {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
+// ToneLast gives the last row a tone.
+func (t *Table) ToneLast(tone Tone) {
+	if t.Tones == nil {
+		t.Tones = map[int]Tone{}
+	}
+	if tone != Plain {
+		t.Tones[len(t.Rows)-1] = tone
+	}
+}
+
+// LinkLast gives the last row a link.
+func (t *Table) LinkLast(id string) {
+	if t.Links == nil {
+		t.Links = map[int]string{}
+	}
+	t.Links[len(t.Rows)-1] = id
+}
+
+// WithoutEmptyColumns drops those that have no text in any row.
+func (t *Table) WithoutEmptyColumns() *Table {
+	for i := len(t.Columns) - 1; i >= 0; i-- {
+		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" }) {
+			continue
+		}
+		t.Columns = slices.Delete(t.Columns, i, i+1)
+		for r := range t.Rows {
+			t.Rows[r] = slices.Delete(t.Rows[r], i, i+1)
+		}
+	}
+	return t
+}
+
 func (t *Table) headings() []string {
 	headings := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
@@ -128,6 +211,8 @@ type Section struct {
 	Heading string
 	Reading string
 	Views   []View
+	// Switches labels each of the views' choices.
+	Switches []string
 }
 
 // View is a figure. Where a section has several, a switch for each of Choices picks one.
@@ -135,6 +220,9 @@ type View struct {
 	Choices []string
 	Figure  *chart.Figure
 	Finding string
+	// Pinned has it always shown, on paper too, under its ID.
+	Pinned bool
+	ID     string
 }
 
 // Sections returns the figures, if there are any.

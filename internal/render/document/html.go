@@ -7,114 +7,190 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 )
 
 //go:embed page.html
 var pageTemplate string
 
-// switchOption is one radio button. CSS alone works the switches, so the page needs no script.
-type switchOption struct {
-	ID, Group, Label string
-	First            bool
-}
-
-func optionID(section Section, group int, choice string) string {
-	return fmt.Sprintf("%s-%d-%s", section.ID, group, choice)
-}
-
-// switches returns a row of options for each choice that tells a section's views apart.
-func switches(section Section) [][]switchOption {
-	if len(section.Views) < 2 {
-		return nil
-	}
-	groups := make([][]switchOption, len(section.Views[0].Choices))
-	for _, view := range section.Views {
-		for g, choice := range view.Choices {
-			if !slices.ContainsFunc(groups[g], func(o switchOption) bool { return o.Label == choice }) {
-				groups[g] = append(groups[g],
-					switchOption{optionID(section, g, choice), optionID(section, g, ""), choice, len(groups[g]) == 0})
-			}
-		}
-	}
-	return groups
-}
-
-// switchRules shows the view whose options are all checked. Choices are
-// dtypes and policies that ParseName has accepted, never free text.
-func switchRules(sections []Section) template.CSS {
-	var css strings.Builder
-	for _, section := range sections {
-		for _, group := range switches(section) {
-			for _, o := range group {
-				fmt.Fprintf(&css, "#%s:checked~.switch [for=%[1]s]{background:var(--ink);color:#fff}", o.ID)
-				fmt.Fprintf(&css, "#%s:focus-visible~.switch [for=%[1]s]{outline:2px solid var(--accent)}\n", o.ID)
-			}
-		}
-		for i := 0; len(section.Views) > 1 && i < len(section.Views); i++ {
-			for g, choice := range section.Views[i].Choices {
-				fmt.Fprintf(&css, "#%s:checked~", optionID(section, g, choice))
-			}
-			fmt.Fprintf(&css, "#%s-view%d{display:block}\n", section.ID, i)
-		}
-	}
-	return template.CSS(css.String())
-}
-
-// inlineSVG is safe to embed because the SVG writer escapes all text.
-func inlineSVG(view View) (template.HTML, error) {
-	var svg strings.Builder
-	err := view.Figure.SVG(&svg)
-	return template.HTML(svg.String()), err
-}
-
-// tableRows writes a table's body. A template takes many seconds over a long one.
-func tableRows(t *Table) template.HTML {
-	var out strings.Builder
-	for _, row := range t.Rows {
-		out.WriteString("<tr>")
-		for i, cell := range row {
-			tag := "<td>"
-			if t.isRight(i) {
-				tag = `<td class="n">`
-			} else if len(cell) > 48 {
-				tag = `<td class="long">`
-			}
-			out.WriteString(tag + template.HTMLEscapeString(Printable(cell)))
-		}
-		out.WriteString("\n")
-	}
-	return template.HTML(out.String())
-}
+//go:embed page.css
+var pageStyle string
 
 // htmlPage is a document with its parts made, for the template.
 type htmlPage struct {
 	*Document
-	Sections []Section
-	Blocks   []htmlBlock
+	Style template.CSS
+	// Leading holds the sections that follow the workloads, and Others the rest.
+	Leading, Others             []Section
+	Workloads, Findings, Tables []htmlBlock
+	Contents                    []Link
 }
 
-// htmlBlock has one of its fields set.
+// htmlBlock has one of its first three fields set.
 type htmlBlock struct {
 	Table *Table
 	List  *List
+	Card  *Card
+	// Inner holds a card's blocks, and Folded hides a long table at first.
+	Inner  []htmlBlock
+	Folded bool
+}
+
+func htmlBlocks(blocks []Block, longestShown int) (all []htmlBlock) {
+	for _, block := range blocks {
+		if block.isEmpty() {
+			continue
+		}
+		switch block := block.(type) {
+		case *Table:
+			all = append(all, htmlBlock{Table: block, Folded: len(block.Rows) > longestShown})
+		case *List:
+			all = append(all, htmlBlock{List: block})
+		case *Card:
+			all = append(all, htmlBlock{Card: block, Inner: htmlBlocks(block.Blocks, longestShown)})
+		}
+	}
+	return all
 }
 
 // WriteHTML writes the page as one file that needs nothing else.
 func (d *Document) WriteHTML(w io.Writer) error {
+	sections := d.Sections()
 	layout, err := template.New("").Funcs(template.FuncMap{
-		"switches": switches, "switchRules": switchRules, "svg": inlineSVG, "rows": tableRows, "text": Printable,
+		"switches": switches, "rows": tableRows, "text": Printable, "sentence": d.sentence, "segment": segmentStyle,
+		"svg":    func(view View) (template.HTML, error) { return inlineSVG(view, len(sections) <= mostSectionsForPhones) },
+		"pinned": func(s Section) bool { return slices.ContainsFunc(s.Views, isPinned) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
-	page := htmlPage{Document: d, Sections: d.Sections()}
-	for _, block := range slices.DeleteFunc(d.Body(Page), Block.isEmpty) {
-		switch block := block.(type) {
-		case *Table:
-			page.Blocks = append(page.Blocks, htmlBlock{Table: block})
-		case *List:
-			page.Blocks = append(page.Blocks, htmlBlock{List: block})
+	const longAnswer, longReference = 100, 8
+	page := htmlPage{
+		Document: d, Style: template.CSS(pageStyle) + switchRules(sections),
+		Workloads: htmlBlocks(call(d.Workloads), longAnswer), Findings: htmlBlocks(call(d.Findings), longAnswer),
+		Tables: htmlBlocks(d.Body(Page), longReference),
+	}
+	for _, section := range sections {
+		if slices.ContainsFunc(section.Views, isPinned) && len(page.Workloads) > 0 {
+			page.Leading = append(page.Leading, section)
+		} else {
+			page.Others = append(page.Others, section)
 		}
 	}
+	page.listContents()
 	return layout.Execute(w, page)
+}
+
+func call(blocks func() []Block) []Block {
+	if blocks == nil {
+		return nil
+	}
+	return blocks()
+}
+
+func (p *htmlPage) listContents() {
+	add := func(present bool, label, id string) {
+		if present {
+			p.Contents = append(p.Contents, Link{label, id})
+		}
+	}
+	add(len(p.Workloads) > 0, "Your code", "code")
+	for _, section := range p.Leading {
+		add(true, section.Heading, section.ID)
+	}
+	add(len(p.Workloads) > 0, "This host", "host")
+	const most = 24
+	for i, section := range p.Others {
+		add(i < most, section.Heading, section.ID)
+	}
+	add(len(p.Tables) > 0, "Tables", "tables")
+	add(len(p.Method) > 0, "Method", "method")
+}
+
+func escaped(text string) string { return template.HTMLEscapeString(Printable(text)) }
+
+// sentence makes the phrase that abridges some names open their list.
+func (d *Document) sentence(text string) template.HTML {
+	a, abridges := d.Abridged[text]
+	at := strings.LastIndex(text, a.Phrase)
+	if !abridges || at < 0 {
+		return template.HTML(escaped(text))
+	}
+	id := slices.Index(slices.Concat(d.Summary, d.Warnings), text)
+	return template.HTML(fmt.Sprintf(`%s<a href="#names%d">%s</a>%s<span class="names" id="names%[2]d">%[5]s</span>`,
+		escaped(text[:at]), id, escaped(a.Phrase), escaped(text[at+len(a.Phrase):]), escaped(strings.Join(a.Names, ", "))))
+}
+
+func segmentStyle(s Segment) template.CSS {
+	return template.CSS(fmt.Sprintf("flex-grow:%.0f;background:#%06x", 1000*s.Share, uint32(s.Color)))
+}
+
+// mostSectionsForPhones keeps a page with very many charts from holding each of them twice.
+const mostSectionsForPhones = 40
+
+// inlineSVG is safe to embed because the SVG writer escapes all text.
+func inlineSVG(view View, forPhonesToo bool) (template.HTML, error) {
+	var svg strings.Builder
+	if !forPhonesToo {
+		err := view.Figure.SVG(&svg)
+		return template.HTML(svg.String()), err
+	}
+	for _, layout := range []struct {
+		class  string
+		figure *chart.Figure
+	}{{"wide", view.Figure}, {"narrow", view.Figure.Narrowed()}} {
+		svg.WriteString(`<div class="` + layout.class + `">`)
+		if err := layout.figure.SVG(&svg); err != nil {
+			return "", err
+		}
+		svg.WriteString("</div>")
+	}
+	return template.HTML(svg.String()), nil
+}
+
+// Class is its name in the page's style.
+func (t Tone) Class() string {
+	switch t {
+	case Bad:
+		return "bad"
+	case Good:
+		return "good"
+	case Caution:
+		return "caution"
+	}
+	return ""
+}
+
+// tableRows writes a table's body. A template takes many seconds over a long one.
+func tableRows(t *Table) template.HTML {
+	const longCell = 16
+	var out strings.Builder
+	for r, row := range t.Rows {
+		if class := t.Tones[r].Class(); class != "" {
+			out.WriteString(`<tr class="` + class + `">`)
+		} else {
+			out.WriteString("<tr>")
+		}
+		link := t.Links[r]
+		for i, cell := range row {
+			out.WriteString("<td")
+			if t.isRight(i) {
+				out.WriteString(` class="n"`)
+			} else if len(cell) > longCell {
+				out.WriteString(` class="long"`)
+			}
+			if t.Stacks && i < len(t.Columns) && t.isRight(i) && t.Columns[i].Heading != "" {
+				out.WriteString(` data-heading="` + escaped(t.Columns[i].Heading) + `"`)
+			}
+			if link != "" && !t.isRight(i) {
+				out.WriteString(`><a href="#` + escaped(link) + `">` + escaped(cell) + "</a>")
+				link = ""
+			} else {
+				out.WriteString(">" + escaped(cell))
+			}
+		}
+		out.WriteString("\n")
+	}
+	return template.HTML(out.String())
 }

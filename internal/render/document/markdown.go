@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,27 +48,43 @@ func needsBackslash(text string, i int) bool {
 func (d *Document) WriteMarkdown(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "## Ridgeline: %s\n", markdownText(d.Title))
-	for _, sentence := range d.Summary {
-		fmt.Fprintf(out, "\n**%s**\n", markdownText(sentence))
+	writeMarkdownBlocks(out, call(d.Workloads))
+	for i, sentence := range d.Summary {
+		if i == 0 && d.Verdict != Plain {
+			fmt.Fprintf(out, "\n**%s**\n", markdownText(sentence))
+		} else {
+			fmt.Fprintf(out, "\n%s\n", markdownText(sentence))
+		}
 	}
+	writeMarkdownBlocks(out, call(d.Findings))
 	var lead []string
 	for _, fact := range d.Lead {
 		lead = append(lead, fact.Name+": "+fact.Value)
 	}
 	writeMarkdownItems(out, lead)
 	if len(d.Headlines) > 0 {
-		headlines := NewTable("", Words("figure"), Numbers("median"), Words("unit", "detail"))
+		headlines := NewTable("", Words("figure"), Numbers("median"), Words("unit", "95% CI", "detail"))
 		for _, h := range d.Headlines {
-			headlines.Add(h.Label, h.Value, h.Unit, h.Detail)
+			headlines.Add(h.Label, h.Value, h.Unit, h.Spread, h.Detail)
 		}
 		headlines.writeMarkdown(out)
 	}
-	for _, block := range append([]Block{&List{"Warnings", d.Warnings}}, d.Body(Page)...) {
+	writeMarkdownBlocks(out, slices.Concat([]Block{d.WarningList()}, d.Body(Page), d.nameLists()))
+	return out.Flush()
+}
+
+func writeMarkdownBlocks(out *bufio.Writer, blocks []Block) {
+	for _, block := range flattened(blocks) {
 		if !block.isEmpty() {
 			writeMarkdownBlock(out, block)
 		}
 	}
-	return out.Flush()
+}
+
+func writeMarkdownHeading(out *bufio.Writer, title string) {
+	if title != "" {
+		fmt.Fprintf(out, "\n### %s\n", markdownText(title))
+	}
 }
 
 // writeMarkdownBlock folds a long table away.
@@ -75,11 +92,11 @@ func writeMarkdownBlock(out *bufio.Writer, block Block) {
 	const longTable = 15
 	switch block := block.(type) {
 	case *List:
-		fmt.Fprintf(out, "\n### %s\n", markdownText(block.Title))
+		writeMarkdownHeading(out, block.Title)
 		writeMarkdownItems(out, block.Items)
 	case *Table:
 		if len(block.Rows) <= longTable {
-			fmt.Fprintf(out, "\n### %s\n", markdownText(block.Title))
+			writeMarkdownHeading(out, block.Title)
 			block.writeMarkdown(out)
 			return
 		}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -9,91 +10,121 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-const (
-	proseWidth = 96
-	widestCell = 100 // one long name must not pad every other row
-)
+const proseWidth = 96
 
-// WriteText writes the body, the warnings and then the summary, for a terminal.
-func (d *Document) WriteText(w io.Writer) error {
-	out, separator := bufio.NewWriter(w), ""
-	for _, block := range append(d.Body(Terminal), &List{"Warnings", d.Warnings}, &List{"Summary", d.Summary}) {
-		if block.isEmpty() {
-			continue
+// Screen is how text is written. The zero value is for a file or a pipe.
+type Screen struct {
+	// Brief leaves out all but the answer.
+	Brief bool
+	Color bool
+	// Width is 0 for tables of any width.
+	Width int
+}
+
+// WriteText writes all of it, for a file or a pipe.
+func (d *Document) WriteText(w io.Writer) error { return Screen{}.Write(d, w) }
+
+// Write writes the answer and then the body. A document without an answer ends with its warnings and its summary.
+func (s Screen) Write(d *Document, w io.Writer) error {
+	var blocks []Block
+	switch {
+	case d.Answer == nil:
+		blocks = append(d.Body(Terminal), d.WarningList(), &List{Title: "Summary", Items: d.Summary})
+	case s.Brief:
+		blocks = d.Answer(true)
+	default:
+		blocks = slices.Concat(d.Answer(false), d.Body(Terminal), d.nameLists())
+	}
+	out := textWriter{bufio.NewWriter(w), s}
+	for i, block := range slices.DeleteFunc(flattened(blocks), Block.isEmpty) {
+		if i > 0 {
+			out.WriteByte('\n')
 		}
-		out.WriteString(separator)
 		switch block := block.(type) {
 		case *Table:
-			block.writeText(out)
+			out.table(block)
 		case *List:
-			block.writeText(out)
+			out.list(block)
 		}
-		separator = "\n"
 	}
 	return out.Flush()
 }
 
-func (l *List) writeText(out *bufio.Writer) {
-	out.WriteString(Printable(l.Title) + "\n")
+// nameLists gives the lists that sentences abridge.
+func (d *Document) nameLists() (lists []Block) {
+	for _, sentence := range slices.Concat(d.Summary, d.Warnings) {
+		if a, abridges := d.Abridged[sentence]; abridges {
+			lists = append(
+				lists,
+				&List{Title: "All that “" + a.Phrase + "” stands for", Items: []string{strings.Join(a.Names, ", ")}},
+			)
+		}
+	}
+	return lists
+}
+
+type textWriter struct {
+	*bufio.Writer
+	Screen
+}
+
+func (w textWriter) styled(text string, style ansi.Style) string {
+	if !w.Color || len(style) == 0 || text == "" {
+		return text
+	}
+	return style.Styled(text)
+}
+
+func (t Tone) style() ansi.Style {
+	switch t {
+	case Bad:
+		return ansi.Style{}.ForegroundColor(ansi.Red)
+	case Good:
+		return ansi.Style{}.ForegroundColor(ansi.Green)
+	case Caution:
+		return ansi.Style{}.ForegroundColor(ansi.Yellow)
+	}
+	return nil
+}
+
+// prose wraps text, with first before its first line and as many spaces before the others.
+func (w textWriter) prose(first, text string, style ansi.Style) {
+	room := min(proseWidth, cmp.Or(w.Width, 2*proseWidth)-len(first))
+	for _, line := range w.wrap(Printable(text), room) {
+		w.WriteString(first + w.styled(line, style) + "\n")
+		first = strings.Repeat(" ", len(first))
+	}
+}
+
+func (w textWriter) title(text string, tone Tone) {
+	if w.Width == 0 && text != "" {
+		w.WriteString(w.styled(Printable(text), tone.style().Bold()) + "\n")
+	} else {
+		w.prose("", text, tone.style().Bold())
+	}
+}
+
+func (w textWriter) list(l *List) {
+	w.title(l.Title, l.Tone)
 	for _, item := range l.Items {
-		indent := "  - "
-		for _, line := range wrap(item) {
-			out.WriteString(indent + Printable(line) + "\n")
-			indent = "    "
-		}
-	}
-}
-
-func (t *Table) writeText(out *bufio.Writer) {
-	var widths []int
-	for row := range t.textRows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = min(widestCell, max(widths[i], width(Printable(cell))))
-		}
-	}
-	out.WriteString(Printable(t.Title) + "\n")
-	for row := range t.textRows {
-		t.writeRow(out, row, widths)
-	}
-	for _, line := range wrap(Printable(t.Note)) {
-		out.WriteString("  " + line + "\n")
-	}
-}
-
-// textRows yields the headings, if there are any, and then the rows.
-func (t *Table) textRows(yield func([]string) bool) {
-	if t.Columns == nil || yield(t.headings()) {
-		slices.Values(t.Rows)(yield)
-	}
-}
-
-func (t *Table) writeRow(out *bufio.Writer, row []string, widths []int) {
-	const gap = 2
-	pending := 0 // spaces, written only if text follows
-	for i, cell := range row {
-		cell = Printable(cell)
-		before, after := 0, max(0, widths[i]-width(cell))
-		if t.isRight(i) {
-			before, after = after, 0
-		}
-		for pending += gap + before; cell != "" && pending > 0; pending-- {
-			out.WriteByte(' ')
-		}
-		out.WriteString(cell)
-		pending += after
-	}
-	out.WriteByte('\n')
-}
-
-// wrap breaks text at spaces alone. ansi.Wordwrap would also break a flag at its hyphens.
-func wrap(text string) (lines []string) {
-	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && width(lines[last]+word) < proseWidth {
-			lines[last] += " " + word
+		if l.Title == "" {
+			w.prose("", item, ansi.Style{}.Faint())
 		} else {
+			w.prose("  - ", item, nil)
+		}
+	}
+}
+
+// wrap breaks text at spaces, since ansi.Wrap would also break a flag at its hyphens.
+// On a screen, it also breaks a word that is longer than a line.
+func (s Screen) wrap(text string, room int) (lines []string) {
+	for word := range strings.FieldsSeq(text) {
+		switch last := len(lines) - 1; {
+		case last >= 0 && width(lines[last]+word) < room:
+			lines[last] += " " + word
+		case s.Width > 0 && width(word) > room:
+			lines = append(lines, strings.Fields(ansi.Hardwrap(ansi.Wrap(word, room, "/"), room, false))...)
+		default:
 			lines = append(lines, word)
 		}
 	}

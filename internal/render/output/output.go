@@ -19,6 +19,8 @@ const Standard = "-"
 type Destination struct {
 	Format string // "" to follow the path's extension
 	Path   string
+	// Screen is for the text format.
+	Screen document.Screen
 }
 
 // FormatNames returns what Format may be.
@@ -69,6 +71,9 @@ func (d Destination) Write(standard io.Writer, doc *document.Document) error {
 	format, err := d.format()
 	if err != nil {
 		return err
+	}
+	if format.Name == document.TextFormat {
+		format.Write = d.Screen.Write
 	}
 	return WriteTo(standard, d.Path, func(w io.Writer) error { return format.Write(doc, w) })
 }

@@ -19,11 +19,11 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	case placement.OfCause:
 		return finding(w, a.Finding)
 	case placement.Reaches:
-		return fmt.Sprintf("It reaches %.0f%% of its roof of %.3g GOP/s, which is %s.",
-			100*w.Roof.Fraction, w.Roof.Attainable, Roof(w))
+		return fmt.Sprintf("It reaches %.0f%% of its roof of %s GOP/s, which is %s.",
+			100*w.Roof.Fraction, Short(w.Roof.Attainable), Roof(w))
 	case placement.TakeNextStep:
-		return fmt.Sprintf("Next is %s, at %.3g GOP/s: %.1f times as fast. %s",
-			Step(w.Next), w.Next.GOPs, w.Next.Speedup, remedy(w))
+		return fmt.Sprintf("Next is %s, at %s GOP/s: %.1f times as fast. %s",
+			Step(w.Next), Short(w.Next.GOPs), w.Next.Speedup, remedy(w))
 	case placement.AtThePeak:
 		return "It is close to the roof, so only fewer operations or a narrower dtype will help much."
 	case placement.MoveFewerBytes:
@@ -35,16 +35,26 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	case placement.UseAllCores:
 		return fmt.Sprintf("Splitting the work over goroutines on all cores would raise its roof %.1f times.", a.Gain)
 	case placement.MixesAdds:
-		return fmt.Sprintf("It is above the roof, probably because it mixes adds with FMAs, which this CPU runs at up to %.3g GOP/s.", a.GOPs)
+		return fmt.Sprintf(
+			"It is above the roof, probably because it mixes adds with FMAs, which this CPU runs at up to %s GOP/s.",
+			Short(a.GOPs),
+		)
 	case placement.MixesWrites:
-		return fmt.Sprintf("It is above the read roof, probably because it mixes reads and writes, which %s serves at up to %.3g GB/s, "+
-			"or because part of its data stays in a nearer cache.", w.Level, a.GBps)
+		return fmt.Sprintf(
+			"It is above the read roof, probably because it mixes reads and writes, which %s serves at up to %s GB/s, "+
+				"or because part of its data stays in a nearer cache.",
+			w.Level,
+			Short(a.GBps),
+		)
 	case placement.AboveTheRoof:
 		if w.Roof.Bound == placement.ComputeBound {
 			return "It is above the roof. Probably it uses more threads than it says, " +
 				"its operations are overcounted, or the compiler removed some of them."
 		}
-		return fmt.Sprintf("It is above the roof. Probably its data stays in a nearer cache than %s, or it uses more threads than it says.", w.Level)
+		return fmt.Sprintf(
+			"It is above the roof. Probably its data stays in a nearer cache than %s, or it uses more threads than it says.",
+			w.Level,
+		)
 	case placement.SeeCounters:
 		return counters(w.Counters)
 	}
@@ -123,4 +133,17 @@ func counters(byUnit map[string]float64) string {
 		}
 	}
 	return fmt.Sprintf("The counters give %s.", strings.Join(figures, ", "))
+}
+
+// Verdict says in a few words what holds a workload back.
+func Verdict(w *placement.Workload) string {
+	switch {
+	case w.IsExplained():
+		return Causes(w.Causes)
+	case w.Roof == nil:
+		return None
+	case w.Roof.Bound == placement.MemoryBound:
+		return fmt.Sprintf("at %s of %s's roof", Percent(w.Roof.Fraction), w.Level)
+	}
+	return fmt.Sprintf("at %s of the compute roof", Percent(w.Roof.Fraction))
 }

@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,6 +67,9 @@ func ComparisonWarning(warning compare.Warning) string {
 	case compare.InputProblem:
 		return fmt.Sprintf("In %s: %s.", w.Side.Label, w.Problem)
 	case compare.InputNote:
+		if w.OfTheRun {
+			return w.Side.Label + ": " + Warning(w.Note)
+		}
 		return Warning(w.Note)
 	case compare.UnitMissing:
 		return fmt.Sprintf("Only one side has %s for %s, so it is not compared.", w.Unit, Abridge(w.Titles))
@@ -75,9 +79,7 @@ func ComparisonWarning(warning compare.Warning) string {
 		return fmt.Sprintf("%s has %d sets of samples with another kernel or working set, which are left out.",
 			w.Side.Label, len(w.Side.Unpooled))
 	case compare.KernelsChanged:
-		changes := Each(w.Changes,
-			func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) })
-		return fmt.Sprintf("The kernel changed for %s.", Abridge(changes))
+		return fmt.Sprintf("The suite chose another of its assembly loops for %s.", Abridge(NamesInComparisonWarning(w)))
 	case compare.ConditionsChanged:
 		return fmt.Sprintf("The working sets, workers or page sizes differ for %s.", Abridge(w.Names))
 	case compare.MethodChanged:
@@ -100,9 +102,15 @@ func ComparisonWarning(warning compare.Warning) string {
 	return unworded(warning)
 }
 
-// Regressions words each benchmark in which the gate found one.
+// TildeMeaning explains the mark of a change that has no verdict.
+const TildeMeaning = "~ marks a change that is under its threshold, or could be noise."
+
+// NotJudgedMeaning explains the rows without a verdict.
+const NotJudgedMeaning = "A row is not judged if another unit stands for it, if it only describes the work, or if it is a control."
+
+// Regressions words each benchmark that has one.
 func Regressions(c *compare.Comparison) []string {
-	return Each(c.Gate.ByBenchmark(), func(changes []compare.Change) string {
+	return Each(c.RegressionsByBenchmark(), func(changes []compare.Change) string {
 		first := changes[0]
 		text := first.Title() + " went " + strings.Join(Each(changes, fromAndTo), ", and ")
 		if len(c.Sides) > 2 {
@@ -112,14 +120,14 @@ func Regressions(c *compare.Comparison) []string {
 			text += fmt.Sprintf(", over %d samples of each side on other layouts", r.Pairs)
 		}
 		if first.ChangedKernel() {
-			text += fmt.Sprintf("; its kernel changed from %s to %s", first.Base().Kernel, first.Kernel)
+			text += fmt.Sprintf("; the suite's loop for it changed from %s to %s", first.Base().Kernel, first.Kernel)
 		}
 		return text + "."
 	})
 }
 
 func fromAndTo(c compare.Change) string {
-	text := fmt.Sprintf("from %.4g to %.4g %s", c.Base().Median, c.Median, c.Unit)
+	text := fmt.Sprintf("from %s to %s %s", Measured(&c.Base().Summary), Measured(&c.Summary), c.Unit)
 	if change := c.DecidingChange(); change != nil {
 		text += fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change), 100*c.Threshold)
 	}
@@ -133,8 +141,15 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 		sentences = append(sentences, gateAnswer(c.Gate.Status)+verdictCounts(c))
 		sentences = append(sentences, Each(c.Gate.Obstacles, Obstacle)...)
 		sentences = append(sentences, Regressions(c)...)
-	case c.Ranking == nil:
-		sentences = append(sentences, verdictCounts(c))
+	case c.Ranking != nil:
+	case c.IsOfHosts():
+		sentences = append(
+			sentences,
+			fmt.Sprintf("These are different hosts, so a difference is no regression. They differ in %s.",
+				HostFacts(c.HostDifferences)),
+		)
+	default:
+		sentences = append(append(sentences, verdictCounts(c)), Regressions(c)...)
 	}
 	for _, e := range c.Explained {
 		if e.IsRegression {
@@ -144,7 +159,7 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 	switch {
 	case c.Ranking != nil:
 		sentences = append(sentences, Outliers(c.Ranking))
-	case len(c.Controls) > 0 && !c.JudgesSuite():
+	case len(c.Controls) > 0 && !c.JudgesSuite() && !c.IsOfHosts():
 		sentences = append(sentences, controls(c.Controls))
 	}
 	return sentences
@@ -162,8 +177,8 @@ func gateAnswer(status compare.Status) string {
 
 func verdictCounts(c *compare.Comparison) string {
 	verdicts, judged := c.Tally()
-	text := fmt.Sprintf("%s and %s in %s.", Count(verdicts[compare.Regression], "regression"),
-		Count(verdicts[compare.Improvement], "improvement"), Count(judged, "comparison"))
+	text := fmt.Sprintf("%s and %s in %s%s.", Count(verdicts[compare.Regression], "regression"),
+		Count(verdicts[compare.Improvement], "improvement"), Count(judged, "comparison"), thresholds(c))
 	if n := verdicts[compare.TooFew]; n > 0 {
 		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
 	}
@@ -174,6 +189,22 @@ func verdictCounts(c *compare.Comparison) string {
 		text += fmt.Sprintf(" %s unchanged, and so not run.", Count(n, "package"))
 	}
 	return text + fates(c)
+}
+
+func thresholds(c *compare.Comparison) string {
+	var all []float64
+	for _, row := range c.Rows {
+		if row.Judged && !slices.Contains(all, row.Threshold) {
+			all = append(all, row.Threshold)
+		}
+	}
+	switch len(all) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(", at a threshold of %s%%", Short(100*all[0]))
+	}
+	return fmt.Sprintf(", at thresholds from %s%% to %s%%", Short(100*slices.Min(all)), Short(100*slices.Max(all)))
 }
 
 // fates counts the benchmarks that are in no comparison.

@@ -37,7 +37,7 @@ func Note(note placement.Note) string {
 		return fmt.Sprintf("Its footprint of %s lies in %s, so it is assumed to cross that link once.",
 			bytesize.Format(int64(min(n.Footprint, 1<<60))), n.Level)
 	case placement.OtherOps:
-		return fmt.Sprintf("It also does %.3g %s operations, which its rate leaves out.", n.Ops, n.DType)
+		return fmt.Sprintf("It also does %s %s operations, which its rate leaves out.", Grouped(n.Ops), n.DType)
 	case placement.DTypeAssumed:
 		return "Its dtype is assumed to be float64; --work with dtype= corrects that."
 	case placement.OneThreadAssumed:

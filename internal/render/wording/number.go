@@ -3,6 +3,7 @@ package wording
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,7 +46,7 @@ func Spread(s *stats.Summary) string {
 	case s.Median == 0:
 		return "?"
 	}
-	return fmt.Sprintf("±%.0f%%", 100*max(s.Interval.High-s.Median, s.Median-s.Interval.Low)/math.Abs(s.Median))
+	return fmt.Sprintf("±%.0f%%", 100*s.RelativeSpread())
 }
 
 // Count writes a number with its noun.
@@ -118,11 +119,45 @@ func YesOrNo(yes bool) string {
 	return "no"
 }
 
-// Abridge names the first two, and counts the rest.
-func Abridge(names []string) string {
-	const shown = 2
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+// Rounded writes v to that many significant digits, with zeros for its other whole ones.
+func Rounded(v float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	if size := math.Abs(rounded); v != math.Trunc(v) && size >= 1e-5 && size < 1e15 {
+		return strconv.FormatFloat(rounded, 'f', max(0, digits-1-int(math.Floor(math.Log10(size)))), 64)
 	}
-	return strings.Join(names, " and ")
+	return Significant(rounded, digits)
+}
+
+// Measured writes a median with the digits that its interval bears out. A count that never varied has them all.
+func Measured(s *stats.Summary) string {
+	switch spread := s.RelativeSpread(); {
+	case len(s.Samples) > 0 && slices.Min(s.Samples) == slices.Max(s.Samples):
+		return Number(s.Median)
+	case s.Interval != nil && spread < 0.001:
+		return Rounded(s.Median, 4)
+	case spread > 0.1:
+		return Rounded(s.Median, 2)
+	}
+	return Rounded(s.Median, 3)
+}
+
+// WithSpread writes a median, and its interval if it has one.
+func WithSpread(s *stats.Summary) string {
+	return strings.TrimSuffix(Measured(s)+" "+Spread(s), " "+None)
+}
+
+// RoughDuration is for an estimate.
+func RoughDuration(nanos float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(nanos, 'e', 1, 64), 64)
+	number, unit, _ := strings.Cut(Duration(rounded), " ")
+	value, _ := strconv.ParseFloat(number, 64)
+	return Rounded(value, 2) + " " + unit
+}
+
+// Ratio writes how many times as great one figure is as another.
+func Ratio(times float64) string {
+	if times < 9.995 {
+		return fmt.Sprintf("%.2f×", times)
+	}
+	return Rounded(times, 2) + "×"
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // atLimitShare is the share from which a cause that cannot be removed is called the code's limit.
-const atLimitShare = 0.6
+const atLimitShare = 0.8
 
 // remedyFor says what to do about a finding.
 func remedyFor(w *placement.Workload, f record.Finding) string {
@@ -184,7 +184,10 @@ func fewerInstructions(w *placement.Workload, f record.Finding) string {
 	}
 	var steps []string
 	if f.Gain > 0 && has(record.BoundsCheck) {
-		steps = append(steps, "Slice to one length before the loop and range over it, or index an array with a narrow type.")
+		steps = append(
+			steps,
+			"Slice to one length before the loop and range over it, or index an array with a narrow type.",
+		)
 	}
 	if f.Gain > 0 && has(record.NotInlined) {
 		steps = append(steps, "Move the rare part of a small function into another, or move the loop into it.")

@@ -77,7 +77,7 @@ func History(t *trend.Trend, s *trend.Series) string {
 	if len(changes) == 0 {
 		return "Its " + s.Unit + " show no step and no drift."
 	}
-	return "Its " + s.Unit + " show " + Abridge(changes) + "."
+	return "Its " + s.Unit + " show " + strings.Join(changes, ", ") + "."
 }
 
 // TrendSummary counts the steps and the drifts.

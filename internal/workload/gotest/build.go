@@ -98,8 +98,15 @@ func (t Tool) tagFlags() []string {
 	return []string{"-tags=" + t.Tags}
 }
 
-// Recompile compiles the package's tests, with a flag of the compiler for some packages, and has read take what that prints.
-func (b Builder) Recompile(ctx context.Context, p Package, flag string, packages []string, read func(dir string, output io.Reader) error) error {
+// Recompile compiles the package's tests, with a flag of the compiler for some packages, and has read take what that
+// prints.
+func (b Builder) Recompile(
+	ctx context.Context,
+	p Package,
+	flag string,
+	packages []string,
+	read func(dir string, output io.Reader) error,
+) error {
 	dir, err := filepath.Abs(p.from)
 	if err != nil {
 		return err

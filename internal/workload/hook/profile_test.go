@@ -19,9 +19,19 @@ dump "goroutine 7 [chan receive, 2 minutes]:\nm.(*T).wait(0x1, {0x2, 0x3})\n\t/a
 func TestAProfileIsRead(t *testing.T) {
 	got, err := parseProfile(written)
 	want := &Profile{
-		Wall: 2000, User: 1500, Kernel: 300, PageFaults: 7, Spans: 2, Iterations: 100, Procs: 4, Parallel: true, Anchor: 4096,
-		Samples: []Sample{{3, []Frame{{4200, true, "m.inner", "/a b/m.go", 12}, {4200, false, "m.outer", "/a b/m.go", 20}}}},
-		Dumps:   [][]Goroutine{{{7, "chan receive", []Frame{{0, false, "m.(*T).wait", "/a b/m.go", 31}}}}},
+		Wall:       2000,
+		User:       1500,
+		Kernel:     300,
+		PageFaults: 7,
+		Spans:      2,
+		Iterations: 100,
+		Procs:      4,
+		Parallel:   true,
+		Anchor:     4096,
+		Samples: []Sample{
+			{3, []Frame{{4200, true, "m.inner", "/a b/m.go", 12}, {4200, false, "m.outer", "/a b/m.go", 20}}},
+		},
+		Dumps: [][]Goroutine{{{7, "chan receive", []Frame{{0, false, "m.(*T).wait", "/a b/m.go", 31}}}}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)

@@ -13,17 +13,21 @@ import (
 )
 
 var (
-	armVector    = regexp.MustCompile(`V\d+\.(\d*)([BHSDQ])`)
-	armRange     = regexp.MustCompile(`V(\d+)\.\w+-V(\d+)`)
-	armFloat     = regexp.MustCompile(`^F(?:(N?M(?:ADD|SUB)|ML[AS]|RECPS|RSQRTS)|ADDP?|SUB|N?MULX?|DIV|SQRT|ABD|(?:MIN|MAX)(?:NM)?[PV]?|C?CMPE?|CM\w\w|AC\w\w|RECPE|RSQRTE)$`)
+	armVector = regexp.MustCompile(`V\d+\.(\d*)([BHSDQ])`)
+	armRange  = regexp.MustCompile(`V(\d+)\.\w+-V(\d+)`)
+	armFloat  = regexp.MustCompile(
+		`^F(?:(N?M(?:ADD|SUB)|ML[AS]|RECPS|RSQRTS)|ADDP?|SUB|N?MULX?|DIV|SQRT|ABD|(?:MIN|MAX)(?:NM)?[PV]?|C?CMPE?|CM\w\w|AC\w\w|RECPE|RSQRTE)$`,
+	)
 	armFloatMove = regexp.MustCompile(`^F(?:MOV|CVT|ABS|NEG|RINT|CSEL)`)
 	armMove      = regexp.MustCompile(`^(?:[SU]?MOV|MVNI|DUP|INS|[SU]CVTF|[SU]XTL|[SU]?Q?XTN)`)
 	armShuffle   = regexp.MustCompile(`^(?:TB[LX]|ZIP|UZP|TRN|EXT$|REV)`)
 	armSpecial   = regexp.MustCompile(`^(?:AES|SHA|PMUL|CRC32|[SU]DIV$)`)
 	armMultiply  = regexp.MustCompile(`^[SU]?(?:QR?D)?(?:MUL|(ML[AS]))`)
 	armBitwise   = regexp.MustCompile(`^(?:AND|BIC|OR[RN]|EOR|NOT|MVN|BSL|BI[TF])$`)
-	armScalar    = regexp.MustCompile(`^(?:([SU]?M(?:ADD|SUB)L?)|ADDS?|SUBS?|ADCS?|SBCS?|NEGS?|ANDS?|BICS?|OR[RN]|EO[RN]|MVN|[SU]?MUL[HL]?|MNEG|LS[LR]|ASR|ROR|EXTR|[SU]?BF\w+|CL[SZ]|RBIT|REV\d*)$`)
-	armAccess    = regexp.MustCompile(`^(?:LD|ST)(?:[1-4]R?|\w*?(P|RS?B|RS?H|RSW|PSW|R))$`)
+	armScalar    = regexp.MustCompile(
+		`^(?:([SU]?M(?:ADD|SUB)L?)|ADDS?|SUBS?|ADCS?|SBCS?|NEGS?|ANDS?|BICS?|OR[RN]|EO[RN]|MVN|[SU]?MUL[HL]?|MNEG|LS[LR]|ASR|ROR|EXTR|[SU]?BF\w+|CL[SZ]|RBIT|REV\d*)$`,
+	)
+	armAccess = regexp.MustCompile(`^(?:LD|ST)(?:[1-4]R?|\w*?(P|RS?B|RS?H|RSW|PSW|R))$`)
 )
 
 // ARM64 is the Decoder for 64-bit Arm.

@@ -103,7 +103,9 @@ func (c *Class) armUnit(name string) record.Kind {
 	switch {
 	case strings.HasPrefix(name, "ST") && strings.Contains(name, "X"):
 		return record.Atomics
-	case c.Loaded+c.Stored > 0, slices.Contains([]string{"MOV", "FMOV", "NOP", "BL", "BLR", "BR", "RET", "PRFM"}, name), c.Stops:
+	case c.Loaded+c.Stored > 0,
+		slices.Contains([]string{"MOV", "FMOV", "NOP", "BL", "BLR", "BR", "RET", "PRFM"}, name),
+		c.Stops:
 		return ""
 	case name == "UDIV" || name == "SDIV":
 		return record.Divides

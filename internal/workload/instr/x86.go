@@ -15,16 +15,26 @@ import (
 
 // Mnemonics, without the V of their AVX forms.
 var (
-	x86Float      = regexp.MustCompile(`^(?:ADD|SUB|MUL|DIV|SQRT|MIN|MAX|CMP|U?COMI|RCP|RSQRT|ADDSUB|HADD|HSUB|(DP|FN?M(?:ADD|SUB|ADDSUB|SUBADD)(?:132|213|231)))([PS])([SD])$`)
-	x86Simple     = regexp.MustCompile(`^P(?:H?ADD|H?SUB|MIN|MAX|AVG|ABS|SIGN|SAD|CMPEQ|CMPGT|SLLV?|SRLV?|SRAV?)(?:US|S|U|BW)?([BWDQ])?$`)
-	x86Logic      = regexp.MustCompile(`^(?:P(?:ANDN?|X?OR|TEST)|(?:ANDN?|X?OR|TEST)P[SD])$`)
-	x86Shuffle    = regexp.MustCompile(`^P(?:SHUF|UNPCK|ALIGNR|ACK|BLEND|S[LR]LDQ|ERM[DQ]$|ERM2I)`)
-	x86Special    = regexp.MustCompile(`^(?:AES|SHA1|SHA256|PCLMUL|PMULU?DQ|PCMP[EI]STR|PHMINPOS|MPSAD|GF2P8|CRC32$|I?DIV$)`)
-	x86VectorMove = regexp.MustCompile(`^(?:MOV|LDDQU|P?MASKMOV|PMOV|P?BROADCAST|P?GATHER|PINSR|PEXTR|INSERT|EXTRACT|SHUFP|UNPCK|BLEND|PERM|CVT|ROUND)`)
-	x86Scalar     = regexp.MustCompile(`^(?:ADD|SUB|AD[CO]X?|SBB|NEG|NOT|ANDN?|X?OR|I?MULX?|S[AH][LR][XD]?|R[OC][LR]X?|BSWAP|BS[FR]|[LT]ZCNT|POPCNT|BT[CRS]|BLS\w+|BZHI|BEXTR|PDEP|PEXT|LEA)$`)
-	x86PureStore  = regexp.MustCompile(`^(?:MOV|P?MASKMOV|SET|P?EXTR|CVT|STMXCSR|POP|STOS)`)
-	x86PureLoad   = regexp.MustCompile(`^(?:CMP|TEST|BT|PUSH|CALL|JMP|I?MUL|I?DIV|LDMXCSR)$`)
-	x86String     = regexp.MustCompile(`^(?:MOVS|STOS|LODS|SCAS|CMPS)([BWDQ])$`)
+	x86Float = regexp.MustCompile(
+		`^(?:ADD|SUB|MUL|DIV|SQRT|MIN|MAX|CMP|U?COMI|RCP|RSQRT|ADDSUB|HADD|HSUB|(DP|FN?M(?:ADD|SUB|ADDSUB|SUBADD)(?:132|213|231)))([PS])([SD])$`,
+	)
+	x86Simple = regexp.MustCompile(
+		`^P(?:H?ADD|H?SUB|MIN|MAX|AVG|ABS|SIGN|SAD|CMPEQ|CMPGT|SLLV?|SRLV?|SRAV?)(?:US|S|U|BW)?([BWDQ])?$`,
+	)
+	x86Logic   = regexp.MustCompile(`^(?:P(?:ANDN?|X?OR|TEST)|(?:ANDN?|X?OR|TEST)P[SD])$`)
+	x86Shuffle = regexp.MustCompile(`^P(?:SHUF|UNPCK|ALIGNR|ACK|BLEND|S[LR]LDQ|ERM[DQ]$|ERM2I)`)
+	x86Special = regexp.MustCompile(
+		`^(?:AES|SHA1|SHA256|PCLMUL|PMULU?DQ|PCMP[EI]STR|PHMINPOS|MPSAD|GF2P8|CRC32$|I?DIV$)`,
+	)
+	x86VectorMove = regexp.MustCompile(
+		`^(?:MOV|LDDQU|P?MASKMOV|PMOV|P?BROADCAST|P?GATHER|PINSR|PEXTR|INSERT|EXTRACT|SHUFP|UNPCK|BLEND|PERM|CVT|ROUND)`,
+	)
+	x86Scalar = regexp.MustCompile(
+		`^(?:ADD|SUB|AD[CO]X?|SBB|NEG|NOT|ANDN?|X?OR|I?MULX?|S[AH][LR][XD]?|R[OC][LR]X?|BSWAP|BS[FR]|[LT]ZCNT|POPCNT|BT[CRS]|BLS\w+|BZHI|BEXTR|PDEP|PEXT|LEA)$`,
+	)
+	x86PureStore = regexp.MustCompile(`^(?:MOV|P?MASKMOV|SET|P?EXTR|CVT|STMXCSR|POP|STOS)`)
+	x86PureLoad  = regexp.MustCompile(`^(?:CMP|TEST|BT|PUSH|CALL|JMP|I?MUL|I?DIV|LDMXCSR)$`)
+	x86String    = regexp.MustCompile(`^(?:MOVS|STOS|LODS|SCAS|CMPS)([BWDQ])$`)
 )
 
 // X86 is the Decoder for x86-64.

@@ -12,9 +12,11 @@ import (
 )
 
 var (
-	x86Idle        = regexp.MustCompile(`^(?:NOP|PREFETCH\w*|VZERO\w+|[LS]FENCE|PAUSE|CLD|STD|INT|UD\d|HLT)$`)
-	x86OnlyReads   = regexp.MustCompile(`^(?:CMP|P?TEST|TESTP[SD]|BT|U?COMIS[SD]|PUSH|CALL|J\w+)$`)
-	x86OnlyWrites  = regexp.MustCompile(`^(?:MOV|LEA$|POP|SET|CVT|SQRT|ROUND|BS[FR]$|[LT]ZCNT|PSHUF(?:D|[HL]W)|PMOV|P?EXTR|LDDQU)`)
+	x86Idle       = regexp.MustCompile(`^(?:NOP|PREFETCH\w*|VZERO\w+|[LS]FENCE|PAUSE|CLD|STD|INT|UD\d|HLT)$`)
+	x86OnlyReads  = regexp.MustCompile(`^(?:CMP|P?TEST|TESTP[SD]|BT|U?COMIS[SD]|PUSH|CALL|J\w+)$`)
+	x86OnlyWrites = regexp.MustCompile(
+		`^(?:MOV|LEA$|POP|SET|CVT|SQRT|ROUND|BS[FR]$|[LT]ZCNT|PSHUF(?:D|[HL]W)|PMOV|P?EXTR|LDDQU)`,
+	)
 	x86Moves       = regexp.MustCompile(`^(?:MOV(?:[SZ]XD?|[AU]P[SD]|DQ[AU]\d*|S[SD]|NT\w+)?|PUSH|POP|LDDQU|LEAVE)$`)
 	x86ReadsFlags  = regexp.MustCompile(`^(?:J[^M]|CMOV|SET|ADC$|SBB|RC[LR]$)`)
 	x86KeepsFlags  = regexp.MustCompile(`^(?:J|CMOV|SET|LEA|NOT|XCHG|BSWAP|MOV|CDQ|CQO|CWD)`)
@@ -98,7 +100,12 @@ func (c *Class) x86Operands(in x86asm.Inst, name string) {
 }
 
 func x86Address(m x86asm.Mem, length int) pipeline.Address {
-	a := pipeline.Address{Base: x86Register(m.Base), Index: x86Register(m.Index), Scale: int64(m.Scale), Offset: int64(int32(m.Disp))}
+	a := pipeline.Address{
+		Base:   x86Register(m.Base),
+		Index:  x86Register(m.Index),
+		Scale:  int64(m.Scale),
+		Offset: int64(int32(m.Disp)),
+	}
 	if m.Base == x86asm.RIP {
 		a.Offset += int64(length)
 	}
@@ -140,7 +147,8 @@ func x86Formula(name string) pipeline.Formula {
 	switch {
 	case name == "LEA":
 		return pipeline.AddressOf
-	case x86Moves.MatchString(name), slices.Contains([]string{"ADD", "INC", "DEC", "AND", "OR", "CDQE", "MOVQ", "MOVD"}, name):
+	case x86Moves.MatchString(name),
+		slices.Contains([]string{"ADD", "INC", "DEC", "AND", "OR", "CDQE", "MOVQ", "MOVD"}, name):
 		return pipeline.Sum
 	case name == "SUB":
 		return pipeline.Difference

@@ -93,11 +93,21 @@ func (s *Subject) Binary() string { return s.first.Path }
 
 // Build links another binary of the same code, in the linker's own order and with its symbols.
 func (s *Subject) Build(ctx context.Context, name, linkerFlags string) (binary gotest.Binary, hooked bool, err error) {
-	binary, err = s.builder.Build(ctx, s.Package, s.stem+"-"+name+".test.exe", "-ldflags="+s.linkerFlags+" -s=0 "+linkerFlags)
+	binary, err = s.builder.Build(
+		ctx,
+		s.Package,
+		s.stem+"-"+name+".test.exe",
+		"-ldflags="+s.linkerFlags+" -s=0 "+linkerFlags,
+	)
 	return binary, s.hooked, err
 }
 
 // Recompile is as in [gotest.Builder].
-func (s *Subject) Recompile(ctx context.Context, flag string, packages []string, read func(dir string, output io.Reader) error) error {
+func (s *Subject) Recompile(
+	ctx context.Context,
+	flag string,
+	packages []string,
+	read func(dir string, output io.Reader) error,
+) error {
 	return s.builder.Recompile(ctx, s.Package, flag, packages, read)
 }

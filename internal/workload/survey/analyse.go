@@ -63,7 +63,10 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 	}
 	busiest := map[string]*instruction{}
 	for _, in := range e.code {
-		if routine := routineOf(in.Function()); routine != "" && in.loaded+in.stored >= cmp.Or(busiest[routine], in).loaded+cmp.Or(busiest[routine], in).stored {
+		if routine := routineOf(
+			in.Function(),
+		); routine != "" &&
+			in.loaded+in.stored >= cmp.Or(busiest[routine], in).loaded+cmp.Or(busiest[routine], in).stored {
 			busiest[routine] = in
 		}
 	}
@@ -82,11 +85,17 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 		}
 	}
 	if stray > otherPathShare*all && !e.OtherPath {
-		most := slices.MaxFunc(slices.Sorted(maps.Keys(strays)), func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
+		most := slices.MaxFunc(
+			slices.Sorted(maps.Keys(strays)),
+			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) },
+		)
 		e.OtherPath = true
-		e.notef("The counted run took another code path than the timed one: %.0f%% of the time was in code that did not run under valgrind, "+
-			"mostly in %s. valgrind hides AVX-512, SHA-NI and other recent extensions, so the counts are those of the fallback.",
-			100*stray/all, causes.ShortName(most))
+		e.notef(
+			"The counted run took another code path than the timed one: %.0f%% of the time was in code that did not run under valgrind, "+
+				"mostly in %s. valgrind hides AVX-512, SHA-NI and other recent extensions, so the counts are those of the fallback.",
+			100*stray/all,
+			causes.ShortName(most),
+		)
 	}
 }
 
@@ -122,12 +131,16 @@ func (e *evidence) describeCounts() {
 		e.WritePercent += 100 * in.writtenBack[roofline.RAM] / max(1, e.total.Bytes[roofline.RAM])
 	}
 	e.WritePercent = record.Tidy(e.WritePercent)
-	if slices.ContainsFunc(e.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) && e.Command == "" {
+	if slices.ContainsFunc(e.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) &&
+		e.Command == "" {
 		e.notef("It starts other processes, whose time is in its figure and whose work is not counted.")
 	}
 	e.compareWithDeclared()
 	if e.threads > 1 {
-		e.notef("It works on %d threads. The simulation gives them all one core's caches, so the traffic beyond L1 is rough.", e.threads)
+		e.notef(
+			"It works on %d threads. The simulation gives them all one core's caches, so the traffic beyond L1 is rough.",
+			e.threads,
+		)
 	}
 }
 

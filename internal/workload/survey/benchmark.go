@@ -194,7 +194,7 @@ func (e *evidence) ownPackages() (paths []string) {
 func (r *Report) compareWithDeclared() {
 	compare := func(unit string, counted, tolerance float64) {
 		if declared := r.median(unit); declared > 0 && math.Abs(counted/declared-1) > tolerance {
-			r.notef("It declares %.4g %s, and %.4g were counted.", declared, unit, counted)
+			r.notef("It declares %.0f %s, and %.0f were counted.", declared, unit, counted)
 		}
 	}
 	for _, dtype := range record.AllDTypes() {

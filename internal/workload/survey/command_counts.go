@@ -28,8 +28,11 @@ func (c *commandRuns) count(ctx context.Context, e *evidence) error {
 		}
 		if cut && !e.Cut {
 			e.Cut = true
-			e.notef("Its counted run was cut after %v. So its counts are those of its start: they give each loop's intensity, "+
-				"but no rate and no estimated cause. Give it less to do, or raise --max-time.", limit.Round(time.Second/10))
+			e.notef(
+				"Its counted run was cut after %v. So its counts are those of its start: they give each loop's intensity, "+
+					"but no rate and no estimated cause. Give it less to do, or raise --max-time.",
+				limit.Round(time.Second/10),
+			)
 		}
 		all[i] = counts{counted: trace, whole: trace, iterations: 1}
 		matchExecutions(trace, all[0].counted)
@@ -49,7 +52,11 @@ func (c *commandRuns) forecast(limit time.Duration) string {
 	return text
 }
 
-func (c *commandRuns) trace(ctx context.Context, limit time.Duration, run callgrind.Run) (trace callgrind.Trace, cut bool, err error) {
+func (c *commandRuns) trace(
+	ctx context.Context,
+	limit time.Duration,
+	run callgrind.Run,
+) (trace callgrind.Trace, cut bool, err error) {
 	dir, err := os.MkdirTemp(c.surveyor.scratch.Dir, "")
 	if err != nil {
 		return nil, false, err

@@ -40,7 +40,8 @@ func commandOf(t *testing.T, args ...string) Command {
 
 func compiled(t *testing.T, source string, flags ...string) string {
 	program := filepath.Join(t.TempDir(), "program")
-	if output, err := exec.Command(testenv.Program(t, "gcc"), append(flags, "-O2", "-o", program, source)...).CombinedOutput(); err != nil {
+	if output, err := exec.Command(testenv.Program(t, "gcc"), append(flags, "-O2", "-o", program, source)...).
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	return program
@@ -115,7 +116,11 @@ func TestEachRunGetsTheSameInputAndOnlyTheFirstIsHeard(t *testing.T) {
 	c.Stdin, c.Output = read, &heard
 	result, _, err := surveyOf(t, c)
 	logged := string(testenv.Read(t, log))
-	if runs := strings.Count(logged, "once\n"); err != nil || runs < 3 || len(logged) != 5*runs || heard.String() != "once\n" {
+	if runs := strings.Count(
+		logged,
+		"once\n",
+	); err != nil || runs < 3 || len(logged) != 5*runs ||
+		heard.String() != "once\n" {
 		t.Errorf("%v: logged %q, and heard %q", err, logged, &heard)
 	}
 	if bytes.Contains(result.Text, []byte("once\n")) {

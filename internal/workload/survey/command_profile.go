@@ -28,9 +28,11 @@ const (
 const madeAtRunTime = "memory without a file"
 
 var (
-	systemFolders = regexp.MustCompile(`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`)
-	rustLibrary   = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown)::|^_start$`)
-	goPlumbing    = regexp.MustCompile(`^(?:runtime|internal/|syscall\.|sync[./]|os\.|[^.]*$)`)
+	systemFolders = regexp.MustCompile(
+		`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`,
+	)
+	rustLibrary = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown)::|^_start$`)
+	goPlumbing  = regexp.MustCompile(`^(?:runtime|internal/|syscall\.|sync[./]|os\.|[^.]*$)`)
 )
 
 // ownerOf takes for the user's code a Go program's main module, and any other code but the system's libraries and headers.
@@ -50,13 +52,16 @@ func ownerOf(table *symbols.Table, program string) func(string, causes.Frame) bo
 			return !goPlumbing.MatchString(name)
 		default:
 			name = strings.ReplaceAll(name, "%2e", ".")
-			return strings.HasPrefix(name, "main.") || strings.HasPrefix(name, module+".") || strings.HasPrefix(name, module+"/")
+			return strings.HasPrefix(name, "main.") || strings.HasPrefix(name, module+".") ||
+				strings.HasPrefix(name, module+"/")
 		}
 	}
 }
 
 func (p *program) pseudo(function string, callers causes.Stack) causes.Stack {
-	return append(causes.Stack{p.locateLines(symbols.Site{Object: function}, []causes.Frame{{Function: function}})}, callers...)
+	return append(
+		causes.Stack{p.locateLines(symbols.Site{Object: function}, []causes.Frame{{Function: function}})},
+		callers...)
 }
 
 // profile adds up the native runs. It also notes the code that could not be seen into.
@@ -120,7 +125,11 @@ func (c *commandRuns) threads(samples []causes.Sample) int {
 
 // kernelSamples stands for the time that sampling in user mode cannot see. How much there is was measured.
 // Where it goes is a guess: that a page fault and a system call cost the same.
-func (g *callGraph) kernelSamples(in *causes.Profile, faulting []causes.Sample, faults, runs float64) (samples []causes.Sample) {
+func (g *callGraph) kernelSamples(
+	in *causes.Profile,
+	faulting []causes.Sample,
+	faults, runs float64,
+) (samples []causes.Sample) {
 	faultsInARun := faults / runs
 	add := func(function string, callers causes.Stack, times float64) {
 		samples = append(samples, causes.Sample{Stack: g.pseudo(function, callers), Count: times})
@@ -165,10 +174,16 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 		switch share := unnamed[object]; {
 		case share < worthNaming:
 		case object == madeAtRunTime:
-			e.notef("%.0f%% of its time in user mode is in code that was made at run time, as by a JIT, and has no names.", 100*share)
+			e.notef(
+				"%.0f%% of its time in user mode is in code that was made at run time, as by a JIT, and has no names.",
+				100*share,
+			)
 		default:
-			e.notef("%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, and so is not told apart by function.",
-				100*share, object)
+			e.notef(
+				"%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, and so is not told apart by function.",
+				100*share,
+				object,
+			)
 		}
 	}
 	isOwn := func(s causes.Stack) bool { return s.Blame().Own }
@@ -178,8 +193,11 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 	run := cmp.Or(append(slices.Clone(c.stacks), &perfevent.Stacks{})...)
 	if len(run.Children) > 0 {
 		e.OtherPath = inChildren > spoilsTheRoof*all
-		e.notef("Its children (%.200s) have %.0f%% of the time in user mode. They were sampled, but not followed by the counts.",
-			strings.Join(run.Children, ", "), 100*inChildren/all)
+		e.notef(
+			"Its children (%.200s) have %.0f%% of the time in user mode. They were sampled, but not followed by the counts.",
+			strings.Join(run.Children, ", "),
+			100*inChildren/all,
+		)
 	}
 	if run.Lost > 0 {
 		e.notef("The kernel dropped %d samples of its first run, which came faster than they were read.", run.Lost)

@@ -40,7 +40,11 @@ type instruction struct {
 }
 
 // addCounts calls count once for each cache.
-func (s *Surveyor) addCounts(ctx context.Context, e *evidence, count func(context.Context, callgrind.Run) (counts, error)) error {
+func (s *Surveyor) addCounts(
+	ctx context.Context,
+	e *evidence,
+	count func(context.Context, callgrind.Run) (counts, error),
+) error {
 	all, errs := make([]counts, len(s.caches)), make([]error, len(s.caches))
 	var runs sync.WaitGroup
 	free := make(chan struct{}, runtime.GOMAXPROCS(0))
@@ -112,7 +116,10 @@ func (e *evidence) decode(c counts) error {
 func newInstruction(at symbols.Site, class instr.Class, events *callgrind.Events, iterations float64) *instruction {
 	in := &instruction{site: at, Class: class, fetched: roofline.Traffic{}, writtenBack: roofline.Traffic{}}
 	in.Instruction.Instruction = pipeline.Instruction{
-		Op: class.Flow, Place: at.Address, Executed: events.Executed / iterations, Mispredicts: events.Mispredicts / iterations,
+		Op:          class.Flow,
+		Place:       at.Address,
+		Executed:    events.Executed / iterations,
+		Mispredicts: events.Mispredicts / iterations,
 	}
 	loads, stores := events.Executed, events.Executed
 	if class.Repeats {

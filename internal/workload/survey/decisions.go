@@ -68,7 +68,8 @@ func (p *program) markOverhead() {
 			}
 		}
 		callees := p.callees(in)
-		if len(callees) == 1 && callees[0].Function() != in.Function() && executed[callees[0].Function()] < little*callees[0].Executed {
+		if len(callees) == 1 && callees[0].Function() != in.Function() &&
+			executed[callees[0].Function()] < little*callees[0].Executed {
 			in.Overhead, framed[callees[0].Region()] = true, true
 			// No register outlives a call, so a loop around one keeps its values on the stack.
 			framed[in.Region()] = framed[in.Region()] || in.loop > 0
@@ -77,7 +78,8 @@ func (p *program) markOverhead() {
 	for _, in := range p.code {
 		usesStack := in.Address.Base == pipeline.StackPointer || slices.Contains(in.Reads, pipeline.StackPointer)
 		isMove := in.Unit == "" && in.Loads+in.Stores == 0 && in.Control == pipeline.Straight
-		if framed[in.Region()] && (usesStack && in.Unit != record.FloatAdds || isMove && in.loop > 0 || in.Control == pipeline.Return) {
+		if framed[in.Region()] &&
+			(usesStack && in.Unit != record.FloatAdds || isMove && in.loop > 0 || in.Control == pipeline.Return) {
 			in.Overhead = true
 		}
 	}
@@ -99,7 +101,10 @@ func (p *program) decisionsIn(code []*instruction, remarks *compiler.Remarks) []
 			declared := entry.At.Frames[len(entry.At.Frames)-1]
 			d.Kind, d.Subject = record.NotInlined, causes.ShortName(declared.Function)
 			if d.Reason = remarks.WhyNotInlined(declared.File, declared.Line); !in.Calls {
-				d.Reason, d.Times = "it is called through an interface or a function value", min(in.Executed, entry.Executed)
+				d.Reason, d.Times = "it is called through an interface or a function value", min(
+					in.Executed,
+					entry.Executed,
+				)
 			}
 			calls = addDecision(calls, d)
 		}
@@ -108,7 +113,10 @@ func (p *program) decisionsIn(code []*instruction, remarks *compiler.Remarks) []
 }
 
 func addDecision(all []record.Decision, d record.Decision) []record.Decision {
-	i := slices.IndexFunc(all, func(other record.Decision) bool { return other.Position == d.Position && other.Subject == d.Subject })
+	i := slices.IndexFunc(
+		all,
+		func(other record.Decision) bool { return other.Position == d.Position && other.Subject == d.Subject },
+	)
 	if i < 0 {
 		return append(all, d)
 	}

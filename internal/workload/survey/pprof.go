@@ -89,7 +89,9 @@ func newPprofWriter() *pprofWriter {
 		column(causeType(cause), "nanoseconds")
 	}
 	w.DefaultSampleType, w.PeriodType, w.Period = timeType, w.SampleType[0], 1
-	w.Mapping = []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	w.Mapping = []*profile.Mapping{
+		{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true},
+	}
 	return w
 }
 

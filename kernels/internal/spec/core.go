@@ -20,7 +20,14 @@ const (
 
 // core describes a kernel that measures the first operation of its body.
 func core(kind record.Kind, elem Elem, body []Instr) Kernel {
-	k := Kernel{Name: "core_" + string(kind), Task: task.Core(kind), Shape: Core, Width: elem.Size(), Elem: elem, Body: body}
+	k := Kernel{
+		Name:  "core_" + string(kind),
+		Task:  task.Core(kind),
+		Shape: Core,
+		Width: elem.Size(),
+		Elem:  elem,
+		Body:  body,
+	}
 	if elem == Int32 || elem == Int8 {
 		k.Width = 16
 	}

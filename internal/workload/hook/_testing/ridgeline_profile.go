@@ -184,7 +184,11 @@ func rlCollectDumps() {
 
 func rlWasTimed(at int64) bool {
 	spans := rlSpans[:rlProfile.totals.spans]
-	i, _ := slices.BinarySearchFunc(spans, at, func(span [2]int64, at int64) int { return int(min(1, max(-1, span[1]-at))) })
+	i, _ := slices.BinarySearchFunc(
+		spans,
+		at,
+		func(span [2]int64, at int64) int { return int(min(1, max(-1, span[1]-at))) },
+	)
 	return i < len(spans) && spans[i][0] <= at
 }
 

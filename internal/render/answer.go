@@ -1,0 +1,155 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// answer is the user's code, then the host's levels and dtypes, and what distorts them.
+func (f figures) answer(d *document.Document, brief bool) []document.Block {
+	const mostRows, mostAdvised = 6, 2
+	blocks := []document.Block{f.overviewTable(mostRows)}
+	for i, w := range f.Workloads[:min(len(f.Workloads), mostAdvised)] {
+		if advice := append(
+			wording.Advice(w),
+			wording.Each(w.Notes, wording.Note)...); len(advice) > 0 &&
+			(i == 0 || len(f.Workloads) == mostAdvised) {
+			blocks = append(
+				blocks,
+				&document.List{Title: fmt.Sprintf("Why %d. %s takes that long", i+1, w.Name), Items: advice[:1]},
+			)
+		}
+	}
+	blocks = append(blocks, f.memoryAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
+	return append(blocks, closing(d, brief)...)
+}
+
+// closing gives the warnings, and in brief says where the rest is.
+func closing(d *document.Document, brief bool) []document.Block {
+	const most = 3
+	warnings, rest := d.WarningList(), "--full shows every table."
+	if !brief {
+		return []document.Block{warnings}
+	}
+	if more := len(warnings.Items) - most; more > 0 {
+		warnings.Items, rest = warnings.Items[:most], fmt.Sprintf(
+			"--full shows every table, and %s.",
+			wording.Count(more, "more warning"),
+		)
+	}
+	return []document.Block{warnings, &document.List{Items: []string{rest}}}
+}
+
+// answerPolicies leaves out the one that only adds the siblings, and any without a case of the family.
+func (f figures) answerPolicies(family record.Family) []roofline.Policy {
+	return slices.DeleteFunc(f.Policies(), func(policy roofline.Policy) bool {
+		return policy == roofline.Logical ||
+			!slices.ContainsFunc(f.Family(family), func(c *profile.Case) bool { return c.Name.Policy == policy })
+	})
+}
+
+func (f figures) coresOf(policy roofline.Policy) string {
+	switch policy {
+	case roofline.Single:
+		return "one core"
+	case roofline.Physical:
+		if c := f.Select(
+			func(n record.Name) bool { return n.Policy == policy },
+		); len(c) > 0 && c[0].Setup != nil &&
+			c[0].Setup.Workers() > 1 {
+			return wording.Count(c[0].Setup.Workers(), "core")
+		}
+		return "all cores"
+	}
+	return string(policy)
+}
+
+// rateColumns has one for each policy, and one for a quiet core.
+func (f figures) rateColumns(policies []roofline.Policy) []document.Column {
+	headings := wording.Each(policies, f.coresOf)
+	if f.WasProbed() && slices.Contains(policies, roofline.Single) {
+		headings = slices.Insert(headings, 0, "quiet core")
+	}
+	return document.Numbers(headings...)
+}
+
+func (f figures) rateCells(name record.Name, policies []roofline.Policy) (cells []string, found bool) {
+	if f.WasProbed() && slices.Contains(policies, roofline.Single) {
+		cells = []string{withSpread(cmp.Or(f.Find(name.Under(roofline.Single)), &profile.Case{}).Quiet)}
+	}
+	for _, policy := range policies {
+		c := f.Find(name.Under(policy))
+		cells, found = append(cells, withSpread(c)), found || c != nil
+	}
+	return cells, found
+}
+
+// withSpread takes a nil case too.
+func withSpread(c *profile.Case) string {
+	if c == nil {
+		return wording.None
+	}
+	return wording.WithSpread(&c.Summary)
+}
+
+func (f figures) levelNamed(level roofline.Level) profile.Level {
+	if i := slices.IndexFunc(f.Levels, func(l profile.Level) bool { return l.Level == level }); i >= 0 {
+		return f.Levels[i]
+	}
+	return profile.Level{Level: level, Declared: f.DeclaredSize(level)}
+}
+
+func (f figures) memoryAnswer() *document.Table {
+	policies := f.answerPolicies(record.Memory)
+	t := document.NewTable("Memory of "+cmp.Or(f.Processor, "the host")+": reads in GB/s, latency in ns",
+		document.Words("level"), document.Numbers("size", "declared"), f.rateColumns(policies), document.Numbers("latency"))
+	for _, level := range record.Levels() {
+		rates, found := f.rateCells(record.ReadAt(level, ""), policies)
+		sizes, latency := f.levelNamed(level), f.LatencyAt(level)
+		if found || latency != nil {
+			t.Add(
+				slices.Concat(
+					[]string{
+						string(level),
+						orNone(sizes.Measured, bytesize.Rough),
+						orNone(sizes.Declared, bytesize.Format),
+					},
+					rates,
+					[]string{withSpread(latency)},
+				)...)
+		}
+	}
+	return t
+}
+
+func (f figures) computeAnswer() *document.Table {
+	policies := f.answerPolicies(record.Compute)
+	t := document.NewTable(
+		"Arithmetic, in GOP/s",
+		document.Words("dtype"),
+		f.rateColumns(policies),
+		document.Numbers("ridge at RAM"),
+	)
+	for _, dtype := range record.DTypes() {
+		rates, found := f.rateCells(record.PeakOf(dtype, ""), policies)
+		ridge := wording.None
+		if roof, known := f.Roof(dtype, roofline.Single, roofline.RAM); known {
+			ridge = wording.Significant(roof.Ridge(), 2) + " OP/B"
+		}
+		if found {
+			t.Add(slices.Concat([]string{string(dtype)}, rates, []string{ridge})...)
+		}
+	}
+	if f.WasProbed() {
+		t.Note = "A quiet core is one that no other tenant shares at that moment. The rest is what was delivered."
+	}
+	return t
+}

@@ -1,0 +1,139 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/render/chart"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+func workloadID(index int) string { return "workload" + strconv.Itoa(index+1) }
+
+// overviewTable lists the first of the user's benchmarks, those that are placed before the others.
+func (f figures) overviewTable(most int) *document.Table {
+	t := document.NewTable("Your benchmarks", document.Numbers("#"), document.Words("name"), document.Numbers("time"),
+		document.Words("held back by"), document.Numbers("could save"))
+	t.Stacks = true
+	placed := map[[2]string]bool{}
+	for i, w := range f.Workloads {
+		if placed[[2]string{w.Package, w.Name}] = true; i < most {
+			t.Add(
+				strconv.Itoa(i+1),
+				w.Name,
+				wording.Duration(w.Nanos),
+				wording.Verdict(w),
+				orNone(w.Saveable(), wording.RoughDuration),
+			)
+			t.LinkLast(workloadID(i))
+		}
+	}
+	total := len(f.Workloads)
+	for _, b := range f.Benchmarks {
+		if placed[[2]string{b.Package, b.Name}] {
+			continue
+		}
+		if total++; len(t.Rows) < most {
+			t.Add("", b.Name, timeCell(b), f.byteRateOf(b), "")
+		}
+	}
+	if more := total - len(t.Rows); more > 0 {
+		t.Note = fmt.Sprintf("The full tables have %d more.", more)
+	}
+	if len(f.Workloads) == 0 {
+		t.Note = strings.TrimSpace(t.Note + " `ridgeline survey` says what holds a benchmark back.")
+	}
+	return t.WithoutEmptyColumns()
+}
+
+func timeCell(b *profile.Benchmark) string {
+	m := b.Metric(record.TimeUnit)
+	if m == nil {
+		return wording.WithSpread(&b.Metrics[0].Summary) + " " + b.Metrics[0].Unit
+	}
+	return strings.TrimSuffix(wording.Duration(m.Median)+" "+wording.Spread(&m.Summary), " "+wording.None)
+}
+
+func (f figures) byteRateOf(b *profile.Benchmark) string {
+	if i := slices.IndexFunc(f.ByteRates, func(r *placement.ByteRate) bool { return r.Name == b.Name }); i >= 0 {
+		return "unknown; it moves " + wording.Short(f.ByteRates[i].GBps) + " GB/s"
+	}
+	return ""
+}
+
+// workloadBlocks opens a page. It has an overview only where the cards do not fit one screen.
+func (f figures) workloadBlocks() (blocks []document.Block) {
+	const mostOpen, mostListed, mostCards = 3, 10, 200
+	if len(f.Workloads) != 1 || len(f.Benchmarks) > 1 {
+		overview := f.overviewTable(mostListed)
+		overview.Title, overview.Note = "", strings.Replace(overview.Note, "The full tables have", "Below are", 1)
+		blocks = append(blocks, overview)
+	}
+	dots := f.dots()
+	for i, w := range f.Workloads[:min(len(f.Workloads), mostCards)] {
+		card := &document.Card{
+			ID: workloadID(i), Title: titleOf(i, w), Bar: causeBar(w), Folded: i >= mostOpen,
+			Blocks: []document.Block{&document.List{Items: verdictOf(w)}, hotLineTable(w), hotPartTable(w)},
+		}
+		card.Link = linkToDot(dots, i)
+		blocks = append(blocks, card)
+	}
+	return blocks
+}
+
+func causeColor(cause record.Cause) chart.Color {
+	switch cause {
+	case record.Allocation:
+		return chart.Vermilion
+	case record.System:
+		return chart.Ink
+	case record.Contention:
+		return chart.Purple
+	case record.Branches:
+		return chart.Orange
+	case record.MemoryLatency:
+		return chart.Blue
+	case record.Bandwidth:
+		return chart.Sky
+	case record.Dependency:
+		return chart.Green
+	case record.ExecutionUnit:
+		return chart.Yellow
+	case record.Issue:
+		return chart.Muted
+	}
+	return chart.Pale
+}
+
+func causeBar(w *placement.Workload) (bar []document.Segment) {
+	for _, f := range w.Causes {
+		label := fmt.Sprintf("%s %s", f.Cause, wording.WholePercent(f.Share))
+		if f.Cause.IsMeasured() {
+			label += " (measured)"
+		}
+		bar = append(bar, document.Segment{Label: label, Share: f.Share, Color: causeColor(f.Cause)})
+	}
+	return bar
+}
+
+func hotLineTable(w *placement.Workload) *document.Table {
+	const most, least = 5, 0.03
+	t := document.NewTable("Hot lines", document.Words("line"), document.Numbers("time"), document.Words("cause", "in"))
+	t.Stacks = true
+	for _, l := range w.Lines[:min(len(w.Lines), most)] {
+		function := l.Function
+		if l.Within != "" {
+			function += ", which calls " + l.Within
+		}
+		if l.Share >= least && l.Position != "" {
+			t.Add(l.Position, wording.WholePercent(l.Share), string(l.Cause), function)
+		}
+	}
+	return t
+}

@@ -1,0 +1,34 @@
+package chart
+
+import "gonum.org/v1/plot/vg"
+
+// narrowWidth is shown on a phone at about a pixel for each point.
+const narrowWidth vg.Length = 390
+
+func (f *Figure) width() vg.Length {
+	if f.narrow {
+		return narrowWidth
+	}
+	return figureWidth
+}
+
+// Narrowed returns the figure for a phone, with its columns one above the other.
+func (f *Figure) Narrowed() *Figure {
+	narrowed := &Figure{Title: f.Title, Legend: f.Legend, Notes: f.Notes, narrow: true}
+	for _, panel := range f.Panels {
+		switch panel := panel.(type) {
+		case *Rows:
+			for i := range panel.Columns {
+				narrowed.Panels = append(narrowed.Panels, &Rows{Labels: panel.Labels, Columns: panel.Columns[i : i+1]})
+			}
+		case *Heat:
+			if panel.cell().X*vg.Length(len(panel.Columns)) > narrowWidth-2*margin-heatLabels {
+				return f // its squares have no room to spare, so it is scaled down whole
+			}
+			narrowed.Panels = append(narrowed.Panels, panel)
+		default:
+			narrowed.Panels = append(narrowed.Panels, panel)
+		}
+	}
+	return narrowed
+}

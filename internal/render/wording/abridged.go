@@ -1,0 +1,82 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+const namesShown = 2
+
+// Abridge names the first two, and counts the rest.
+func Abridge(names []string) string {
+	if more := More(names); more != "" {
+		return strings.Join(names[:namesShown], ", ") + " and " + more
+	}
+	return strings.Join(names, " and ")
+}
+
+// More returns the words that [Abridge] has for the rest, or "".
+func More(names []string) string {
+	if len(names) <= namesShown {
+		return ""
+	}
+	return fmt.Sprintf("%d more", len(names)-namesShown)
+}
+
+// NamesInWarning returns all that a warning's sentence abridges.
+func NamesInWarning(warning profile.Warning) []string {
+	switch w := warning.(type) {
+	case interface{ Cases() profile.Some }:
+		if !w.Cases().All {
+			return Each(w.Cases().Names, record.Name.String)
+		}
+	case profile.NoFigure:
+		return w.Benchmarks
+	}
+	return nil
+}
+
+// NamesInComparisonWarning is as [NamesInWarning].
+func NamesInComparisonWarning(warning compare.Warning) []string {
+	switch w := warning.(type) {
+	case compare.InputNote:
+		return NamesInWarning(w.Note)
+	case compare.UnitMissing:
+		return w.Titles
+	case compare.KernelsChanged:
+		return Each(
+			w.Changes,
+			func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) },
+		)
+	case compare.ConditionsChanged:
+		return w.Names
+	case compare.MethodChanged:
+		return w.Names
+	case compare.MayBeDrift:
+		return w.Names
+	}
+	return nil
+}
+
+// NamesInObstacle is as [NamesInWarning].
+func NamesInObstacle(obstacle compare.Obstacle) []string {
+	switch o := obstacle.(type) {
+	case compare.OtherConditions:
+		return o.Names
+	case compare.TooFewSamples:
+		return o.Names
+	case compare.OutOfTime:
+		return o.Names
+	case compare.NotJudged:
+		return o.Titles
+	case compare.Removed:
+		return o.Titles
+	case compare.PackagesMissing:
+		return o.Packages
+	}
+	return nil
+}
