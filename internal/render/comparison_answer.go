@@ -33,7 +33,7 @@ func comparisonAnswer(c *compare.Comparison, d *document.Document, brief bool) [
 	summary := &document.List{Title: "Summary", Items: d.Summary, Tone: d.Verdict}
 	findings := comparisonFindings(c)
 	if more := len(d.Summary) - mostSentences; brief && more > 0 {
-		summary.Items = append(d.Summary[:mostSentences:mostSentences], fmt.Sprintf("--full has %d more.", more))
+		summary.Items = slices.Concat(d.Summary[:mostSentences], []string{fmt.Sprintf("--full has %d more.", more)})
 	}
 	if brief {
 		findings = findings[:len(findings)-2*max(0, len(c.Explained)-mostExplained)]
@@ -131,11 +131,12 @@ func hostTable(c *compare.Comparison) *document.Table {
 			if row = append(row, text); value > 0 {
 				known++
 			}
-			if i == 0 {
+			switch {
+			case i == 0:
 				first = value
-			} else if first > 0 && value > 0 {
+			case first > 0 && value > 0:
 				row = append(row, wording.Ratio(value/first))
-			} else {
+			default:
 				row = append(row, wording.None)
 			}
 		}

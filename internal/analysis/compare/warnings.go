@@ -21,7 +21,7 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 				c.Warn(InputNote{Side: side, Note: note})
 			}
 		}
-		for _, w := range side.Profile.Warnings {
+		for _, w := range side.Warnings {
 			if distortsFigures(w) {
 				c.Warn(InputNote{Side: side, Note: w, OfTheRun: true})
 			}
