@@ -177,8 +177,8 @@ func gateAnswer(status compare.Status) string {
 
 func verdictCounts(c *compare.Comparison) string {
 	verdicts, judged := c.Tally()
-	text := fmt.Sprintf("%s and %s in %s%s.", Count(verdicts[compare.Regression], "regression"),
-		Count(verdicts[compare.Improvement], "improvement"), Count(judged, "comparison"), thresholds(c))
+	text := fmt.Sprintf("%s and %s in %s.", Count(verdicts[compare.Regression], "regression"),
+		Count(verdicts[compare.Improvement], "improvement"), Count(judged, "comparison"))
 	if n := verdicts[compare.TooFew]; n > 0 {
 		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
 	}
@@ -188,7 +188,7 @@ func verdictCounts(c *compare.Comparison) string {
 	if n := len(c.Unchanged); n > 0 {
 		text += fmt.Sprintf(" %s unchanged, and so not run.", Count(n, "package"))
 	}
-	return text + fates(c)
+	return text + fates(c) + thresholds(c)
 }
 
 func thresholds(c *compare.Comparison) string {
@@ -202,9 +202,9 @@ func thresholds(c *compare.Comparison) string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf(", at a threshold of %s%%", Short(100*all[0]))
+		return fmt.Sprintf(" The threshold is %s%%.", Short(100*all[0]))
 	}
-	return fmt.Sprintf(", at thresholds from %s%% to %s%%", Short(100*slices.Min(all)), Short(100*slices.Max(all)))
+	return fmt.Sprintf(" The thresholds are from %s%% to %s%%.", Short(100*slices.Min(all)), Short(100*slices.Max(all)))
 }
 
 // fates counts the benchmarks that are in no comparison.
