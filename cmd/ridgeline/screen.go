@@ -42,7 +42,8 @@ func (d *detail) screen(w io.Writer) document.Screen {
 
 // write gives a file no colour and no width.
 func (d *detail) write(cmd *cobra.Command, out *output.Destination, doc *document.Document) error {
-	if out.Screen = (document.Screen{Brief: d.brief}); output.IsStandard(out.Path) {
+	out.Screen = document.Screen{Brief: d.brief}
+	if output.IsStandard(out.Path) {
 		out.Screen = d.screen(cmd.OutOrStdout())
 	}
 	return out.Write(cmd.OutOrStdout(), doc)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -106,7 +105,7 @@ func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
 	if f.pprof != "" {
 		err = errors.Join(err, output.WriteTo(cmd.OutOrStdout(), f.pprof, result.WritePprof))
 	}
-	return errors.Join(err, f.writeSurvey(cmd, f.text, result.Text))
+	return errors.Join(err, f.writeSurvey(cmd, result.Text))
 }
 
 func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []string) (survey.Result, error) {
@@ -126,15 +125,12 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 }
 
 // writeSurvey keeps the verdict out of a pipe that takes the text, and the text off a terminal.
-func (f *surveyFlags) writeSurvey(cmd *cobra.Command, path string, text []byte) error {
+func (f *surveyFlags) writeSurvey(cmd *cobra.Command, text []byte) error {
 	verdict := cmd.OutOrStdout()
 	var saving error
-	if path != "" || !isTerminal(verdict) {
-		saving = output.WriteTo(cmd.OutOrStdout(), path, func(w io.Writer) error {
-			_, err := w.Write(text)
-			return err
-		})
-		if output.IsStandard(path) {
+	if f.text != "" || !isTerminal(verdict) {
+		saving = output.WriteTo(cmd.OutOrStdout(), f.text, output.Text(f.text, text).Write)
+		if output.IsStandard(f.text) {
 			verdict = cmd.ErrOrStderr()
 		}
 	}

@@ -18,14 +18,10 @@ func (f figures) answer(d *document.Document, brief bool) []document.Block {
 	const mostRows, mostAdvised = 6, 2
 	blocks := []document.Block{f.overviewTable(mostRows)}
 	for i, w := range f.Workloads[:min(len(f.Workloads), mostAdvised)] {
-		if advice := append(
-			wording.Advice(w),
-			wording.Each(w.Notes, wording.Note)...); len(advice) > 0 &&
-			(i == 0 || len(f.Workloads) == mostAdvised) {
-			blocks = append(
-				blocks,
-				&document.List{Title: fmt.Sprintf("Why %d. %s takes that long", i+1, w.Name), Items: advice[:1]},
-			)
+		advice := adviceAndNotes(w)
+		if len(advice) > 0 && (i == 0 || len(f.Workloads) == mostAdvised) {
+			title := fmt.Sprintf("Why %d. %s takes that long", i+1, w.Name)
+			blocks = append(blocks, &document.List{Title: title, Items: advice[:1]})
 		}
 	}
 	blocks = append(blocks, f.memoryAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
@@ -61,10 +57,8 @@ func (f figures) coresOf(policy roofline.Policy) string {
 	case roofline.Single:
 		return "one core"
 	case roofline.Physical:
-		if c := f.Select(
-			func(n record.Name) bool { return n.Policy == policy },
-		); len(c) > 0 && c[0].Setup != nil &&
-			c[0].Setup.Workers() > 1 {
+		c := f.Select(func(n record.Name) bool { return n.Policy == policy })
+		if len(c) > 0 && c[0].Setup != nil && c[0].Setup.Workers() > 1 {
 			return wording.Count(c[0].Setup.Workers(), "core")
 		}
 		return "all cores"

@@ -23,7 +23,8 @@ func (f figures) overviewTable(most int) *document.Table {
 	t.Stacks = true
 	placed := map[[2]string]bool{}
 	for i, w := range f.Workloads {
-		if placed[[2]string{w.Package, w.Name}] = true; i < most {
+		placed[[2]string{w.Package, w.Name}] = true
+		if i < most {
 			t.Add(
 				strconv.Itoa(i+1),
 				w.Name,
@@ -39,7 +40,8 @@ func (f figures) overviewTable(most int) *document.Table {
 		if placed[[2]string{b.Package, b.Name}] {
 			continue
 		}
-		if total++; len(t.Rows) < most {
+		total++
+		if len(t.Rows) < most {
 			t.Add("", b.Name, timeCell(b), f.byteRateOf(b), "")
 		}
 	}
@@ -67,7 +69,7 @@ func (f figures) byteRateOf(b *profile.Benchmark) string {
 	return ""
 }
 
-// workloadBlocks opens a page. It has an overview only where the cards do not fit one screen.
+// workloadBlocks opens a page. It has an overview unless one card says it all.
 func (f figures) workloadBlocks() (blocks []document.Block) {
 	const mostOpen, mostListed, mostCards = 3, 10, 200
 	if len(f.Workloads) != 1 || len(f.Benchmarks) > 1 {

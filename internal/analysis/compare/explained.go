@@ -39,6 +39,7 @@ func surveyIn(result *analysis.Result, pkg, name string) *record.Survey {
 
 // Explain takes surveys of the sides, which may be the sides' own results. It changes no verdict.
 func (c *Comparison) Explain(surveys ...*analysis.Result) {
+	regressions := c.RegressionsByBenchmark()
 	for _, change := range c.Changes() {
 		if change.Suite || change.Unit != record.TimeUnit {
 			continue
@@ -48,8 +49,8 @@ func (c *Comparison) Explain(surveys ...*analysis.Result) {
 		if before == nil || after == nil {
 			continue
 		}
-		regressed := slices.ContainsFunc(c.Changes(), func(other Change) bool {
-			return other.Verdict == Regression && other.Side == change.Side && other.Title() == change.Title()
+		regressed := slices.ContainsFunc(regressions, func(units []Change) bool {
+			return units[0].Side == change.Side && units[0].Title() == change.Title()
 		})
 		if g := growth.Between(before, after); g != nil && (regressed || len(g.Functions) > 0) {
 			c.Explained = append(c.Explained, Explained{change.Title(), change.Side, regressed, g})

@@ -152,9 +152,7 @@ func (c *Comparison) inputObstacles() (obstacles []Obstacle) {
 }
 
 func (c *Comparison) hostObstacles() (obstacles []Obstacle) {
-	// The compiler is no part of the machine, and may be the very change under test.
-	facts := slices.DeleteFunc(slices.Clone(c.HostDifferences), func(fact HostFact) bool { return fact == Compiler })
-	if len(facts) > 0 {
+	if facts := c.machineDifferences(); len(facts) > 0 {
 		obstacles = append(obstacles, OtherHosts{Facts: facts})
 	}
 	if names := c.otherConditions(); len(names) > 0 && c.JudgesSuite() {

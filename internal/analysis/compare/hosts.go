@@ -117,6 +117,9 @@ func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
 }
 
 // IsOfHosts reports whether it sets machines side by side, and not versions of some code. A gate always means the latter.
-func (c *Comparison) IsOfHosts() bool {
-	return c.Gate == nil && slices.ContainsFunc(c.HostDifferences, func(fact HostFact) bool { return fact != Compiler })
+func (c *Comparison) IsOfHosts() bool { return c.Gate == nil && len(c.machineDifferences()) > 0 }
+
+// machineDifferences leaves out the compiler, which is no part of the machine, and may be the very change under test.
+func (c *Comparison) machineDifferences() []HostFact {
+	return slices.DeleteFunc(slices.Clone(c.HostDifferences), func(fact HostFact) bool { return fact == Compiler })
 }

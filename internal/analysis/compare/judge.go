@@ -38,8 +38,10 @@ func (c *Comparison) chooseJudged(onlyUnits []string) {
 		row.Judged = row.isJudged(sharesSuite && sharesOthers || hasControls, units[row.Case])
 	}
 	c.chooseTimes()
-	for i := 0; len(onlyUnits) > 0 && i < len(c.Rows); i++ {
-		row := c.Rows[i]
+	if len(onlyUnits) == 0 {
+		return
+	}
+	for _, row := range c.Rows {
 		row.Judged = slices.Contains(onlyUnits, row.Unit) && row.Better != "" && row.isShared()
 	}
 }
@@ -60,12 +62,14 @@ func (r *Row) isAllocation() bool { return r.Unit == record.AllocsUnit || r.Unit
 
 // isExact reports whether the change is in a count that never varied, which needs no statistics.
 func (c Change) isExact() bool {
-	constant := func(c *Cell) bool { return len(c.Samples) > 1 && slices.Min(c.Samples) == slices.Max(c.Samples) }
+	least := 2                             // samples
 	if c.Unit == record.InstructionsUnit { // one counted run gives every line's
-		return slices.Min(c.Base().Samples) == slices.Max(c.Base().Samples) &&
-			slices.Min(c.Samples) == slices.Max(c.Samples)
+		least = 1
+	} else if !c.isAllocation() {
+		return false
 	}
-	return c.isAllocation() && constant(c.Base()) && constant(c.Cell)
+	constant := func(c *Cell) bool { return len(c.Samples) >= least && slices.Min(c.Samples) == slices.Max(c.Samples) }
+	return constant(c.Base()) && constant(c.Cell)
 }
 
 // judged returns the judged changes: those that need statistics, and those that do not.

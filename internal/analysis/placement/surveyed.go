@@ -78,6 +78,7 @@ func (w *Workload) part(counted record.Part) *Workload {
 		Instructions: counted.Executed,
 		Uncounted:    w.Uncounted,
 		OtherPath:    w.OtherPath,
+		Cut:          w.Cut,
 		Counted:      counted,
 		numeric:      counted.Numeric,
 	}
@@ -98,7 +99,7 @@ func (w *Workload) part(counted record.Part) *Workload {
 	if !w.Uncounted {
 		part.setMix(counted.Instructions)
 	}
-	if part.Cut = w.Cut; w.Cut { // only the ratios of its counts hold for the whole run
+	if w.Cut { // only the ratios of its counts hold for the whole run
 		part.Ops, part.GOPs, part.Instructions = 0, 0, 0
 		for _, link := range part.Traffic {
 			link.Bytes = 0

@@ -96,7 +96,7 @@ func judgeSize(declared, measured float64) SizeVerdict {
 	return Agrees
 }
 
-// DeclaredSize returns 0 for a level of which the host says nothing.
+// DeclaredSize returns that of the single policy's core, where cores differ, or 0 if the host says nothing.
 func (p *Profile) DeclaredSize(level roofline.Level) (size int64) {
 	var own int64
 	if read := p.Find(record.ReadAt(level, roofline.Single)); read != nil && read.Setup != nil {

@@ -82,5 +82,5 @@ func (r *runner) warnUnexplained(ctx context.Context, title string, err error) {
 	if ctx.Err() != nil {
 		err = errors.New("--max-time ran out")
 	}
-	r.Warnings = append(r.Warnings, compare.NotSurveyed{Title: title, Why: err})
+	r.Warn(compare.NotSurveyed{Title: title, Why: err})
 }

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"cmp"
 	"debug/buildinfo"
 	"maps"
 	"math"
@@ -190,7 +189,10 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 	if countOf(samples, func(s causes.Stack) bool { return isOwn(s) && s.Blame().File == "" }) > countOf(samples, isOwn)/2 {
 		e.notef("It has no lines. Build it with -g, or in Rust with debug = true.")
 	}
-	run := cmp.Or(append(slices.Clone(c.stacks), &perfevent.Stacks{})...)
+	if len(c.stacks) == 0 {
+		return
+	}
+	run := c.stacks[0]
 	if len(run.Children) > 0 {
 		e.OtherPath = inChildren > spoilsTheRoof*all
 		e.notef(
