@@ -15,6 +15,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
@@ -49,12 +50,8 @@ func surveyCommand() *cobra.Command {
 	flags.StringVar(&f.benchmarks.Bench, "bench", ".", "survey the benchmarks that match `RE`")
 	flags.StringVar(&f.benchmarks.Tags, "tags", "", "build with these `tags`")
 	flags.IntVar(&f.command.Count, "count", 0, "run a command `N` times natively (default until it is profiled)")
-	flags.DurationVar(
-		&f.command.MaxTime,
-		"max-time",
-		survey.DefaultMaxTime,
-		"cut a command's native runs after `D`, and its counted ones after as long",
-	)
+	flags.DurationVar(&f.command.MaxTime, "max-time", survey.DefaultMaxTime,
+		"cut a command's native runs after `D`, and its counted ones after as long")
 	flags.StringVarP(&f.text, "output", "o", "", "write the benchmark text to `FILE`")
 	flags.StringVar(&f.pprof, "pprof", "", "also write a profile for go tool pprof to `FILE`")
 	return cmd
@@ -62,8 +59,10 @@ func surveyCommand() *cobra.Command {
 
 func surveySettings(caches map[roofline.Level]int64) survey.Settings {
 	return survey.Settings{
-		Caches:      caches,
-		MeasureHost: func(ctx context.Context, onlyCore bool) ([]byte, error) { return measure.Costs(ctx, caches, onlyCore) },
+		Caches: caches,
+		MeasureHost: func(ctx context.Context, part record.HostPart) ([]byte, error) {
+			return measure.Costs(ctx, caches, part)
+		},
 	}
 }
 

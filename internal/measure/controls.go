@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -56,23 +55,4 @@ func (c *Controls) Close() error {
 	c.session.Options.Count = c.session.rounds
 	c.session.noise = noise{} // the other load was the benchmarks
 	return errors.Join(c.problem, c.session.Close())
-}
-
-// Costs measures what a model of one core needs, and that core's roof, as an incidental run.
-func Costs(ctx context.Context, caches map[roofline.Level]int64, onlyCore bool) ([]byte, error) {
-	options := Options{
-		Bench:    "Clock|Core|Compute|Ceiling/int|Latency|Memory///(read|write)$|Access///random",
-		Policies: []roofline.Policy{roofline.Single}, Count: 3, SampleTime: 3 * time.Millisecond, Caches: caches,
-	}
-	if onlyCore {
-		options.Bench = "^BenchmarkCore$"
-	}
-	plan, err := PlanHere(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	plan.incidental = true
-	var text bytes.Buffer
-	err = Run(ctx, plan, &text)
-	return text.Bytes(), err
 }

@@ -63,3 +63,19 @@ func byCoreKind(rate, time Unit) map[Kind]Unit {
 	}
 	return units
 }
+
+// SharedCosts returns the kinds that all code has, and that a busy sibling slows most.
+func SharedCosts() []Kind { return []Kind{Width, Adds, Loads, Jumps, Calls} }
+
+// HostPart is a set of the suite's cases that a survey measures when it first needs them.
+type HostPart int
+
+// The parts.
+const (
+	CoreAndCaches HostPart = iota
+	// CoreAgain is many short samples of what a sibling slows, so that one may fall in a quiet moment.
+	CoreAgain
+	MainMemory
+	OneCoresRoof
+	AllCoresRoof
+)

@@ -46,7 +46,8 @@ func titleOf(index int, w *placement.Workload) string {
 
 func timeOf(w *placement.Workload) string {
 	facts := []string{wording.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
-	if w.QuietNanos > 0 {
+	const noticeably = 0.97
+	if w.QuietNanos > 0 && w.QuietNanos < noticeably*cmp.Or(w.DeliveredNanos, w.Nanos) {
 		facts[0] += " (" + wording.Duration(w.QuietNanos) + " on a quiet core)"
 	}
 	if w.Instructions > 0 {

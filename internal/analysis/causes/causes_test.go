@@ -174,3 +174,27 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 		}
 	})
 }
+
+func TestAChainThatOnlyJustSetsThePaceIsNotBlamedForAllTheTime(t *testing.T) {
+	body := []pipeline.Instruction{pt.Compute(record.FloatAdds, pipeline.FirstVector, pipeline.FirstVector)}
+	for range 13 { // with the loop's own, nearly four cycles' worth
+		body = append(body, pt.Compute("", pipeline.FirstVector+1, pipeline.FirstVector+2))
+	}
+	in := loop(4, body...)
+	if chain, rest := find(in, record.Dependency), find(in, record.Issue); chain.Share > 0.2 || rest.Share < 0.8 {
+		t.Errorf("got %+v and %+v", chain.CauseShare, rest.CauseShare)
+	}
+}
+
+func TestAShortInputThatRepeatsIsTakenToBeLearned(t *testing.T) {
+	for _, c := range []struct {
+		cycles            float64
+		repeated, charged bool
+	}{{1.5, false, true}, {1.5, true, false}, {9, true, true}} {
+		coin := pt.Coin()
+		coin.Repeated = c.repeated
+		if f := find(loop(c.cycles, coin), record.Branches); f.Share > 0.1 != c.charged {
+			t.Errorf("%+v: got %+v", c, f.CauseShare)
+		}
+	}
+}

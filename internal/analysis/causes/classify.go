@@ -96,8 +96,11 @@ func (s Stack) goesWithAllocation() float64 {
 		switch {
 		case growing.MatchString(frame.Function):
 			return 1
-		case strings.HasPrefix(frame.Function, "runtime.concatstring"): // the pieces must still be copied
+		case !strings.HasPrefix(frame.Function, "runtime.concatstring"):
+		case s[0].Function() == "runtime.memmove": // the pieces must still be copied
 			return 0.5
+		default:
+			return 1
 		}
 	}
 	return 0

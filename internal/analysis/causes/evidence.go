@@ -21,7 +21,12 @@ func (e *Explanation) Findings() (findings []Finding) {
 	for _, share := range split(e.Charges) {
 		charges := ofCause(e.Charges, share.Cause)
 		lines := byLine(charges)
+		isOthers := false
+		if isOfInstructions(share.Cause) {
+			lines, isOthers = linesOfMost(charges)
+		}
 		top := lines[0]
+		share.Position = top.Position()
 		f := record.Finding{
 			CauseShare: share, LineShare: min(share.Share, record.Tidy(top.share)),
 			Function: ShortName(top.Frame.Function), Within: ShortName(top.Within),
@@ -31,7 +36,7 @@ func (e *Explanation) Findings() (findings []Finding) {
 				f.Others = append(f.Others, l.Position())
 			}
 		}
-		if gain := e.gain(share.Cause, charges); gain >= worthwhile {
+		if gain := e.gain(share.Cause, charges); gain >= worthwhile && !isOthers {
 			f.Gain = record.Tidy(gain)
 		}
 		switch {
@@ -43,6 +48,30 @@ func (e *Explanation) Findings() (findings []Finding) {
 		findings = append(findings, Finding{f, top.Blame})
 	}
 	return findings
+}
+
+// isOfInstructions tells the causes that only the author of the code can remove.
+func isOfInstructions(cause record.Cause) bool {
+	return slices.Contains([]record.Cause{record.Branches, record.Dependency, record.ExecutionUnit, record.Issue}, cause)
+}
+
+// linesOfMost keeps either the user's own instructions or the calls of others' code, whichever
+// have more of the time, so that the advice fits the bulk of the cause and not just its greatest line.
+func linesOfMost(charges []Charge) (lines []*line, areOthers bool) {
+	var own, others []Charge
+	for _, c := range charges {
+		if c.Stack.Blame().Within == "" {
+			own = append(own, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	ownShare, _ := total(own)
+	if othersShare, savable := total(others); othersShare > ownShare {
+		// What is inlined into the user's code is the user's to change.
+		return byLine(others), savable < othersShare/10
+	}
+	return byLine(own), false
 }
 
 func (e *Explanation) gain(cause record.Cause, charges []Charge) float64 {
@@ -90,16 +119,14 @@ func (e *Explanation) estimatedEvidence(cause record.Cause, charges []Charge) re
 		evidence.Rate = record.Tidy(e.Mispredicts(top) / in.Executed)
 	case record.MemoryLatency:
 		level := floats.MaxIdx(floats.MulTo(make([]float64, len(core.Latency)), core.Latency[:], loop.scattered[:]))
-		evidence.Level, evidence.Rate = pipeline.FarLevels()[level], record.Tidy(
-			(in.ReadMisses.Total()+in.WriteMisses.Total())/in.Executed,
-		)
+		evidence.Level = pipeline.FarLevels()[level]
+		evidence.Rate = record.Tidy((in.ReadMisses.Total() + in.WriteMisses.Total()) / in.Executed)
 		evidence.Chased = loop.cycles[pipeline.Miss] > floats.Dot(core.Latency[:], loop.scattered[:])/2
 	case record.Bandwidth:
 		level := floats.MaxIdx(loop.links[:])
 		evidence.Level = pipeline.FarLevels()[level]
-		evidence.GBps = record.Tidy(
-			loop.streamed[level] * pipeline.LineBytes / max(loop.measured, loop.cycles.Total()) * e.in.Cycles / e.in.Nanos,
-		)
+		nanos := max(loop.measured, loop.cycles.Total()) * e.in.Nanos / e.in.Cycles
+		evidence.GBps = record.Tidy(loop.streamed[level] * pipeline.LineBytes / nanos)
 		evidence.UsedShare = record.Tidy(min(1, loop.accessed/(loop.streamed.Total()*pipeline.LineBytes)))
 	case record.Dependency:
 		if evidence.Kind = in.Unit; e.fit.cycles[top][pipeline.LoadResult] > e.fit.cycles[top][pipeline.Operation] {

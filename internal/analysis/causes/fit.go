@@ -136,46 +136,6 @@ func (f *fit) byGroup(byInstruction []pipeline.Cycles) []pipeline.Cycles {
 	return sums
 }
 
-func (f *fit) boundSettings(quiet bool) {
-	// The model is about this near for a plain loop, for branchy code, and for either beside a busy sibling.
-	const tight, usual, loose = 1.08, 1.15, 1.3
-	_, bare := f.estimate(func(*group) float64 { return noStalls })
-	_, missing := f.estimate(func(*group) float64 { return allMisses })
-	links, strided := make([]float64, len(f.groups)), make([]float64, len(f.groups))
-	for i, in := range f.own {
-		if f.model.IsScattered(i) {
-			continue
-		}
-		cycles := f.model.LinkCycles(f.scenario.Core, i).Total()
-		links[in.Group] += cycles
-		// One that misses most times takes long steps, which also miss the TLB and cost far more than their bytes.
-		if in.ReadMisses.Total()+in.WriteMisses.Total() > in.Executed/2 && in.StringBytes == 0 {
-			strided[in.Group] += cycles
-		}
-	}
-	for i := range f.groups {
-		g := &f.groups[i]
-		g.slack, g.high = usual, allMispredicts
-		if !quiet {
-			g.slack = loose
-		}
-		if nearItsRoof := links[i] > g.measured/2; nearItsRoof {
-			g.slack = tight
-		}
-		const weighty, weightyIfStrided, farTooSlow = 0.3, 0.05, 1.5
-		switch {
-		case g.measured <= tight*bare[i].Total():
-			g.high = noStalls
-		case g.measured <= loose*bare[i].Total() && missing[i].Total() > farTooSlow*g.measured:
-			g.high = noStalls // the misses cannot be real
-		case missing[i].Total() > g.measured:
-			g.together, g.high = true, 1
-		case max(links[i], stalls(&missing[i])) > weighty*g.measured, strided[i] > weightyIfStrided*g.measured:
-			g.high = fartherMisses
-		}
-	}
-}
-
 func stalls(c *pipeline.Cycles) float64 {
 	return c[pipeline.Mispredict] + c[pipeline.Miss] + c[pipeline.Link]
 }
@@ -197,7 +157,46 @@ func (f *fit) bisect() {
 	}
 	var sums []pipeline.Cycles
 	f.cycles, sums = f.estimate(middle)
-	f.pullTowardsProfile(sums)
+	f.settleTies(sums)
+	f.pullTowardsProfile(f.byGroup(f.cycles))
+}
+
+// settleTies is for chains that are only just longer than another bound. The critical path
+// gives them all the time, though little of it would go without them. That goes to the other bound.
+func (f *fit) settleTies(with []pipeline.Cycles) {
+	// A chain keeps all its cycles if this part of them would go.
+	const decisive = 1.0 / 3
+	scenario := f.scenario
+	scenario.Without = record.Dependency
+	unchained := f.model.Estimate(scenario)
+	without := f.byGroup(unchained)
+	kept, takers := make([]float64, len(f.groups)), make([]pipeline.Cycles, len(f.groups))
+	for i, g := range f.groups {
+		var growth pipeline.Cycles
+		for reason := range growth {
+			growth[reason] = max(0, without[i][reason]-with[i][reason])
+		}
+		chains := with[i].Of(record.Dependency)
+		if kept[i] = 1; chains == 0 || g.measured == 0 || growth.Total() == 0 {
+			continue
+		}
+		took := min(g.measured, with[i].Total())
+		saved := max(0, took-without[i].Total()) / (chains * took / with[i].Total())
+		kept[i] = min(1, max(saved, saved*saved/decisive/decisive))
+		for reason, cycles := range growth {
+			if cycles > 0 {
+				takers[i][reason] = (1 - kept[i]) * chains * cycles / growth.Total() / without[i][reason]
+			}
+		}
+	}
+	for i, in := range f.own {
+		for reason := range f.cycles[i] {
+			if pipeline.Reason(reason).Cause() == record.Dependency {
+				f.cycles[i][reason] *= kept[in.Group]
+			}
+			f.cycles[i][reason] += takers[in.Group][reason] * unchained[i][reason]
+		}
+	}
 }
 
 // pullTowardsProfile keeps each group's cycles for each reason, as far as they fit in its time,

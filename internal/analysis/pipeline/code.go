@@ -94,6 +94,8 @@ type Instruction struct {
 	// Taken is where else it went. For a return, that is after the calls of its function.
 	Taken       []Edge
 	Mispredicts float64
+	// Repeated says that it goes the same ways in every iteration.
+	Repeated bool
 	// ReadMisses and WriteMisses are in lines.
 	ReadMisses, WriteMisses ByLevel
 	// StringBytes is what a string instruction moves each time.
@@ -115,6 +117,12 @@ func (in *Instruction) Scale(by float64) {
 		in.ReadMisses[level] *= by
 		in.WriteMisses[level] *= by
 	}
+}
+
+// MissesEachTime tells one that takes steps of a line or more, and itself uses little of each.
+func (in *Instruction) MissesEachTime() bool {
+	return in.ReadMisses.Total()+in.WriteMisses.Total() > in.Executed/2 && in.StringBytes == 0 &&
+		4*max(in.Loads, in.Stores) < LineBytes
 }
 
 // Nowhere stands for code that did not run, or that is not to be modelled.

@@ -44,26 +44,21 @@ func CoreOf(p *profile.Profile) *Core {
 	at := func(family record.Family, level roofline.Level, mode record.Mode, pattern record.Pattern) float64 {
 		return figure(record.Name{Family: family, Level: level, Policy: roofline.Single, Mode: mode, Pattern: pattern})
 	}
-	c.L1Latency, c.L1BytesPerCycle = at(
-		record.Latency,
-		roofline.L1,
-		"",
-		"",
-	), at(
-		record.Memory,
-		roofline.L1,
-		record.Read,
-		"",
-	)
-	// A level that the host lacks serves no misses, and stands for the one behind it.
-	var latency, read, write, scattered float64
-	for i, level := range slices.Backward(FarLevels()) {
-		latency = cmp.Or(at(record.Latency, level, "", ""), latency)
-		read = cmp.Or(at(record.Memory, level, record.Read, ""), read)
-		write = cmp.Or(at(record.Memory, level, record.Write, ""), write)
-		scattered = cmp.Or(at(record.Access, level, "", record.Random), scattered, read)
-		c.Latency[i], c.Read[i], c.Write[i], c.Scattered[i] = latency, LineBytes/read, LineBytes/write, LineBytes/scattered
-		needed = append(needed, latency, read, write)
+	c.L1Latency = at(record.Latency, roofline.L1, "", "")
+	c.L1BytesPerCycle = at(record.Memory, roofline.L1, record.Read, "")
+	for i, level := range FarLevels() {
+		c.Latency[i] = at(record.Latency, level, "", "")
+		c.Read[i], c.Write[i] = at(record.Memory, level, record.Read, ""), at(record.Memory, level, record.Write, "")
+		c.Scattered[i] = cmp.Or(at(record.Access, level, "", record.Random), c.Read[i])
+		for _, rate := range []*float64{&c.Read[i], &c.Write[i], &c.Scattered[i]} {
+			if *rate > 0 {
+				*rate = LineBytes / *rate
+			}
+		}
+	}
+	for _, costs := range []*ByLevel{&c.Latency, &c.Read, &c.Write, &c.Scattered} {
+		costs.fillIn()
+		needed = append(needed, costs[:]...)
 	}
 	if slices.Contains(append(needed, c.L1Latency, c.L1BytesPerCycle), 0) {
 		return nil
@@ -71,15 +66,26 @@ func CoreOf(p *profile.Profile) *Core {
 	return c
 }
 
-// IsQuiet reports whether a profile has quiet figures for the costs that a neighbour raises most.
-func IsQuiet(p *profile.Profile) bool {
-	return !slices.ContainsFunc(
-		[]record.Kind{record.Width, record.Adds, record.Loads, record.Jumps, record.Calls, record.Mispredict},
-		func(kind record.Kind) bool {
-			c := p.Find(record.CoreCase(kind))
-			return c != nil && c.Quiet == nil
-		},
-	)
+// fillIn has a level that the host lacks stand for the one behind it. RAM is not measured for code that stays in the caches.
+func (b *ByLevel) fillIn() {
+	const beyondCaches = 2.5
+	last := len(b) - 1
+	b[last] = cmp.Or(b[last], beyondCaches*slices.Max(b[:]))
+	for level := last - 1; level >= 0; level-- {
+		b[level] = cmp.Or(b[level], b[level+1])
+	}
+}
+
+// Distorted counts the shared costs that had a busy sibling beside them in every sample.
+func Distorted(p *profile.Profile) (kinds int) {
+	const mostlyQuiet = 0.8
+	for _, kind := range record.SharedCosts() {
+		c := p.Find(record.CoreCase(kind))
+		if c != nil && c.Quiet == nil && len(c.QuietShares) > 0 && slices.Max(c.QuietShares) < mostlyQuiet {
+			kinds++
+		}
+	}
+	return kinds
 }
 
 // perCycle returns a rate per cycle or a time in cycles, or 0 for a nil case.

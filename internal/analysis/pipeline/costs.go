@@ -58,7 +58,7 @@ func (m *Model) costsOf(i int, s *Scenario) costs {
 	if s.Without != record.Branches {
 		c.mispredictRate = setting.Mispredicts * in.Mispredicts / in.Executed
 	}
-	c.addMisses(in, m.scattered[i], s, setting.Memory)
+	c.addMisses(in, m.patterns[i], s, setting.Memory)
 	c.addAccesses(in, s.Core)
 	if m.isFused(i) {
 		c.slot = 0
@@ -81,30 +81,41 @@ func (m *Model) isFused(i int) bool {
 		slices.Contains(m.code[i].Reads, Flags)
 }
 
-func (c *costs) addMisses(in *Instruction, scattered bool, s *Scenario, memory float64) {
+func (c *costs) addMisses(in *Instruction, p pattern, s *Scenario, memory float64) {
 	for level := range in.ReadMisses {
 		reads, writes := in.ReadMisses[level], in.WriteMisses[level]
 		switch {
 		case reads+writes == 0:
-		case scattered && s.Without != record.MemoryLatency:
+		case p == scattered && s.Without != record.MemoryLatency:
 			c.scatteredMisses[level] = reads + writes
 			c.missLink[level] = s.scaled(s.Scattered, level, memory)
 			if in.Loads > 0 {
 				c.missLatency[level] = max(0, s.scaled(s.Latency, level, memory)-s.L1Latency)
 			}
-		case s.Without != record.Bandwidth:
-			// A long stride defeats the prefetchers, so past a setting of 1 the cost is that of scattered reads.
-			read := s.scaled(s.Read, level, min(1, memory))
-			if memory > 1 && !scattered {
-				read += (memory - 1) * (max(s.scaled(s.Read, level, 2), s.scaled(s.Scattered, level, 2)) - read)
-			}
-			cycles := (reads*read + writes*s.scaled(s.Write, level, memory)) / in.Executed
-			if scattered && in.isOfDenseArray() { // in order, each line serves several elements
-				cycles *= float64(in.Address.Scale) / LineBytes
+		case s.Without != record.Bandwidth || in.MissesEachTime():
+			cycles := (reads*s.readCycles(p, level, memory) + writes*s.scaled(s.Write, level, memory)) / in.Executed
+			// In order, each line serves several elements.
+			if p == scattered && in.isOfDenseArray() || s.Without == record.Bandwidth {
+				cycles *= float64(max(in.Loads, in.Stores)) / LineBytes
 			}
 			c.uses = append(c.uses, use{firstLink + resource(level), cycles, Link})
 		}
 	}
+}
+
+// readCycles returns what a line of a stream costs. Past a setting of 1, that rises to the cost of
+// a scattered read, since a stride can defeat the prefetchers, and for a long one to that of a TLB miss.
+func (s *Scenario) readCycles(p pattern, level int, memory float64) float64 {
+	const pageWalk = 30
+	cycles := s.scaled(s.Read, level, min(1, memory))
+	if memory <= 1 || p == scattered || s.Without == record.Bandwidth {
+		return cycles
+	}
+	worst := max(s.scaled(s.Read, level, 2), s.scaled(s.Scattered, level, 2))
+	if p == overPages {
+		worst = max(worst, pageWalk)
+	}
+	return cycles + (memory-1)*(worst-cycles)
 }
 
 func (op *Op) isOfDenseArray() bool {

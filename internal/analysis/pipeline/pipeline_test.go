@@ -43,7 +43,7 @@ func TestALoopTakesItsGreatestBoundAndNotTheirSum(t *testing.T) {
 		"divides":          {body(pt.Compute(record.FloatDivides, x1, x0)), record.ExecutionUnit, 4, 1},
 		"many moves":       {slices.Repeat(body(pt.Compute("", x1, x0)), 19), record.Issue, 5, 5},
 		"a pointer chase":  {body(pt.Load(pt.Pointer, pipeline.Address{Base: pt.Pointer})), record.MemoryLatency, 200, 12},
-		"a line each trip": {body(pt.Load(pt.Value, pipeline.Address{Base: pt.Pointer, Index: pt.Counter, Scale: 64})), record.Bandwidth, 12, 1},
+		"a line each trip": {body(pt.Load(pt.Value, pipeline.Address{Base: pt.Pointer, Index: pt.Counter, Scale: 64})), record.Bandwidth, 12, 1.5},
 		"scattered loads": {
 			body(pt.Compute(record.Multiplies, pt.Pointer, pt.Counter), pt.Load(pt.Value, pipeline.Address{Base: pt.Pointer})),
 			record.MemoryLatency, 20, 12,

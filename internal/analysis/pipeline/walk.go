@@ -33,10 +33,18 @@ type Model struct {
 	code  []Instruction
 	walks [][]step
 	// visits counts each instruction's steps past the warm-up.
-	visits []float64
-	// scattered marks the instructions whose addresses no prefetcher could guess.
-	scattered []bool
+	visits   []float64
+	patterns []pattern
 }
+
+// pattern is how an instruction's addresses follow each other.
+type pattern int
+
+const (
+	inOrder   pattern = iota
+	overPages         // in steady steps, each to another page
+	scattered         // in no way that a prefetcher could guess
+)
 
 // NewModel starts the walks at each instruction as often as its weight says. The same input gives the same walks.
 func NewModel(code []Instruction, weights []float64) *Model {
@@ -58,7 +66,7 @@ func NewModel(code []Instruction, weights []float64) *Model {
 			m.visits[s.instruction]++
 		}
 	}
-	m.findScattered()
+	m.findPatterns()
 	m.findSharedLines()
 	return m
 }
@@ -120,15 +128,15 @@ func (w *walker) follow(in *Instruction) (next int, taken bool) {
 	return next, true
 }
 
-// findScattered goes by how most of an instruction's addresses follow each other.
-func (m *Model) findScattered() {
+// findPatterns goes by how most of an instruction's addresses follow each other.
+func (m *Model) findPatterns() {
 	// A prefetcher follows anything within a page. A hash of a counter has a steady stride too, but no array is that long.
 	const near, longestStride = 4 << 10, 1 << 31
 	type history struct {
 		place  uint64
 		stride int64
 	}
-	votes := make([]int, len(m.code))
+	votes := make([][scattered + 1]int, len(m.code))
 	for _, steps := range m.walks {
 		last := map[int32]history{}
 		for _, s := range steps {
@@ -140,17 +148,25 @@ func (m *Model) findScattered() {
 			switch distance := max(now.stride, -now.stride); {
 			case !seen:
 				now.stride = 0
-			case distance <= near, now.stride == before.stride && distance < longestStride:
-				votes[s.instruction]--
+			case distance <= near:
+				votes[s.instruction][inOrder]++
+			case now.stride == before.stride && distance < longestStride:
+				votes[s.instruction][overPages]++
 			case before.stride != 0:
-				votes[s.instruction]++
+				votes[s.instruction][scattered]++
 			}
 			last[s.instruction] = now
 		}
 	}
-	m.scattered = make([]bool, len(m.code))
-	for i := range m.code {
-		m.scattered[i] = votes[i] >= 0 && m.code[i].StringBytes == 0
+	m.patterns = make([]pattern, len(m.code))
+	for i, v := range votes {
+		switch {
+		case m.code[i].StringBytes > 0:
+		case v[scattered] >= v[inOrder]+v[overPages]:
+			m.patterns[i] = scattered
+		case v[overPages] > v[inOrder] && m.code[i].MissesEachTime():
+			m.patterns[i] = overPages
+		}
 	}
 }
 
@@ -170,7 +186,7 @@ func (m *Model) findSharedLines() {
 					break
 				}
 			}
-			if _, missed := levelOf(in.ReadMisses, in.Executed, s.chance); missed && m.scattered[s.instruction] {
+			if _, missed := levelOf(in.ReadMisses, in.Executed, s.chance); missed && m.patterns[s.instruction] == scattered {
 				misses = append(misses, int32(i))
 			}
 		}
@@ -189,4 +205,4 @@ func levelOf(misses ByLevel, executed float64, chance float32) (level int, misse
 }
 
 // IsScattered reports whether an instruction's misses are waited for, and not prefetched.
-func (m *Model) IsScattered(instruction int) bool { return m.scattered[instruction] }
+func (m *Model) IsScattered(instruction int) bool { return m.patterns[instruction] == scattered }

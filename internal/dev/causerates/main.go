@@ -15,6 +15,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
@@ -63,6 +64,6 @@ func surveyOf(ctx context.Context, options survey.Options) ([]*placement.Workloa
 	return result.Workloads, render.Survey(result).WriteText(os.Stderr)
 }
 
-func measureHost(ctx context.Context, onlyCore bool) ([]byte, error) {
-	return measure.Costs(ctx, nil, onlyCore)
+func measureHost(ctx context.Context, part record.HostPart) ([]byte, error) {
+	return measure.Costs(ctx, nil, part)
 }

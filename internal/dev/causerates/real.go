@@ -69,21 +69,15 @@ func judgeRealCode(ctx context.Context, cases string) error {
 			fmt.Printf("| %s | failed: %.200q |\n", b.name, err)
 			continue
 		}
-		theirs, err := b.allocationByPprof(ctx, scratch)
-		if err != nil {
-			return fmt.Errorf("%s: %w", b.name, err)
+		var theirs float64
+		if w.Allocations > 0 {
+			if theirs, err = b.allocationByPprof(ctx, scratch); err != nil {
+				return fmt.Errorf("%s: %w", b.name, err)
+			}
 		}
 		open, ours := percentOf(w, record.Unexplained), percentOf(w, record.Allocation)
-		unexplained, apart, seconds = append(
-			unexplained,
-			open,
-		), append(
-			apart,
-			math.Abs(ours-theirs),
-		), append(
-			seconds,
-			took.Seconds(),
-		)
+		unexplained, apart = append(unexplained, open), append(apart, math.Abs(ours-theirs))
+		seconds = append(seconds, took.Seconds())
 		fmt.Printf("| %s %s | %s | %.0f%% | %.0f%% | %.0f%% | %.1f |\n",
 			filepath.Base(b.pkg), b.name, wording.Causes(w.Causes), open, ours, theirs, took.Seconds())
 	}
@@ -130,7 +124,7 @@ func (b realBenchmark) allocationByPprof(ctx context.Context, scratch *process.S
 	)
 	path := filepath.Join(scratch.Dir, "cpu.pprof")
 	_, err := scratch.Output(ctx, process.Command{Dir: scratch.Dir, Args: []string{
-		"go", "test", "-vet=off", "-run=^$", "-bench=" + gotest.Only(b.name), "-benchtime=2s", "-cpuprofile=" + path, b.pkg,
+		"go", "test", "-vet=off", "-run=^$", "-bench=" + gotest.Only(b.name), "-benchtime=5s", "-cpuprofile=" + path, b.pkg,
 	}})
 	if err != nil {
 		return 0, err

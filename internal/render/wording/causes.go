@@ -67,6 +67,9 @@ func finding(w *placement.Workload, f record.Finding) string {
 		head += " (" + basis + ")"
 	}
 	sentences := []string{head + placeOf(f) + ".", evidence(w, f)}
+	if f.Cause == record.Branches && w.QuietNanos == 0 {
+		sentences = append(sentences, "Without a quiet time, some of that may be a neighbour's doing.")
+	}
 	sentences = append(sentences, Decisions(f.Decisions)...)
 	sentences = append(sentences, remedyFor(w, f))
 	if f.Gain > 0 {
@@ -99,7 +102,7 @@ func placeOf(f record.Finding) string {
 	case len(f.Others) > 0:
 		return fmt.Sprintf(": %s %s, and more at %s", WholePercent(f.LineShare), place, strings.Join(f.Others, " and "))
 	}
-	return fmt.Sprintf(", of which %s is %s", Percent(f.LineShare), place)
+	return fmt.Sprintf(", spread over many lines: the most is %s, %s", Percent(f.LineShare), place)
 }
 
 func evidence(w *placement.Workload, f record.Finding) string {
@@ -135,6 +138,9 @@ func evidence(w *placement.Workload, f record.Finding) string {
 	case f.Cause == record.Issue:
 		if f.TripCycles == 0 { // outside a loop, no one limit sets the pace
 			return ""
+		}
+		if f.Kind == record.Width || f.Kind == record.Adds {
+			return fmt.Sprintf("%s The core does at most %s, a compare and its branch counting as one.", trip(f), pace(f))
 		}
 		return fmt.Sprintf("%s The core does at most %s.", trip(f), pace(f))
 	}

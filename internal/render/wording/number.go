@@ -32,7 +32,9 @@ func Significant(v float64, digits int) string {
 	case v == math.Trunc(v):
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	default:
-		return strconv.FormatFloat(v, 'f', max(0, digits-1-int(math.Floor(math.Log10(size)))), 64)
+		// 0.999 is rounded up to a number with one more digit before the point.
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(size, 'g', digits, 64), 64)
+		return strconv.FormatFloat(v, 'f', max(0, digits-1-int(math.Floor(math.Log10(rounded)))), 64)
 	}
 }
 

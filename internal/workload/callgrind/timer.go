@@ -18,10 +18,11 @@ const dumpTrigger = "runtime.readmemstats_m"
 const DumpAtTimer = "--dump-before=" + dumpTrigger
 
 // Timer is the entries of the functions that show what became of a benchmark's timer.
-type Timer struct{ reset, start, stop, trigger symbols.Site }
+type Timer struct{ reset, start, stop, trigger, baseline symbols.Site }
 
-// FindTimer looks in a test binary.
-func FindTimer(table *symbols.Table, binary string) (t Timer, err error) {
+// FindTimer looks in a test binary. If that runs the baseline function, what was timed before is taken off the counts.
+func FindTimer(table *symbols.Table, binary, baseline string) (t Timer, err error) {
+	t.baseline, _ = table.Entry(binary, baseline)
 	const method = "testing.(*B)."
 	for name, entry := range map[string]*symbols.Site{
 		method + "ResetTimer": &t.reset, method + "StartTimer": &t.start, method + "StopTimer": &t.stop, dumpTrigger: &t.trigger,
@@ -37,6 +38,7 @@ func FindTimer(table *symbols.Table, binary string) (t Timer, err error) {
 // Read returns what ran while the timer did, and all that ran.
 func (t Timer) Read(output string) (timed, whole Trace, err error) {
 	timed, whole = Trace{}, Trace{}
+	var baseline Trace
 	running := false
 	for number := 1; ; number++ {
 		// Each part ends in the method of the timer that caused it.
@@ -48,6 +50,9 @@ func (t Timer) Read(output string) (timed, whole Trace, err error) {
 		}
 		if whole.Add(part); running {
 			timed.Add(part)
+		}
+		if part.Executed(t.baseline) > 0 {
+			baseline = timed
 		}
 		switch started := part.Executed(t.start) > 0; {
 		case part.Executed(t.trigger) > 1:
@@ -63,5 +68,6 @@ func (t Timer) Read(output string) (timed, whole Trace, err error) {
 	if len(timed) == 0 || running {
 		return nil, nil, errors.New("callgrind did not see the benchmark's timer start and stop")
 	}
+	timed.takeOff(baseline)
 	return timed, whole, nil
 }

@@ -60,6 +60,30 @@ func (t Trace) Add(other Trace) {
 	}
 }
 
+// takeOff leaves no count below 0.
+func (t Trace) takeOff(other Trace) {
+	lower := func(count *float64, by float64) { *count = max(0, *count-by) }
+	for site, less := range other {
+		e := t[site]
+		if e == nil {
+			continue
+		}
+		lower(&e.Executed, less.Executed)
+		lower(&e.Reads, less.Reads)
+		lower(&e.Writes, less.Writes)
+		lower(&e.ReadMisses, less.ReadMisses)
+		lower(&e.WriteMisses, less.WriteMisses)
+		lower(&e.WriteBacks, less.WriteBacks)
+		lower(&e.Mispredicts, less.Mispredicts)
+		e.Mispredicts = min(e.Mispredicts, e.Executed)
+		for to, count := range less.Taken {
+			if e.take(to, -count); e.Taken[to] <= 0 {
+				delete(e.Taken, to)
+			}
+		}
+	}
+}
+
 // Total adds up all instructions.
 func (t Trace) Total() (total Events) {
 	for _, e := range t {

@@ -30,7 +30,7 @@ func (s *Series) Quiet(fullWidth float64) Figure {
 	calm, rest := withoutCollector(settled), withoutCollector(s.chunks)
 	switch {
 	case len(calm) >= quiet.LeastChunks:
-		f.Cycles = medianCycles(calm)
+		f.Cycles = stats.Median(cyclesOf(calm))
 		f.lumps = max(meanCycles(withoutStalls(calm))/f.Cycles-1, rareLumps(withoutStalls(rest)))
 		f.Cycles *= max(1, meanNanos(withoutStalls(s.chunks))/meanNanos(withoutStalls(rest)))
 	case len(settled) >= quiet.LeastChunks && 2*len(rest) < len(s.chunks): // the collector hardly ever stops
@@ -40,6 +40,18 @@ func (s *Series) Quiet(fullWidth float64) Figure {
 	}
 	f.Nanoseconds = f.Cycles * meanNanos(calm) / meanCycles(calm)
 	return f
+}
+
+// FastestCycles returns an iteration's cost in the faster chunks, whatever the probes say, or 0 if there are too few.
+// That is no figure to report, but without quiet chunks it comes nearest to a core that is not shared.
+func (s *Series) FastestCycles() float64 {
+	const faster = 0.1
+	rest := withoutCollector(s.chunks)
+	if len(rest) < quiet.LeastChunks {
+		return 0
+	}
+	collector := max(1, meanNanos(withoutStalls(s.chunks))/meanNanos(withoutStalls(rest)))
+	return stats.Quantile(cyclesOf(rest), faster) * collector * (1 + rareLumps(withoutStalls(rest)))
 }
 
 // rareLumps returns what the chunks that no sibling could slow so much add to the others.
@@ -110,12 +122,12 @@ func meanNanos(chunks []chunk) float64 {
 	return sum(chunks, func(c chunk) float64 { return c.Nanoseconds }) / iterations(chunks)
 }
 
-func medianCycles(chunks []chunk) float64 {
+func cyclesOf(chunks []chunk) []float64 {
 	cycles := make([]float64, len(chunks))
 	for i, c := range chunks {
 		cycles[i] = c.Cycles() / c.Work
 	}
-	return stats.Median(cycles)
+	return cycles
 }
 
 func medianNanos(chunks []chunk) float64 {

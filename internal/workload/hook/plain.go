@@ -11,6 +11,9 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 )
 
+// HasCompany is the reason for a benchmark that needs more than the one core that a probe sees.
+const HasCompany = "it works with other goroutines or threads"
+
 // WhyPlain returns why a benchmark can have no quiet figure, or "". It takes the series
 // of several processes, since a busy host can make any one of them look odd.
 func WhyPlain(all []*Series) string {
@@ -39,7 +42,7 @@ func WhyPlain(all []*Series) string {
 		{(*Series).isLong, "its iterations take over 5 ms"},
 		{(*Series).hasFewChunks, "its set-up is too slow to repeat for each chunk; b.Loop would run it once"},
 		{(*Series).waits, "it sleeps or waits"},
-		{(*Series).hasCompany, "it works with other goroutines or threads"},
+		{(*Series).hasCompany, HasCompany},
 		{(*Series).timesItsSetUp, "its set-up is timed too; b.ResetTimer or b.Loop would leave that out"},
 		{isSlowerInChunks(alike), dependsOnN},
 		{isFasterInChunks(alike), dependsOnN},

@@ -10,13 +10,12 @@ import (
 // Anchor is the function whose address a [Profile] gives.
 const Anchor = "testing.rlProfileEnd"
 
-// Counting is the environment in which a hooked binary is fit to run under valgrind.
-const Counting = "RIDGELINE_COUNTING=1"
-
 // Profile is what happened while one benchmark's timer ran.
 type Profile struct {
 	Wall, User, Kernel time.Duration
 	PageFaults         int64
+	// PeakBytes is the most memory that the process ever held, or 0 if that is unknown.
+	PeakBytes int64
 	// Spans is how often the timer was started.
 	Spans, Iterations int
 	Procs             int // GOMAXPROCS
@@ -64,7 +63,7 @@ func parseProfile(text string) (*Profile, error) {
 		switch word, rest, _ := strings.Cut(line, " "); {
 		case word == "totals":
 			_, err = fmt.Sscan(rest, &p.Wall, &p.User, &p.Kernel, &p.PageFaults, &p.Spans, &p.Iterations,
-				&p.Procs, &p.Parallel, &p.Anchor)
+				&p.Procs, &p.Parallel, &p.Anchor, &p.PeakBytes)
 		case word == "sample":
 			p.Samples = append(p.Samples, Sample{})
 			_, err = fmt.Sscan(rest, &p.Samples[len(p.Samples)-1].Count)

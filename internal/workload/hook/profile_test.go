@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const written = `totals 2000 1500 300 7 2 100 4 true 4096
+const written = `totals 2000 1500 300 7 2 100 4 true 4096 1048576
 sample 3
 frame 4200 true 12 "m.inner" "/a b/m.go"
 frame 4200 false 20 "m.outer" "/a b/m.go"
@@ -23,6 +23,7 @@ func TestAProfileIsRead(t *testing.T) {
 		User:       1500,
 		Kernel:     300,
 		PageFaults: 7,
+		PeakBytes:  1 << 20,
 		Spans:      2,
 		Iterations: 100,
 		Procs:      4,

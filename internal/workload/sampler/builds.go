@@ -72,7 +72,7 @@ func (s *Subject) Link(ctx context.Context, round int) error {
 		_ = os.Remove(s.current.Path) // the folder goes at the end in any case
 	}
 	s.layout = round
-	if s.linking > linkBudget && len(s.kept) == keptLayouts {
+	if round < len(s.kept) || s.linking > linkBudget && len(s.kept) == keptLayouts {
 		s.current = s.kept[round%keptLayouts]
 		return nil
 	}
@@ -93,12 +93,8 @@ func (s *Subject) Binary() string { return s.first.Path }
 
 // Build links another binary of the same code, in the linker's own order and with its symbols.
 func (s *Subject) Build(ctx context.Context, name, linkerFlags string) (binary gotest.Binary, hooked bool, err error) {
-	binary, err = s.builder.Build(
-		ctx,
-		s.Package,
-		s.stem+"-"+name+".test.exe",
-		"-ldflags="+s.linkerFlags+" -s=0 "+linkerFlags,
-	)
+	path := s.stem + "-" + name + ".test.exe"
+	binary, err = s.builder.Build(ctx, s.Package, path, "-ldflags="+s.linkerFlags+" -s=0 "+linkerFlags)
 	return binary, s.hooked, err
 }
 

@@ -69,6 +69,20 @@ func (s *Subject) Figures(b *Benchmark) (nanos, cycles []float64) {
 	return nanos, cycles
 }
 
+// FastestCycles is as in [hook.Series], for the best of a benchmark's samples.
+func (s *Subject) FastestCycles(b *Benchmark) float64 {
+	var cycles []float64
+	for _, taken := range b.samples {
+		if taken.chunks != nil && taken.chunks.FastestCycles() > 0 {
+			cycles = append(cycles, taken.chunks.FastestCycles())
+		}
+	}
+	if len(cycles) == 0 || s.WhyPlain(b) != "" {
+		return 0
+	}
+	return slices.Min(cycles)
+}
+
 // Attempts is how often a benchmark is run on one layout for the sake of a quiet figure. That
 // is cheaper than linking, and it has every run of the same code meet the same layouts.
 const Attempts = 3

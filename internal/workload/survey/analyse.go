@@ -39,13 +39,19 @@ func (s *Surveyor) explain(ctx context.Context, e *evidence, profile causes.Prof
 	if len(e.code) > 0 && !e.Cut {
 		e.placeStrays(in.Samples)
 		var err error
-		if in.Core, err = s.core(ctx); err != nil {
+		if in.Core, err = s.core(ctx, e.code); err != nil {
 			e.notef("The host's costs could not be measured, so the code's own time is not explained: %v.", err)
+		} else if s.host.isDistorted() {
+			e.notef("A neighbour was on the core whenever the host's costs were measured, so stalls may pass for instructions.")
 		}
 	}
-	if !in.Quiet { // the best sample comes nearest to the core that the model has
-		in.Nanos = slices.Min(e.timed.Values(record.TimeUnit))
-		in.Cycles = in.Nanos * cmp.Or(in.Core, &pipeline.Core{GHz: 1}).GHz
+	if !in.Quiet { // the best moments come nearest to the core that the model has
+		ghz := cmp.Or(in.Core, &pipeline.Core{GHz: 1}).GHz
+		in.Cycles = slices.Min(e.timed.Values(record.TimeUnit)) * ghz
+		if in.Core != nil && e.fastestCycles > 0 {
+			in.Cycles = e.fastestCycles
+		}
+		in.Nanos = in.Cycles / ghz
 	}
 	if e.explanation = causes.Explain(in); e.explanation == nil {
 		e.notef("Its timer ran too briefly for a profile, so it has no causes.")
@@ -63,10 +69,8 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 	}
 	busiest := map[string]*instruction{}
 	for _, in := range e.code {
-		if routine := routineOf(
-			in.Function(),
-		); routine != "" &&
-			in.loaded+in.stored >= cmp.Or(busiest[routine], in).loaded+cmp.Or(busiest[routine], in).stored {
+		routine := routineOf(in.Function())
+		if rival := cmp.Or(busiest[routine], in); routine != "" && in.loaded+in.stored >= rival.loaded+rival.stored {
 			busiest[routine] = in
 		}
 	}

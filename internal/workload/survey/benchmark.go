@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -54,7 +52,7 @@ func (s *Surveyor) Open(ctx context.Context, subject *sampler.Subject) (t *Targe
 		return nil, err
 	}
 	t.table.Twins = map[string]string{t.binary.Path: twin.Path}
-	t.timer, t.uncounted = callgrind.FindTimer(&t.table, t.binary.Path)
+	t.timer, t.uncounted = callgrind.FindTimer(&t.table, t.binary.Path, hook.Baseline)
 	return t, nil
 }
 
@@ -86,7 +84,7 @@ func (t *Target) Survey(ctx context.Context, b *sampler.Benchmark, label string)
 	if err != nil {
 		return nil, err
 	}
-	r.whyPlain = t.subject.WhyPlain(b)
+	r.whyPlain, r.fastestCycles = t.subject.WhyPlain(b), t.subject.FastestCycles(b)
 	t.Progress(label + ": profiling")
 	profile, err := t.profile(ctx, b, r)
 	if err != nil {
@@ -95,10 +93,10 @@ func (t *Target) Survey(ctx context.Context, b *sampler.Benchmark, label string)
 	e := &evidence{Report: r, program: newProgram(&t.table, t.isOwn)}
 	problem := t.uncounted
 	if problem == nil {
-		iterations := iterationsToCount(r.nanos(), profile)
-		t.Progress(fmt.Sprintf("%s: counting %d× under callgrind", label, iterations))
-		err = t.addCounts(ctx, e, func(ctx context.Context, run callgrind.Run) (counts, error) {
-			return t.steadyTrace(ctx, b, iterations, run)
+		plan := t.planCounts(b.Name, r.nanos(), profile)
+		t.Progress(fmt.Sprintf("%s: counting %d× under callgrind", label, plan.iterations))
+		err = t.addCounts(ctx, e, profile.PeakBytes, func(ctx context.Context, run callgrind.Run) (counts, error) {
+			return t.steadyTrace(ctx, plan, run)
 		})
 		problem = err
 	}
@@ -108,68 +106,15 @@ func (t *Target) Survey(ctx context.Context, b *sampler.Benchmark, label string)
 	if problem != nil {
 		e.noteUncounted(problem)
 	}
-	t.explain(ctx, e, t.inputOf(profile, e.program))
+	input := t.inputOf(profile, e.program)
+	if input.Threads > 1 && r.whyPlain == "" {
+		err = errors.Join(err, r.dropQuiet(hook.HasCompany))
+	}
+	t.explain(ctx, e, input)
 	t.askCompiler(ctx, e.ownPackages()...)
 	e.describe(&t.remarks)
+	t.measureRoof(ctx, r)
 	return r, err
-}
-
-// iterationsToCount gives enough work to drown the first iteration's cold misses.
-// Each stop of the timer costs a file, so a benchmark with many gets less.
-func iterationsToCount(nanos float64, profile *hook.Profile) int {
-	const work, mostSpans = 4 * time.Millisecond, 48
-	iterations := float64(work) / nanos
-	if profile.Spans > mostSpans {
-		iterations = min(iterations, mostSpans*float64(profile.Iterations)/float64(profile.Spans))
-	}
-	return int(math.Ceil(iterations))
-}
-
-// steadyTrace corrects for what the set-up left in the cache, which can add up
-// to the cache's size to the write-backs. Where that matters, a run of twice
-// the length less the first leaves the traffic of the steady state.
-func (t *Target) steadyTrace(ctx context.Context, b *sampler.Benchmark, iterations int, run callgrind.Run) (counts, error) {
-	const tolerance = 0.01
-	first, err := t.trace(ctx, b, iterations, run)
-	if err != nil {
-		return first, err
-	}
-	total, lines := first.counted.Total(), float64(run.Cache.Size()/run.Cache.Line)
-	doubt, traffic := min(lines, total.WriteBacks, total.Writes), total.ReadMisses+total.WriteBacks
-	if doubt < tolerance*traffic || traffic < lines || doubt < tolerance*tolerance*total.Executed {
-		return first, nil
-	}
-	run.Flow = false
-	second, err := t.trace(ctx, b, 2*iterations, run)
-	for at, e := range first.counted {
-		if longer := second.counted[at]; longer != nil {
-			e.ReadMisses, e.WriteBacks = max(0, longer.ReadMisses-e.ReadMisses), max(0, longer.WriteBacks-e.WriteBacks)
-		}
-	}
-	return first, err
-}
-
-// trace counts only the timed instructions, and no set-up.
-func (t *Target) trace(ctx context.Context, b *sampler.Benchmark, iterations int, run callgrind.Run) (counts, error) {
-	c := counts{iterations: float64(iterations)}
-	dir, err := os.MkdirTemp(t.scratch.Dir, "")
-	if err != nil {
-		return c, err
-	}
-	defer os.RemoveAll(dir)
-	run.Output = filepath.Join(dir, "out")
-	counted := t.binary
-	counted.Under = run.Args(callgrind.DumpAtTimer)
-	counted.Env = append(callgrind.GoEnv(), hook.Counting)
-	result, err := counted.Run(ctx, gotest.Args(gotest.Only(b.Name), fmt.Sprintf("%dx", iterations))...)
-	switch {
-	case err != nil:
-		return c, callgrind.Explain(err)
-	case result.Series(b.Name) == nil:
-		return c, errors.New("under valgrind, it was skipped or had another name")
-	}
-	c.counted, c.whole, err = t.timer.Read(run.Output)
-	return c, err
 }
 
 // ownPackages returns those of the user's in which it spends time.

@@ -123,6 +123,7 @@ func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
 		c.surveyor.explain(ctx, e, c.profile(e))
 	}
 	e.describe(&compiler.Remarks{})
+	c.surveyor.measureRoof(ctx, r)
 	return r, failure
 }
 

@@ -2,7 +2,6 @@ package survey
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -34,7 +33,7 @@ func commandOf(t *testing.T, args ...string) Command {
 	}
 	return Command{Args: args, Count: 2, Output: io.Discard, Settings: Settings{
 		Progress:    func(string) {},
-		MeasureHost: func(context.Context, bool) ([]byte, error) { return nil, errors.New("only the counts are tested") },
+		MeasureHost: noHost,
 	}}
 }
 

@@ -39,16 +39,21 @@ type instruction struct {
 	writtenBack    roofline.Traffic
 }
 
-// addCounts calls count once for each cache.
-func (s *Surveyor) addCounts(
-	ctx context.Context,
-	e *evidence,
-	count func(context.Context, callgrind.Run) (counts, error),
-) error {
+// counter makes one run under callgrind.
+type counter func(context.Context, callgrind.Run) (counts, error)
+
+// addCounts calls count once for each cache, but not for an outer one that holds all the workload's memory.
+// With a footprint of 0, that is not known.
+func (s *Surveyor) addCounts(ctx context.Context, e *evidence, footprint int64, count counter) error {
 	all, errs := make([]counts, len(s.caches)), make([]error, len(s.caches))
 	var runs sync.WaitGroup
 	free := make(chan struct{}, runtime.GOMAXPROCS(0))
 	for i, cache := range s.caches {
+		// The margin is for sets that fill unevenly.
+		if i > 0 && footprint > 0 && footprint < cache.Size()*3/4 {
+			all[i] = counts{iterations: 1}
+			continue
+		}
 		free <- struct{}{}
 		runs.Go(func() {
 			all[i], errs[i] = count(ctx, callgrind.Run{Cache: cache, Flow: i == 0})
@@ -78,6 +83,7 @@ func (e *evidence) readCounts(all []counts, caches []callgrind.Cache) error {
 		e.addTraffic(all[i], cache)
 	}
 	e.dropHousekeeping()
+	e.markRepeats(all[0])
 	e.markOverhead()
 	return nil
 }

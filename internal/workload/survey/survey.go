@@ -15,9 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
@@ -31,8 +28,8 @@ import (
 type Settings struct {
 	// Caches overrides the sizes of the simulated caches, which are this host's.
 	Caches map[roofline.Level]int64
-	// MeasureHost returns a run of the suite's cases that the model needs, or only of the Core family.
-	MeasureHost func(ctx context.Context, onlyCore bool) ([]byte, error)
+	// MeasureHost returns a run of some of the suite's cases.
+	MeasureHost func(context.Context, record.HostPart) ([]byte, error)
 	// ProfileTime is how long a benchmark is profiled, or 0 for the default.
 	ProfileTime time.Duration
 	// Progress is told of each step as it starts.
@@ -44,49 +41,13 @@ type Surveyor struct {
 	Settings
 	scratch *process.Scratch
 	caches  []callgrind.Cache
-
-	hostText    []byte
-	host        *profile.Profile
-	hostProblem error
-	retakes     int
+	host    hostCosts
 }
 
 // New refuses caches that cannot be simulated.
 func New(scratch *process.Scratch, settings Settings) (*Surveyor, error) {
 	caches, err := callgrind.CachesOf(topology.Detect(), settings.Caches)
 	return &Surveyor{Settings: settings, scratch: scratch, caches: caches}, err
-}
-
-// core returns the host's costs, which it measures when they are first needed, and again while a neighbour distorts them.
-func (s *Surveyor) core(ctx context.Context) (*pipeline.Core, error) {
-	const retakesAtOnce, mostRetakes = 4, 16
-	if s.host == nil && s.hostProblem == nil {
-		s.Progress("measuring this host's costs")
-		s.hostProblem = s.measureHost(ctx, false)
-	}
-	for last := min(s.retakes+retakesAtOnce, mostRetakes); s.retakes < last && s.hostProblem == nil && !pipeline.IsQuiet(s.host); s.retakes++ {
-		s.hostProblem = s.measureHost(ctx, true)
-	}
-	if s.hostProblem != nil {
-		return nil, s.hostProblem
-	}
-	if core := pipeline.CoreOf(s.host); core != nil {
-		return core, nil
-	}
-	return nil, errors.New("some of its kernels cannot run here")
-}
-
-func (s *Surveyor) measureHost(ctx context.Context, onlyCore bool) error {
-	text, err := s.MeasureHost(ctx, onlyCore)
-	if err != nil {
-		return err
-	}
-	text = append(s.hostText, text...)
-	result, err := analysis.OfText(bytes.NewReader(text))
-	if err == nil {
-		s.hostText, s.host = text, result.Profile
-	}
-	return err
 }
 
 // Result is some surveys.
@@ -109,7 +70,7 @@ func (s *Surveyor) Collect(reports []*Report) (Result, error) {
 	for _, r := range reports {
 		err = errors.Join(err, r.write(&text))
 	}
-	text.Write(s.hostText)
+	text.Write(s.host.text)
 	return Result{Reports: reports, Text: text.Bytes()}, err
 }
 
@@ -216,18 +177,25 @@ func (s *Surveyor) surveyAll(ctx context.Context, subject *sampler.Subject) (rep
 	return reports, errors.Join(failures...)
 }
 
-// time takes six samples on three layouts, and a few more of a benchmark that is short of quiet figures.
+// time takes six samples on three layouts, and for a while more of a benchmark that is short of quiet figures.
+// Without any, more samples bring its best one nearer to a quiet core's.
 func (s *Surveyor) time(ctx context.Context, subject *sampler.Subject) error {
-	const layouts, least, most, enoughQuiet = 3, 2, 6, 1
+	const layouts, least, most, patience = 3, 2, 6, 300 * time.Millisecond
+	for layout := range layouts { // so that the building is over before the first sample
+		if err := subject.Link(ctx, layout); err != nil {
+			return err
+		}
+	}
 	for layout := range layouts {
 		s.Progress(fmt.Sprintf("timing %s, on layout %d of %d", subject.ImportPath, layout+1, layouts))
 		if err := subject.Link(ctx, layout); err != nil {
 			return err
 		}
-		for attempt := range most {
+		deadline := time.Now().Add(patience * time.Duration(len(subject.Benchmarks)))
+		for attempt := 0; attempt < least || attempt < most && time.Now().Before(deadline); attempt++ {
 			open := slices.DeleteFunc(slices.Clone(subject.Benchmarks), func(b *sampler.Benchmark) bool {
 				_, cycles := subject.Figures(b)
-				return b.Failed || attempt >= least && (len(cycles) >= enoughQuiet*(layout+1) || subject.WhyPlain(b) != "")
+				return b.Failed || attempt >= least && len(cycles) > layout
 			})
 			if err := subject.Sample(ctx, open, layout); err != nil {
 				return err

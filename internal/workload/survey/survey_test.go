@@ -21,6 +21,10 @@ import (
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
+func noHost(context.Context, record.HostPart) ([]byte, error) {
+	return nil, errors.New("only the counts are tested")
+}
+
 func mustSurvey(t *testing.T, pkg string) map[string]*report.Workload {
 	testenv.Program(t, "valgrind")
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
@@ -28,7 +32,7 @@ func mustSurvey(t *testing.T, pkg string) map[string]*report.Workload {
 	}
 	result, err := Run(t.Context(), Options{Packages: []string{pkg}, Settings: Settings{
 		Progress: func(string) {}, ProfileTime: 200 * time.Millisecond,
-		MeasureHost: func(context.Context, bool) ([]byte, error) { return nil, errors.New("only the counts are tested") },
+		MeasureHost: noHost,
 		// Fixed caches, so that the algebra holds on any host.
 		Caches: map[roofline.Level]int64{"L1": 32 << 10, "L2": 1 << 20, "L3": 16 << 20},
 	}})
@@ -174,5 +178,12 @@ func TestThreadsGoByGoroutinesAndNotByCPUTime(t *testing.T) {
 		if findWaits(p, &in, nil); in.Threads != 3 || in.Idle != 0 {
 			t.Errorf("got %+v", in)
 		}
+	}
+}
+
+func TestWhatRunsOnceIsNotCountedForEachIteration(t *testing.T) {
+	surveyed := mustSurvey(t, "./testdata/once")
+	for _, name := range []string{"LazyInLoop", "LazyAfterReset", "TimedSetUp"} {
+		near(t, name+" operations", surveyed[name].Ops, 1000, 0.001)
 	}
 }

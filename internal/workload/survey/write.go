@@ -22,6 +22,8 @@ type Report struct {
 	results  []string // the timed lines
 	timed    *benchtext.Series
 	whyPlain string
+	// fastestCycles stands in for a quiet time, if it is not 0.
+	fastestCycles float64
 
 	failed      bool
 	threads     int
@@ -32,6 +34,14 @@ type Report struct {
 }
 
 func newReport(header string, results []string) (*Report, error) {
+	timed, err := timesOf(results)
+	if err != nil {
+		return nil, err
+	}
+	return &Report{Survey: record.Survey{Benchmark: timed.Name}, header: header, results: results, timed: timed}, nil
+}
+
+func timesOf(results []string) (*benchtext.Series, error) {
 	file, err := benchtext.Parse(strings.NewReader(strings.Join(results, "\n") + "\nPASS\n"))
 	if err != nil {
 		return nil, err
@@ -39,8 +49,7 @@ func newReport(header string, results []string) (*Report, error) {
 	if len(file.Others) == 0 || len(file.Others[0].Values(record.TimeUnit)) == 0 {
 		return nil, errors.New("it gave no ns/op, which a survey needs")
 	}
-	timed := file.Others[0]
-	return &Report{Survey: record.Survey{Benchmark: timed.Name}, header: header, results: results, timed: timed}, nil
+	return file.Others[0], nil
 }
 
 func (r *Report) notef(format string, args ...any) {
@@ -48,6 +57,27 @@ func (r *Report) notef(format string, args ...any) {
 }
 
 func (r *Report) median(unit string) float64 { return stats.Median(r.timed.Values(unit)) }
+
+// dropQuiet is for a benchmark that proves to have none, whatever the sampler took it for.
+func (r *Report) dropQuiet(why string) (err error) {
+	r.whyPlain, r.fastestCycles = why, 0
+	for i, line := range r.results {
+		r.results[i] = withoutUnits(line, string(record.QuietTime), string(record.QuietCycles), string(record.QuietShare))
+	}
+	r.timed, err = timesOf(r.results)
+	return err
+}
+
+func withoutUnits(line string, units ...string) string {
+	fields := strings.Fields(line)
+	line = fields[0] + "\t" + fields[1]
+	for metric := range slices.Chunk(fields[2:], 2) {
+		if !slices.Contains(units, metric[len(metric)-1]) {
+			line += "\t" + strings.Join(metric, " ")
+		}
+	}
+	return line
+}
 
 // nanos returns an iteration's time, quiet if it can be.
 func (r *Report) nanos() float64 {
@@ -87,14 +117,7 @@ func (r *Report) write(text *bytes.Buffer) error {
 	metrics, replaced := r.metrics()
 	text.WriteString(r.header + "source: survey\n")
 	for _, line := range r.results {
-		fields := strings.Fields(line)
-		text.WriteString(fields[0] + "\t" + fields[1])
-		for metric := range slices.Chunk(fields[2:], 2) {
-			if !slices.Contains(replaced, metric[len(metric)-1]) {
-				text.WriteString("\t" + strings.Join(metric, " "))
-			}
-		}
-		text.WriteString(metrics + "\n")
+		text.WriteString(withoutUnits(line, replaced...) + metrics + "\n")
 	}
 	var errs []error
 	if r.whyPlain != "" {

@@ -72,7 +72,8 @@ func init() {
 		defer os.Unsetenv(variable) // for a benchmark that starts this binary again
 		return os.Getenv(variable)
 	}
-	if take("RIDGELINE_COUNTING") != "" {
+	if iterations := take("RIDGELINE_COUNTING"); iterations != "" {
+		rlCount.iterations, _ = strconv.Atoi(iterations)
 		rlIgnoreChildren()
 	}
 	rl.path, rlProfile.path = take("RIDGELINE_CHUNKS"), take("RIDGELINE_PROFILE")
@@ -174,6 +175,9 @@ func rlNextChunk(b *B) (more bool) {
 	if rlProfile.path != "" && b.bstate != nil {
 		return rlProfileLoop(b)
 	}
+	if rlCounts(b) {
+		return rlCountLoop(b)
+	}
 	if !rlApplies(b) {
 		return b.stopOrScaleBLoop()
 	}
@@ -209,6 +213,9 @@ func rlNextChunk(b *B) (more bool) {
 func rlLaunching(b *B) {
 	if rlProfile.path != "" && b.bstate != nil && b.loop.n == 0 {
 		rlProfileCalls(b)
+	}
+	if rlCounts(b) && b.loop.n == 0 {
+		rlCountCalls(b)
 	}
 	if n := rl.planned[b.name]; rlApplies(b) && n > 0 && b.loop.n == 0 && rl.parallel != b {
 		b.benchTime = durationOrCountFlag{n: n}
@@ -297,6 +304,7 @@ func rlCallInChunks(b *B) {
 // a reset, or at its first start after the set-up.
 func rlStarting(b *B) {
 	rlProfileStarting(b)
+	rlCount.restarted = true
 	if b != rl.b {
 		return
 	}
@@ -311,6 +319,7 @@ func rlStarting(b *B) {
 // rlCall calls the benchmark's function.
 func rlCall(b *B) {
 	if !rlApplies(b) {
+		rlCount.restarted = false
 		b.benchFunc(b)
 		return
 	}

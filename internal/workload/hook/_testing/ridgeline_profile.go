@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 )
@@ -184,11 +185,9 @@ func rlCollectDumps() {
 
 func rlWasTimed(at int64) bool {
 	spans := rlSpans[:rlProfile.totals.spans]
-	i, _ := slices.BinarySearchFunc(
-		spans,
-		at,
-		func(span [2]int64, at int64) int { return int(min(1, max(-1, span[1]-at))) },
-	)
+	i, _ := slices.BinarySearchFunc(spans, at, func(span [2]int64, at int64) int {
+		return int(min(1, max(-1, span[1]-at)))
+	})
 	return i < len(spans) && spans[i][0] <= at
 }
 
@@ -204,7 +203,7 @@ func rlProfileEnd(b *B) {
 	anchor, _, _, _ := runtime.Caller(0)
 	t := p.totals
 	text := fmt.Appendln(nil, "totals", int64(t.wall), int64(t.user), int64(t.kernel), t.faults, t.spans, p.iterations,
-		runtime.GOMAXPROCS(0), rl.parallel == b, runtime.FuncForPC(anchor).Entry())
+		runtime.GOMAXPROCS(0), rl.parallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes())
 	// A record is its length, its time, its count and its stack. The first one only gives the rate.
 	for words := p.words; len(words) >= 3 && words[0] >= 3 && words[0] <= uint64(len(words)); words = words[words[0]:] {
 		if words[0] > 3 && rlWasTimed(int64(words[1])) {
@@ -218,6 +217,15 @@ func rlProfileEnd(b *B) {
 	}
 	os.WriteFile(p.path, text, 0o600)
 	p.path = ""
+}
+
+// rlPeakBytes does not ask getrusage, whose answer includes what the parent held.
+func rlPeakBytes() int64 {
+	var kibibytes int64
+	status, _ := os.ReadFile("/proc/self/status")
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	fmt.Sscan(rest, &kibibytes)
+	return kibibytes << 10
 }
 
 func rlAppendSample(text []byte, count uint64, stack []uint64) []byte {

@@ -1,0 +1,16 @@
+package hook
+
+import "fmt"
+
+// Baseline is the function that runs just after a call whose counts are to be taken off the next call's.
+const Baseline = "testing.rlCountedBaseline"
+
+// RequestCounting returns the environment and the -benchtime with which a hooked binary is fit to
+// run under valgrind. With warmUp, it leaves a first iteration and any timed set-up out of that many.
+func RequestCounting(iterations int, warmUp bool) (variable, benchTime string) {
+	if !warmUp {
+		return "RIDGELINE_COUNTING=0", fmt.Sprintf("%dx", iterations)
+	}
+	// The hook is only asked whether to go on in a run that is given a time.
+	return fmt.Sprint("RIDGELINE_COUNTING=", iterations), "1ms"
+}

@@ -1,0 +1,107 @@
+package survey
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// hostCosts is what has been measured of the host so far.
+type hostCosts struct {
+	text     []byte
+	profile  *profile.Profile
+	measured []record.HostPart
+	problem  error
+	// waited is the time that has gone on retakes.
+	waited time.Duration
+}
+
+// core returns the host's costs for some code.
+func (s *Surveyor) core(ctx context.Context, code []*instruction) (*pipeline.Core, error) {
+	s.need(ctx, record.CoreAndCaches)
+	if reachesRAM(code) {
+		s.need(ctx, record.MainMemory)
+	}
+	s.awaitQuietCore(ctx)
+	if s.host.problem != nil {
+		return nil, s.host.problem
+	}
+	if core := pipeline.CoreOf(s.host.profile); core != nil {
+		return core, nil
+	}
+	return nil, errors.New("some of its kernels cannot run here")
+}
+
+// reachesRAM passes over a few first touches.
+func reachesRAM(code []*instruction) bool {
+	const instructionsPerByte = 2000
+	total := tally(code)
+	return instructionsPerByte*total.Bytes[roofline.RAM] > total.Executed
+}
+
+// measureRoof does nothing for a workload of which no part is held to one.
+func (s *Surveyor) measureRoof(ctx context.Context, r *Report) {
+	const weighty = 0.2
+	streams := slices.ContainsFunc(r.Causes, func(f record.Finding) bool { return f.Cause == record.Bandwidth && f.Share > weighty })
+	if s.host.profile == nil || !streams && !r.Numeric && !slices.ContainsFunc(r.Parts, func(p record.Part) bool { return p.Numeric }) {
+		return
+	}
+	if r.threads > 1 {
+		s.need(ctx, record.AllCoresRoof)
+	}
+	if r.total.Bytes[roofline.RAM] > 0 {
+		s.need(ctx, record.MainMemory)
+	}
+	s.need(ctx, record.OneCoresRoof)
+}
+
+// need measures a part once.
+func (s *Surveyor) need(ctx context.Context, part record.HostPart) {
+	h := &s.host
+	if h.problem == nil && !slices.Contains(h.measured, part) {
+		s.Progress("measuring this host's costs")
+		h.measured = append(h.measured, part)
+		h.text, h.profile, h.problem = s.withPart(ctx, part)
+	}
+}
+
+// awaitQuietCore retakes the costs that a neighbour distorts. It keeps the retakes in which the probe found quiet moments.
+func (s *Surveyor) awaitQuietCore(ctx context.Context) {
+	const patience, mostInAll = 3 * time.Second, 15 * time.Second
+	h, start := &s.host, time.Now()
+	for h.isDistorted() && time.Since(start) < min(patience, mostInAll-h.waited) {
+		s.Progress("waiting for a neighbour to leave the core")
+		text, retaken, err := s.withPart(ctx, record.CoreAgain)
+		if err != nil {
+			break
+		}
+		if pipeline.Distorted(retaken) < pipeline.Distorted(h.profile) {
+			h.text, h.profile = text, retaken
+		}
+	}
+	h.waited += time.Since(start)
+}
+
+func (h *hostCosts) isDistorted() bool { return h.profile != nil && pipeline.Distorted(h.profile) > 0 }
+
+// withPart returns what there is so far, and unless it fails, a part more.
+func (s *Surveyor) withPart(ctx context.Context, part record.HostPart) ([]byte, *profile.Profile, error) {
+	more, err := s.MeasureHost(ctx, part)
+	if err != nil {
+		return s.host.text, s.host.profile, err
+	}
+	text := slices.Concat(s.host.text, more)
+	result, err := analysis.OfText(bytes.NewReader(text))
+	if err != nil {
+		return s.host.text, s.host.profile, err
+	}
+	return text, result.Profile, nil
+}
