@@ -60,12 +60,8 @@ func compareCommand() *cobra.Command {
 		"with --git, make each sample about `D` long")
 	flags.DurationVar(&f.git.MaxTime, "max-time", gitbench.DefaultMaxTime, "with --git, finish within `D`")
 	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
-	flags.StringVar(
-		&f.save,
-		"save",
-		"",
-		"with --git, save the texts and profiles in `DIR` (default a new temporary folder)",
-	)
+	flags.StringVar(&f.save, "save", "",
+		"with --git, save the texts and profiles in `DIR` (default a new temporary folder)")
 	for _, other := range []string{"gate", "require-all", "rank", "git", "unit"} {
 		cmd.MarkFlagsMutuallyExclusive("trend", other)
 	}
@@ -203,11 +199,8 @@ func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err erro
 	files := output.CommitFiles(result.All, result.Rechecks)
 	for which, side := range []string{"base", "head"} {
 		if surveyed := result.Surveys[which]; surveyed.Text != nil {
-			files = append(
-				files,
-				output.Text(side+"-survey.txt", surveyed.Text),
-				output.File{Name: side + ".pprof", Write: surveyed.WritePprof},
-			)
+			files = append(files, output.Text(side+"-survey.txt", surveyed.Text),
+				output.File{Name: side + ".pprof", Write: surveyed.WritePprof})
 		}
 	}
 	saved, err := output.Save(dir, files)

@@ -12,13 +12,8 @@ func sampleLog() string {
 	random, statuses := rand.New(rand.NewPCG(1, 2)), []int{200, 204, 301, 304, 404, 500}
 	var log strings.Builder
 	for range 20_000 {
-		fmt.Fprintf(
-			&log,
-			"/items/%d,%d,%d\n",
-			random.IntN(9000)+1000,
-			statuses[random.IntN(len(statuses))],
-			random.IntN(9000)+1000,
-		)
+		fmt.Fprintf(&log, "/items/%d,%d,%d\n",
+			random.IntN(9000)+1000, statuses[random.IntN(len(statuses))], random.IntN(9000)+1000)
 	}
 	return log.String()
 }

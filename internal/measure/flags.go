@@ -13,12 +13,8 @@ import (
 // AddFlags defines the options that `ridgeline run` and `go test` share, each
 // with prefix before its name.
 func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
-	flags.BoolVar(
-		&o.Quick,
-		prefix+"quick",
-		false,
-		"take 6 short samples, and leave out Ceiling, Access, Core and the sweep",
-	)
+	flags.BoolVar(&o.Quick, prefix+"quick", false,
+		"take 6 short samples, and leave out Ceiling, Access, Core and the sweep")
 	flags.BoolVar(&o.Deep, prefix+"deep", false, "add loaded latency, the TLB, core-to-core latency, NUMA and more")
 	flags.Func(prefix+"policy", "measure only these `policies`: single, physical, logical, class1 and so on",
 		func(text string) error {

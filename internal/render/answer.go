@@ -36,10 +36,8 @@ func closing(d *document.Document, brief bool) []document.Block {
 		return []document.Block{warnings}
 	}
 	if more := len(warnings.Items) - most; more > 0 {
-		warnings.Items, rest = warnings.Items[:most], fmt.Sprintf(
-			"--full shows every table, and %s.",
-			wording.Count(more, "more warning"),
-		)
+		warnings.Items, rest = warnings.Items[:most], fmt.Sprintf("--full shows every table, and %s.",
+			wording.Count(more, "more warning"))
 	}
 	return []document.Block{warnings, &document.List{Items: []string{rest}}}
 }
@@ -126,12 +124,8 @@ func (f figures) memoryAnswer() *document.Table {
 
 func (f figures) computeAnswer() *document.Table {
 	policies := f.answerPolicies(record.Compute)
-	t := document.NewTable(
-		"Arithmetic, in GOP/s",
-		document.Words("dtype"),
-		f.rateColumns(policies),
-		document.Numbers("ridge at RAM"),
-	)
+	t := document.NewTable("Arithmetic, in GOP/s", document.Words("dtype"), f.rateColumns(policies),
+		document.Numbers("ridge at RAM"))
 	for _, dtype := range record.DTypes() {
 		rates, found := f.rateCells(record.PeakOf(dtype, ""), policies)
 		ridge := wording.None

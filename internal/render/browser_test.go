@@ -80,11 +80,8 @@ func (b browser) expect(what, expression, want string) {
 
 func (b browser) useMedium(medium string) {
 	b.Helper()
-	if _, err := chromedp.Call(
-		b.ctx,
-		emulation.SetEmulatedMedia,
-		emulation.SetEmulatedMediaParams{Media: medium},
-	); err != nil {
+	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{Media: medium}); err != nil {
 		b.Fatal(err)
 	}
 }
@@ -134,15 +131,9 @@ func manyWorkloads(t *testing.T, slower float64) []byte {
 	for i := range 50 {
 		dtype, nanos := []string{"float32", "float64", "int64"}[i%3], 1000*float64(1+i)
 		for sample := range 10 {
-			text = fmt.Appendf(
-				text,
+			text = fmt.Appendf(text,
 				"BenchmarkTransformWithAVeryLongName/layout=interleaved/size=%d-4 1 %g ns/op %d %s-ops/op %d RAM-B/op\n",
-				i,
-				nanos*(1+float64(sample)/100+slower*float64(i%4)),
-				3000+900*i,
-				dtype,
-				500+i*i*3,
-			)
+				i, nanos*(1+float64(sample)/100+slower*float64(i%4)), 3000+900*i, dtype, 500+i*i*3)
 		}
 	}
 	return append(text, "PASS\n"...)
@@ -157,18 +148,12 @@ func testPages(t *testing.T) map[string]*document.Document {
 	}
 	texts := testTexts(t)
 	return map[string]*document.Document{
-		"laptop": mustView(
-			t,
-			texts["laptop"],
-		),
-		"server": mustView(t, texts["server"]),
-		"fifty":  mustView(t, manyWorkloads(t, 0)),
-		"survey": mustView(t, testenv.Read(t, "../../report/testdata/v1-causes/survey.txt")),
-		"commits": comparison(
-			manyWorkloads(t, 0),
-			manyWorkloads(t, 0.1),
-		),
-		"hosts": comparison(texts["laptop"], texts["server"]),
+		"laptop":  mustView(t, texts["laptop"]),
+		"server":  mustView(t, texts["server"]),
+		"fifty":   mustView(t, manyWorkloads(t, 0)),
+		"survey":  mustView(t, testenv.Read(t, "../../report/testdata/v1-causes/survey.txt")),
+		"commits": comparison(manyWorkloads(t, 0), manyWorkloads(t, 0.1)),
+		"hosts":   comparison(texts["laptop"], texts["server"]),
 	}
 }
 
@@ -186,11 +171,9 @@ func TestNothingIsClippedOnADesktopAPhoneOrPaper(t *testing.T) {
 	for name, doc := range testPages(t) {
 		b.open(name, doc)
 		b.expect(name+", opening all", `document.querySelectorAll("details").forEach(d => d.open = true)`, "undefined")
-		b.expect(
-			name+", dead links",
+		b.expect(name+", dead links",
 			`[...document.querySelectorAll("a")].map(a => a.getAttribute("href")).filter(h => !document.querySelector(h))`,
-			"",
-		)
+			"")
 		for _, width := range []int64{1280, 390, a4} {
 			what, medium, whole := fmt.Sprint(name, " at ", width), "screen", ".scroll"
 			switch width {
@@ -219,28 +202,19 @@ func TestAWorkloadAndItsDotLeadToEachOther(t *testing.T) {
 	b := newBrowser(t)
 	b.do(chromedp.EmulateViewport(1280, 800))
 	b.open("fifty", mustView(t, manyWorkloads(t, 0)))
-	b.expect(
-		"on the first screen",
-		`document.querySelector("#code a").getBoundingClientRect().bottom < innerHeight`,
-		"true",
-	)
+	b.expect("on the first screen", `document.querySelector("#code a").getBoundingClientRect().bottom < innerHeight`,
+		"true")
 	b.expect("the views", shownRooflines(), withDots)
-	b.do(
-		chromedp.Click(`#roofline summary`),
-		chromedp.Click(`label[for="roofline-0-int8"]`),
-		chromedp.Click(`label[for="roofline-1-physical"]`),
-	)
+	b.do(chromedp.Click(`#roofline summary`), chromedp.Click(`label[for="roofline-0-int8"]`),
+		chromedp.Click(`label[for="roofline-1-physical"]`))
 	b.expect("another view", shownRooflines(), withDots+";Roofline: int8, physical (4 cores)")
 	b.useMedium("print")
 	b.expect("the views in print", shownRooflines(), withDots)
 	b.useMedium("screen")
 
 	b.expect("a folded workload", shown("#workload9")+".length", "0")
-	b.expect(
-		"clicking its dot",
-		`document.querySelector('.wide a[href="#workload9"]').dispatchEvent(new MouseEvent("click"))`,
-		"true",
-	)
+	b.expect("clicking its dot",
+		`document.querySelector('.wide a[href="#workload9"]').dispatchEvent(new MouseEvent("click"))`, "true")
 	b.do(chromedp.Click(`#workload9 .onward a`))
 	b.expect("the way back", `document.querySelectorAll(':target .wide a[href="#workload9"]').length`, "1")
 }

@@ -25,13 +25,8 @@ func (f figures) overviewTable(most int) *document.Table {
 	for i, w := range f.Workloads {
 		placed[[2]string{w.Package, w.Name}] = true
 		if i < most {
-			t.Add(
-				strconv.Itoa(i+1),
-				w.Name,
-				wording.Duration(w.Nanos),
-				wording.Verdict(w),
-				orNone(w.Saveable(), wording.RoughDuration),
-			)
+			t.Add(strconv.Itoa(i+1), w.Name, wording.Duration(w.Nanos), wording.Verdict(w),
+				orNone(w.Saveable(), wording.RoughDuration))
 			t.LinkLast(workloadID(i))
 		}
 	}

@@ -126,10 +126,8 @@ func withLegend(note string, change compare.Change) string {
 	}
 	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
-	explain(
-		change.Shift != nil,
-		"A judged change is the median change between a sample of each side, which a few odd layouts cannot move.",
-	)
+	explain(change.Shift != nil,
+		"A judged change is the median change between a sample of each side, which a few odd layouts cannot move.")
 	return note
 }
 

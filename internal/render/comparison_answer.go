@@ -72,16 +72,10 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 	const most, mostUnchanged = 12, 5
 	order := []compare.Verdict{compare.Improvement, compare.Regression}
 	changes := slices.DeleteFunc(judgedBySize(c), func(change compare.Change) bool { return change.Suite && c.IsOfHosts() })
-	slices.SortStableFunc(
-		changes,
-		func(a, b compare.Change) int { return slices.Index(order, b.Verdict) - slices.Index(order, a.Verdict) },
-	)
-	t := document.NewTable(
-		"The largest changes",
-		document.Words("benchmark", "unit"),
-		document.Numbers("before", "after", "change"),
-		document.Words("verdict"),
-	)
+	slices.SortStableFunc(changes,
+		func(a, b compare.Change) int { return slices.Index(order, b.Verdict) - slices.Index(order, a.Verdict) })
+	t := document.NewTable("The largest changes", document.Words("benchmark", "unit"),
+		document.Numbers("before", "after", "change"), document.Words("verdict"))
 	t.Stacks = true
 	for _, change := range changes {
 		isNotable := slices.Contains(order, change.Verdict)

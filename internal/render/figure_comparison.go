@@ -53,13 +53,8 @@ func changeSection(c *compare.Comparison) document.Section {
 	}
 	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: "change, %"}}}}
 	for _, change := range drawn[:min(len(drawn), mostBars)] {
-		panel.Labels, panel.Columns[0].Cells = append(
-			panel.Labels,
-			barLabel(c, change),
-		), append(
-			panel.Columns[0].Cells,
-			changeBar(change),
-		)
+		panel.Labels, panel.Columns[0].Cells = append(panel.Labels, barLabel(c, change)), append(
+			panel.Columns[0].Cells, changeBar(change))
 	}
 	worse, better := "regression", "improvement"
 	if c.IsOfHosts() {

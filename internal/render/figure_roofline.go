@@ -126,12 +126,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		})
 		view.Finding = fmt.Sprintf(
 			"%s, %s code that reads from %s needs %s operations per byte to reach the peak of %s GOP/s.",
-			wording.OnCores(policy),
-			dtype,
-			level,
-			wording.Short(ridge),
-			wording.Short(peak.Median),
-		)
+			wording.OnCores(policy), dtype, level, wording.Short(ridge), wording.Short(peak.Median))
 	}
 	if len(c.Lines) == 0 {
 		return view

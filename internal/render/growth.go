@@ -19,17 +19,9 @@ func growthBlocks(c *compare.Comparison) (blocks []document.Block) {
 			document.Numbers("time before", "after", "instructions before", "after"))
 		t.Note = "A function's time includes others' code that it calls. One that only runs more often counts for its caller."
 		for _, f := range e.Functions {
-			t.Add(
-				f.Name,
-				f.Line.Position,
-				orNone(f.Nanos[growth.Before], wording.Duration),
-				orNone(f.Nanos[growth.After], wording.Duration),
-				orNone(
-					f.Instructions[growth.Before],
-					wording.Grouped,
-				),
-				orNone(f.Instructions[growth.After], wording.Grouped),
-			)
+			t.Add(f.Name, f.Line.Position, orNone(f.Nanos[growth.Before], wording.Duration),
+				orNone(f.Nanos[growth.After], wording.Duration), orNone(f.Instructions[growth.Before], wording.Grouped),
+				orNone(f.Instructions[growth.After], wording.Grouped))
 		}
 		blocks = append(blocks, t, &document.List{Title: "What changed in " + name, Items: wording.Growth(e)})
 	}
@@ -56,10 +48,8 @@ func publishGrowth(c *compare.Comparison) []growthJSON {
 	for _, e := range c.Explained {
 		g := growthJSON{e.Title, c.Sides[e.Side].Label, e.Cause, []grownFunctionJSON{}}
 		for _, f := range e.Functions {
-			g.Functions = append(
-				g.Functions,
-				grownFunctionJSON{f.Name, f.Line.Position, f.Nanos, f.Instructions, notNull(f.Decisions)},
-			)
+			g.Functions = append(g.Functions,
+				grownFunctionJSON{f.Name, f.Line.Position, f.Nanos, f.Instructions, notNull(f.Decisions)})
 		}
 		all = append(all, g)
 	}

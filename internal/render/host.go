@@ -28,11 +28,9 @@ func Topology(host profile.Host) *document.Document {
 		Records: func(add func(...document.Field)) {
 			add(document.Header("level kind size_bytes line_size_bytes instances threads_each confidence")...)
 			for _, c := range host.Topology.Caches {
-				add(
-					document.Integer(c.Level), document.Text(c.Kind), document.Integer(c.Size),
-					document.Integer(c.LineSize),
-					document.Integer(c.Instances), document.Integer(c.Sharing), document.Text(c.Confidence),
-				)
+				add(document.Integer(c.Level), document.Text(c.Kind), document.Integer(c.Size),
+					document.Integer(c.LineSize), document.Integer(c.Instances), document.Integer(c.Sharing),
+					document.Text(c.Confidence))
 			}
 		},
 		Data: func() (any, error) {

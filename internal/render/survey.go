@@ -60,23 +60,11 @@ func timeOf(w *placement.Workload) string {
 }
 
 func causeTable(title string, w *placement.Workload) *document.Table {
-	t := document.NewTable(
-		title,
-		document.Words(
-			"cause",
-		),
-		document.Numbers("share"),
-		document.Words("basis", "most at"),
-		document.Numbers("without it"),
-	)
+	t := document.NewTable(title, document.Words("cause"), document.Numbers("share"),
+		document.Words("basis", "most at"), document.Numbers("without it"))
 	for _, f := range w.Causes {
-		t.Add(
-			string(f.Cause),
-			wording.WholePercent(f.Share),
-			wording.Basis(f.Cause),
-			f.Position,
-			orNone(f.Gain, wording.Gain),
-		)
+		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position,
+			orNone(f.Gain, wording.Gain))
 	}
 	return t
 }

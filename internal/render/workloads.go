@@ -97,19 +97,9 @@ func (f figures) causeTables() (tables []document.Block) {
 }
 
 func (f figures) partTable() *document.Table {
-	t := document.NewTable(
-		"Functions and loops",
-		document.Numbers("#"),
-		document.Words("part", "position"),
-		document.Numbers("time", "cumulative"),
-		document.Words(
-			"dtype",
-		),
-		placementColumns(),
-		document.Words("width"),
-		document.Numbers("FMA"),
-		document.Words("causes"),
-	)
+	t := document.NewTable("Functions and loops", document.Numbers("#"), document.Words("part", "position"),
+		document.Numbers("time", "cumulative"), document.Words("dtype"), placementColumns(), document.Words("width"),
+		document.Numbers("FMA"), document.Words("causes"))
 	t.Stacks = true
 	t.Note = "A function includes its loops, and a loop leaves out the loops inside it. Of what they call, " +
 		"their time has only allocation, system calls and contention; the cumulative time has it all."

@@ -130,10 +130,8 @@ func (a *account) addWaits(in *Input) {
 		return
 	}
 	for _, wait := range in.Waits {
-		a.charged = append(
-			a.charged,
-			spent{stack: wait.Stack, cause: wait.Cause, nanos: blocked * wait.Count / seen, blocked: true},
-		)
+		a.charged = append(a.charged,
+			spent{stack: wait.Stack, cause: wait.Cause, nanos: blocked * wait.Count / seen, blocked: true})
 	}
 	a.waitedFor += blocked
 }

@@ -74,10 +74,7 @@ func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
 		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 25},
 	)
 	// The collector has a core of its own, so the gain is only that of the allocator.
-	if f := find(
-		in,
-		record.Allocation,
-	); f.Share != 0.6 || f.Position != "m.go:6" || f.Within != "runtime.newobject" ||
+	if f := find(in, record.Allocation); f.Share != 0.6 || f.Position != "m.go:6" || f.Within != "runtime.newobject" ||
 		f.Gain != 2 {
 		t.Errorf("got %+v", f)
 	}
@@ -134,10 +131,7 @@ func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
 			t.Errorf("%s: got %+v", name, f)
 		}
 	}
-	if f := find(
-		loop(9.2, pt.Coin()),
-		record.Branches,
-	); !near(f.Rate, 0.5) || f.Times != pt.Trips ||
+	if f := find(loop(9.2, pt.Coin()), record.Branches); !near(f.Rate, 0.5) || f.Times != pt.Trips ||
 		f.Position != "m.go:10" {
 		t.Errorf("got %+v", f)
 	}
@@ -157,10 +151,8 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 			rapid.Float64Range(0, 1e6).
 				Draw(t, "faults")
 		for _, s := range rapid.SliceOfN(rapid.SampledFrom(others), 0, 6).Draw(t, "stacks") {
-			in.Samples = append(
-				in.Samples,
-				causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))},
-			)
+			in.Samples = append(in.Samples,
+				causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))})
 		}
 		sum, last := 0.0, 1.0
 		for _, f := range causes.Explain(in).Findings() {

@@ -136,10 +136,8 @@ func withCallers(charges []Charge, samples []spent) (cut []Charge) {
 			if len(samples) > 1 {
 				part = min(left, room)
 			}
-			cut = append(
-				cut,
-				Charge{slices.Concat(c.Stack, samples[0].stack[1:]), c.Cause, part, c.Savable * part / c.Share},
-			)
+			cut = append(cut,
+				Charge{slices.Concat(c.Stack, samples[0].stack[1:]), c.Cause, part, c.Savable * part / c.Share})
 			if left, room = left-part, room-part; room <= 0 && len(samples) > 1 {
 				samples = samples[1:]
 				room = samples[0].nanos * scale

@@ -106,10 +106,8 @@ func withoutCounts(f record.Function) record.Function {
 	for i := range f.Lines {
 		f.Lines[i].Instructions, f.Lines[i].Calls = 0, 0
 	}
-	f.Decisions = slices.DeleteFunc(
-		slices.Clone(f.Decisions),
-		func(d record.Decision) bool { return d.Kind != record.Escape },
-	)
+	f.Decisions = slices.DeleteFunc(slices.Clone(f.Decisions),
+		func(d record.Decision) bool { return d.Kind != record.Escape })
 	return f
 }
 

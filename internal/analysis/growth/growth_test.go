@@ -59,9 +59,7 @@ func TestMoreCallsArePassedUpToWhereTheyBegin(t *testing.T) {
 }
 
 func TestAProfilesNoiseNamesNothing(t *testing.T) {
-	if g := between(
-		func(top, _, less *record.Function) { top.Nanos, less.Nanos = 540, 360 },
-	); len(g.Functions) > 0 ||
+	if g := between(func(top, _, less *record.Function) { top.Nanos, less.Nanos = 540, 360 }); len(g.Functions) > 0 ||
 		g.Cause != "" {
 		t.Errorf("got %+v", g)
 	}

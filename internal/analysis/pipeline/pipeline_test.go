@@ -66,8 +66,7 @@ func TestNoLoopBeatsTheCoresWidthOrGainsByLosingACause(t *testing.T) {
 	testenv.FewChecks(t)
 	rapid.Check(t, func(t *rapid.T) {
 		register := rapid.Custom(
-			func(t *rapid.T) pipeline.Register { return pipeline.Register(rapid.IntRange(2, 6).Draw(t, "r")) },
-		)
+			func(t *rapid.T) pipeline.Register { return pipeline.Register(rapid.IntRange(2, 6).Draw(t, "r")) })
 		var body []pipeline.Instruction
 		for _, unit := range rapid.SliceOfN(rapid.SampledFrom(units), 1, 8).Draw(t, "units") {
 			body = append(body, pt.Compute(unit, register.Draw(t, "to"), register.Draw(t, "from")))

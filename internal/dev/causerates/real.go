@@ -120,8 +120,7 @@ func (b realBenchmark) survey(ctx context.Context, dir string) (*placement.Workl
 // allocationByPprof returns the percentage that `go tool pprof -focus` would give for the allocator and the collector.
 func (b realBenchmark) allocationByPprof(ctx context.Context, scratch *process.Scratch) (float64, error) {
 	focus := regexp.MustCompile(
-		`mallocgc|gcBgMarkWorker|bgsweep|bgscavenge|gcWriteBarrier|wbBufFlush|bulkBarrier|gcStart|gcMark`,
-	)
+		`mallocgc|gcBgMarkWorker|bgsweep|bgscavenge|gcWriteBarrier|wbBufFlush|bulkBarrier|gcStart|gcMark`)
 	path := filepath.Join(scratch.Dir, "cpu.pprof")
 	_, err := scratch.Output(ctx, process.Command{Dir: scratch.Dir, Args: []string{
 		"go", "test", "-vet=off", "-run=^$", "-bench=" + gotest.Only(b.name), "-benchtime=5s", "-cpuprofile=" + path, b.pkg,

@@ -97,25 +97,15 @@ func judgeRegressions(ctx context.Context, cases string) error {
 		}
 		fmt.Fprintln(os.Stderr, wording.ComparisonSummary(c), wording.Each(c.Warnings, wording.ComparisonWarning))
 		if len(c.Explained) == 0 || len(c.Explained[0].Functions) == 0 {
-			fmt.Printf(
-				"| %s | %s | nothing, of %s | | | no |\n",
-				r.kind,
-				r.bench,
-				wording.Count(len(c.Regressed()), "regression"),
-			)
+			fmt.Printf("| %s | %s | nothing, of %s | | | no |\n",
+				r.kind, r.bench, wording.Count(len(c.Regressed()), "regression"))
 			continue
 		}
 		first := c.Explained[0].Functions[0]
 		fmt.Fprintln(os.Stderr, wording.Growth(c.Explained[0]))
-		fmt.Printf(
-			"| %s | %s | %s | %s | %d | %s |\n",
-			r.kind,
-			r.bench,
-			first.Name,
-			first.Line.Position,
-			len(first.Decisions),
-			wording.YesOrNo(regexp.MustCompile(r.culprits).MatchString(first.Name)),
-		)
+		fmt.Printf("| %s | %s | %s | %s | %d | %s |\n",
+			r.kind, r.bench, first.Name, first.Line.Position, len(first.Decisions),
+			wording.YesOrNo(regexp.MustCompile(r.culprits).MatchString(first.Name)))
 	}
 	return nil
 }
@@ -145,10 +135,8 @@ func (r regression) checkOut(ctx context.Context, scratch *process.Scratch) (dir
 	commands := []string{"git checkout -q .", "git clean -fq"}
 	if _, missing := os.Stat(dir); missing != nil {
 		var module struct{ Dir string }
-		found, err := scratch.Output(
-			ctx,
-			process.Command{Dir: scratch.Dir, Args: []string{"go", "mod", "download", "-json", r.module}},
-		)
+		found, err := scratch.Output(ctx,
+			process.Command{Dir: scratch.Dir, Args: []string{"go", "mod", "download", "-json", r.module}})
 		if err := errors.Join(
 			err,
 			json.Unmarshal([]byte(found), &module),

@@ -163,15 +163,9 @@ func linkElements(links []link, height vg.Length) string {
 	const reach = 2 // beyond the mark
 	var out strings.Builder
 	for _, l := range links {
-		fmt.Fprintf(
-			&out,
+		fmt.Fprintf(&out,
 			`<a href="#%s"><circle cx="%.1f" cy="%.1f" r="%.1f" fill="#fff" fill-opacity="0"/><title>%s</title></a>`+"\n",
-			html.EscapeString(l.to),
-			l.at.X,
-			height-l.at.Y,
-			l.radius+reach,
-			html.EscapeString(l.name),
-		)
+			html.EscapeString(l.to), l.at.X, height-l.at.Y, l.radius+reach, html.EscapeString(l.name))
 	}
 	return out.String()
 }

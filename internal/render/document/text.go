@@ -54,10 +54,8 @@ func (s Screen) Write(d *Document, w io.Writer) error {
 func (d *Document) nameLists() (lists []Block) {
 	for _, sentence := range slices.Concat(d.Summary, d.Warnings) {
 		if a, abridges := d.Abridged[sentence]; abridges {
-			lists = append(
-				lists,
-				&List{Title: "All that “" + a.Phrase + "” stands for", Items: []string{strings.Join(a.Names, ", ")}},
-			)
+			lists = append(lists,
+				&List{Title: "All that “" + a.Phrase + "” stands for", Items: []string{strings.Join(a.Names, ", ")}})
 		}
 	}
 	return lists

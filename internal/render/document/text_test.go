@@ -12,12 +12,8 @@ import (
 func TestTextFitsTheScreenAndLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words, number := rapid.StringMatching(`[a-z界/]{1,70}( [a-z]{1,9}){0,6}`), rapid.StringMatching(`[0-9]{1,6}`)
-		table := NewTable(
-			words.Draw(t, "title"),
-			Words("name"),
-			Numbers(slices.Repeat([]string{"n"}, rapid.IntRange(1, 14).Draw(t, "numbers"))...),
-			Words("why"),
-		)
+		table := NewTable(words.Draw(t, "title"), Words("name"),
+			Numbers(slices.Repeat([]string{"n"}, rapid.IntRange(1, 14).Draw(t, "numbers"))...), Words("why"))
 		row := []string{words.Draw(t, "name")}
 		for range len(table.Columns) - 2 {
 			row = append(row, number.Draw(t, "number"))

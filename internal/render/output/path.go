@@ -20,8 +20,7 @@ import (
 func CheckText(path string) error {
 	others := strings.Fields(
 		".svg .png .jpg .jpeg .gif .webp .pdf .ps .eps .xml .xhtml .yaml .yml .toml .tsv .jsonl .ndjson " +
-			".xls .xlsx .ods .doc .docx .rtf .tex .rst .adoc .sarif .parquet .pprof .prof .pb .gz .zip .zst .xz .bz2 .tar",
-	)
+			".xls .xlsx .ods .doc .docx .rtf .tex .rst .adoc .sarif .parquet .pprof .prof .pb .gz .zip .zst .xz .bz2 .tar")
 	for _, format := range document.Formats() {
 		if format.Name != document.TextFormat {
 			others = append(others, format.Extensions...)

@@ -48,10 +48,8 @@ func NamesInComparisonWarning(warning compare.Warning) []string {
 	case compare.UnitMissing:
 		return w.Titles
 	case compare.KernelsChanged:
-		return Each(
-			w.Changes,
-			func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) },
-		)
+		return Each(w.Changes,
+			func(c compare.Change) string { return fmt.Sprintf("%s (%s to %s)", c.Name, c.Base().Kernel, c.Kernel) })
 	case compare.ConditionsChanged:
 		return w.Names
 	case compare.MethodChanged:

@@ -37,15 +37,11 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	case placement.MixesAdds:
 		return fmt.Sprintf(
 			"It is above the roof, probably because it mixes adds with FMAs, which this CPU runs at up to %s GOP/s.",
-			Short(a.GOPs),
-		)
+			Short(a.GOPs))
 	case placement.MixesWrites:
 		return fmt.Sprintf(
 			"It is above the read roof, probably because it mixes reads and writes, which %s serves at up to %s GB/s, "+
-				"or because part of its data stays in a nearer cache.",
-			w.Level,
-			Short(a.GBps),
-		)
+				"or because part of its data stays in a nearer cache.", w.Level, Short(a.GBps))
 	case placement.AboveTheRoof:
 		if w.Roof.Bound == placement.ComputeBound {
 			return "It is above the roof. Probably it uses more threads than it says, " +
@@ -53,8 +49,7 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 		}
 		return fmt.Sprintf(
 			"It is above the roof. Probably its data stays in a nearer cache than %s, or it uses more threads than it says.",
-			w.Level,
-		)
+			w.Level)
 	case placement.SeeCounters:
 		return counters(w.Counters)
 	}

@@ -77,10 +77,8 @@ func finding(w *placement.Workload, f record.Finding) string {
 		if f.Cause == record.Issue {
 			without = "the checks and the calls"
 		}
-		sentences = append(
-			sentences,
-			fmt.Sprintf("Without %s, it would be about %s times as fast.", without, Significant(f.Gain, 2)),
-		)
+		sentences = append(sentences,
+			fmt.Sprintf("Without %s, it would be about %s times as fast.", without, Significant(f.Gain, 2)))
 	}
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
@@ -109,11 +107,8 @@ func evidence(w *placement.Workload, f record.Finding) string {
 	const much = 0.25
 	switch {
 	case f.Cause == record.Allocation && w.Allocations > 0:
-		return fmt.Sprintf(
-			"An iteration allocates %s, for %s.",
-			Times(w.Allocations),
-			bytesize.Format(int64(w.AllocatedBytes)),
-		)
+		return fmt.Sprintf("An iteration allocates %s, for %s.",
+			Times(w.Allocations), bytesize.Format(int64(w.AllocatedBytes)))
 	case f.FaultShare > much:
 		return fmt.Sprintf("Page faults are %s of that.", WholePercent(f.FaultShare))
 	case f.BlockedShare > much:
@@ -227,12 +222,8 @@ func Decision(d record.Decision) string {
 	}
 	switch d.Kind {
 	case record.Escape:
-		return fmt.Sprintf(
-			"The compiler puts %s at %s on the heap%s.",
-			d.Subject,
-			d.Position,
-			strings.Replace(reason, ":", ", because of", 1),
-		)
+		return fmt.Sprintf("The compiler puts %s at %s on the heap%s.",
+			d.Subject, d.Position, strings.Replace(reason, ":", ", because of", 1))
 	case record.NotInlined:
 		return fmt.Sprintf("The call of %s at %s is not inlined%s.", d.Subject, d.Position, reason)
 	}

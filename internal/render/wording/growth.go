@@ -33,10 +33,8 @@ func Growth(e compare.Explained) (sentences []string) {
 	for _, f := range e.Functions {
 		var facts []string
 		if f.Callee != "" && f.CalleeCalls[growth.Before] == 0 {
-			facts = append(
-				facts,
-				fmt.Sprintf("%s now calls %s, %s in an iteration.", f.Name, f.Callee, Times(f.CalleeCalls[growth.After])),
-			)
+			facts = append(facts,
+				fmt.Sprintf("%s now calls %s, %s in an iteration.", f.Name, f.Callee, Times(f.CalleeCalls[growth.After])))
 		} else if f.Callee != "" {
 			facts = append(facts, fmt.Sprintf("%s calls %s %s in an iteration, and did %s.", f.Name, f.Callee,
 				Times(f.CalleeCalls[growth.After]), Times(f.CalleeCalls[growth.Before])))

@@ -43,9 +43,7 @@ func Warning(warning profile.Warning) string {
 	case profile.NotPooled:
 		return fmt.Sprintf(
 			"The runs differ in kernel, working set, workers or page size for %s. Those samples are not pooled: "+
-				"the figure is from the run with the most, and the rest are listed as unpooled.",
-			cases(w.Some),
-		)
+				"the figure is from the run with the most, and the rest are listed as unpooled.", cases(w.Some))
 
 	case profile.Unpinned:
 		return fmt.Sprintf("Workers were not pinned to their CPUs in %s, so they may have moved between cores.",
@@ -115,29 +113,17 @@ func sizeDiffers(l profile.Level) string {
 	if l.Verdict == profile.NotSeen {
 		return fmt.Sprintf(
 			"The host declares %s, but the sweep shows no such level, so the figures for it may be another level's.",
-			declared,
-		)
+			declared)
 	}
 	return fmt.Sprintf(
 		"The host declares %s, and one core can use about %s. To size the working sets by that, use --cache %s=%s.",
-		declared,
-		bytesize.Rough(l.Measured),
-		l.Level,
-		bytesize.Flag(l.Measured),
-	)
+		declared, bytesize.Rough(l.Measured), l.Level, bytesize.Flag(l.Measured))
 }
 
 func neighbours(nearer, farther *profile.Case, relation, unit string) string {
-	return fmt.Sprintf(
-		"Under the %s policy, %s %s %s (%s and %s %s).",
-		nearer.Name.Policy,
-		nearer.Name.Level,
-		relation,
-		farther.Name.Level,
-		Short(nearer.Median),
-		Short(farther.Median),
-		unit,
-	)
+	return fmt.Sprintf("Under the %s policy, %s %s %s (%s and %s %s).",
+		nearer.Name.Policy, nearer.Name.Level, relation, farther.Name.Level, Short(nearer.Median),
+		Short(farther.Median), unit)
 }
 
 // Limit says in a few words what a case that is drawn on a roofline does.

@@ -184,10 +184,8 @@ func fewerInstructions(w *placement.Workload, f record.Finding) string {
 	}
 	var steps []string
 	if f.Gain > 0 && has(record.BoundsCheck) {
-		steps = append(
-			steps,
-			"Slice to one length before the loop and range over it, or index an array with a narrow type.",
-		)
+		steps = append(steps,
+			"Slice to one length before the loop and range over it, or index an array with a narrow type.")
 	}
 	if f.Gain > 0 && has(record.NotInlined) {
 		steps = append(steps, "Move the rare part of a small function into another, or move the loop into it.")

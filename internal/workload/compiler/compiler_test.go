@@ -31,10 +31,7 @@ func TestTheToolchainsOwnReasonsAreRead(t *testing.T) {
 	if err := remarks.Read(dir, strings.NewReader(printed)); err != nil {
 		t.Fatal(err)
 	}
-	if got := remarks.Escapes(
-		file,
-		6,
-	); len(got) != 1 || got[0].Subject != "copied" ||
+	if got := remarks.Escapes(file, 6); len(got) != 1 || got[0].Subject != "copied" ||
 		got[0].Reason != "kept = &copied (assign) at m.go:7" {
 		t.Errorf("got %+v from\n%s", got, printed)
 	}
@@ -48,8 +45,7 @@ func TestTheToolchainsOwnReasonsAreRead(t *testing.T) {
 
 func FuzzRemarks(f *testing.F) {
 	f.Add(
-		"m.go:6:2: x escapes to heap in F:\nm.go:6:2:     from &x (address-of) at m.go:7:9\nm.go:9:6: cannot inline G: why\n",
-	)
+		"m.go:6:2: x escapes to heap in F:\nm.go:6:2:     from &x (address-of) at m.go:7:9\nm.go:9:6: cannot inline G: why\n")
 	f.Fuzz(func(t *testing.T, printed string) {
 		var remarks Remarks
 		if err := remarks.Read("", strings.NewReader(printed)); err != nil {

@@ -16,8 +16,7 @@ var (
 	armVector = regexp.MustCompile(`V\d+\.(\d*)([BHSDQ])`)
 	armRange  = regexp.MustCompile(`V(\d+)\.\w+-V(\d+)`)
 	armFloat  = regexp.MustCompile(
-		`^F(?:(N?M(?:ADD|SUB)|ML[AS]|RECPS|RSQRTS)|ADDP?|SUB|N?MULX?|DIV|SQRT|ABD|(?:MIN|MAX)(?:NM)?[PV]?|C?CMPE?|CM\w\w|AC\w\w|RECPE|RSQRTE)$`,
-	)
+		`^F(?:(N?M(?:ADD|SUB)|ML[AS]|RECPS|RSQRTS)|ADDP?|SUB|N?MULX?|DIV|SQRT|ABD|(?:MIN|MAX)(?:NM)?[PV]?|C?CMPE?|CM\w\w|AC\w\w|RECPE|RSQRTE)$`)
 	armFloatMove = regexp.MustCompile(`^F(?:MOV|CVT|ABS|NEG|RINT|CSEL)`)
 	armMove      = regexp.MustCompile(`^(?:[SU]?MOV|MVNI|DUP|INS|[SU]CVTF|[SU]XTL|[SU]?Q?XTN)`)
 	armShuffle   = regexp.MustCompile(`^(?:TB[LX]|ZIP|UZP|TRN|EXT$|REV)`)
@@ -25,8 +24,7 @@ var (
 	armMultiply  = regexp.MustCompile(`^[SU]?(?:QR?D)?(?:MUL|(ML[AS]))`)
 	armBitwise   = regexp.MustCompile(`^(?:AND|BIC|OR[RN]|EOR|NOT|MVN|BSL|BI[TF])$`)
 	armScalar    = regexp.MustCompile(
-		`^(?:([SU]?M(?:ADD|SUB)L?)|ADDS?|SUBS?|ADCS?|SBCS?|NEGS?|ANDS?|BICS?|OR[RN]|EO[RN]|MVN|[SU]?MUL[HL]?|MNEG|LS[LR]|ASR|ROR|EXTR|[SU]?BF\w+|CL[SZ]|RBIT|REV\d*)$`,
-	)
+		`^(?:([SU]?M(?:ADD|SUB)L?)|ADDS?|SUBS?|ADCS?|SBCS?|NEGS?|ANDS?|BICS?|OR[RN]|EO[RN]|MVN|[SU]?MUL[HL]?|MNEG|LS[LR]|ASR|ROR|EXTR|[SU]?BF\w+|CL[SZ]|RBIT|REV\d*)$`)
 	armAccess = regexp.MustCompile(`^(?:LD|ST)(?:[1-4]R?|\w*?(P|RS?B|RS?H|RSW|PSW|R))$`)
 )
 

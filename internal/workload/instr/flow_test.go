@@ -83,12 +83,8 @@ func TestLoopsTakeAsLongAsLLVMSays(t *testing.T) {
 			const trips = 1000
 			report := llvm(t, loop, "llvm-mca", "-mtriple="+target.triple, "-mcpu="+target.cpu, "-iterations=1000")
 			theirs, _ := strconv.ParseFloat(regexp.MustCompile(`Total Cycles:\s+(\d+)`).FindStringSubmatch(report)[1], 64)
-			ours := modelled(
-				t,
-				target.decode,
-				llvm(t, loop, "llvm-mc", "-triple="+target.triple, "-show-encoding"),
-				target.core,
-			)
+			ours := modelled(t, target.decode, llvm(t, loop, "llvm-mc", "-triple="+target.triple, "-show-encoding"),
+				target.core)
 			if math.Abs(ours*trips/theirs-1) > 0.1 {
 				t.Errorf("%s: %.2f cycles, and llvm-mca says %.2f", loop, ours, theirs/trips)
 			}

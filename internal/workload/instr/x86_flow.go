@@ -15,8 +15,7 @@ var (
 	x86Idle       = regexp.MustCompile(`^(?:NOP|PREFETCH\w*|VZERO\w+|[LS]FENCE|PAUSE|CLD|STD|INT|UD\d|HLT)$`)
 	x86OnlyReads  = regexp.MustCompile(`^(?:CMP|P?TEST|TESTP[SD]|BT|U?COMIS[SD]|PUSH|CALL|J\w+)$`)
 	x86OnlyWrites = regexp.MustCompile(
-		`^(?:MOV|LEA$|POP|SET|CVT|SQRT|ROUND|BS[FR]$|[LT]ZCNT|PSHUF(?:D|[HL]W)|PMOV|P?EXTR|LDDQU)`,
-	)
+		`^(?:MOV|LEA$|POP|SET|CVT|SQRT|ROUND|BS[FR]$|[LT]ZCNT|PSHUF(?:D|[HL]W)|PMOV|P?EXTR|LDDQU)`)
 	x86Moves       = regexp.MustCompile(`^(?:MOV(?:[SZ]XD?|[AU]P[SD]|DQ[AU]\d*|S[SD]|NT\w+)?|PUSH|POP|LDDQU|LEAVE)$`)
 	x86ReadsFlags  = regexp.MustCompile(`^(?:J[^M]|CMOV|SET|ADC$|SBB|RC[LR]$)`)
 	x86KeepsFlags  = regexp.MustCompile(`^(?:J|CMOV|SET|LEA|NOT|XCHG|BSWAP|MOV|CDQ|CQO|CWD)`)

@@ -89,17 +89,13 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 		}
 	}
 	if stray > otherPathShare*all && !e.OtherPath {
-		most := slices.MaxFunc(
-			slices.Sorted(maps.Keys(strays)),
-			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) },
-		)
+		most := slices.MaxFunc(slices.Sorted(maps.Keys(strays)),
+			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
 		e.OtherPath = true
 		e.notef(
 			"The counted run took another code path than the timed one: %.0f%% of the time was in code that did not run under valgrind, "+
 				"mostly in %s. valgrind hides AVX-512, SHA-NI and other recent extensions, so the counts are those of the fallback.",
-			100*stray/all,
-			causes.ShortName(most),
-		)
+			100*stray/all, causes.ShortName(most))
 	}
 }
 
@@ -143,8 +139,7 @@ func (e *evidence) describeCounts() {
 	if e.threads > 1 {
 		e.notef(
 			"It works on %d threads. The simulation gives them all one core's caches, so the traffic beyond L1 is rough.",
-			e.threads,
-		)
+			e.threads)
 	}
 }
 

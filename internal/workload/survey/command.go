@@ -180,10 +180,7 @@ func (c *commandRuns) runNatively(ctx context.Context) error {
 		if len(c.exits) > 0 && exit.String() != c.exits[0].String() {
 			return fmt.Errorf(
 				"its first run ended with %v and a later one with %v, so its runs are not alike; --count 1 runs it once natively:\n%s",
-				c.exits[0],
-				exit,
-				process.Excerpt(c.printed),
-			)
+				c.exits[0], exit, process.Excerpt(c.printed))
 		}
 		if c.exits = append(c.exits, exit); stacks != nil {
 			c.stacks = append(c.stacks, stacks)

@@ -31,8 +31,7 @@ func (c *commandRuns) count(ctx context.Context, e *evidence) error {
 			e.notef(
 				"Its counted run was cut after %v. So its counts are those of its start: they give each loop's intensity, "+
 					"but no rate and no estimated cause. Give it less to do, or raise --max-time.",
-				limit.Round(time.Second/10),
-			)
+				limit.Round(time.Second/10))
 		}
 		all[i] = counts{counted: trace, whole: trace, iterations: 1}
 		matchExecutions(trace, all[0].counted)

@@ -115,10 +115,7 @@ func TestEachRunGetsTheSameInputAndOnlyTheFirstIsHeard(t *testing.T) {
 	c.Stdin, c.Output = read, &heard
 	result, _, err := surveyOf(t, c)
 	logged := string(testenv.Read(t, log))
-	if runs := strings.Count(
-		logged,
-		"once\n",
-	); err != nil || runs < 3 || len(logged) != 5*runs ||
+	if runs := strings.Count(logged, "once\n"); err != nil || runs < 3 || len(logged) != 5*runs ||
 		heard.String() != "once\n" {
 		t.Errorf("%v: logged %q, and heard %q", err, logged, &heard)
 	}

@@ -28,8 +28,7 @@ const madeAtRunTime = "memory without a file"
 
 var (
 	systemFolders = regexp.MustCompile(
-		`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`,
-	)
+		`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`)
 	rustLibrary = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown)::|^_start$`)
 	goPlumbing  = regexp.MustCompile(`^(?:runtime|internal/|syscall\.|sync[./]|os\.|[^.]*$)`)
 )
@@ -175,14 +174,11 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 		case object == madeAtRunTime:
 			e.notef(
 				"%.0f%% of its time in user mode is in code that was made at run time, as by a JIT, and has no names.",
-				100*share,
-			)
+				100*share)
 		default:
 			e.notef(
 				"%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, and so is not told apart by function.",
-				100*share,
-				object,
-			)
+				100*share, object)
 		}
 	}
 	isOwn := func(s causes.Stack) bool { return s.Blame().Own }
@@ -197,9 +193,7 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 		e.OtherPath = inChildren > spoilsTheRoof*all
 		e.notef(
 			"Its children (%.200s) have %.0f%% of the time in user mode. They were sampled, but not followed by the counts.",
-			strings.Join(run.Children, ", "),
-			100*inChildren/all,
-		)
+			strings.Join(run.Children, ", "), 100*inChildren/all)
 	}
 	if run.Lost > 0 {
 		e.notef("The kernel dropped %d samples of its first run, which came faster than they were read.", run.Lost)

@@ -101,10 +101,8 @@ func (p *program) decisionsIn(code []*instruction, remarks *compiler.Remarks) []
 			declared := entry.At.Frames[len(entry.At.Frames)-1]
 			d.Kind, d.Subject = record.NotInlined, causes.ShortName(declared.Function)
 			if d.Reason = remarks.WhyNotInlined(declared.File, declared.Line); !in.Calls {
-				d.Reason, d.Times = "it is called through an interface or a function value", min(
-					in.Executed,
-					entry.Executed,
-				)
+				d.Reason, d.Times = "it is called through an interface or a function value", min(in.Executed,
+					entry.Executed)
 			}
 			calls = addDecision(calls, d)
 		}
@@ -113,10 +111,8 @@ func (p *program) decisionsIn(code []*instruction, remarks *compiler.Remarks) []
 }
 
 func addDecision(all []record.Decision, d record.Decision) []record.Decision {
-	i := slices.IndexFunc(
-		all,
-		func(other record.Decision) bool { return other.Position == d.Position && other.Subject == d.Subject },
-	)
+	i := slices.IndexFunc(all,
+		func(other record.Decision) bool { return other.Position == d.Position && other.Subject == d.Subject })
 	if i < 0 {
 		return append(all, d)
 	}

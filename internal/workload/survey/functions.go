@@ -59,10 +59,8 @@ func (e *evidence) findFunctions(remarks *compiler.Remarks) {
 		return max(ownNanos/nanos, instructions/max(1, e.total.Executed))
 	}
 	ranked := slices.SortedFunc(maps.Values(all), func(a, b *ownFunction) int {
-		return cmp.Or(
-			cmp.Compare(weight(b.Nanos, b.Instructions), weight(a.Nanos, a.Instructions)),
-			strings.Compare(a.Name, b.Name),
-		)
+		return cmp.Or(cmp.Compare(weight(b.Nanos, b.Instructions), weight(a.Nanos, a.Instructions)),
+			strings.Compare(a.Name, b.Name))
 	})
 	sources := sourceFiles{}
 	for _, f := range ranked[:min(len(ranked), mostFunctions)] {

@@ -43,11 +43,8 @@ func (p *program) classify(at symbols.Site) (instr.Class, error) {
 
 // indexOf returns that of the counted instruction that holds a site, or pipeline.Nowhere.
 func (p *program) indexOf(at symbols.Site) int {
-	i, found := slices.BinarySearchFunc(
-		p.code,
-		at,
-		func(in *instruction, at symbols.Site) int { return in.site.Compare(at) },
-	)
+	i, found := slices.BinarySearchFunc(p.code, at,
+		func(in *instruction, at symbols.Site) int { return in.site.Compare(at) })
 	switch {
 	case found:
 		return i

@@ -79,13 +79,11 @@ func readPlainProfile(path string, run *gotest.Result) (*hook.Profile, error) {
 		for _, location := range s.Location {
 			for i, line := range location.Line {
 				sample.Frames = append(sample.Frames, hook.Frame{
-					Address: location.Address,
-					Inlined: i < len(location.Line)-1,
-					Function: symbols.WithoutTypeArguments(
-						line.Function.Name,
-					),
-					File: line.Function.Filename,
-					Line: int(line.Line),
+					Address:  location.Address,
+					Inlined:  i < len(location.Line)-1,
+					Function: symbols.WithoutTypeArguments(line.Function.Name),
+					File:     line.Function.Filename,
+					Line:     int(line.Line),
 				})
 			}
 		}
@@ -105,10 +103,8 @@ func (t *Target) inputOf(p *hook.Profile, program *program) causes.Profile {
 			inlined := max(0, slices.IndexFunc(frames, func(f hook.Frame) bool { return !f.Inlined }))
 			var lines []causes.Frame
 			for _, f := range frames[:inlined+1] {
-				lines = append(
-					lines,
-					causes.Frame{Function: cmp.Or(f.Function, "unknown code"), File: f.File, Line: f.Line},
-				)
+				lines = append(lines,
+					causes.Frame{Function: cmp.Or(f.Function, "unknown code"), File: f.File, Line: f.Line})
 			}
 			at := symbols.Site{Object: t.binary.Path, Address: frames[0].Address - bias}
 			stack, frames = append(stack, program.locateLines(at, lines)), frames[inlined+1:]
@@ -116,9 +112,7 @@ func (t *Target) inputOf(p *hook.Profile, program *program) causes.Profile {
 		return stack
 	}
 	in := causes.Profile{
-		Wall: float64(
-			p.Wall,
-		),
+		Wall:       float64(p.Wall),
 		CPU:        float64(p.User + p.Kernel),
 		Kernel:     float64(p.Kernel),
 		PageFaults: float64(p.PageFaults),

@@ -31,10 +31,8 @@ func findWaits(p *hook.Profile, in *causes.Profile, stackOf func([]hook.Frame) c
 		}
 		in.Idle += idle / float64(in.Threads*len(dumps))
 		for _, g := range waiting {
-			in.Waits = append(
-				in.Waits,
-				causes.Sample{Stack: stackOf(g.Frames), Count: idle / float64(len(waiting)), Cause: causeOfWait(g)},
-			)
+			in.Waits = append(in.Waits,
+				causes.Sample{Stack: stackOf(g.Frames), Count: idle / float64(len(waiting)), Cause: causeOfWait(g)})
 		}
 	}
 }

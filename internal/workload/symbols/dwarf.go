@@ -22,11 +22,8 @@ type span[T any] struct {
 }
 
 func find[T any](spans []span[T], address uint64) (value T, found bool) {
-	i, _ := slices.BinarySearchFunc(
-		spans,
-		address,
-		func(s span[T], address uint64) int { return cmp.Compare(s.low, address+1) },
-	)
+	i, _ := slices.BinarySearchFunc(spans, address,
+		func(s span[T], address uint64) int { return cmp.Compare(s.low, address+1) })
 	if i == 0 || address >= spans[i-1].high {
 		return value, false
 	}
@@ -109,10 +106,8 @@ func (u *unit) readLines(data *dwarf.Data) []*dwarf.LineFile {
 	}
 	for before, row := (dwarf.LineEntry{}), (dwarf.LineEntry{}); lines.Next(&row) == nil; before = row {
 		if before.File != nil && !before.EndSequence && row.Address > before.Address {
-			u.lines = append(
-				u.lines,
-				span[causes.Frame]{before.Address, row.Address, causes.Frame{File: before.File.Name, Line: before.Line}},
-			)
+			u.lines = append(u.lines,
+				span[causes.Frame]{before.Address, row.Address, causes.Frame{File: before.File.Name, Line: before.Line}})
 		}
 	}
 	sortSpans(u.lines)

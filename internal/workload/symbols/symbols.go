@@ -117,10 +117,8 @@ func (o *object) readFunctions(file, described *elf.File) {
 		}
 	}
 	// Of several names for one function, the shortest is the one that its callers use.
-	slices.SortStableFunc(
-		o.functions,
-		func(a, b function) int { return cmp.Or(cmp.Compare(a.entry, b.entry), len(a.name)-len(b.name)) },
-	)
+	slices.SortStableFunc(o.functions,
+		func(a, b function) int { return cmp.Or(cmp.Compare(a.entry, b.entry), len(a.name)-len(b.name)) })
 	o.functions = slices.CompactFunc(o.functions, func(a, b function) bool { return a.entry == b.entry })
 	if section := file.Section(".gopclntab"); section != nil && text != 0 {
 		lines, _ := section.Data()
@@ -159,11 +157,8 @@ func (t *Table) Function(at Site) (name string, entry uint64) {
 			return WithoutTypeArguments(f.Name), f.Entry
 		}
 	}
-	i, _ := slices.BinarySearchFunc(
-		o.functions,
-		at.Address,
-		func(f function, address uint64) int { return cmp.Compare(f.entry, address+1) },
-	)
+	i, _ := slices.BinarySearchFunc(o.functions, at.Address,
+		func(f function, address uint64) int { return cmp.Compare(f.entry, address+1) })
 	if i > 0 && at.Address < o.functions[i-1].end {
 		return readable(o.functions[i-1].name), o.functions[i-1].entry
 	}
