@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,5 +60,23 @@ func TestTheBranchesNeverRepeatFromCallToCall(t *testing.T) {
 		if len(seen) != calls || taken < 0.48*calls || taken > 0.52*calls {
 			t.Errorf("%d calls left %d states, and %d go one way", calls, len(seen), taken)
 		}
+	}
+}
+
+// Zen 5 does six plain LEAs in a cycle, and two that also have a displacement, even one of 0.
+func TestNoLEAStandsForAnAddWithThreeParts(t *testing.T) {
+	threeParts, seen := regexp.MustCompile(`\[(r13|rbp) \+ r|\[r\w+ \+ r\w+ [-+]`), 0
+	for name, function := range disassemble(t, "amd64") {
+		for _, in := range function {
+			if in.mnemonic != "lea" || !strings.HasPrefix(name, "core_") && !strings.Contains(name, "int64") {
+				continue
+			}
+			if seen++; threeParts.MatchString(in.operands) {
+				t.Fatalf("%s has lea %s", name, in.operands)
+			}
+		}
+	}
+	if seen == 0 {
+		t.Error("no kernel has a lea")
 	}
 }

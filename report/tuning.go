@@ -42,12 +42,8 @@ func (p *Profile) SaturatingWorkers() (workers int, known bool) {
 //
 // It returns 0 and false if the profile lacks that peak or that level's read bandwidth, or if the intensity is not
 // positive.
-func (p *Profile) Roof(
-	dtype roofline.DType,
-	policy roofline.Policy,
-	level roofline.Level,
-	opsPerByte float64,
-) (gops float64, known bool) {
+func (p *Profile) Roof(dtype roofline.DType, policy roofline.Policy, level roofline.Level,
+	opsPerByte float64) (gops float64, known bool) {
 	ridge, found := p.Roofline[dtype][policy][level]
 	if !found || !(opsPerByte > 0) {
 		return 0, false

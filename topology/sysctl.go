@@ -51,11 +51,13 @@ func fromSysctl(number func(name string) int64) *Host {
 	}
 	if number("sysctl.proc_translated") == 1 {
 		h.Warnings = append(h.Warnings,
-			"This is an x86-64 build translated by Rosetta, so its figures are no roof of this processor: use the arm64 build.")
+			"This is an x86-64 build translated by Rosetta, so its figures are no roof of this processor: "+
+				"use the arm64 build.")
 	}
 	if len(prefixes) > 1 {
 		h.Warnings = append(h.Warnings,
-			"macOS cannot pin threads. A slower class is reached by background priority, which also lowers its clock, so its figures per second are low.")
+			"macOS cannot pin threads. A slower class is reached by background priority, "+
+				"which also lowers its clock, so its figures per second are low.")
 	}
 	return h
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -196,13 +197,9 @@ func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err erro
 			return err
 		}
 	}
-	files := output.CommitFiles(result.All, result.Rechecks)
-	for which, side := range []string{"base", "head"} {
-		if surveyed := result.Surveys[which]; surveyed.Text != nil {
-			files = append(files, output.Text(side+"-survey.txt", surveyed.Text),
-				output.File{Name: side + ".pprof", Write: surveyed.WritePprof})
-		}
-	}
+	base, head := result.Surveys[0], result.Surveys[1]
+	files := output.CommitFiles(result.All, result.Rechecks, [2][]byte{base.Text, head.Text},
+		[2]func(io.Writer) error{base.WritePprof, head.WritePprof})
 	saved, err := output.Save(dir, files)
 	if err == nil {
 		say(cmd.ErrOrStderr(), saved)

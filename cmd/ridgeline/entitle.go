@@ -17,7 +17,8 @@ func entitleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "entitle [SPEC.json]",
 		Short: "Work out on paper the best that an operation can do on any device",
-		Long:  "Work out on paper the best that an operation can do on any device.\nFlags override the spec. Numbers may end in k, M, G, T or P.",
+		Long: "Work out on paper the best that an operation can do on any device.\nFlags override the spec. " +
+			"Numbers may end in k, M, G, T or P.",
 		Example: `  ridgeline entitle --peak 78.6T --bandwidth 375G --dtype bfloat16 --matmul 4096x4096x4096 --tile 128x512
   ridgeline entitle --profile profile.json --dtype float32 --ops 2e9 --bytes 8e9 --time 350ms`,
 		Args: cobra.MaximumNArgs(1),

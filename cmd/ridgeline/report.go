@@ -17,7 +17,8 @@ func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report FILE... | -",
 		Short: "Turn saved benchmark output into a profile",
-		Long:  "Turn the output of `go test -bench` or `ridgeline run`, or a saved profile, into a report.\nRuns of one host merge.",
+		Long: "Turn the output of `go test -bench` or `ridgeline run`, or a saved profile, into a report.\n" +
+			"Runs of one host merge.",
 		Example: `  ridgeline report bench.txt
   ridgeline report --format html -o report.html host.txt mine.txt
   ridgeline report --work 'Dot=dtype=float32,ops-per-byte=0.25,link=RAM' host.txt mine.txt

@@ -25,7 +25,8 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Measure this host",
-		Long:  "Measure this host, print what it delivers, and write bench.txt, profile.json and report.html.\nCtrl-C keeps the samples so far.",
+		Long: "Measure this host, print what it delivers, and write bench.txt, profile.json and report.html.\n" +
+			"Ctrl-C keeps the samples so far.",
 		Example: `  ridgeline run
   ridgeline run --quick -o host
   ridgeline run --bench 'Memory//policy=single' --cache L3=8MiB`,

@@ -21,7 +21,8 @@ func statCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stat [flags] {-- CMD... | --from FILE}",
 		Short: "Run a command, and say where its pipeline slots went",
-		Long:  "Run a command and count what it does, or analyse saved `perf stat` output.\nThe command keeps its streams, signals and exit status; the summary goes to standard error.",
+		Long: "Run a command and count what it does, or analyse saved `perf stat` output.\n" +
+			"The command keeps its streams, signals and exit status; the summary goes to standard error.",
 		Example: `  ridgeline stat -- gzip -9 -k big.txt
   ridgeline stat --topdown2 --interval 100ms --chart slots.svg -- ./server.test -test.bench=.
   ridgeline stat --from perf.txt`,

@@ -36,7 +36,8 @@ func surveyCommand() *cobra.Command {
 		Use:   "survey {[PKG...] | -- CMD [ARG...]}",
 		Short: "Say why Go benchmarks or a program take as long as they do, and on which lines",
 		Long: "Time and profile benchmarks or any Linux program, count their instructions under valgrind, and split their\n" +
-			"time by cause. It needs no annotation and no hardware counters. It also writes benchmark text for `ridgeline report`:\n" +
+			"time by cause. It needs no annotation and no hardware counters. " +
+			"It also writes benchmark text for `ridgeline report`:\n" +
 			"to -o, or to standard output if that is not a terminal, and then the verdict goes to standard error.",
 		Example: `  ridgeline survey --bench Parse .
   ridgeline survey --bench Matmul -o mine.txt ./examples/workloads

@@ -52,7 +52,8 @@ func (n *noise) warnings(root fs.FS) (warnings []string) {
 	}
 	if others := (busy - (after.own - n.before.own)) / elapsed; others > otherLoadLimit {
 		warnings = append(warnings,
-			fmt.Sprintf("Other processes kept %.1f CPUs busy during the run, and may have taken cache, bandwidth or clock speed.", others))
+			fmt.Sprintf("Other processes kept %.1f CPUs busy during the run, and may have taken cache, "+
+				"bandwidth or clock speed.", others))
 	}
 	return warnings
 }

@@ -114,7 +114,8 @@ func powersOfTwo(workers []Worker) ([]Worker, error) {
 		w := &workers[i]
 		w.Bytes = 1 << (bits.Len64(uint64(w.Bytes)) - 1)
 		if w.Bytes <= w.l2Share {
-			return nil, errors.New("the pattern needs a working set that is a power of two, and none lies in this share of L3")
+			return nil, errors.New("the pattern needs a working set that is a power of two, " +
+				"and none lies in this share of L3")
 		}
 	}
 	return workers, nil

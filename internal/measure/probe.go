@@ -71,7 +71,8 @@ func withProbed(host *topology.Host, levels []curve.Level) *topology.Host {
 	probed := withOverrides(host, sizes)
 	if len(sizes) > 0 {
 		probed.Warnings = append(slices.Clone(host.Warnings),
-			"The host does not declare its cache sizes, so a short probe on one core inferred them. They vary from run to run; --cache LEVEL=SIZE fixes them.")
+			"The host does not declare its cache sizes, so a short probe on one core inferred them. "+
+				"They vary from run to run; --cache LEVEL=SIZE fixes them.")
 	}
 	return probed
 }

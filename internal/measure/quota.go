@@ -75,7 +75,8 @@ func (q *quota) run(ctx context.Context, workers int, window func()) {
 func (q *quota) warnings() []string {
 	switch {
 	case q.kept > 0:
-		return []string{fmt.Sprintf("The cgroup quota throttled %d windows in each of %d takes, so some samples are too low. "+
+		return []string{fmt.Sprintf("The cgroup quota throttled %d windows in each of %d takes, "+
+			"so some samples are too low. "+
 			"Other processes in the group may be using the quota.", q.kept, maxTakes)}
 	case q.retaken > 0:
 		return []string{fmt.Sprintf("The cgroup quota throttled %d windows, which were taken again.", q.retaken)}

@@ -133,7 +133,8 @@ func (s *Session) allocate(ctx context.Context) error {
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool {
 		for _, w := range c.Workers {
 			if id := w.block(); w.Bytes > 0 && s.blocks[id] == nil {
-				s.skip(c.Name, fmt.Sprintf("the system refused %s of memory (%v); a smaller --budget leaves out only what does not fit",
+				s.skip(c.Name, fmt.Sprintf("the system refused %s of memory (%v); "+
+					"a smaller --budget leaves out only what does not fit",
 					bytesize.Format(s.layout[id].size()), errs[slices.Index(touchers, w.FirstTouch)]))
 				return true
 			}
@@ -157,7 +158,8 @@ func (s *Session) printFacts() error {
 	}
 	if slices.ContainsFunc(s.Cases, func(c *Case) bool { return s.bound[c].kernel.Portable }) {
 		s.Warnings = append(s.Warnings,
-			"Figures from the go_ kernels come from plain Go, not assembly. They are not a roof: tuned code can beat them many times over.")
+			"Figures from the go_ kernels come from plain Go, not assembly. They are not a roof: "+
+				"tuned code can beat them many times over.")
 	}
 	s.warn(s.Warnings...)
 	if err := s.flush(); err != nil {

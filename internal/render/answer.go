@@ -16,7 +16,7 @@ import (
 // answer is the user's code, then the host's levels and dtypes, and what distorts them.
 func (f figures) answer(d *document.Document, brief bool) []document.Block {
 	const mostRows, mostAdvised = 6, 2
-	blocks := []document.Block{f.overviewTable(mostRows)}
+	blocks := []document.Block{f.overviewTable(mostRows, "in the full tables")}
 	for i, w := range f.Workloads[:min(len(f.Workloads), mostAdvised)] {
 		advice := adviceAndNotes(w)
 		if len(advice) > 0 && (i == 0 || len(f.Workloads) == mostAdvised) {
@@ -107,16 +107,8 @@ func (f figures) memoryAnswer() *document.Table {
 		rates, found := f.rateCells(record.ReadAt(level, ""), policies)
 		sizes, latency := f.levelNamed(level), f.LatencyAt(level)
 		if found || latency != nil {
-			t.Add(
-				slices.Concat(
-					[]string{
-						string(level),
-						orNone(sizes.Measured, bytesize.Rough),
-						orNone(sizes.Declared, bytesize.Format),
-					},
-					rates,
-					[]string{withSpread(latency)},
-				)...)
+			size, declared := orNone(sizes.Measured, bytesize.Rough), orNone(sizes.Declared, bytesize.Format)
+			t.Add(slices.Concat([]string{string(level), size, declared}, rates, []string{withSpread(latency)})...)
 		}
 	}
 	return t

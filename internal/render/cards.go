@@ -17,7 +17,8 @@ import (
 func workloadID(index int) string { return "workload" + strconv.Itoa(index+1) }
 
 // overviewTable lists the first of the user's benchmarks, those that are placed before the others.
-func (f figures) overviewTable(most int) *document.Table {
+// rest says where the others are.
+func (f figures) overviewTable(most int, rest string) *document.Table {
 	t := document.NewTable("Your benchmarks", document.Numbers("#"), document.Words("name"), document.Numbers("time"),
 		document.Words("held back by"), document.Numbers("could save"))
 	t.Stacks = true
@@ -41,7 +42,7 @@ func (f figures) overviewTable(most int) *document.Table {
 		}
 	}
 	if more := total - len(t.Rows); more > 0 {
-		t.Note = fmt.Sprintf("The full tables have %d more.", more)
+		t.Note = fmt.Sprintf("There are %d more %s.", more, rest)
 	}
 	if len(f.Workloads) == 0 {
 		t.Note = strings.TrimSpace(t.Note + " `ridgeline survey` says what holds a benchmark back.")
@@ -68,8 +69,8 @@ func (f figures) byteRateOf(b *profile.Benchmark) string {
 func (f figures) workloadBlocks() (blocks []document.Block) {
 	const mostOpen, mostListed, mostCards = 3, 10, 200
 	if len(f.Workloads) != 1 || len(f.Benchmarks) > 1 {
-		overview := f.overviewTable(mostListed)
-		overview.Title, overview.Note = "", strings.Replace(overview.Note, "The full tables have", "Below are", 1)
+		overview := f.overviewTable(mostListed, "below")
+		overview.Title = ""
 		blocks = append(blocks, overview)
 	}
 	dots := f.dots()

@@ -24,10 +24,11 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Lead:     commonFacts(c),
 		Summary:  wording.ComparisonSummary(c),
 		Verdict:  comparisonTone(c),
-		Findings: func() []document.Block { return comparisonFindings(c) },
+		Findings: func() []document.Block { return append(findingTables(c), growthBlocks(c, c.Explained)...) },
 		Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 		Method: []string{
-			"Medians, intervals, changes and p-values are benchstat's. A change is a regression only if it is in the bad direction, " +
+			"Medians, intervals, changes and p-values are benchstat's. " +
+				"A change is a regression only if it is in the bad direction, " +
 				"larger than its threshold, and significant at 5% after Holm's correction for the number of comparisons.",
 			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
 				"and its change must also pass the drift between runs.",

@@ -31,25 +31,24 @@ func comparisonTone(c *compare.Comparison) document.Tone {
 func comparisonAnswer(c *compare.Comparison, d *document.Document, brief bool) []document.Block {
 	const mostSentences, mostExplained = 8, 2
 	summary := &document.List{Title: "Summary", Items: d.Summary, Tone: d.Verdict}
-	findings := comparisonFindings(c)
+	explained := c.Explained
 	if more := len(d.Summary) - mostSentences; brief && more > 0 {
 		summary.Items = slices.Concat(d.Summary[:mostSentences], []string{fmt.Sprintf("--full has %d more.", more)})
 	}
 	if brief {
-		findings = findings[:len(findings)-2*max(0, len(c.Explained)-mostExplained)]
+		explained = explained[:min(len(explained), mostExplained)]
 	}
-	return slices.Concat([]document.Block{summary}, findings, closing(d, brief))
+	return slices.Concat([]document.Block{summary}, findingTables(c), growthBlocks(c, explained), closing(d, brief))
 }
 
-// comparisonFindings ends with two blocks for each benchmark that is explained.
-func comparisonFindings(c *compare.Comparison) []document.Block {
-	if c.Ranking != nil {
-		return append([]document.Block{rankingTable(c.Ranking)}, growthBlocks(c)...)
+func findingTables(c *compare.Comparison) []document.Block {
+	switch {
+	case c.Ranking != nil:
+		return []document.Block{rankingTable(c.Ranking)}
+	case c.IsOfHosts():
+		return []document.Block{hostTable(c), greatestChanges(c)}
 	}
-	if c.IsOfHosts() {
-		return append([]document.Block{hostTable(c), greatestChanges(c)}, growthBlocks(c)...)
-	}
-	return append([]document.Block{greatestChanges(c)}, growthBlocks(c)...)
+	return []document.Block{greatestChanges(c)}
 }
 
 // sizeOf is infinite for a change from 0.

@@ -29,7 +29,8 @@ func (f figures) bandwidthSection() document.Section {
 	}
 	return document.Section{
 		ID: "bandwidth", Heading: "Bandwidth",
-		Reading: "Useful bytes per second, for all workers together; whiskers are 95% intervals. Copy counts its source and its destination, " +
+		Reading: "Useful bytes per second, for all workers together; whiskers are 95% intervals. " +
+			"Copy counts its source and its destination, " +
 			"rmw (read, modify, write) counts both ways, the _nt modes do not read the lines that they write, " +
 			"and zero writes zeros. Each column has its own scale.",
 		Views: []document.View{{Finding: finding,
@@ -50,7 +51,8 @@ func (f figures) latencySection() document.Section {
 	}
 	return document.Section{
 		ID: "latency", Heading: "Latency",
-		Reading: "The time of one load whose address comes from the load before it, so that nothing can be prefetched. Shorter is better. " +
+		Reading: "The time of one load whose address comes from the load before it, " +
+			"so that nothing can be prefetched. Shorter is better. " +
 			"Under the physical policy every core chases its own pointers at once, and the figure is their average.",
 		Views: []document.View{{Finding: finding, Figure: f.bars("Latency by level and policy", "ns per load", rows)}},
 	}

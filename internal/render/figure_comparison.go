@@ -53,8 +53,8 @@ func changeSection(c *compare.Comparison) document.Section {
 	}
 	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: "change, %"}}}}
 	for _, change := range drawn[:min(len(drawn), mostBars)] {
-		panel.Labels, panel.Columns[0].Cells = append(panel.Labels, barLabel(c, change)), append(
-			panel.Columns[0].Cells, changeBar(change))
+		panel.Labels = append(panel.Labels, barLabel(c, change))
+		panel.Columns[0].Cells = append(panel.Columns[0].Cells, changeBar(change))
 	}
 	worse, better := "regression", "improvement"
 	if c.IsOfHosts() {
@@ -114,7 +114,8 @@ func rankingSection(r *compare.Ranking) document.Section {
 	return document.Section{
 		ID:      "ranking",
 		Heading: "Ranking",
-		Reading: "The best host is at the top. An outlier is further from the fleet's median than the spread of the rest explains.",
+		Reading: "The best host is at the top. " +
+			"An outlier is further from the fleet's median than the spread of the rest explains.",
 		Views: []document.View{{Finding: wording.Outliers(r), Figure: &chart.Figure{
 			Title: document.Printable(r.Name), Panels: []chart.Panel{panel},
 			Legend: []chart.Key{{Label: "outlier", Color: chart.Vermilion, Shape: chart.Bar}},

@@ -20,9 +20,11 @@ func (f figures) rooflineSection() document.Section {
 		ID:       "roofline",
 		Heading:  "Roofline",
 		Switches: rooflineSwitches(),
-		Reading: "Find your code's operations per byte on the horizontal axis. It is held under the slope of the level that " +
+		Reading: "Find your code's operations per byte on the horizontal axis. " +
+			"It is held under the slope of the level that " +
 			"feeds it, and under the flat roof; a ring marks each ridge, where the two meet. " +
-			"Dashed lines below are ceilings: what is left without SIMD, without FMA, or with another order of reads from RAM. " +
+			"Dashed lines below are ceilings: what is left without SIMD, without FMA, " +
+			"or with another order of reads from RAM. " +
 			"A line above the roof takes what most code lacks: more cores, a matrix unit, or adds beside its FMAs.",
 	}
 	if f.WasProbed() {
@@ -38,7 +40,8 @@ func (f figures) rooflineSection() document.Section {
 		}
 	}
 	if where := whereDotsAre(section.Views); where != "" {
-		section.Reading += " A dot is a workload, sized by its time, with the colour and the intensity of its tightest link." + where
+		section.Reading += " A dot is a workload, sized by its time, " +
+			"with the colour and the intensity of its tightest link." + where
 	}
 	if section.Views == nil {
 		section.Views = []document.View{f.rooflineView(roofline.Float32, roofline.Single)}

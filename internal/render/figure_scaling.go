@@ -43,7 +43,8 @@ func (f figures) scalingSection() document.Section {
 	}
 	return document.Section{
 		ID: "scaling", Heading: "Scaling",
-		Reading: "Both axes are logarithmic, so a private cache rises in a straight line. A line that flattens is a shared link that is full: " +
+		Reading: "Both axes are logarithmic, so a private cache rises in a straight line. " +
+			"A line that flattens is a shared link that is full: " +
 			"past that point, more threads only split the same bandwidth.",
 		Views: []document.View{{Finding: saturation(f.Scaling(roofline.RAM)), Figure: figure}},
 	}

@@ -43,7 +43,8 @@ func bytesOf(c *profile.Case) float64 { return float64(c.Name.Bytes) }
 func (f figures) sweepSection() document.Section {
 	section := document.Section{
 		ID: "sweep", Heading: "Declared and measured caches",
-		Reading: "One core's latency and read bandwidth as its data grows. Each plateau is a level, and a ring marks where the fit puts its end. " +
+		Reading: "One core's latency and read bandwidth as its data grows. Each plateau is a level, " +
+			"and a ring marks where the fit puts its end. " +
 			"A dashed line is a declared size. In a VM, other tenants often leave much less of L3 than is declared.",
 	}
 	if f.WasProbed() {

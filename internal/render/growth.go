@@ -9,8 +9,8 @@ import (
 )
 
 // growthBlocks says where each surveyed benchmark's time went.
-func growthBlocks(c *compare.Comparison) (blocks []document.Block) {
-	for _, e := range c.Explained {
+func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks []document.Block) {
+	for _, e := range explained {
 		name := e.Title
 		if len(c.Sides) > 2 {
 			name += " on " + c.Sides[e.Side].Label

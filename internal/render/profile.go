@@ -110,7 +110,8 @@ func profileMethod(hasSuite bool) []string {
 		"The single policy is one worker; physical is one on each physical core that the process could use. "+
 			"Each worker has its own memory, and all run from a common start to a common end. "+
 			"Samples are taken in interleaved rounds, so a noisy second costs each case one sample.",
-		"Per-cycle figures use the core clock measured during each sample, and vary far less between runs on a shared machine.")
+		"Per-cycle figures use the core clock measured during each sample, "+
+			"and vary far less between runs on a shared machine.")
 }
 
 // headlines gives one core's figure, and all cores' beside it.
@@ -135,8 +136,8 @@ func (f figures) headlines() (headlines []document.Headline) {
 			return
 		}
 		const wide = 0.1
-		h.Value, h.Spread, h.Uncertain = wording.Measured(&shown.Summary), wording.Spread(
-			&shown.Summary), shown.RelativeSpread() > wide
+		h.Value, h.Spread = wording.Measured(&shown.Summary), wording.Spread(&shown.Summary)
+		h.Uncertain = shown.RelativeSpread() > wide
 		if shown.Interval == nil {
 			h.Spread = "from " + wording.Count(len(shown.Samples), "sample")
 		}

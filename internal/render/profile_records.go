@@ -20,7 +20,8 @@ type figureRecord struct {
 	note                       string
 }
 
-const figureHeader = "section benchmark package level policy dtype variant unit median low high samples kernel workers working_set_bytes note"
+const figureHeader = "section benchmark package level policy dtype variant unit median low high samples kernel " +
+	"workers working_set_bytes note"
 
 func (r figureRecord) fields() []document.Field {
 	var median, low, high, samples, workers, workingSet document.Field

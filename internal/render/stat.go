@@ -43,7 +43,8 @@ func Stat(runs []*topdown.Run) *document.Document {
 		Figures: func() []document.Section {
 			return []document.Section{{
 				ID: "slots", Heading: "Slots and rates", Views: []document.View{{Figure: statFigure(runs)}},
-				Reading: "A slot is the core's chance to start one operation in one cycle. Only those that retire do useful work.",
+				Reading: "A slot is the core's chance to start one operation in one cycle. " +
+					"Only those that retire do useful work.",
 			}}
 		},
 		Records: func(add func(...document.Field)) { statRecords(runs, add) },

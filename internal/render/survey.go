@@ -30,7 +30,7 @@ func Survey(result *analysis.Result) *document.Document {
 				return verdicts(0, first)
 			}
 			const mostRows = 12
-			blocks := append([]document.Block{f.overviewTable(mostRows)}, verdicts(0, first)...)
+			blocks := append([]document.Block{f.overviewTable(mostRows, "among the verdicts")}, verdicts(0, first)...)
 			if brief {
 				blocks = append(blocks, &document.List{Items: []string{"--full gives the verdict on each."}})
 			}

@@ -41,11 +41,11 @@ func Trend(t *trend.Trend) *document.Document {
 		const mostRows = 12
 		steps, drifts := stepTable(t), driftTable(t)
 		if brief {
-			steps.Rows, drifts.Rows = steps.Rows[:min(len(steps.Rows), mostRows)], drifts.Rows[:min(len(drifts.Rows), mostRows)]
+			steps.Rows = steps.Rows[:min(len(steps.Rows), mostRows)]
+			drifts.Rows = drifts.Rows[:min(len(drifts.Rows), mostRows)]
 		}
-		return append(
-			[]document.Block{&document.List{Title: "Summary", Items: d.Summary}, steps, drifts},
-			closing(d, brief)...)
+		summary := &document.List{Title: "Summary", Items: d.Summary}
+		return append([]document.Block{summary, steps, drifts}, closing(d, brief)...)
 	}
 	return d
 }

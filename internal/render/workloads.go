@@ -127,7 +127,8 @@ func (f figures) partTable() *document.Table {
 func (f figures) byteRateTable() *document.Table {
 	t := document.NewTable("Benchmarks with only a byte rate",
 		document.Words("benchmark", "policy"), document.Numbers("GB/s", "B/cycle"), levelColumns(), document.Words(""))
-	t.Note = "Each level shows the share of its read roof, then of its copy roof, for which each byte counts as read and as written. " +
+	t.Note = "Each level shows the share of its read roof, then of its copy roof, " +
+		"for which each byte counts as read and as written. " +
 		"One thread is assumed unless the benchmark or --work says otherwise."
 	for _, r := range f.ByteRates {
 		perCycle := wording.None

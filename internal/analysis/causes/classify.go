@@ -9,24 +9,23 @@ import (
 
 // The functions beneath which all time has one cause. None of them calls back into the user's code.
 var (
-	allocating = regexp.MustCompile(
-		`^(?:runtime\.(?:mallocgc|newobject|newarray|makeslice(?:64)?$|copystack|wb[A-Z]|bulkBarrier|` +
-			`gcWriteBarrier|\(\*m(?:heap|cache|central)\))|gcWriteBarrier|operator (?:new|delete)|__r(?:ust|dl)_(?:de|re)?alloc|` +
-			`(?:__GI_)?(?:__libc_|_int_|je_|tc_|mi_)?(?:malloc|calloc|realloc|c?free|memalign|aligned_alloc|posix_memalign)$|` +
-			`malloc_consolidate|unlink_chunk|sysmalloc)`)
+	allocating = regexp.MustCompile(`^(?:runtime\.(?:mallocgc|newobject|newarray|makeslice(?:64)?$|copystack|wb[A-Z]|` +
+		`bulkBarrier|gcWriteBarrier|\(\*m(?:heap|cache|central)\))|gcWriteBarrier|` +
+		`operator (?:new|delete)|__r(?:ust|dl)_(?:de|re)?alloc|malloc_consolidate|unlink_chunk|sysmalloc|` +
+		`(?:__GI_)?(?:__libc_|_int_|je_|tc_|mi_)?(?:malloc|calloc|realloc|c?free|(?:posix_)?memalign|aligned_alloc)$)`)
 	collecting = regexp.MustCompile(`^runtime\.(?:gc(?:BgMark|Assist|Start|Mark|Drain)|bgs(?:weep|cavenge)|sweepone|` +
 		`markroot|scanobject|_?GC$)`)
-	locking = regexp.MustCompile(
-		`^(?:(?:internal/)?sync\.\(\*(?:Mutex|RWMutex|Cond)\)|sync\.\(\*WaitGroup\)\.(?:Wait|Add|Done)$|` +
-			`runtime\.(?:chan(?:send|recv)|closechan|select|newproc|Gosched|goready)|time\.Sleep|` +
-			`(?:__GI)?_*(?:pthread_(?:mutex|cond|rwlock|spin|barrier|join)|lll_lock|futex_abstimed)|gomp_\w*(?:barrier|mutex)|` +
-			`std::sys::.*(?:mutex|rwlock|futex))`)
+	locking = regexp.MustCompile(`^(?:(?:internal/)?sync\.\(\*(?:Mutex|RWMutex|Cond)\)|` +
+		`sync\.\(\*WaitGroup\)\.(?:Wait|Add|Done)$|time\.Sleep|` +
+		`runtime\.(?:chan(?:send|recv)|closechan|select|newproc|Gosched|goready)|` +
+		`(?:__GI)?_*(?:pthread_(?:mutex|cond|rwlock|spin|barrier|join)|lll_lock|futex_abstimed)|` +
+		`gomp_\w*(?:barrier|mutex)|std::sys::.*(?:mutex|rwlock|futex))`)
 	scheduling = regexp.MustCompile(`^runtime\.(?:mcall|park_m|schedule$|findRunnable|goexit0|gopreempt_m|goschedImpl|` +
 		`sysmon|morestack|newstack|asyncPreempt|mstart)`)
-	inKernel = regexp.MustCompile(
-		`^(?:syscall\.|internal/(?:poll\.|runtime/syscall)|golang\.org/x/sys/(?:unix|windows)\.|` +
-			`os\.\(\*File\)\.(?:Read|Write|WriteString|ReadAt|WriteAt)$|runtime\.(?:e(?:nter|xit)syscall|_VDSO|nanotime|walltime)|` +
-			`time\.(?:[nN]ow|runtimeNow)$|__vdso_|code in \[vdso\])`)
+	inKernel = regexp.MustCompile(`^(?:syscall\.|internal/(?:poll\.|runtime/syscall)|` +
+		`golang\.org/x/sys/(?:unix|windows)\.|os\.\(\*File\)\.(?:Read|Write|WriteString|ReadAt|WriteAt)$|` +
+		`runtime\.(?:e(?:nter|xit)syscall|_VDSO|nanotime|walltime)|time\.(?:[nN]ow|runtimeNow)$|` +
+		`__vdso_|code in \[vdso\])`)
 	// growing copies or clears what it has allocated, which goes when the allocation does.
 	growing = regexp.MustCompile(`^(?:runtime\.(?:growslice|slicebytetostring|stringtoslice|convT|makemap)|` +
 		`internal/runtime/maps\.\(\*(?:table|Map)\)\.(?:rehash|grow))`)

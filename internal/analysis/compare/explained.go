@@ -19,10 +19,9 @@ type Explained struct {
 
 // Regressed returns one change for each of the user's benchmarks that has a regression.
 func (c *Comparison) Regressed() (changes []Change) {
-	for _, change := range c.Changes() {
-		isListed := slices.ContainsFunc(changes, func(other Change) bool { return other.Title() == change.Title() })
-		if change.Verdict == Regression && !change.Suite && !isListed {
-			changes = append(changes, change)
+	for _, units := range c.RegressionsByBenchmark() {
+		if !units[0].Suite {
+			changes = append(changes, units[0])
 		}
 	}
 	return changes
@@ -39,7 +38,7 @@ func surveyIn(result *analysis.Result, pkg, name string) *record.Survey {
 
 // Explain takes surveys of the sides, which may be the sides' own results. It changes no verdict.
 func (c *Comparison) Explain(surveys ...*analysis.Result) {
-	regressions := c.RegressionsByBenchmark()
+	regressions := c.Regressed()
 	for _, change := range c.Changes() {
 		if change.Suite || change.Unit != record.TimeUnit {
 			continue
@@ -49,8 +48,8 @@ func (c *Comparison) Explain(surveys ...*analysis.Result) {
 		if before == nil || after == nil {
 			continue
 		}
-		regressed := slices.ContainsFunc(regressions, func(units []Change) bool {
-			return units[0].Side == change.Side && units[0].Title() == change.Title()
+		regressed := slices.ContainsFunc(regressions, func(other Change) bool {
+			return other.Side == change.Side && other.Title() == change.Title()
 		})
 		if g := growth.Between(before, after); g != nil && (regressed || len(g.Functions) > 0) {
 			c.Explained = append(c.Explained, Explained{change.Title(), change.Side, regressed, g})

@@ -47,11 +47,13 @@ func (s *Spec) checkSense() error {
 	case op.DType != "" && c.DType != "" && op.DType != c.DType:
 		return fmt.Errorf("mixed dtypes: op.dtype is %s, but the peak (compute.dtype) is for %s", op.DType, c.DType)
 	case c.Scope != s.Link.Scope && c.Scope != "" && s.Link.Scope != "":
-		return fmt.Errorf("mixed scopes: compute.scope is %q, but link.scope is %q; give both for the same part of the device", c.Scope, s.Link.Scope)
+		return fmt.Errorf("mixed scopes: compute.scope is %q, but link.scope is %q; "+
+			"give both for the same part of the device", c.Scope, s.Link.Scope)
 	case c.Peak != nil && derived:
 		return errors.New("the peak is both given (compute.ops_per_s) and derived (compute.array and the like): keep one")
 	case c.Peak == nil && (c.OpsPerCell == nil || c.Hertz == nil || len(c.Array) > 4):
-		return errors.New("the peak is missing: give --peak, --profile, or compute.array (up to 4 sides) with ops_per_cell and clock_hz")
+		return errors.New("the peak is missing: give --peak, --profile, " +
+			"or compute.array (up to 4 sides) with ops_per_cell and clock_hz")
 	case s.Link.Bandwidth == nil:
 		return errors.New("the bandwidth is missing: give --bandwidth, --profile or link.bytes_per_s")
 	case op.Shape == nil && (op.Ops == nil || op.Bytes == nil || op.Tile != nil):

@@ -39,7 +39,8 @@ type Run struct {
 func (r *Run) hasFacts() bool { return len(r.Diagnostics.Runs) > 0 }
 
 // ErrNoResults refuses an input that has none.
-var ErrNoResults = errors.New("no benchmark results: want the output of `go test -bench` or `ridgeline run`, or a saved profile")
+var ErrNoResults = errors.New("no benchmark results: want the output of `go test -bench` or `ridgeline run`, " +
+	"or a saved profile")
 
 // FromText takes a file over, and refuses one without results. source may be "".
 func FromText(source string, file *benchtext.File) (*Input, error) {

@@ -57,7 +57,8 @@ func judgeCorpus(ctx context.Context, set, cases string) error {
 			name[2], name[1], wording.Causes(w.Causes), stated, measured, faults)
 	}
 	fmt.Printf(
-		"\nOf %d, the leading cause is right in %d. The gain is within a factor of 1.5 in %d, and over 3 times too high in %d.\n\n",
+		"\nOf %d, the leading cause is right in %d. The gain is within a factor of 1.5 in %d, "+
+			"and over 3 times too high in %d.\n\n",
 		len(workloads), right, near, farTooHigh)
 	return nil
 }

@@ -64,7 +64,8 @@ func regressions() []regression {
 			") strongconnect(",
 			"t.onStack.Has(wID)",
 			"t.holds(wID)",
-			"func (t *tarjan) holds(id int64) bool {\nfor _, n := range t.stack {\nif n.ID() == id { return true }\n}\nreturn false\n}",
+			"func (t *tarjan) holds(id int64) bool {\nfor _, n := range t.stack {\nif n.ID() == id { return true }\n" +
+				"}\nreturn false\n}",
 			`strongconnect|holds`,
 		},
 		{

@@ -148,8 +148,8 @@ func clampByMin(to, values []uint8) {
 }
 
 func clamp(b *testing.B, removed bool) {
-	values, to, limit := randomOf[uint8](unlearnable, 256), make([]uint8, unlearnable), choose(removed, clampByIf,
-		clampByMin)
+	values, to := randomOf[uint8](unlearnable, 256), make([]uint8, unlearnable)
+	limit := choose(removed, clampByIf, clampByMin)
 	for b.Loop() {
 		limit(to, values)
 	}
@@ -261,8 +261,8 @@ func cellsOfFixedWidth(to, places []uint64, _ uint64) {
 }
 
 func digits(b *testing.B, removed bool) {
-	places, to, cells := randomOf[uint64](small/2, 1e9), make([]uint64, small/2), choose(removed, cellsOfAnyWidth,
-		cellsOfFixedWidth)
+	places, to := randomOf[uint64](small/2, 1e9), make([]uint64, small/2)
+	cells := choose(removed, cellsOfAnyWidth, cellsOfFixedWidth)
 	for b.Loop() {
 		cells(to, places, 1000)
 	}

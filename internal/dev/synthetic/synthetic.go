@@ -134,8 +134,8 @@ func coreModel(n record.Name) float64 {
 
 // deepModel makes CPUs 0 and 1 hidden siblings, and each 32 CPUs a node.
 func deepModel(n record.Name, workers float64) float64 {
-	amount := float64(n.Bytes) + float64(n.DelayNanos) + float64(
-		n.Chains+n.WritePercent+n.OpsPerKiB) // a name has only one of them
+	// A name has only one of these.
+	amount := float64(n.Bytes) + float64(n.DelayNanos) + float64(n.Chains+n.WritePercent+n.OpsPerKiB)
 	far := float64(min(1, max(n.From, n.To)-min(n.From, n.To)))
 	switch n.Family {
 	case record.Loaded:

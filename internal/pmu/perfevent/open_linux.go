@@ -135,7 +135,8 @@ func (s *Session) openAttr(attr *unix.PerfEventAttr, pid, cpu, leader int) (int,
 	fd, err := s.system.Open(attr, pid, cpu, leader, unix.PERF_FLAG_FD_CLOEXEC)
 	if err == nil && !s.userOnly {
 		s.userOnly = true
-		s.notef("Only user space is counted, and so no switches or migrations, because kernel.perf_event_paranoid is %s; 1 would allow the rest.", s.paranoia())
+		s.notef("Only user space is counted, and so no switches or migrations, "+
+			"because kernel.perf_event_paranoid is %s; 1 would allow the rest.", s.paranoia())
 	}
 	return fd, err
 }
@@ -147,14 +148,16 @@ func (s *Session) explain(err error, wholeMachine bool) string {
 	filtered := strings.Contains(text(s.root, "proc/self/status"), "Seccomp:\t2")
 	switch {
 	case (errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOSYS)) && filtered:
-		s.notef("A seccomp filter blocks perf_event_open, as in most containers: run the container with --cap-add PERFMON, or with a profile that allows the call.")
+		s.notef("A seccomp filter blocks perf_event_open, as in most containers: " +
+			"run the container with --cap-add PERFMON, or with a profile that allows the call.")
 	case errors.Is(err, unix.ENOSYS):
 		s.notef("This kernel or sandbox has no perf_event_open.")
 	case errors.Is(err, fs.ErrPermission) && wholeMachine:
 		s.notef("Counters outside the cores need kernel.perf_event_paranoid at 0 or less (it is %s), or CAP_PERFMON.",
 			s.paranoia())
 	case errors.Is(err, fs.ErrPermission):
-		s.notef("kernel.perf_event_paranoid is %s, which forbids counting: `sysctl kernel.perf_event_paranoid=2` allows it for one's own processes.", s.paranoia())
+		s.notef("kernel.perf_event_paranoid is %s, which forbids counting: "+
+			"`sysctl kernel.perf_event_paranoid=2` allows it for one's own processes.", s.paranoia())
 	case errors.Is(err, unix.EMFILE):
 		s.notef("There are too many counters for the limit on open files: raise `ulimit -n`, or ask for fewer groups.")
 		return "not opened"

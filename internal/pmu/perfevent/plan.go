@@ -70,7 +70,8 @@ func newPlan(root fs.FS, groups []Group, perCore bool) *plan {
 	}
 	cores := findPMUs(root, "cpu", "cpu_core", "cpu_atom", "cpu_lowpower", "armv[89]_*")
 	if len(cores) == 0 {
-		p.notef("There are no hardware counters: the kernel lists no PMU, as in most VMs. Bare metal, or a VM with its virtual PMU turned on, has them.")
+		p.notef("There are no hardware counters: the kernel lists no PMU, as in most VMs. Bare metal, " +
+			"or a VM with its virtual PMU turned on, has them.")
 	}
 	for i, source := range cores {
 		p.planCore(source, slices.Compact(hardware), len(cores) > 1, perCore, i == 0)

@@ -109,7 +109,8 @@ func identify(p pmu) (core, error) {
 		Branch: {{alias("branches", "branch-instructions|br_retired").taking(1),
 			alias("branch-misses", "branch-misses|br_mis_pred_retired").taking(1)}},
 	}}
-	return generic, fmt.Errorf("there is no event table for this CPU (%s), so only cycles, instructions and branches can be counted",
+	return generic, fmt.Errorf("there is no event table for this CPU (%s), so only cycles, "+
+		"instructions and branches can be counted",
 		strings.Join(strings.Fields(fmt.Sprint(info["vendor_id"], " ", info["cpu family"],
 			" ", info["model"], " ", info["CPU implementer"], " ", info["CPU part"])), " "))
 }

@@ -86,7 +86,8 @@ func (v view) amdSlots(p Pipeline) Slots {
 	perCycle := s.Total / v.of(Cycles, "ls_not_halted_cyc")
 	width := cmp.Or(p.Width, min(max(2*math.Round(perCycle/2), 6), 8)) // Zen 4's or Zen 5's
 	if math.Abs(perCycle/width-1) > 0.1 {
-		v.doubt("The top-down events do not add up to the core's slots, so no shares are given. A hypervisor may hide some of them.")
+		v.doubt("The top-down events do not add up to the core's slots, so no shares are given. " +
+			"A hypervisor may hide some of them.")
 		return Slots{}
 	}
 	s.Latency = width * v.of(unused+"no_ops_from_frontend.whole_cycles")

@@ -55,16 +55,20 @@ func RunFiles(text []byte, doc *document.Document) []File {
 	return []File{Text("bench.txt", text), {"profile.json", doc.WriteJSON}, {"report.html", doc.WriteHTML}}
 }
 
-// CommitFiles returns what the measuring of two commits leaves.
-func CommitFiles(all, rechecks [2][]byte) []File {
-	return []File{
-		Text("base.txt", all[0]), Text("head.txt", all[1]),
-		Text("base-recheck.txt", rechecks[0]), Text("head-recheck.txt", rechecks[1]),
+// CommitFiles returns what the measuring of two commits leaves. Each pair has the base first.
+func CommitFiles(all, rechecks, surveys [2][]byte, pprofs [2]func(io.Writer) error) (files []File) {
+	for which, side := range []string{"base", "head"} {
+		survey, pprof := Text(side+"-survey.txt", surveys[which]), File{Name: side + ".pprof", Write: pprofs[which]}
+		if surveys[which] == nil { // an earlier run's must not pass for this one's
+			survey.Write, pprof.Write = nil, nil
+		}
+		files = append(files, Text(side+".txt", all[which]), Text(side+"-recheck.txt", rechecks[which]), survey, pprof)
 	}
+	return files
 }
 
 // Save writes the files into dir, after moving any of the same names to a
-// folder under dir/earlier. It returns what to tell the user.
+// folder under dir/earlier. A file that has no Write is only moved. It returns what to tell the user.
 func Save(dir string, files []File) (message string, err error) {
 	defer lock(dir)()
 	earlier, err := moveAside(dir, files)
@@ -75,8 +79,10 @@ func Save(dir string, files []File) (message string, err error) {
 	}
 	var names []string
 	for _, file := range files {
-		names = append(names, file.Name)
-		err = errors.Join(err, atomicfile.Write(filepath.Join(dir, file.Name), file.Write))
+		if file.Write != nil {
+			names = append(names, file.Name)
+			err = errors.Join(err, atomicfile.Write(filepath.Join(dir, file.Name), file.Write))
+		}
 	}
 	last := len(names) - 1
 	message = fmt.Sprintf("Wrote %s and %s in %s", strings.Join(names[:last], ", "), names[last], dir)

@@ -28,7 +28,8 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 		return "It is close to the roof, so only fewer operations or a narrower dtype will help much."
 	case placement.MoveFewerBytes:
 		if w.Level == roofline.L1 {
-			return "To raise the roof, load less: keep values that are used again in local variables, and work on several rows at once."
+			return "To raise the roof, load less: keep values that are used again in local variables, " +
+				"and work on several rows at once."
 		}
 		return fmt.Sprintf("To raise the roof, move fewer bytes from %s: "+
 			"work on blocks that fit a nearer cache, fuse passes over the data, or use a narrower dtype.", w.Level)
@@ -106,7 +107,8 @@ func remedy(w *placement.Workload) string {
 	case placement.UseWidestVectors:
 		return "Use the widest vectors, with at least eight independent accumulators."
 	case placement.KeepLoadsInFlight:
-		return "Keep more loads in flight: unroll the loop with several accumulators, read several arrays side by side, or use vector loads."
+		return "Keep more loads in flight: unroll the loop with several accumulators, " +
+			"read several arrays side by side, or use vector loads."
 	case placement.StopStriding:
 		return fmt.Sprintf("It fetches %.1f bytes from %s for each that it uses, so it reads with a stride. %s",
 			w.FetchedPerUsed(), w.Level, inOrder)

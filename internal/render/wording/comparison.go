@@ -106,7 +106,8 @@ func ComparisonWarning(warning compare.Warning) string {
 const TildeMeaning = "~ marks a change that is under its threshold, or could be noise."
 
 // NotJudgedMeaning explains the rows without a verdict.
-const NotJudgedMeaning = "A row is not judged if another unit stands for it, if it only describes the work, or if it is a control."
+const NotJudgedMeaning = "A row is not judged if another unit stands for it, if it only describes the work, " +
+	"or if it is a control."
 
 // Regressions words each benchmark that has one.
 func Regressions(c *compare.Comparison) []string {

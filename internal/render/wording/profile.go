@@ -15,7 +15,8 @@ import (
 // Warnings words all of a result's.
 func Warnings(r *analysis.Result) []string {
 	unplaced := Each(r.Unplaced, func(name string) string {
-		return name + " is not placed: its time or its operations are unknown. A --work rule needs ops=, or ops-per-byte= with bytes."
+		return name + " is not placed: its time or its operations are unknown. A --work rule needs ops=, " +
+			"or ops-per-byte= with bytes."
 	})
 	return append(unplaced, Each(r.Warnings, Warning)...)
 }

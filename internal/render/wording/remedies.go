@@ -33,7 +33,8 @@ func remedyFor(w *placement.Workload, f record.Finding) string {
 	case f.Cause == record.MemoryLatency:
 		return "Visit the data in the order of its addresses, or make it small enough for a nearer cache."
 	case f.Assembly && f.Share >= atLimitShare:
-		return "It is assembly, and at the limit that those instructions have on this core. Only another algorithm would be much faster."
+		return "It is assembly, and at the limit that those instructions have on this core. " +
+			"Only another algorithm would be much faster."
 	case f.Assembly:
 		return "That is in assembly already."
 	case f.Cause == record.Branches:
@@ -102,7 +103,8 @@ func lessContention(w *placement.Workload, f record.Finding) string {
 	case w.Threads == 1 && f.BlockedShare < 0.1:
 		return "No other thread wants the lock, but taking it has a cost: take it once for a batch of work."
 	}
-	return "Give each thread its own data, on cache lines of its own, and merge at the end; or take the lock once for a batch."
+	return "Give each thread its own data, on cache lines of its own, and merge at the end; " +
+		"or take the lock once for a batch."
 }
 
 func fewerBytes(f record.Finding) string {
@@ -141,7 +143,8 @@ func fewerMispredicts(f record.Finding) string {
 func shorterChains(f record.Finding) string {
 	switch f.Kind {
 	case record.Loads:
-		return "Keep running values in local variables and not behind a pointer, index a slice in the place of following links, " +
+		return "Keep running values in local variables and not behind a pointer, " +
+			"index a slice in the place of following links, " +
 			"or work on several items at once."
 	case record.Divides, record.FloatDivides, record.SquareRoots:
 		return "Take it out of the chain, or work on several independent values in each trip."
@@ -151,7 +154,8 @@ func shorterChains(f record.Finding) string {
 
 func useSIMD(f record.Finding) string {
 	if isGo(f) {
-		return "Go does not vectorize loops: call a library with assembly, such as gonum's, or use simd/archsimd with GOEXPERIMENT=simd."
+		return "Go does not vectorize loops: call a library with assembly, such as gonum's, " +
+			"or use simd/archsimd with GOEXPERIMENT=simd."
 	}
 	return "Vector instructions would do several at once."
 }
@@ -159,7 +163,8 @@ func useSIMD(f record.Finding) string {
 func otherUnits(w *placement.Workload, f record.Finding) string {
 	switch f.Kind {
 	case record.Divides:
-		return "Divide by a constant, which the compiler turns into a multiply; mask with a power of two; or compare and subtract."
+		return "Divide by a constant, which the compiler turns into a multiply; mask with a power of two; " +
+			"or compare and subtract."
 	case record.FloatDivides:
 		return "Multiply by a reciprocal that is worked out once, or put several terms over one denominator."
 	case record.SquareRoots:

@@ -25,7 +25,8 @@ func FindTimer(table *symbols.Table, binary, baseline string) (t Timer, err erro
 	t.baseline, _ = table.Entry(binary, baseline)
 	const method = "testing.(*B)."
 	for name, entry := range map[string]*symbols.Site{
-		method + "ResetTimer": &t.reset, method + "StartTimer": &t.start, method + "StopTimer": &t.stop, dumpTrigger: &t.trigger,
+		method + "ResetTimer": &t.reset, method + "StartTimer": &t.start, method + "StopTimer": &t.stop,
+		dumpTrigger: &t.trigger,
 	} {
 		var found bool
 		if *entry, found = table.Entry(binary, name); !found {

@@ -88,7 +88,8 @@ func (r repository) checkOutSubmodules(ctx context.Context, commit, tree string)
 		pinned, path, _ := strings.Cut(link, "\t")
 		inner := repository{scratch: r.scratch, top: filepath.Join(r.top, path)}
 		if isSubmodule && !exists(inner.top) {
-			return fmt.Errorf("the submodule %s has been moved or removed since, so its files at that commit are not at hand", path)
+			return fmt.Errorf("the submodule %s has been moved or removed since, "+
+				"so its files at that commit are not at hand", path)
 		}
 		if !isSubmodule || !exists(filepath.Join(inner.top, ".git")) {
 			continue

@@ -100,13 +100,8 @@ func (t Tool) tagFlags() []string {
 
 // Recompile compiles the package's tests, with a flag of the compiler for some packages, and has read take what that
 // prints.
-func (b Builder) Recompile(
-	ctx context.Context,
-	p Package,
-	flag string,
-	packages []string,
-	read func(dir string, output io.Reader) error,
-) error {
+func (b Builder) Recompile(ctx context.Context, p Package, flag string, packages []string,
+	read func(dir string, output io.Reader) error) error {
 	dir, err := filepath.Abs(p.from)
 	if err != nil {
 		return err

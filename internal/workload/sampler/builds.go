@@ -99,11 +99,7 @@ func (s *Subject) Build(ctx context.Context, name, linkerFlags string) (binary g
 }
 
 // Recompile is as in [gotest.Builder].
-func (s *Subject) Recompile(
-	ctx context.Context,
-	flag string,
-	packages []string,
-	read func(dir string, output io.Reader) error,
-) error {
+func (s *Subject) Recompile(ctx context.Context, flag string, packages []string,
+	read func(dir string, output io.Reader) error) error {
 	return s.builder.Recompile(ctx, s.Package, flag, packages, read)
 }

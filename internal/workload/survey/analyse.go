@@ -42,7 +42,8 @@ func (s *Surveyor) explain(ctx context.Context, e *evidence, profile causes.Prof
 		if in.Core, err = s.core(ctx, e.code); err != nil {
 			e.notef("The host's costs could not be measured, so the code's own time is not explained: %v.", err)
 		} else if s.host.isDistorted() {
-			e.notef("A neighbour was on the core whenever the host's costs were measured, so stalls may pass for instructions.")
+			e.notef("A neighbour was on the core whenever the host's costs were measured, " +
+				"so stalls may pass for instructions.")
 		}
 	}
 	if !in.Quiet { // the best moments come nearest to the core that the model has
@@ -83,7 +84,8 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 		case leaf.Instruction != pipeline.Nowhere, s.Cause != "", s.Stack.HasMeasuredCause():
 		case standIn != nil:
 			s.Stack[0] = standIn.At
-		case e.ranAnywhere[symbols.Site{Object: leaf.Object, Address: leaf.Address}] == nil || leaf.Function() == "runtime.cgocall":
+		case e.ranAnywhere[symbols.Site{Object: leaf.Object, Address: leaf.Address}] == nil,
+			leaf.Function() == "runtime.cgocall":
 			strays[leaf.Function()] += s.Count
 			stray += s.Count
 		}
@@ -92,10 +94,9 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 		most := slices.MaxFunc(slices.Sorted(maps.Keys(strays)),
 			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
 		e.OtherPath = true
-		e.notef(
-			"The counted run took another code path than the timed one: %.0f%% of the time was in code that did not run under valgrind, "+
-				"mostly in %s. valgrind hides AVX-512, SHA-NI and other recent extensions, so the counts are those of the fallback.",
-			100*stray/all, causes.ShortName(most))
+		e.notef("The counted run took another code path than the timed one: %.0f%% of the time was in code "+
+			"that did not run under valgrind, mostly in %s. valgrind hides AVX-512, SHA-NI and other recent "+
+			"extensions, so the counts are those of the fallback.", 100*stray/all, causes.ShortName(most))
 	}
 }
 

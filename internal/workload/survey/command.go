@@ -128,12 +128,8 @@ func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
 }
 
 // run returns context.DeadlineExceeded for a run that was cut. A failing exit is no error.
-func (c *commandRuns) run(
-	ctx context.Context,
-	limit time.Duration,
-	command process.Command,
-	output io.Writer,
-) (process.Exit, error) {
+func (c *commandRuns) run(ctx context.Context, limit time.Duration, command process.Command,
+	output io.Writer) (process.Exit, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	stdin, done, err := c.stdin.Open()
@@ -178,9 +174,8 @@ func (c *commandRuns) runNatively(ctx context.Context) error {
 			return err
 		}
 		if len(c.exits) > 0 && exit.String() != c.exits[0].String() {
-			return fmt.Errorf(
-				"its first run ended with %v and a later one with %v, so its runs are not alike; --count 1 runs it once natively:\n%s",
-				c.exits[0], exit, process.Excerpt(c.printed))
+			return fmt.Errorf("its first run ended with %v and a later one with %v, so its runs are not alike; "+
+				"--count 1 runs it once natively:\n%s", c.exits[0], exit, process.Excerpt(c.printed))
 		}
 		if c.exits = append(c.exits, exit); stacks != nil {
 			c.stacks = append(c.stacks, stacks)

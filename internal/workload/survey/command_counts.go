@@ -51,11 +51,8 @@ func (c *commandRuns) forecast(limit time.Duration) string {
 	return text
 }
 
-func (c *commandRuns) trace(
-	ctx context.Context,
-	limit time.Duration,
-	run callgrind.Run,
-) (trace callgrind.Trace, cut bool, err error) {
+func (c *commandRuns) trace(ctx context.Context, limit time.Duration,
+	run callgrind.Run) (trace callgrind.Trace, cut bool, err error) {
 	dir, err := os.MkdirTemp(c.surveyor.scratch.Dir, "")
 	if err != nil {
 		return nil, false, err

@@ -57,9 +57,8 @@ func ownerOf(table *symbols.Table, program string) func(string, causes.Frame) bo
 }
 
 func (p *program) pseudo(function string, callers causes.Stack) causes.Stack {
-	return append(
-		causes.Stack{p.locateLines(symbols.Site{Object: function}, []causes.Frame{{Function: function}})},
-		callers...)
+	leaf := p.locateLines(symbols.Site{Object: function}, []causes.Frame{{Function: function}})
+	return append(causes.Stack{leaf}, callers...)
 }
 
 // profile adds up the native runs. It also notes the code that could not be seen into.
@@ -123,11 +122,8 @@ func (c *commandRuns) threads(samples []causes.Sample) int {
 
 // kernelSamples stands for the time that sampling in user mode cannot see. How much there is was measured.
 // Where it goes is a guess: that a page fault and a system call cost the same.
-func (g *callGraph) kernelSamples(
-	in *causes.Profile,
-	faulting []causes.Sample,
-	faults, runs float64,
-) (samples []causes.Sample) {
+func (g *callGraph) kernelSamples(in *causes.Profile, faulting []causes.Sample,
+	faults, runs float64) (samples []causes.Sample) {
 	faultsInARun := faults / runs
 	add := func(function string, callers causes.Stack, times float64) {
 		samples = append(samples, causes.Sample{Stack: g.pseudo(function, callers), Count: times})
@@ -176,9 +172,8 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 				"%.0f%% of its time in user mode is in code that was made at run time, as by a JIT, and has no names.",
 				100*share)
 		default:
-			e.notef(
-				"%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, and so is not told apart by function.",
-				100*share, object)
+			e.notef("%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, "+
+				"and so is not told apart by function.", 100*share, object)
 		}
 	}
 	isOwn := func(s causes.Stack) bool { return s.Blame().Own }

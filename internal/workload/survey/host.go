@@ -49,9 +49,7 @@ func reachesRAM(code []*instruction) bool {
 
 // measureRoof does nothing for a workload of which no part is held to one.
 func (s *Surveyor) measureRoof(ctx context.Context, r *Report) {
-	const weighty = 0.2
-	streams := slices.ContainsFunc(r.Causes, func(f record.Finding) bool { return f.Cause == record.Bandwidth && f.Share > weighty })
-	if s.host.profile == nil || !streams && !r.Numeric && !slices.ContainsFunc(r.Parts, func(p record.Part) bool { return p.Numeric }) {
+	if s.host.profile == nil || !r.needsRoof() {
 		return
 	}
 	if r.threads > 1 {
@@ -61,6 +59,13 @@ func (s *Surveyor) measureRoof(ctx context.Context, r *Report) {
 		s.need(ctx, record.MainMemory)
 	}
 	s.need(ctx, record.OneCoresRoof)
+}
+
+func (r *Report) needsRoof() bool {
+	const weighty = 0.2
+	streams := func(f record.Finding) bool { return f.Cause == record.Bandwidth && f.Share > weighty }
+	isNumeric := func(p record.Part) bool { return p.Numeric }
+	return r.Numeric || slices.ContainsFunc(r.Parts, isNumeric) || slices.ContainsFunc(r.Causes, streams)
 }
 
 // need measures a part once.

@@ -79,11 +79,9 @@ func readPlainProfile(path string, run *gotest.Result) (*hook.Profile, error) {
 		for _, location := range s.Location {
 			for i, line := range location.Line {
 				sample.Frames = append(sample.Frames, hook.Frame{
-					Address:  location.Address,
-					Inlined:  i < len(location.Line)-1,
+					Address: location.Address, Inlined: i < len(location.Line)-1,
 					Function: symbols.WithoutTypeArguments(line.Function.Name),
-					File:     line.Function.Filename,
-					Line:     int(line.Line),
+					File:     line.Function.Filename, Line: int(line.Line),
 				})
 			}
 		}
@@ -112,9 +110,7 @@ func (t *Target) inputOf(p *hook.Profile, program *program) causes.Profile {
 		return stack
 	}
 	in := causes.Profile{
-		Wall:       float64(p.Wall),
-		CPU:        float64(p.User + p.Kernel),
-		Kernel:     float64(p.Kernel),
+		Wall: float64(p.Wall), CPU: float64(p.User + p.Kernel), Kernel: float64(p.Kernel),
 		PageFaults: float64(p.PageFaults),
 	}
 	for _, s := range p.Samples {

@@ -63,7 +63,7 @@ func (x x86) coreInstruction(in spec.Instr, label string) {
 		x.op("XORQ", a, acc)
 		x.label(label)
 	case in.Op == spec.Sum:
-		x.op("LEAQ", "("+a+")("+b+"*1)", acc)
+		x.op("LEAQ", "("+b+")("+a+"*1)", acc) // a is R13, which as a base needs a displacement, and that is slow
 	case in.Op == spec.Product:
 		x.op("IMUL3Q", imm(int(spec.CoreIntegerB)), a, acc)
 	case in.Op == spec.Mul && integer:
