@@ -137,6 +137,24 @@ func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
 	}
 }
 
+func TestTheWakeOfACauseGoesWithIt(t *testing.T) {
+	// The loop's own time is four times the model's, and it is too brief to be told from its calls.
+	withCalls := func(calls float64) record.Finding {
+		const own = 16
+		in := loop(16*(own+calls)/own, pt.Compute(record.FloatAdds, pipeline.FirstVector, pipeline.FirstVector))
+		in.Samples[0].Count = own
+		in.Samples = append(in.Samples, causes.Sample{Stack: stack("syscall.Read", "m.f"), Count: calls})
+		return find(in, record.System)
+	}
+	// Of the 80% that is left, 60 points are unexplained, and a fifth of those go.
+	if f := withCalls(4); !near(f.Share, 0.2) || !near(f.Gain, 1/0.68) {
+		t.Errorf("with few calls, got %+v", f)
+	}
+	if f := withCalls(144); !near(f.Share, 0.9) || !near(f.Gain, 20) {
+		t.Errorf("with many, the gain of 10 should only double; got %+v", f)
+	}
+}
+
 func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 	others := []causes.Stack{
 		stack("runtime.mallocgc", "m.g"), stack("runtime.gcBgMarkWorker"), stack("syscall.Read", "m.g"),
@@ -146,10 +164,8 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := loop(rapid.Float64Range(0.1, 500).Draw(t, "cycles"), pt.Coin())
 		in.Threads, in.CPU = rapid.IntRange(1, 4).Draw(t, "threads"), rapid.Float64Range(1e6, 4*second).Draw(t, "cpu")
-		in.Kernel, in.PageFaults = in.CPU*rapid.Float64Range(0, 1).
-			Draw(t, "kernel"),
-			rapid.Float64Range(0, 1e6).
-				Draw(t, "faults")
+		in.Kernel = in.CPU * rapid.Float64Range(0, 1).Draw(t, "kernel")
+		in.PageFaults = rapid.Float64Range(0, 1e6).Draw(t, "faults")
 		for _, s := range rapid.SliceOfN(rapid.SampledFrom(others), 0, 6).Draw(t, "stacks") {
 			in.Samples = append(in.Samples,
 				causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))})

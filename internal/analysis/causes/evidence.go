@@ -74,18 +74,6 @@ func linesOfMost(charges []Charge) (lines []*line, areOthers bool) {
 	return byLine(own), false
 }
 
-func (e *Explanation) gain(cause record.Cause, charges []Charge) float64 {
-	_, savable := total(charges)
-	nanos := savable * e.account.total
-	if cause == record.Allocation {
-		nanos = 0
-		for _, s := range e.account.charged {
-			nanos += s.savable(cause)
-		}
-	}
-	return e.account.gainWithout(nanos)
-}
-
 func (e *Explanation) measuredEvidence(cause record.Cause) record.Evidence {
 	shareThat := func(holds func(spent) bool) float64 {
 		all := e.account.charged

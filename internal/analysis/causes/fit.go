@@ -19,8 +19,10 @@ type fit struct {
 	cycles []pipeline.Cycles
 }
 
+// briefVisits is the group of all that the core passes through too quickly for a profile to tell apart.
+const briefVisits = 0
+
 // group is code whose time is known well enough to have a setting of its own.
-// The first holds all that the core passes through too quickly for a profile to tell apart.
 type group struct {
 	measured float64
 	// slack is how far the model may fall short before that is put down to stalls.
@@ -105,11 +107,11 @@ func (f *fit) formGroups(sampled []float64) {
 			entries[f.code[i].Region()] += in.Executed
 		}
 	}
-	f.groups = []group{{}}
+	f.groups = []group{briefVisits: {}}
 	alone := map[Region]int{}
 	for i := range f.own {
 		region := f.code[i].Region()
-		if took := f.measured[region]; alone[region] == 0 && took >= leastSamples*f.perSample &&
+		if took := f.measured[region]; alone[region] == briefVisits && took >= leastSamples*f.perSample &&
 			took >= leastVisit*entries[region] {
 			alone[region], f.groups = len(f.groups), append(f.groups, group{})
 		}
