@@ -18,6 +18,9 @@ type spent struct {
 	blocked, fault bool
 }
 
+// isCollectors tells the collector's work on a goroutine of its own.
+func (s spent) isCollectors() bool { return s.cause == record.Allocation && s.stack.IsBackground() }
+
 // account is all the time of a profile: that of its threads, running or blocked.
 type account struct {
 	// sampled is as the profile found it, and charged has the background and the waits with the lines that caused them.
@@ -41,9 +44,10 @@ func newAccount(in *Input, classes classifier) *account {
 		}
 		a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample, fault: s.Fault})
 	}
+	a.chargePreemptions()
 	a.dropIdleScheduling(in)
 	a.charged = slices.Clone(a.sampled)
-	a.waitedFor = sum(a.sampled, func(s spent) bool { return s.cause != record.Allocation || !s.stack.IsBackground() })
+	a.waitedFor = sum(a.sampled, func(s spent) bool { return !s.isCollectors() })
 	a.addPageFaults(in)
 	a.chargeBackground(record.Allocation)
 	a.chargeBackground(record.Contention)
@@ -68,6 +72,18 @@ func (in *Input) isAtAtomic(at *Location) bool {
 	}
 	return slices.ContainsFunc(in.Code[max(0, at.Instruction-1):at.Instruction+1],
 		func(counted Instruction) bool { return counted.Unit == record.Atomics })
+}
+
+// chargePreemptions puts them down to the collector if it ran, since it stops each goroutine several times in a cycle.
+func (a *account) chargePreemptions() {
+	if !slices.ContainsFunc(a.sampled, spent.isCollectors) {
+		return
+	}
+	for i, s := range a.sampled {
+		if s.cause == record.Contention && s.stack.isPreempted() {
+			a.sampled[i].cause = record.Allocation
+		}
+	}
 }
 
 // dropIdleScheduling leaves out the threads that the runtime wakes and parks
@@ -146,7 +162,7 @@ func (a *account) gainWithout(nanos float64) float64 {
 // savable returns the time that would go with a measured cause.
 func (s spent) savable(cause record.Cause) float64 {
 	switch {
-	case cause == record.Allocation && s.cause == cause && s.stack.IsBackground():
+	case cause == record.Allocation && s.isCollectors():
 		return 0
 	case cause == record.Allocation && s.cause == cause:
 		return s.nanos - s.background

@@ -84,11 +84,46 @@ func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
 	}
 }
 
+func TestTheCollectorsStopsAreNoContention(t *testing.T) {
+	in := profiled(second,
+		causes.Sample{Stack: stack("m.work"), Count: 80},
+		causes.Sample{Stack: stack("runtime.futex", "runtime.newstack", "runtime.morestack", "m.work"), Count: 10},
+		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 10},
+		causes.Sample{Stack: stack("runtime.futex", "runtime.findRunnable"), Count: 15},
+	)
+	if f := find(in, record.Allocation); f.Share != 0.2 || find(in, record.Contention).Share != 0 {
+		t.Errorf("got %+v", causes.Explain(in).Findings())
+	}
+}
+
+func TestAFunctionIsNamedAsItsCallersDo(t *testing.T) {
+	for function, want := range map[string][2]string{
+		"strings.(*Builder).Grow":            {"strings", "strings.(*Builder).Grow"},
+		"github.com/cespare/xxhash/v2.Sum64": {"github.com/cespare/xxhash/v2", "xxhash.Sum64"},
+		"math/rand/v2_test.BenchmarkInt":     {"math/rand/v2_test", "rand_test.BenchmarkInt"},
+		"k8s.io/api/core/v1.Resource":        {"k8s.io/api/core/v1", "v1.Resource"},
+		"gopkg.in/yaml%2ev3.Marshal":         {"gopkg.in/yaml.v3", "yaml.v3.Marshal"},
+		"a.io/b.Map[a.io/c.T]":               {"a.io/b", "b.Map[a.io/c.T]"},
+		"ns::operator/(a.b)":                 {"", "ns::operator/(a.b)"},
+		"main":                               {"", "main"},
+	} {
+		if got := [2]string{causes.PackageOf(function), causes.ShortName(function)}; got != want {
+			t.Errorf("%s: got %q", function, got)
+		}
+	}
+}
+
 func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
 	for want, stacks := range map[record.Cause][]causes.Stack{
-		record.Contention: {stack("runtime.futex", "runtime.semacquire1", "sync.(*Mutex).Lock", "m.f"), stack("runtime.chansend1", "m.f")},
-		record.System:     {stack("internal/runtime/syscall/linux.Syscall6", "os.(*File).Write", "m.f"), stack("time.Now", "m.f")},
-		record.Allocation: {stack("runtime.mallocgc", "syscall.ByteSliceFromString", "m.f"), stack("_int_malloc", "malloc", "m.f")},
+		record.Contention: {
+			stack("runtime.futex", "runtime.semacquire1", "sync.(*Mutex).Lock", "m.f"), stack("runtime.chansend1", "m.f"),
+		},
+		record.System: {
+			stack("internal/runtime/syscall/linux.Syscall6", "os.(*File).Write", "m.f"), stack("time.Now", "m.f"),
+		},
+		record.Allocation: {
+			stack("runtime.mallocgc", "syscall.ByteSliceFromString", "m.f"), stack("_int_malloc", "malloc", "m.f"),
+		},
 		record.Unexplained: {
 			stack("runtime.memmove", "m.f"), stack("k8s.io/apimachinery/pkg/runtime.gcDrain", "m.f"), stack("m.malloc"),
 		},

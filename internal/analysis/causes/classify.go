@@ -67,6 +67,17 @@ func (c classifier) stack(s Stack) (cause record.Cause) {
 	return cause
 }
 
+// isPreempted tells a goroutine that the runtime stops, and that did not ask to wait.
+func (s Stack) isPreempted() (is bool) {
+	for _, frame := range s.frames {
+		if locking.MatchString(frame.Function) {
+			return false
+		}
+		is = is || scheduling.MatchString(frame.Function)
+	}
+	return is && !s.IsBackground()
+}
+
 // HasMeasuredCause tells a stack whose time is not the code's own.
 func (s Stack) HasMeasuredCause() bool { return classifier{}.stack(s) != "" }
 

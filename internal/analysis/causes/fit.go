@@ -166,8 +166,8 @@ func (f *fit) bisect() {
 // settleTies is for chains that are only just longer than another bound. The critical path
 // gives them all the time, though little of it would go without them. That goes to the other bound.
 func (f *fit) settleTies(with []pipeline.Cycles) {
-	// A chain keeps all its cycles if this part of them would go.
-	const decisive = 1.0 / 3
+	// A chain keeps all its cycles if this part of them would go. The model is surer of one in a loop of its own.
+	const inALoop, amongCalls = 1.0 / 5, 1.0 / 3
 	scenario := f.scenario
 	scenario.Without = record.Dependency
 	unchained := f.model.Estimate(scenario)
@@ -184,6 +184,10 @@ func (f *fit) settleTies(with []pipeline.Cycles) {
 		}
 		took := min(g.measured, with[i].Total())
 		saved := max(0, took-without[i].Total()) / (chains * took / with[i].Total())
+		decisive := inALoop
+		if i == briefVisits {
+			decisive = amongCalls
+		}
 		kept[i] = min(1, max(saved, saved*saved/decisive/decisive))
 		for reason, cycles := range growth {
 			if cycles > 0 {

@@ -141,12 +141,3 @@ func (s Stack) Blame() Blame {
 	}
 	return foreign
 }
-
-// ShortName drops the folders of a Go function's package.
-func ShortName(function string) string {
-	qualified, _, _ := strings.Cut(function, "[")
-	if strings.ContainsAny(qualified, " <:") { // C++ or Rust
-		return function
-	}
-	return function[strings.LastIndexByte(qualified, '/')+1:]
-}

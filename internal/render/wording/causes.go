@@ -84,7 +84,7 @@ func finding(w *placement.Workload, f record.Finding) string {
 }
 
 func placeOf(f record.Finding) string {
-	const nearlyAll = 0.9
+	const nearlyAll, half = 0.9, 0.5
 	place := "in " + f.Function
 	if f.Position != "" {
 		place = "at " + f.Position + " " + place
@@ -99,6 +99,8 @@ func placeOf(f record.Finding) string {
 		return ", " + place
 	case len(f.Others) > 0:
 		return fmt.Sprintf(": %s %s, and more at %s", WholePercent(f.LineShare), place, strings.Join(f.Others, " and "))
+	case f.LineShare >= half*f.Share:
+		return fmt.Sprintf(": %s %s", WholePercent(f.LineShare), place)
 	}
 	return fmt.Sprintf(", spread over many lines: the most is %s, %s", Percent(f.LineShare), place)
 }
@@ -122,24 +124,38 @@ func evidence(w *placement.Workload, f record.Finding) string {
 		return fmt.Sprintf("An access there misses %s of %s, mostly to %s, at addresses that no prefetcher can guess.",
 			Percent(min(1, f.Rate)), Times(f.Times), f.Level)
 	case f.Cause == record.Bandwidth && isWasteful(f):
-		return fmt.Sprintf("It moves %s GB/s to or from %s, and uses only %s of each cache line.",
-			Significant(f.GBps, 2), f.Level, WholePercent(f.UsedShare))
+		return fmt.Sprintf("%s, and uses only %s of each cache line.", traffic(w, f), WholePercent(f.UsedShare))
 	case f.Cause == record.Bandwidth:
-		return fmt.Sprintf("It moves %s GB/s to or from %s.", Significant(f.GBps, 2), f.Level)
+		return traffic(w, f) + "."
 	case f.Cause == record.Dependency:
 		return strings.TrimSpace(trip(f) + " " + longestWait(f))
 	case f.Cause == record.ExecutionUnit:
 		return fmt.Sprintf("%s runs there %s, and the core does %s.", f.Instruction, Times(f.Times), pace(f))
 	case f.Cause == record.Issue:
-		if f.TripCycles == 0 { // outside a loop, no one limit sets the pace
-			return ""
-		}
-		if f.Kind == record.Width || f.Kind == record.Adds {
-			return fmt.Sprintf("%s The core does at most %s, a compare and its branch counting as one.", trip(f), pace(f))
-		}
-		return fmt.Sprintf("%s The core does at most %s.", trip(f), pace(f))
+		return tripAtLimit(f)
 	}
 	return ""
+}
+
+// traffic says so if its rate is not that of the delivered time, by which a share of the roof then goes.
+func traffic(w *placement.Workload, f record.Finding) string {
+	subject := "It"
+	if w.QuietNanos == 0 {
+		subject = "In its best moments it"
+	}
+	return fmt.Sprintf("%s moves %s GB/s to or from %s", subject, Significant(f.GBps, 2), f.Level)
+}
+
+// tripAtLimit is silent where no one limit sets the pace: outside a loop, or in one that is far from the core's width.
+func tripAtLimit(f record.Finding) string {
+	const near = 0.6
+	switch isOfWidth := f.Kind == record.Width || f.Kind == record.Adds; {
+	case f.TripCycles == 0, isOfWidth && f.TripInstructions < near*f.Limit*f.TripCycles:
+		return ""
+	case isOfWidth:
+		return fmt.Sprintf("%s The core does at most %s, a compare and its branch counting as one.", trip(f), pace(f))
+	}
+	return fmt.Sprintf("%s The core does at most %s.", trip(f), pace(f))
 }
 
 func isIndirect(f record.Finding) bool {

@@ -8,8 +8,11 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// atLimitShare is the share from which a cause that cannot be removed is called the code's limit.
-const atLimitShare = 0.8
+// The shares from which a cause that cannot be removed is called the code's limit.
+const (
+	atLimitShare   = 0.8
+	nearLimitShare = 2.0 / 3 // for assembly, whose author has had the same advice
+)
 
 // remedyFor says what to do about a finding.
 func remedyFor(w *placement.Workload, f record.Finding) string {
@@ -32,8 +35,8 @@ func remedyFor(w *placement.Workload, f record.Finding) string {
 		return "Keep the items in one slice, in the order in which they are visited, or follow several chains in one loop."
 	case f.Cause == record.MemoryLatency:
 		return "Visit the data in the order of its addresses, or make it small enough for a nearer cache."
-	case f.Assembly && f.Share >= atLimitShare:
-		return "It is assembly, and at the limit that those instructions have on this core. " +
+	case f.Assembly && f.Share >= nearLimitShare:
+		return "It is assembly, and at or near the limit that those instructions have on this core. " +
 			"Only another algorithm would be much faster."
 	case f.Assembly:
 		return "That is in assembly already."

@@ -124,11 +124,8 @@ func (e *evidence) ownPackages() (paths []string) {
 	}
 	for _, c := range e.explanation.Charges {
 		blame := c.Stack.Blame()
-		name := blame.Frame.Function
-		pkg, _, _ := strings.Cut(causes.ShortName(name), ".")
-		path := strings.TrimSuffix(strings.TrimSuffix(name, causes.ShortName(name))+pkg, "_test")
-		// The linker spells a dot in a package's name so.
-		if path = strings.ReplaceAll(path, "%2e", "."); blame.Own && c.Share > leastShare && !slices.Contains(paths, path) {
+		path := strings.TrimSuffix(causes.PackageOf(blame.Frame.Function), "_test")
+		if blame.Own && c.Share > leastShare && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}
