@@ -118,7 +118,13 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 		return survey.Run(ctx, f.benchmarks)
 	}
 	// A spinner would write over what the command prints.
-	settings.Progress = func(message string) { say(stderr, "ridgeline: "+message) }
+	var last string
+	settings.Progress = func(message string) {
+		if message != last {
+			say(stderr, "ridgeline: "+message)
+		}
+		last = message
+	}
 	f.command.Settings, f.command.Args, f.command.Output = settings, args, stderr
 	f.command.Stdin, _ = cmd.InOrStdin().(*os.File)
 	return survey.RunCommand(ctx, f.command)

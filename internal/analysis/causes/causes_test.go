@@ -123,6 +123,7 @@ func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
 		},
 		record.Allocation: {
 			stack("runtime.mallocgc", "syscall.ByteSliceFromString", "m.f"), stack("_int_malloc", "malloc", "m.f"),
+			stack("__rustc::__rust_dealloc", "m.f"),
 		},
 		record.Unexplained: {
 			stack("runtime.memmove", "m.f"), stack("k8s.io/apimachinery/pkg/runtime.gcDrain", "m.f"), stack("m.malloc"),

@@ -11,7 +11,7 @@ import (
 var (
 	allocating = regexp.MustCompile(`^(?:runtime\.(?:mallocgc|newobject|newarray|makeslice(?:64)?$|copystack|wb[A-Z]|` +
 		`bulkBarrier|gcWriteBarrier|\(\*m(?:heap|cache|central)\))|gcWriteBarrier|` +
-		`operator (?:new|delete)|__r(?:ust|dl)_(?:de|re)?alloc|malloc_consolidate|unlink_chunk|sysmalloc|` +
+		`operator (?:new|delete)|(?:__rustc::)?__r(?:ust|dl)_(?:de|re)?alloc|malloc_consolidate|unlink_chunk|sysmalloc|` +
 		`(?:__GI_)?(?:__libc_|_int_|je_|tc_|mi_)?(?:malloc|calloc|realloc|c?free|(?:posix_)?memalign|aligned_alloc)$)`)
 	collecting = regexp.MustCompile(`^runtime\.(?:gc(?:BgMark|Assist|Start|Mark|Drain)|bgs(?:weep|cavenge)|sweepone|` +
 		`markroot|scanobject|_?GC$)`)

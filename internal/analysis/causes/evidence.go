@@ -121,27 +121,40 @@ func (e *Explanation) estimatedEvidence(cause record.Cause, charges []Charge) re
 			evidence.Kind = record.Loads
 		}
 	case record.ExecutionUnit:
-		evidence.Kind = in.Unit
+		var times float64
+		for i, share := range shares { // a compiler may have unrolled the line
+			if other := &e.fit.own[i]; share > 0 && other.Mnemonic == in.Mnemonic {
+				times += other.Executed
+			}
+		}
+		evidence.Kind, evidence.Times = in.Unit, record.Tidy(times)
 	case record.Issue:
-		evidence.Kind = scarcest(&loop.cycles)
+		evidence.Kind = loop.scarcest()
 	}
 	evidence.Limit = record.Tidy(core.PerCycle[evidence.Kind])
 	return evidence
 }
 
-func scarcest(cycles *pipeline.Cycles) record.Kind {
+func (s *regionSums) scarcest() record.Kind {
 	kinds := []record.Kind{
 		pipeline.Dispatch: record.Width, pipeline.TakenJump: record.Jumps, pipeline.LoadPort: record.Loads,
 		pipeline.StorePort: record.Stores, pipeline.Adder: record.Adds,
 	}
-	return kinds[floats.MaxIdx(cycles[:len(kinds)])]
+	if s.ofVectors[pipeline.LoadPort] > s.cycles[pipeline.LoadPort]/2 {
+		kinds[pipeline.LoadPort] = record.VectorLoads
+	}
+	if s.ofVectors[pipeline.StorePort] > s.cycles[pipeline.StorePort]/2 {
+		kinds[pipeline.StorePort] = record.VectorStores
+	}
+	return kinds[floats.MaxIdx(s.cycles[:len(kinds)])]
 }
 
 // regionSums is a region's counts in one iteration.
 type regionSums struct {
 	trips, executed float64
 	measured        float64
-	cycles          pipeline.Cycles
+	// ofVectors is the part of cycles that goes to instructions with vector registers.
+	cycles, ofVectors pipeline.Cycles
 	// scattered and streamed are lines, and links the cycles that the latter take.
 	scattered, streamed, links pipeline.ByLevel
 	// accessed is the bytes that instructions use of the lines that are streamed.
@@ -162,6 +175,9 @@ func (e *Explanation) sumUp(at *Location) (sums regionSums) {
 		}
 		sums.executed += in.Executed
 		sums.cycles.Add(&e.fit.cycles[i], 1)
+		if in.HasVectors() {
+			sums.ofVectors.Add(&e.fit.cycles[i], 1)
+		}
 		key := registers{in.Address.Base, in.Address.Index}
 		bytes[key] += in.Executed * max(float64(in.Loads), float64(in.Stores), in.StringBytes)
 		lines := &sums.scattered

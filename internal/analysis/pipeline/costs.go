@@ -122,10 +122,15 @@ func (op *Op) isOfDenseArray() bool {
 	return op.Address.Index != 0 && op.Address.Scale == int64(max(op.Loads, op.Stores))
 }
 
+// HasVectors reports whether it uses a register of the floating-point and vector unit, which has ports of its own.
+func (op *Op) HasVectors() bool {
+	return slices.ContainsFunc(op.Reads, Register.IsVector) || slices.ContainsFunc(op.Writes, Register.IsVector)
+}
+
 func (c *costs) addAccesses(in *Instruction, core *Core) {
 	loads, stores, forwards := record.Loads, record.Stores, record.Forwards
 	c.load = core.L1Latency
-	if slices.ContainsFunc(in.Reads, Register.IsVector) || slices.ContainsFunc(in.Writes, Register.IsVector) {
+	if in.HasVectors() {
 		loads, stores, forwards = record.VectorLoads, record.VectorStores, record.FloatForwards
 		c.load += vectorLoadDelay
 	}

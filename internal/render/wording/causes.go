@@ -110,7 +110,7 @@ func evidence(w *placement.Workload, f record.Finding) string {
 	switch {
 	case f.Cause == record.Allocation && w.Allocations > 0:
 		return fmt.Sprintf("An iteration allocates %s, for %s.",
-			Times(w.Allocations), bytesize.Format(int64(w.AllocatedBytes)))
+			Times(w.Allocations), bytesize.Rough(int64(w.AllocatedBytes)))
 	case f.FaultShare > much:
 		return fmt.Sprintf("Page faults are %s of that.", WholePercent(f.FaultShare))
 	case f.BlockedShare > much:
@@ -150,7 +150,7 @@ func traffic(w *placement.Workload, f record.Finding) string {
 func tripAtLimit(f record.Finding) string {
 	const near = 0.6
 	switch isOfWidth := f.Kind == record.Width || f.Kind == record.Adds; {
-	case f.TripCycles == 0, isOfWidth && f.TripInstructions < near*f.Limit*f.TripCycles:
+	case !hasTrip(f), isOfWidth && f.TripInstructions < near*f.Limit*f.TripCycles:
 		return ""
 	case isOfWidth:
 		return fmt.Sprintf("%s The core does at most %s, a compare and its branch counting as one.", trip(f), pace(f))
@@ -171,8 +171,11 @@ func branchName(f record.Finding) string {
 
 func isWasteful(f record.Finding) bool { return f.UsedShare > 0 && f.UsedShare <= 0.55 }
 
+// hasTrip is false outside a loop, and for a loop in others' code, which the finding's line does not show.
+func hasTrip(f record.Finding) bool { return f.TripCycles > 0 && f.Within == "" }
+
 func trip(f record.Finding) string {
-	if f.TripCycles == 0 {
+	if !hasTrip(f) {
 		return ""
 	}
 	return fmt.Sprintf("A trip round the loop has %s instructions and takes %s cycles.",
@@ -196,6 +199,10 @@ func pace(f record.Finding) string {
 		what = "taken jumps"
 	case record.Loads, record.Stores:
 		what = string(f.Kind) + "s"
+	case record.VectorLoads:
+		what = "floating-point or vector loads"
+	case record.VectorStores:
+		what = "floating-point or vector stores"
 	case record.Adds:
 		what = "integer operations"
 	}

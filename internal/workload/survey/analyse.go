@@ -59,8 +59,9 @@ func (s *Surveyor) explain(ctx context.Context, e *evidence, profile causes.Prof
 	}
 }
 
-// movesMemory matches the routines that pick their code by the processor, and move the same bytes with any.
-var movesMemory = regexp.MustCompile(`^(?:runtime\.|_*)(mem(?:move|cpy|clr|set))`)
+// movesMemory matches the routines that pick their code by the processor, and go over the same bytes with any.
+var movesMemory = regexp.MustCompile(
+	`^(?:runtime\.|_*)(?:mem(?:move|cpy|clr|set|cmp|r?chr)|str(?:n?(?:len|cmp|cpy)|r?chr))`)
 
 // placeStrays deals with the samples in code that never ran under valgrind, which show another code path.
 func (e *evidence) placeStrays(samples []causes.Sample) {

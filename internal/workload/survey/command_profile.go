@@ -29,7 +29,7 @@ const madeAtRunTime = "memory without a file"
 var (
 	systemFolders = regexp.MustCompile(
 		`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`)
-	rustLibrary = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown)::|^_start$`)
+	rustLibrary = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown|__rustc)::|^_start$`)
 	goPlumbing  = regexp.MustCompile(`^(?:runtime|internal/|syscall\.|sync[./]|os\.|[^.]*$)`)
 )
 
