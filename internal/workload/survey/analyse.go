@@ -3,8 +3,6 @@ package survey
 import (
 	"cmp"
 	"context"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
-	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -56,48 +53,6 @@ func (s *Surveyor) explain(ctx context.Context, e *evidence, profile causes.Prof
 	}
 	if e.explanation = causes.Explain(in); e.explanation == nil {
 		e.notef("Its timer ran too briefly for a profile, so it has no causes.")
-	}
-}
-
-// movesMemory matches the routines that pick their code by the processor, and go over the same bytes with any.
-var movesMemory = regexp.MustCompile(
-	`^(?:runtime\.|_*)(?:mem(?:move|cpy|clr|set|cmp|r?chr)|str(?:n?(?:len|cmp|cpy)|r?chr))`)
-
-// placeStrays deals with the samples in code that never ran under valgrind, which show another code path.
-func (e *evidence) placeStrays(samples []causes.Sample) {
-	const otherPathShare = 0.1
-	routineOf := func(function string) string {
-		return strings.Replace(strings.TrimLeft(movesMemory.FindString(function), "_"), "cpy", "move", 1)
-	}
-	busiest := map[string]*instruction{}
-	for _, in := range e.code {
-		routine := routineOf(in.Function())
-		if rival := cmp.Or(busiest[routine], in); routine != "" && in.loaded+in.stored >= rival.loaded+rival.stored {
-			busiest[routine] = in
-		}
-	}
-	strays := map[string]float64{}
-	var all, stray float64
-	for _, s := range samples {
-		leaf := s.Stack[0]
-		all += s.Count
-		switch standIn := busiest[routineOf(leaf.Function())]; {
-		case leaf.Instruction != pipeline.Nowhere, s.Cause != "", s.Stack.HasMeasuredCause():
-		case standIn != nil:
-			s.Stack[0] = standIn.At
-		case e.ranAnywhere[symbols.Site{Object: leaf.Object, Address: leaf.Address}] == nil,
-			leaf.Function() == "runtime.cgocall":
-			strays[leaf.Function()] += s.Count
-			stray += s.Count
-		}
-	}
-	if stray > otherPathShare*all && !e.OtherPath {
-		most := slices.MaxFunc(slices.Sorted(maps.Keys(strays)),
-			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
-		e.OtherPath = true
-		e.notef("The counted run took another code path than the timed one: %.0f%% of the time was in code "+
-			"that did not run under valgrind, mostly in %s. valgrind hides AVX-512, SHA-NI and other recent "+
-			"extensions, so the counts are those of the fallback.", 100*stray/all, causes.ShortName(most))
 	}
 }
 

@@ -15,7 +15,9 @@ import (
 type callGraph struct {
 	*program
 	callers map[string][]call // by the function that they enter
-	random  *rand.Rand
+	// routineCallers is for a routine of which valgrind ran another form than the processor.
+	routineCallers map[string][]call
+	random         *rand.Rand
 }
 
 type call struct {
@@ -24,12 +26,18 @@ type call struct {
 }
 
 func newCallGraph(p *program) *callGraph {
-	g := &callGraph{program: p, callers: map[string][]call{}, random: rand.New(rand.NewPCG(1, 1))}
+	g := &callGraph{
+		program: p, callers: map[string][]call{}, routineCallers: map[string][]call{},
+		random: rand.New(rand.NewPCG(1, 1)),
+	}
 	for _, in := range p.code {
 		for _, edge := range in.Taken {
 			if edge.To != pipeline.Nowhere && edge.Count > 0 && p.code[edge.To].Function() != in.Function() {
 				callee := p.code[edge.To].Function()
 				g.callers[callee] = append(g.callers[callee], call{in, edge.Count})
+				if routine := routineOf(callee); routine != "" {
+					g.routineCallers[routine] = append(g.routineCallers[routine], call{in, edge.Count})
+				}
 			}
 		}
 	}
@@ -102,8 +110,12 @@ func (g *callGraph) extend(stack causes.Stack) causes.Stack {
 
 // draw returns nil if no call of the location's function fits.
 func (g *callGraph) draw(of *causes.Location, fits func(call) bool) (caller *causes.Location) {
+	calls := g.callers[of.Function()]
+	if calls == nil {
+		calls = g.routineCallers[routineOf(of.Function())]
+	}
 	var total float64
-	for _, c := range g.callers[of.Function()] {
+	for _, c := range calls {
 		if !fits(c) {
 			continue
 		}
