@@ -124,6 +124,18 @@ func TestEachRunGetsTheSameInputAndOnlyTheFirstIsHeard(t *testing.T) {
 	}
 }
 
+func TestACoreThatHasNoWorkIsNotContention(t *testing.T) {
+	_, w, _ := surveyOf(t, commandOf(t, compiled(t, "testdata/uneven.c", "-pthread")))
+	if len(w.Causes) == 0 {
+		t.Fatal("no causes")
+	}
+	for _, c := range w.Causes {
+		if c.Cause == "contention" && c.Share > 0.05 {
+			t.Errorf("got %+v", c)
+		}
+	}
+}
+
 func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	stripped := compiled(t, stencil, "-s")
 	t.Run("stripped code", func(t *testing.T) {

@@ -89,13 +89,14 @@ func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
 	in.Samples = append(in.Samples, graph.kernelSamples(&in, faulting, float64(faults), float64(len(c.exits)))...)
 	in.Threads = c.threads(in.Samples)
 	// A program that mostly had its core taken away was not waiting: other processes were running.
+	// With several threads, an idle core is only what rounding their number up has left over.
 	const noise = 0.1
-	if idle := 1 - in.CPU/in.Wall/float64(in.Threads); idle > noise && waits > preemptions {
-		wait := causes.Sample{Stack: e.pseudo(blocked, nil), Count: 1, Cause: record.System}
-		if in.Threads > 1 {
-			wait.Cause = record.Contention
-		}
-		in.Idle, in.Waits = idle, []causes.Sample{wait}
+	if idle := 1 - in.CPU/in.Wall; in.Threads == 1 && idle > noise && waits > preemptions {
+		in.Idle, in.Waits = idle, []causes.Sample{{Stack: e.pseudo(blocked, nil), Count: 1, Cause: record.System}}
+	}
+	if in.Threads > 1 {
+		e.notef("It kept %.1f cores busy on average. The shares are of the time that its threads ran, "+
+			"and leave out their waiting.", in.CPU/in.Wall)
 	}
 	return in
 }
