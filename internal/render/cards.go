@@ -42,7 +42,10 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 		}
 	}
 	if more := total - len(t.Rows); more > 0 {
-		t.Note = fmt.Sprintf("There are %d more %s.", more, rest)
+		t.Note = fmt.Sprintf("And %d more, %s.", more, rest)
+	}
+	if slices.ContainsFunc(f.Workloads, func(w *placement.Workload) bool { return w.Quiet }) {
+		t.Note = strings.TrimSpace(t.Note + " A time is that on a quiet core, where there is one.")
 	}
 	if len(f.Workloads) == 0 {
 		t.Note = strings.TrimSpace(t.Note + " `ridgeline survey` says what holds a benchmark back.")

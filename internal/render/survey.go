@@ -46,9 +46,8 @@ func titleOf(index int, w *placement.Workload) string {
 
 func timeOf(w *placement.Workload) string {
 	facts := []string{wording.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
-	const noticeably = 0.97
-	if w.QuietNanos > 0 && w.QuietNanos < noticeably*cmp.Or(w.DeliveredNanos, w.Nanos) {
-		facts[0] += " (" + wording.Duration(w.QuietNanos) + " on a quiet core)"
+	if quiet := wording.Duration(w.QuietNanos); w.QuietNanos > 0 && quiet != facts[0] {
+		facts[0] += " (" + quiet + " on a quiet core)"
 	}
 	if w.Instructions > 0 {
 		facts = append(facts, wording.Grouped(w.Instructions)+" instructions")

@@ -24,7 +24,7 @@ func remedyFor(w *placement.Workload, f record.Finding) string {
 	case record.Contention:
 		return lessContention(w, f)
 	case record.Bandwidth:
-		return fewerBytes(f)
+		return fewerBytes(w, f)
 	case record.Unexplained:
 		return whyUnexplained(w)
 	}
@@ -110,15 +110,18 @@ func lessContention(w *placement.Workload, f record.Finding) string {
 		"or take the lock once for a batch."
 }
 
-func fewerBytes(f record.Finding) string {
-	if isWasteful(f) {
+func fewerBytes(w *placement.Workload, f record.Finding) string {
+	const steps = "fuse passes over the data, work on blocks that fit a nearer cache, or use a narrower type."
+	isUnderRoof := w.Roof != nil && w.Roof.Fraction < atLimitShare
+	switch {
+	case isWasteful(f):
 		return "Walk memory in order, by swapping loops, or put the fields that it reads in slices of their own."
+	case f.Share < atLimitShare, isUnderRoof && w.Level != f.Level:
+		return "Move fewer bytes: " + steps
+	case isUnderRoof:
+		return "The roof is higher, as it takes wide loads from several streams at once. Or else move fewer bytes: " + steps
 	}
-	limit := "Only fewer bytes will help: "
-	if f.Share >= atLimitShare {
-		limit = "It is at the limit of that link, so only fewer bytes will help: "
-	}
-	return limit + "fuse passes over the data, work on blocks that fit a nearer cache, or use a narrower type."
+	return "It is at the limit of that link, so only fewer bytes will help: " + steps
 }
 
 func whyUnexplained(w *placement.Workload) string {
