@@ -162,8 +162,9 @@ func TestNothingIsClippedOnADesktopAPhoneOrPaper(t *testing.T) {
 		text     = `.map(e => e.textContent.trim().slice(0, 40))`
 		outside  = `.filter(e => e.getBoundingClientRect().right > document.body.getBoundingClientRect().right + 1)` + text
 		scrolled = `.filter(e => e.scrollWidth > e.clientWidth + 1)` + text
-		broken   = `.filter(e => { const r = new Range(); r.selectNodeContents(e); return r.getClientRects().length > 1 })` + text
-		cutOff   = `.filter(e => { const t = e.getBoundingClientRect(), s = e.ownerSVGElement.getBoundingClientRect()
+		broken   = `.filter(e => { const r = new Range(); r.selectNodeContents(e)
+			return new Set([...r.getClientRects()].map(box => Math.round(box.bottom))).size > 1 })` + text
+		cutOff = `.filter(e => { const t = e.getBoundingClientRect(), s = e.ownerSVGElement.getBoundingClientRect()
 			return t.right > s.right + 1 || t.left < s.left - 1 })` + text
 		a4 = 718 // pixels within the margins
 	)
@@ -189,6 +190,7 @@ func TestNothingIsClippedOnADesktopAPhoneOrPaper(t *testing.T) {
 			b.expect(what+", outside the page", shown("svg, li, p, h3, .card, .stacks td")+outside, "")
 			b.expect(what+", tables that scroll", shown(whole)+scrolled, "")
 			b.expect(what+", labels that are cut off", shown("svg text")+cutOff, "")
+			b.expect(what+", positions on two lines", shown(".whole")+broken, "")
 			if width != 390 {
 				b.expect(what+", tables", shown("table")+outside, "")
 				b.expect(what+", numbers on two lines", shown("td.n")+broken, "")

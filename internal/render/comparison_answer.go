@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
@@ -51,18 +50,10 @@ func findingTables(c *compare.Comparison) []document.Block {
 	return []document.Block{greatestChanges(c)}
 }
 
-// sizeOf is infinite for a change from 0.
-func sizeOf(change compare.Change) float64 {
-	if change.Change == nil {
-		return math.Inf(1)
-	}
-	return math.Abs(*change.DecidingChange())
-}
-
 // judgedBySize returns the judged changes, the largest first.
 func judgedBySize(c *compare.Comparison) []compare.Change {
 	changes := slices.DeleteFunc(c.Changes(), func(change compare.Change) bool { return change.Verdict == "" })
-	slices.SortStableFunc(changes, func(a, b compare.Change) int { return cmp.Compare(sizeOf(b), sizeOf(a)) })
+	slices.SortStableFunc(changes, func(a, b compare.Change) int { return cmp.Compare(b.Size(), a.Size()) })
 	return changes
 }
 
@@ -78,7 +69,7 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 	t.Stacks = true
 	for _, change := range changes {
 		isNotable := slices.Contains(order, change.Verdict)
-		if len(t.Rows) == most || !isNotable && (len(t.Rows) >= mostUnchanged || sizeOf(change) == 0 && len(t.Rows) > 0) {
+		if len(t.Rows) == most || !isNotable && (len(t.Rows) >= mostUnchanged || change.Size() == 0 && len(t.Rows) > 0) {
 			break
 		}
 		name := barName(change.Row)

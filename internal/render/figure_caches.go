@@ -74,10 +74,10 @@ func (f figures) workingSetCell(level roofline.Level, policy roofline.Policy, no
 	case s == nil:
 		return notes.missing(f.whyMissing(record.ReadAt(level, policy)))
 	}
-	cell := chart.Cell{Caption: bytesize.Format(s.WorkingSet)}
+	cell := chart.Cell{Caption: bytesize.Short(s.WorkingSet)}
 	if s.CacheShare > 0 {
 		cell.Marks = []chart.Mark{sizeMark(s.CacheShare, level, chart.Ring)}
-		cell.Caption = cell.Caption + ", share " + bytesize.Format(s.CacheShare)
+		cell.Caption = cell.Caption + ", share " + bytesize.Short(s.CacheShare)
 	}
 	cell.Marks = append(cell.Marks, sizeMark(s.WorkingSet, level, chart.Dot))
 	return cell
@@ -92,7 +92,7 @@ func (f figures) cacheFinding() string {
 			compared = true
 			if all.CacheShare < one.CacheShare {
 				shrinking = append(shrinking, fmt.Sprintf("of %s falls from %s to %s",
-					level, bytesize.Format(one.CacheShare), bytesize.Format(all.CacheShare)))
+					level, bytesize.Short(one.CacheShare), bytesize.Short(all.CacheShare)))
 			}
 		}
 	}

@@ -46,7 +46,7 @@ func changeSection(c *compare.Comparison) document.Section {
 	section := document.Section{ID: "changes", Heading: "Changes",
 		Reading: "Each bar is a judged change, and its whisker is the new median's 95% interval. " +
 			"Colour, not side, tells better from worse, since that depends on the unit."}
-	all := slices.DeleteFunc(judgedBySize(c), func(change compare.Change) bool { return sizeOf(change) == 0 })
+	all := slices.DeleteFunc(judgedBySize(c), func(change compare.Change) bool { return change.Size() == 0 })
 	drawn := slices.DeleteFunc(slices.Clone(all), func(change compare.Change) bool { return change.Change == nil })
 	if len(drawn) == 0 {
 		return section

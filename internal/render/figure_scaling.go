@@ -25,7 +25,7 @@ func (f figures) scalingSection() document.Section {
 			workers := float64(m.Name.Workers)
 			line.Vertices, panel.X.Ticks = append(line.Vertices,
 				chart.Vertex{X: workers, Y: m.Median, Low: low, High: high}), append(panel.X.Ticks, workers)
-			line.Label = fmt.Sprintf("%s  %s GB/s", level, wording.Short(m.Median))
+			line.Label = fmt.Sprintf("%s  %s GB/s", level, wording.Rounded(m.Median, 3))
 		}
 		if line.Vertices != nil {
 			panel.Lines = append(panel.Lines, line)

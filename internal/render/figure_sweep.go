@@ -85,7 +85,7 @@ func (f figures) sweepSection() document.Section {
 				panel.Points = append(panel.Points, chart.Point{
 					X: float64(m.Measured), Y: heightAt(line.Vertices, float64(m.Measured)),
 					Radius: 4.5, Color: levelColor(m.Level), Shape: chart.Ring,
-					Label: "measured " + bytesize.Format(m.Measured),
+					Label: "measured " + bytesize.Rough(m.Measured),
 				})
 			}
 		}
@@ -112,7 +112,7 @@ func levelFinding(levels []profile.Level) string {
 	var parts []string
 	for _, m := range levels {
 		if m.Measured > 0 {
-			parts = append(parts, fmt.Sprintf("%s of %s (%s)", bytesize.Format(m.Measured), m.Level, m.Verdict))
+			parts = append(parts, fmt.Sprintf("%s of %s (%s)", bytesize.Rough(m.Measured), m.Level, m.Verdict))
 		}
 	}
 	if parts == nil {

@@ -126,11 +126,11 @@ func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) 
 	low, high := m.Bounds()
 	cell := chart.Cell{
 		Marks:   []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}},
-		Caption: wording.Short(m.Median),
+		Caption: wording.Rounded(m.Median, 3),
 	}
 	if m.Quiet != nil {
 		cell.Marks = append(cell.Marks, chart.Mark{Value: m.Quiet.Median, Color: chart.Ink, Shape: chart.Ring})
-		cell.Caption += ", quiet " + wording.Short(m.Quiet.Median)
+		cell.Caption += ", quiet " + wording.Rounded(m.Quiet.Median, 3)
 	}
 	return cell
 }

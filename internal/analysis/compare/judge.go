@@ -171,6 +171,14 @@ func (c Change) DecidingChange() *float64 {
 	return c.Change
 }
 
+// Size is that of the deciding change, whichever way it goes. It is infinite for a change from 0.
+func (c Change) Size() float64 {
+	if c.Change == nil {
+		return math.Inf(1)
+	}
+	return math.Abs(*c.DecidingChange())
+}
+
 // OnlyAtWorst reports whether a shift passes its threshold although the sides' best samples are alike,
 // as when one side has drawn more unkind layouts.
 func (c Change) OnlyAtWorst() bool {

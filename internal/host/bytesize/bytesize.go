@@ -42,6 +42,9 @@ func Parse(text string) (int64, error) {
 // Format writes n in binary units, to four significant digits.
 func Format(n int64) string { return format(n, 4) }
 
+// Short writes n for a caption.
+func Short(n int64) string { return format(n, 3) }
+
 // Rough writes a size that was measured, and so is known to two significant digits.
 func Rough(n int64) string { return format(n, 2) }
 

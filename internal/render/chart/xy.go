@@ -2,6 +2,7 @@ package chart
 
 import (
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -42,6 +43,8 @@ type Line struct {
 	Dots      bool
 	Label     string
 	Placement Placement
+	// Value follows the label. In a narrow figure's margin it stands alone, and a note gives the label.
+	Value string
 
 	pattern int
 }
@@ -68,8 +71,8 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 		for _, v := range line.Vertices {
 			xs, ys = append(xs, v.X), append(ys, v.Y, v.Low, v.High)
 		}
-		if line.Placement == Margin && line.Label != "" {
-			labelWidth = max(labelWidth, leaderWidth+min(widestLabel, small.Width(line.Label)))
+		if line.Placement == Margin && line.text() != "" {
+			labelWidth = max(labelWidth, leaderWidth+min(widestLabel, small.Width(line.text())))
 		}
 	}
 	for _, point := range p.Points {
@@ -98,11 +101,11 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 	var inMargin []marginLabel
 	for i, line := range p.Lines {
 		switch path := paths[i]; {
-		case line.Label == "" || len(path) == 0 || line.Placement == Keyed:
+		case line.text() == "" || len(path) == 0 || line.Placement == Keyed:
 		case line.Placement == Margin:
-			inMargin = append(inMargin, marginLabel{fit(small, line.Label, widestLabel), line.Color, path[len(path)-1]})
+			inMargin = append(inMargin, marginLabel{fit(small, line.text(), widestLabel), line.Color, path[len(path)-1]})
 		default:
-			l.along(path[0], path[len(path)-1], fit(small, line.Label, widestLabel), line.Color)
+			l.along(path[0], path[len(path)-1], fit(small, line.text(), widestLabel), line.Color)
 		}
 	}
 	l.inMargin(inMargin)
@@ -112,6 +115,8 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 		}
 	}
 }
+
+func (line Line) text() string { return strings.TrimSpace(line.Label + "  " + line.Value) }
 
 // draw returns the part of the line that is in view.
 func (line Line) draw(l *labeller) []vg.Point {

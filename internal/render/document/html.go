@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type htmlPage struct {
 	Leading, Others             []Section
 	Workloads, Findings, Tables []htmlBlock
 	Contents                    []Link
+	// Opening is the start of the summary, and Rest is folded away.
+	Opening, Rest []string
 }
 
 // htmlBlock has one of its first three fields set.
@@ -58,7 +61,8 @@ func htmlBlocks(blocks []Block, longestShown int) (all []htmlBlock) {
 func (d *Document) WriteHTML(w io.Writer) error {
 	sections := d.Sections()
 	layout, err := template.New("").Funcs(template.FuncMap{
-		"switches": switches, "rows": tableRows, "text": Printable, "sentence": d.sentence, "segment": segmentStyle,
+		"switches": switches, "rows": tableRows, "text": Printable, "prose": prose,
+		"sentence": d.sentence, "segment": segmentStyle,
 		"svg":    func(view View) (template.HTML, error) { return inlineSVG(view, len(sections) <= mostSectionsForPhones) },
 		"pinned": func(s Section) bool { return slices.ContainsFunc(s.Views, isPinned) },
 	}).Parse(pageTemplate)
@@ -77,6 +81,10 @@ func (d *Document) WriteHTML(w io.Writer) error {
 		} else {
 			page.Others = append(page.Others, section)
 		}
+	}
+	const longSummary, opening = 10, 6
+	if page.Opening = d.Summary; len(d.Summary) > longSummary {
+		page.Opening, page.Rest = d.Summary[:opening], d.Summary[opening:]
 	}
 	page.listContents()
 	return layout.Execute(w, page)
@@ -110,16 +118,29 @@ func (p *htmlPage) listContents() {
 
 func escaped(text string) string { return template.HTMLEscapeString(Printable(text)) }
 
+var (
+	// unbroken matches a position, a flag, and a number with its unit or its spread.
+	unbroken = regexp.MustCompile(`\b[\w-]{1,24}\.\w+:\d+|\B--[a-z][\w-]{0,24}|\b\d[\d.]* (±\d+%|[KMGT]iB)`)
+	longName = regexp.MustCompile(`\S{25,}`)
+)
+
+// prose escapes a text, and says where its lines should and should not be broken.
+func prose(text string) template.HTML {
+	text = longName.ReplaceAllStringFunc(escaped(text),
+		func(name string) string { return strings.ReplaceAll(name, "/", "/<wbr>") })
+	return template.HTML(unbroken.ReplaceAllString(text, `<span class="whole">$0</span>`))
+}
+
 // sentence makes the phrase that abridges some names open their list.
 func (d *Document) sentence(text string) template.HTML {
 	a, abridges := d.Abridged[text]
 	at := strings.LastIndex(text, a.Phrase)
 	if !abridges || at < 0 {
-		return template.HTML(escaped(text))
+		return prose(text)
 	}
 	id := slices.Index(slices.Concat(d.Summary, d.Warnings), text)
 	return template.HTML(fmt.Sprintf(`%s<a href="#names%d">%s</a>%s<span class="names" id="names%[2]d">%[5]s</span>`,
-		escaped(text[:at]), id, escaped(a.Phrase), escaped(text[at+len(a.Phrase):]), escaped(strings.Join(a.Names, ", "))))
+		prose(text[:at]), id, escaped(a.Phrase), prose(text[at+len(a.Phrase):]), prose(strings.Join(a.Names, ", "))))
 }
 
 func segmentStyle(s Segment) template.CSS {
@@ -183,11 +204,15 @@ func tableRows(t *Table) template.HTML {
 			if t.Stacks && i < len(t.Columns) && t.isRight(i) && t.Columns[i].Heading != "" {
 				out.WriteString(` data-heading="` + escaped(t.Columns[i].Heading) + `"`)
 			}
+			content := escaped(cell)
+			if len(cell) > longCell || t.Stacks {
+				content = string(prose(cell))
+			}
 			if link != "" && !t.isRight(i) {
-				out.WriteString(`><a href="#` + escaped(link) + `">` + escaped(cell) + "</a>")
+				out.WriteString(`><a href="#` + escaped(link) + `">` + content + "</a>")
 				link = ""
 			} else {
-				out.WriteString(">" + escaped(cell))
+				out.WriteString(">" + content)
 			}
 		}
 		out.WriteString("\n")

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -109,9 +110,11 @@ const TildeMeaning = "~ marks a change that is under its threshold, or could be 
 const NotJudgedMeaning = "A row is not judged if another unit stands for it, if it only describes the work, " +
 	"or if it is a control."
 
-// Regressions words each benchmark that has one.
+// Regressions words each benchmark that has one, the largest first.
 func Regressions(c *compare.Comparison) []string {
-	return Each(c.RegressionsByBenchmark(), func(changes []compare.Change) string {
+	groups := c.RegressionsByBenchmark()
+	slices.SortStableFunc(groups, func(a, b []compare.Change) int { return cmp.Compare(b[0].Size(), a[0].Size()) })
+	return Each(groups, func(changes []compare.Change) string {
 		first := changes[0]
 		text := first.Title() + " went " + strings.Join(Each(changes, fromAndTo), ", and ")
 		if len(c.Sides) > 2 {
@@ -137,11 +140,12 @@ func fromAndTo(c compare.Change) string {
 
 // ComparisonSummary starts with the verdict.
 func ComparisonSummary(c *compare.Comparison) (sentences []string) {
+	var regressions, lines []string
 	switch {
 	case c.Gate != nil:
 		sentences = append(sentences, gateAnswer(c.Gate.Status)+verdictCounts(c))
 		sentences = append(sentences, Each(c.Gate.Obstacles, Obstacle)...)
-		sentences = append(sentences, Regressions(c)...)
+		regressions = Regressions(c)
 	case c.Ranking != nil:
 	case c.IsOfHosts():
 		sentences = append(
@@ -150,13 +154,16 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 				HostFacts(c.HostDifferences)),
 		)
 	default:
-		sentences = append(append(sentences, verdictCounts(c)), Regressions(c)...)
+		sentences, regressions = append(sentences, verdictCounts(c)), Regressions(c)
 	}
 	for _, e := range c.Explained {
 		if e.IsRegression {
-			sentences = append(sentences, LookAt(e))
+			lines = append(lines, LookAt(e))
 		}
 	}
+	// A brief answer cuts the summary short, and the lines to look at must be in it.
+	first := min(len(regressions), 3)
+	sentences = slices.Concat(sentences, regressions[:first], lines, regressions[first:])
 	switch {
 	case c.Ranking != nil:
 		sentences = append(sentences, Outliers(c.Ranking))

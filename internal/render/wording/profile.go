@@ -73,7 +73,8 @@ func Warning(warning profile.Warning) string {
 		return sizeDiffers(w.Level)
 	case profile.HiddenSiblings:
 		return fmt.Sprintf("CPUs %d and %d compute no more together than one does alone, "+
-			"so they behave like SMT siblings; %d sampled pairs do in all.", w.Pairs[0][0], w.Pairs[0][1], len(w.Pairs))
+			"so they behave like SMT siblings. That holds for %d of the sampled pairs.",
+			w.Pairs[0][0], w.Pairs[0][1], len(w.Pairs))
 	case profile.LatencyAlike:
 		return neighbours(w.Nearer, w.Farther, "measures like", "ns per load") + " " + overrideCaches
 	case profile.ReadsInverted:
