@@ -77,15 +77,24 @@ func (f figures) workloadBlocks() (blocks []document.Block) {
 		blocks = append(blocks, overview)
 	}
 	dots := f.dots()
+	var cards []document.Block
 	for i, w := range f.Workloads[:min(len(f.Workloads), mostCards)] {
 		card := &document.Card{
 			ID: workloadID(i), Title: titleOf(i, w), Bar: causeBar(w), Folded: i >= mostOpen,
 			Blocks: []document.Block{&document.List{Items: verdictOf(w)}, hotLineTable(w), hotPartTable(w)},
 		}
 		card.Link = linkToDot(dots, i)
-		blocks = append(blocks, card)
+		cards = append(cards, card)
 	}
-	return blocks
+	if len(cards) <= mostListed+1 {
+		return append(blocks, cards...)
+	}
+	// Folded together, they leave the roofline near the top.
+	rest := &document.Card{
+		ID: "workloads", Title: fmt.Sprintf("Workloads %d to %d", mostListed+1, len(cards)),
+		Folded: true, Blocks: cards[mostListed:],
+	}
+	return slices.Concat(blocks, cards[:mostListed], []document.Block{rest})
 }
 
 func causeColor(cause record.Cause) chart.Color {

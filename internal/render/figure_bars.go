@@ -84,7 +84,7 @@ func (f figures) computeSection() document.Section {
 			finding += fmt.Sprintf(", or %s operations per cycle", wording.Short(m.Second.Median))
 		}
 		if all := f.Find(name.Under(roofline.Physical)); all != nil && all != m {
-			finding += fmt.Sprintf("; all cores give %.1f times that", all.Median/m.Median)
+			finding += fmt.Sprintf("; all cores give %s times that", wording.Significant(all.Median/m.Median, 2))
 		}
 		finding += "."
 	}

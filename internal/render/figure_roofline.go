@@ -28,7 +28,8 @@ func (f figures) rooflineSection() document.Section {
 			"A line above the roof takes what most code lacks: more cores, a matrix unit, or adds beside its FMAs.",
 	}
 	if f.WasProbed() {
-		section.Reading += " Thick lines are the quiet roof, and the thin ones beneath are what the host delivered."
+		section.Reading += " Thick lines are the quiet roof. The thin ones beneath are what the host delivered, " +
+			"and are the roof of a workload that has no quiet time."
 	}
 	for _, dtype := range rooflineDTypes() {
 		if !slices.ContainsFunc(f.Policies(),

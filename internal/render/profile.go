@@ -124,10 +124,10 @@ func (f figures) headlines() (headlines []document.Headline) {
 		case one != nil && one.Quiet != nil:
 			shown, h.Detail = one.Quiet, "on one quiet core; "+withSpread(one)+" delivered"
 			if all != nil {
-				h.Detail += ", and " + withSpread(all) + " on all"
+				h.Detail += ", and " + withSpread(all) + " on all cores"
 			}
 		case one != nil && all != nil:
-			h.Detail = "on one core; " + withSpread(all) + " on all"
+			h.Detail = "on one core; " + withSpread(all) + " on all cores"
 		case one != nil:
 			h.Detail = "on one core"
 		case all != nil:
@@ -136,7 +136,7 @@ func (f figures) headlines() (headlines []document.Headline) {
 			return
 		}
 		const wide = 0.1
-		h.Value, h.Spread = wording.Measured(&shown.Summary), wording.Spread(&shown.Summary)
+		h.Value, h.Spread = wording.Measured(&shown.Summary), wording.FineSpread(&shown.Summary)
 		h.Uncertain = shown.RelativeSpread() > wide
 		if shown.Interval == nil {
 			h.Spread = "from " + wording.Count(len(shown.Samples), "sample")

@@ -50,7 +50,8 @@ func Rough(n int64) string { return format(n, 2) }
 
 func format(n int64, digits int) string {
 	value, units := float64(n), []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
-	for value >= 1024 {
+	// Two digits would round 1010 KiB to 1000.
+	for value >= 1024 || digits <= 2 && value >= 995 {
 		value, units = value/1024, units[1:]
 	}
 	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)

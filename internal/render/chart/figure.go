@@ -72,7 +72,7 @@ func (f *Figure) noteLines(t theme) (lines []string) {
 	return lines
 }
 
-const titleHeight, legendHeight vg.Length = 26, 18
+const titleHeight, legendHeight, panelGap vg.Length = 26, 18, 10
 
 // keyPlaces returns each key's offset from the top left corner of the legend.
 func (f *Figure) keyPlaces(t theme) (places []vg.Point, height vg.Length) {
@@ -98,6 +98,7 @@ func (f *Figure) Size() (width, height vg.Length) {
 	for _, p := range f.Panels {
 		height += p.height()
 	}
+	height += panelGap * vg.Length(max(0, len(f.Panels)-1))
 	return f.width(), height
 }
 
@@ -120,7 +121,10 @@ func (f *Figure) draw(canvas vg.Canvas, t theme) {
 		c.FillText(t.style(bodySize, Ink), at.Add(vg.Point{X: 10}), keyLabel(t, key))
 	}
 	y -= legend
-	for _, p := range f.Panels {
+	for i, p := range f.Panels {
+		if i > 0 {
+			y -= panelGap
+		}
 		p.draw(within(c, margin, y-p.height(), width-margin, y), t)
 		y -= p.height()
 	}

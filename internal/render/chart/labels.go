@@ -71,7 +71,7 @@ func (l *labeller) along(from, to vg.Point, label string, color Color) {
 	}
 }
 
-// key lists lines in the bottom right corner.
+// key lists lines in the bottom right corner, or in the top left if points are in the way.
 func (l *labeller) key(title string, lines []Line) {
 	if len(lines) == 0 {
 		return
@@ -82,8 +82,13 @@ func (l *labeller) key(title string, lines []Line) {
 	for _, line := range lines {
 		width = max(width, sample+pad+style.Width(line.Label))
 	}
-	at := vg.Point{X: l.Max.X - width - pad, Y: l.Min.Y + pad + height - pitch/2 - pad/2}
-	frame := boxAround(vg.Point{X: at.X - pad, Y: l.Min.Y + pad + height/2}, vg.Point{X: 1}, width+2*pad, height)
+	middleLeft := vg.Point{X: l.Max.X - width - 2*pad, Y: l.Min.Y + pad + height/2}
+	frame := boxAround(middleLeft, vg.Point{X: 1}, width+2*pad, height)
+	if slices.ContainsFunc(l.taken, frame.overlaps) {
+		middleLeft = vg.Point{X: l.Min.X + pad, Y: l.Max.Y - height/2}
+		frame = boxAround(middleLeft, vg.Point{X: 1}, width+2*pad, height)
+	}
+	at := middleLeft.Add(vg.Point{X: pad, Y: (height - pitch - pad) / 2})
 	l.taken = append(l.taken, frame)
 	l.FillPolygon(paper, frame[:])
 	l.FillText(style, at, title)

@@ -30,7 +30,7 @@ type Placement int
 const (
 	Margin Placement = iota // at its right end
 	Above                   // along it
-	Keyed                   // in a key at the bottom right, by its own pattern of dashes
+	Keyed                   // in a key in a corner, by its own pattern of dashes
 )
 
 // Line joins vertices. With Dots, each is a measurement and gets a mark and a
@@ -88,6 +88,10 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 		}
 		paths[i] = line.draw(l)
 	}
+	for _, point := range p.Points {
+		at, radius := l.at(point.X, point.Y), vg.Length(point.Radius)
+		l.taken = append(l.taken, boxAround(at.Sub(vg.Point{X: radius}), vg.Point{X: 1}, 2*radius, 2*radius))
+	}
 	l.key(p.KeyTitle, keyed)
 	for _, point := range p.Points {
 		at, radius := l.at(point.X, point.Y), vg.Length(point.Radius)
@@ -95,7 +99,6 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 		if point.Link != "" {
 			*t.links = append(*t.links, link{at, radius, point.Link, point.Name})
 		}
-		l.taken = append(l.taken, boxAround(at.Sub(vg.Point{X: radius}), vg.Point{X: 1}, 2*radius, 2*radius))
 	}
 
 	var inMargin []marginLabel

@@ -120,7 +120,7 @@ func escaped(text string) string { return template.HTMLEscapeString(Printable(te
 
 var (
 	// unbroken matches a position, a flag, and a number with its unit or its spread.
-	unbroken = regexp.MustCompile(`\b[\w-]{1,24}\.\w+:\d+|\B--[a-z][\w-]{0,24}|\b\d[\d.]* (±\d+%|[KMGT]iB)`)
+	unbroken = regexp.MustCompile(`\b[\w-]{1,24}\.\w+:\d+|\B--[a-z][\w-]{0,24}|\b\d[\d.]* (±[\d.]+%|[KMGT]iB)`)
 	longName = regexp.MustCompile(`\S{25,}`)
 )
 

@@ -11,17 +11,20 @@ import (
 
 const namesShown = 2
 
-// Abridge names the first two, and counts the rest.
+// Abridge names the first two, and counts the rest. A third alone is named too.
 func Abridge(names []string) string {
 	if more := More(names); more != "" {
-		return strings.Join(names[:namesShown], ", ") + " and " + more
+		names = append(names[:namesShown:namesShown], more)
 	}
-	return strings.Join(names, " and ")
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
 }
 
 // More returns the words that [Abridge] has for the rest, or "".
 func More(names []string) string {
-	if len(names) <= namesShown {
+	if len(names) <= namesShown+1 {
 		return ""
 	}
 	return fmt.Sprintf("%d more", len(names)-namesShown)

@@ -19,11 +19,11 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	case placement.OfCause:
 		return finding(w, a.Finding)
 	case placement.Reaches:
-		return fmt.Sprintf("It reaches %.0f%% of its roof of %s GOP/s, which is %s.",
-			100*w.Roof.Fraction, Short(w.Roof.Attainable), Roof(w))
+		return fmt.Sprintf("It reaches %s of its roof of %s GOP/s, which is %s.",
+			Percent(w.Roof.Fraction), Short(w.Roof.Attainable), Roof(w))
 	case placement.TakeNextStep:
-		return fmt.Sprintf("Next is %s, at %s GOP/s: %.1f times as fast. %s",
-			Step(w.Next), Short(w.Next.GOPs), w.Next.Speedup, remedy(w))
+		return fmt.Sprintf("Next is %s, at %s GOP/s: %s times as fast. %s",
+			Step(w.Next), Short(w.Next.GOPs), Significant(w.Next.Speedup, 2), remedy(w))
 	case placement.AtThePeak:
 		return "It is close to the roof, so only fewer operations or a narrower dtype will help much."
 	case placement.MoveFewerBytes:
@@ -34,7 +34,8 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 		return fmt.Sprintf("To raise the roof, move fewer bytes from %s: "+
 			"work on blocks that fit a nearer cache, fuse passes over the data, or use a narrower dtype.", w.Level)
 	case placement.UseAllCores:
-		return fmt.Sprintf("Splitting the work over goroutines on all cores would raise its roof %.1f times.", a.Gain)
+		return fmt.Sprintf("Splitting the work over goroutines on all cores would raise its roof %s times.",
+			Significant(a.Gain, 2))
 	case placement.MixesAdds:
 		return fmt.Sprintf(
 			"It is above the roof, probably because it mixes adds with FMAs, which this CPU runs at up to %s GOP/s.",

@@ -51,6 +51,15 @@ func Spread(s *stats.Summary) string {
 	return fmt.Sprintf("±%.0f%%", 100*s.RelativeSpread())
 }
 
+// FineSpread is as [Spread], but does not round a narrow interval to nothing.
+func FineSpread(s *stats.Summary) string {
+	const least = 0.01
+	if percent := 100 * s.RelativeSpread(); s.Interval != nil && percent > 0 && percent < 0.95 {
+		return "±" + Rounded(max(percent, least), 1) + "%"
+	}
+	return Spread(s)
+}
+
 // Count writes a number with its noun.
 func Count(n int, noun string) string {
 	if n == 1 {

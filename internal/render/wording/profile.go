@@ -117,9 +117,10 @@ func sizeDiffers(l profile.Level) string {
 			"The host declares %s, but the sweep shows no such level, so the figures for it may be another level's.",
 			declared)
 	}
+	size := bytesize.Rough(l.Measured)
 	return fmt.Sprintf(
 		"The host declares %s, and one core can use about %s. To size the working sets by that, use --cache %s=%s.",
-		declared, bytesize.Rough(l.Measured), l.Level, bytesize.Flag(l.Measured))
+		declared, size, l.Level, strings.ReplaceAll(size, " ", ""))
 }
 
 func neighbours(nearer, farther *profile.Case, relation, unit string) string {
