@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
@@ -106,6 +107,10 @@ func hostTable(c *compare.Comparison) *document.Table {
 	t.Stacks, t.Note = true, "The figures are delivered ones, and a ratio is to the first. For a latency, less is better."
 	for _, side := range c.Sides[1:] {
 		t.Columns = append(t.Columns, document.Numbers(side.Label, "ratio")...)
+	}
+	if slices.Contains(c.HostDifferences, compare.Processor) {
+		names := wording.Each(c.Sides, func(side *compare.Side) string { return cmp.Or(side.Processor, "unknown") })
+		t.Title += ": " + strings.Join(names, " and ")
 	}
 	add := func(label string, of func(figures) (value float64, text string)) {
 		row, known := []string{label}, 0

@@ -126,6 +126,8 @@ type (
 		Note profile.Warning
 		// OfTheRun says that it is about how the side was measured, and does not name the side.
 		OfTheRun bool
+		// Shared says that every side has it.
+		Shared bool
 	}
 	// UnitMissing is a unit that is not compared for some benchmarks, since only one side has it.
 	UnitMissing struct {

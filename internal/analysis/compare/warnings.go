@@ -2,6 +2,7 @@ package compare
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
@@ -22,8 +23,9 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 			}
 		}
 		for _, w := range side.Warnings {
-			if distortsFigures(w) {
-				c.Warn(InputNote{Side: side, Note: w, OfTheRun: true})
+			shared := distortsFigures(w) && c.isOfEverySide(w)
+			if distortsFigures(w) && (!shared || side == c.Sides[0]) {
+				c.Warn(InputNote{Side: side, Note: w, OfTheRun: true, Shared: shared})
 			}
 		}
 		if side.Diagnostics.Partial {
@@ -113,4 +115,9 @@ func distortsFigures(w profile.Warning) bool {
 		return true
 	}
 	return false
+}
+
+func (c *Comparison) isOfEverySide(w profile.Warning) bool {
+	isSame := func(other profile.Warning) bool { return reflect.DeepEqual(w, other) }
+	return !slices.ContainsFunc(c.Sides, func(side *Side) bool { return !slices.ContainsFunc(side.Warnings, isSame) })
 }

@@ -68,6 +68,9 @@ func ComparisonWarning(warning compare.Warning) string {
 	case compare.InputProblem:
 		return fmt.Sprintf("In %s: %s.", w.Side.Label, w.Problem)
 	case compare.InputNote:
+		if w.Shared {
+			return "On each side: " + Warning(w.Note)
+		}
 		if w.OfTheRun {
 			return w.Side.Label + ": " + Warning(w.Note)
 		}
