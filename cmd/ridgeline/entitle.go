@@ -61,7 +61,7 @@ func entitleCommand() *cobra.Command {
 		if err := output.Chart(*chartPath, doc); err != nil {
 			return err
 		}
-		return out.Write(cmd.OutOrStdout(), doc)
+		return (&detail{full: true}).write(cmd, out, doc)
 	}
 	return cmd
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
@@ -42,11 +44,23 @@ func statusLine(w io.Writer) (update func(message string), finish func()) {
 	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w),
 		progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(9),
 		progressbar.OptionSetSpinnerChangeInterval(time.Second), progressbar.OptionSetElapsedTime(true))
-	return func(message string) { bar.Describe(document.Printable(message)) }, func() { _ = bar.Finish() }
+	// A line that wraps cannot be drawn over.
+	const usual, spinnerAndTime = 80, 14
+	return func(message string) {
+		bar.Describe(ansi.Truncate(document.Printable(message), max(1, cmp.Or(terminalWidth(w), usual)-spinnerAndTime), "…"))
+	}, func() { _ = bar.Finish() }
 }
 
 // isTerminal takes a reader or a writer.
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth returns 0 for what is no terminal, or one of unknown size.
+func terminalWidth(w io.Writer) (columns int) {
+	if file, isFile := w.(*os.File); isFile {
+		columns, _, _ = term.GetSize(int(file.Fd()))
+	}
+	return columns
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
@@ -26,8 +25,8 @@ func addDetailFlags(cmd *cobra.Command) *detail {
 // screen keeps a script's tables whole, whatever COLUMNS says.
 func (d *detail) screen(w io.Writer) document.Screen {
 	s := document.Screen{Brief: d.brief || isTerminal(w) && !d.full}
-	if file, isFile := w.(*os.File); isFile && isTerminal(w) {
-		s.Width, _, _ = term.GetSize(int(file.Fd()))
+	if isTerminal(w) {
+		s.Width = terminalWidth(w)
 		s.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && (s.Brief || isTerminal(w)) && s.Width == 0 {

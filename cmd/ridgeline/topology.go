@@ -37,7 +37,7 @@ func topologyCommand() *cobra.Command {
 			Run:      record.Run{Processor: host.Model, Features: host.Features},
 			Topology: measure.Summarize(host),
 		}
-		return out.Write(cmd.OutOrStdout(), render.Topology(described))
+		return (&detail{full: true}).write(cmd, out, render.Topology(described))
 	}
 	return cmd
 }

@@ -42,10 +42,15 @@ func run(args []string, w io.Writer) error {
 	fits := map[roofline.Level]int{}
 	for _, level := range []roofline.Level{roofline.L1, roofline.L2, roofline.L3} {
 		bytes, known := p.UsableCache(level)
-		if !known {
-			return fmt.Errorf("the profile has no measured size of %s; a quick run has none", level)
+		switch {
+		case known:
+			fits[level] = int(bytes) / 2 / dtype.Size()
+		case level == roofline.L3:
+			fmt.Fprintln(w, "the sweep showed no L3, so the panel is sized for L2")
+			fits[level] = fits[roofline.L2]
+		default:
+			return fmt.Errorf("the profile has no measured size of %s, which takes the sweep of a full run", level)
 		}
-		fits[level] = int(bytes) / 2 / dtype.Size()
 	}
 	kc := max(1, fits[roofline.L1]/columns)
 	mc, nc := max(1, fits[roofline.L2]/kc/rows)*rows, max(1, fits[roofline.L3]/kc/columns)*columns

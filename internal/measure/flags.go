@@ -67,6 +67,9 @@ type negated struct{ opposite *bool }
 
 func (n negated) IsBoolFlag() bool { return true }
 
+// Type is for the command's help.
+func (n negated) Type() string { return "BOOL" }
+
 func (n negated) String() string { return strconv.FormatBool(n.opposite != nil && !*n.opposite) }
 
 func (n negated) Set(text string) error {

@@ -66,6 +66,8 @@ type Evidence struct {
 	// Level serves the misses. Chased says that each waits for the one before.
 	Level  roofline.Level `json:"level,omitempty"`
 	Chased bool           `json:"chased,omitempty"`
+	// Prefetched says that the misses cost far less than the model's, so that their addresses must follow a pattern.
+	Prefetched bool `json:"prefetched,omitempty"`
 	// GBps is what the loop draws from the level, and UsedShare the part of that which it uses.
 	GBps      float64 `json:"gbps,omitempty"`
 	UsedShare float64 `json:"used_share,omitempty"`
@@ -79,6 +81,8 @@ type Evidence struct {
 	// BlockedShare is the part of the cause in which no thread ran, and FaultShare that in page faults.
 	BlockedShare float64 `json:"blocked_share,omitempty"`
 	FaultShare   float64 `json:"fault_share,omitempty"`
+	// Contended says that a thread found a lock taken.
+	Contended bool `json:"contended,omitempty"`
 }
 
 // DecisionKind is what the compiler did.
@@ -89,7 +93,12 @@ const (
 	Escape      DecisionKind = "escape"
 	BoundsCheck DecisionKind = "bounds_check"
 	NotInlined  DecisionKind = "not_inlined"
+	// LargeCopy is that of a value to the stack.
+	LargeCopy DecisionKind = "copy"
 )
+
+// CalledIndirectly is the Reason for a call that no compiler could inline.
+const CalledIndirectly = "it is called through an interface or a function value"
 
 // Decision is one of the compiler's, in code that ran.
 type Decision struct {

@@ -18,8 +18,10 @@ type Function struct {
 
 // SourceLine is a line of a [Function]. Its text tells it in another commit, where its number may differ.
 type SourceLine struct {
-	Position     string  `json:"position"`
-	Text         string  `json:"text,omitempty"`
+	Position string `json:"position"`
+	Text     string `json:"text,omitempty"`
+	// Inlined names the function whose line it is, if that was inlined.
+	Inlined      string  `json:"inlined,omitempty"`
 	Nanos        float64 `json:"nanos,omitempty"`
 	Instructions float64 `json:"instructions,omitempty"`
 	// Calls is how often it calls any function, and Within the other's function in which most of its time is.

@@ -61,7 +61,7 @@ func (f figures) coresOf(policy roofline.Policy) string {
 		}
 		return "all cores"
 	}
-	return string(policy)
+	return string(policy) + " core"
 }
 
 // rateColumns has one for each policy, and one for a quiet core.
@@ -103,12 +103,18 @@ func (f figures) memoryAnswer() *document.Table {
 	policies := f.answerPolicies(record.Memory)
 	t := document.NewTable("Memory of "+cmp.Or(f.Processor, "the host")+": reads in GB/s, latency in ns",
 		document.Words("level"), document.Numbers("size", "declared"), f.rateColumns(policies), document.Numbers("latency"))
+	if f.WasProbed() {
+		t.Columns = append(t.Columns, document.Numbers("when quiet")...)
+	}
 	for _, level := range record.Levels() {
-		rates, found := f.rateCells(record.ReadAt(level, ""), policies)
-		sizes, latency := f.levelNamed(level), f.LatencyAt(level)
-		if found || latency != nil {
+		cells, found := f.rateCells(record.ReadAt(level, ""), policies)
+		latency := f.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single})
+		if cells = append(cells, withSpread(latency)); f.WasProbed() {
+			cells = append(cells, withSpread(cmp.Or(latency, &profile.Case{}).Quiet))
+		}
+		if sizes := f.levelNamed(level); found || latency != nil {
 			size, declared := orNone(sizes.Measured, bytesize.Rough), orNone(sizes.Declared, bytesize.Format)
-			t.Add(slices.Concat([]string{string(level), size, declared}, rates, []string{withSpread(latency)})...)
+			t.Add(slices.Concat([]string{string(level), size, declared}, cells)...)
 		}
 	}
 	return t
@@ -129,7 +135,8 @@ func (f figures) computeAnswer() *document.Table {
 		}
 	}
 	if f.WasProbed() {
-		t.Note = "A quiet core is one that no other tenant shares at that moment. The rest is what was delivered."
+		t.Note = "A quiet core is one that no other tenant shares at that moment. The rest is what was delivered. " +
+			"A figure without ± has under six samples."
 	}
 	return t
 }

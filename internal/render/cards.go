@@ -134,7 +134,7 @@ func causeBar(w *placement.Workload) (bar []document.Segment) {
 
 func hotLineTable(w *placement.Workload) *document.Table {
 	const most, least = 5, 0.03
-	t := document.NewTable("Hot lines", document.Words("line"), document.Numbers("time"), document.Words("cause", "in"))
+	t := document.NewTable("Hot lines", document.Words("line"), document.Numbers("time"), document.Words("leading cause", "in"))
 	t.Stacks = true
 	for _, l := range w.Lines[:min(len(w.Lines), most)] {
 		function := l.Function

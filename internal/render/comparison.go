@@ -27,7 +27,7 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Findings: func() []document.Block { return append(findingTables(c), growthBlocks(c, c.Explained)...) },
 		Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 		Method: []string{
-			"Medians, intervals, changes and p-values are benchstat's. " +
+			"Medians and intervals are benchstat's, and so are changes and p-values unless a table says otherwise. " +
 				"A change is a regression only if it is in the bad direction, " +
 				"larger than its threshold, and significant at 5% after Holm's correction for the number of comparisons.",
 			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
@@ -127,8 +127,8 @@ func withLegend(note string, change compare.Change) string {
 	}
 	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
-	explain(change.Shift != nil,
-		"A judged change is the median change between a sample of each side, which a few odd layouts cannot move.")
+	explain(change.Shift != nil, "A judged change is not that of the medians: "+
+		"it is the median change between a sample of each side, which a few odd layouts cannot move.")
 	return note
 }
 

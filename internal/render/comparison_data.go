@@ -76,7 +76,7 @@ func publishSide(side *compare.Side) sideJSON {
 	return sideJSON{side.Label, host}
 }
 
-// comparisonRecords has a row for each benchmark, unit and side that has a result.
+// comparisonRecords has a row for each benchmark, unit and side that has a result, with the tables' change and p.
 func comparisonRecords(c *compare.Comparison, add func(...document.Field)) {
 	add(document.Header("package benchmark unit better side median low high samples change p p_holm threshold verdict")...)
 	for _, row := range c.Rows {
@@ -85,10 +85,14 @@ func comparisonRecords(c *compare.Comparison, add func(...document.Field)) {
 				continue
 			}
 			low, high := intervalFields(&cell.Summary)
+			change, p := cell.Change, cell.P
+			if judged := (compare.Change{Row: row, Cell: cell, Side: side}); p != nil {
+				change, p = judged.DecidingChange(), new(judged.DecidingP())
+			}
 			add(document.Text(row.Package), document.Text(row.Name), document.Text(row.Unit), document.Text(row.Better),
 				document.Text(c.Sides[side].Label), document.Number(cell.Median), low,
 				high, document.Integer(len(cell.Samples)),
-				document.Optional(cell.Change), document.Optional(cell.P), document.Optional(cell.AdjustedP),
+				document.Optional(change), document.Optional(p), document.Optional(cell.AdjustedP),
 				document.Number(row.Threshold), document.Text(cell.Verdict))
 		}
 	}

@@ -78,7 +78,7 @@ func (f figures) computeSection() document.Section {
 			m = peak
 		}
 		name := m.Name
-		finding = fmt.Sprintf("%s, %s peaks at %s GOP/s", wording.OnCores(name.Policy),
+		finding = fmt.Sprintf("%s, %s delivers %s GOP/s", wording.OnCores(name.Policy),
 			name.DType, wording.Short(m.Median))
 		if m.Second != nil {
 			finding += fmt.Sprintf(", or %s operations per cycle", wording.Short(m.Second.Median))

@@ -106,7 +106,10 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		figure.Notes = []string{fmt.Sprintf("The %s peak is missing: %s.", dtype, reason)}
 		return view
 	}
-	c := newRoofChart()
+	c, peakName := newRoofChart(), "peak"
+	if peak != delivered {
+		peakName = "quiet peak"
+	}
 	for _, level := range record.Levels() {
 		read := f.Find(record.ReadAt(level, policy))
 		if read == nil {
@@ -129,8 +132,8 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			Color: levelColor(level), Shape: chart.Ring, Label: wording.Significant(ridge, 2),
 		})
 		view.Finding = fmt.Sprintf(
-			"%s, %s code that reads from %s needs %s operations per byte to reach the peak of %s GOP/s.",
-			wording.OnCores(policy), dtype, level, wording.Short(ridge), wording.Short(peak.Median))
+			"%s, %s code that reads from %s needs %s operations per byte to reach the %s of %s GOP/s.",
+			wording.OnCores(policy), dtype, level, wording.Short(ridge), peakName, wording.Short(peak.Median))
 	}
 	if len(c.Lines) == 0 {
 		return view

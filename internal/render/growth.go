@@ -16,8 +16,9 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 			name += " on " + c.Sides[e.Side].Label
 		}
 		t := document.NewTable("Where "+name+" grew", document.Words("function", "line"),
-			document.Numbers("time before", "after", "instructions before", "after"))
-		t.Note = "A function's time includes others' code that it calls. One that only runs more often counts for its caller."
+			document.Numbers("time before", "time after", "instructions before", "instructions after"))
+		t.Note = "A function's time includes others' code that it calls, and its instructions do not. " +
+			"One that only runs more often counts for its caller."
 		for _, f := range e.Functions {
 			t.Add(f.Name, f.Line.Position, orNone(f.Nanos[growth.Before], wording.Duration),
 				orNone(f.Nanos[growth.After], wording.Duration), orNone(f.Instructions[growth.Before], wording.Grouped),

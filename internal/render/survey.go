@@ -19,7 +19,10 @@ func Survey(result *analysis.Result) *document.Document {
 	verdicts := func(from, to int) (blocks []document.Block) {
 		for i, w := range result.Workloads[from:to] {
 			why := &document.List{Title: "Why " + w.Name + " takes that long", Items: verdictOf(w)}
-			blocks = append(blocks, causeTable(titleOf(from+i, w), w), hotPartTable(w), why)
+			if len(w.Causes) == 0 { // the table with its title is empty
+				why.Title = titleOf(from+i, w)
+			}
+			blocks = append(blocks, causeTable(titleOf(from+i, w), w), why, hotPartTable(w))
 		}
 		return blocks
 	}

@@ -186,8 +186,8 @@ func TestTheWakeOfACauseGoesWithIt(t *testing.T) {
 	if f := withCalls(4); !near(f.Share, 0.2) || !near(f.Gain, 1/0.68) {
 		t.Errorf("with few calls, got %+v", f)
 	}
-	if f := withCalls(144); !near(f.Share, 0.9) || !near(f.Gain, 20) {
-		t.Errorf("with many, the gain of 10 should only double; got %+v", f)
+	if f := withCalls(144); !near(f.Share, 0.9) || !near(f.Gain, 2/(1-0.9*0.98)) {
+		t.Errorf("with many, whose remedy keeps 2%% of their time, the gain should only double; got %+v", f)
 	}
 }
 

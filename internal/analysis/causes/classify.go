@@ -20,6 +20,8 @@ var (
 		`runtime\.(?:chan(?:send|recv)|closechan|select|newproc|Gosched|goready)|` +
 		`(?:__GI)?_*(?:pthread_(?:mutex|cond|rwlock|spin|barrier|join)|lll_lock|futex_abstimed)|` +
 		`gomp_\w*(?:barrier|mutex)|std::sys::.*(?:mutex|rwlock|futex))`)
+	// contending is what a lock does only when another thread has it.
+	contending = regexp.MustCompile(`\.(?:un)?lockSlow$|sync\.runtime_Sem|lll_lock|lock_contended`)
 	scheduling = regexp.MustCompile(`^runtime\.(?:mcall|park_m|schedule$|findRunnable|goexit0|gopreempt_m|goschedImpl|` +
 		`sysmon|morestack|newstack|asyncPreempt|mstart)`)
 	inKernel = regexp.MustCompile(`^(?:syscall\.|internal/(?:poll\.|runtime/syscall)|` +
@@ -33,6 +35,7 @@ var (
 
 // causeOf returns "" for a function whose time is the code's own.
 func causeOf(function string) record.Cause {
+	function, _, _ = strings.Cut(function, NamesakeMark)
 	switch {
 	case allocating.MatchString(function), collecting.MatchString(function):
 		return record.Allocation
@@ -78,6 +81,15 @@ func (s Stack) isPreempted() (is bool) {
 	return is && !s.IsBackground()
 }
 
+func (s Stack) isContending() bool {
+	for _, frame := range s.frames {
+		if contending.MatchString(frame.Function) {
+			return true
+		}
+	}
+	return false
+}
+
 // HasMeasuredCause tells a stack whose time is not the code's own.
 func (s Stack) HasMeasuredCause() bool { return classifier{}.stack(s) != "" }
 
@@ -89,7 +101,7 @@ func IsHousekeeping(function string) bool {
 // IsBackground tells a stack that is all the Go runtime's. A name in brackets stands for the kernel.
 func (s Stack) IsBackground() (is bool) {
 	for _, frame := range s.frames {
-		is = strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/runtime/")
+		is = strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/")
 		if !is && !strings.HasPrefix(frame.Function, "[") {
 			return false
 		}

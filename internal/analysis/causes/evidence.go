@@ -32,7 +32,7 @@ func (e *Explanation) Findings() (findings []Finding) {
 			Function: ShortName(top.Frame.Function), Within: ShortName(top.Within),
 		}
 		for _, l := range lines[1:min(len(lines), 1+mostOthers)] {
-			if l.share > worthNaming*share.Share && l.Position() != "" {
+			if l.share > worthNaming*share.Share && l.Position() != "" && (l.Own || !top.Own) {
 				f.Others = append(f.Others, l.Position())
 			}
 		}
@@ -80,7 +80,9 @@ func (e *Explanation) measuredEvidence(cause record.Cause) record.Evidence {
 		return record.Tidy(sum(all, func(s spent) bool { return s.cause == cause && holds(s) }) /
 			sum(all, func(s spent) bool { return s.cause == cause }))
 	}
+	const often = 0.05
 	return record.Evidence{
+		Contended:    shareThat(func(s spent) bool { return s.stack.isContending() }) > often,
 		BlockedShare: shareThat(func(s spent) bool { return s.blocked }),
 		FaultShare:   shareThat(func(s spent) bool { return s.fault }),
 	}
@@ -110,6 +112,8 @@ func (e *Explanation) estimatedEvidence(cause record.Cause, charges []Charge) re
 		evidence.Level = pipeline.FarLevels()[level]
 		evidence.Rate = record.Tidy((in.ReadMisses.Total() + in.WriteMisses.Total()) / in.Executed)
 		evidence.Chased = loop.cycles[pipeline.Miss] > floats.Dot(core.Latency[:], loop.scattered[:])/2
+		const mostlyHidden = 0.5
+		evidence.Prefetched = in.Group != briefVisits && e.fit.scenario.Settings[in.Group].Memory < mostlyHidden
 	case record.Bandwidth:
 		level := floats.MaxIdx(loop.links[:])
 		evidence.Level = pipeline.FarLevels()[level]

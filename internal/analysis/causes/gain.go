@@ -15,11 +15,28 @@ func (e *Explanation) gain(cause record.Cause, charges []Charge) float64 {
 			nanos += s.savable(cause)
 		}
 	}
+	// What takes the place of a system call or a message, such as a copy into a buffer, is cheap but not free.
+	const replacement = 0.02
+	if cause == record.System || cause == record.Contention {
+		nanos *= 1 - replacement
+	}
 	// The wake is a guess, and may no more than double the gain.
 	if nanos > 0 {
 		nanos += max(0, min(e.wakeOf(cause, charges)*e.account.total, (e.account.waitedFor-nanos)/2))
 	}
 	return e.account.gainWithout(nanos)
+}
+
+// savings returns, for each cause, the share of the time that its gain takes away over that of its savable charges.
+func (e *Explanation) savings() map[record.Cause]float64 {
+	ratios := map[record.Cause]float64{}
+	for _, cause := range record.Causes() {
+		charges := ofCause(e.Charges, cause)
+		if _, savable := total(charges); savable > 0 {
+			ratios[cause] = max(0, 1-1/e.gain(cause, charges)) / savable
+		}
+	}
+	return ratios
 }
 
 // wakeOf returns the unexplained share that would go with a cause. The model's core is warm. After a mispredict,

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// NamesakeMark comes before the number of a function that has another's name, as in "norm#2".
+const NamesakeMark = "#"
+
 var majorVersion = regexp.MustCompile(`^v[2-9]\d*$`)
 
 // cutPackage parts a Go function's name before the dot that follows its package. Any other name has no package.

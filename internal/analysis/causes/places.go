@@ -93,14 +93,16 @@ type Breakdown struct {
 	Asked, Lent float64
 	Own         bool // it is the user's
 	charges     []Charge
+	// savings turns a cause's savable charges into their part of its whole gain.
+	savings map[record.Cause]float64
 }
 
 // Breakdowns returns one for each function, with its loops, and one for each loop.
 func (e *Explanation) Breakdowns() map[Region]*Breakdown {
-	all := map[Region]*Breakdown{}
+	all, savings := map[Region]*Breakdown{}, e.savings()
 	of := func(region Region) *Breakdown {
 		if all[region] == nil {
-			all[region] = &Breakdown{}
+			all[region] = &Breakdown{savings: savings}
 		}
 		return all[region]
 	}
@@ -156,7 +158,7 @@ func (b *Breakdown) Causes() []record.CauseShare { return split(b.charges) }
 func (b *Breakdown) Savable() (most float64) {
 	for _, cause := range record.Causes() {
 		_, savable := total(ofCause(b.charges, cause))
-		most = max(most, savable)
+		most = max(most, savable*b.savings[cause])
 	}
 	return most
 }

@@ -98,10 +98,17 @@ func (c *Comparison) whyUnjudged(b benchmark, side int) Cause {
 			return NoTime{Side: c.Sides[0]}
 		}
 	}
-	if !judged {
-		return NoKnownUnit{}
+	if judged {
+		return nil
 	}
-	return nil
+	counts := slices.IndexFunc(b.rows, func(row *Row) bool { return row.Unit == record.InstructionsUnit })
+	for _, i := range []int{0, side} {
+		isSurvey := surveyIn(c.Sides[i].Result, b.rows[0].Package, b.cell(i).fullName) != nil
+		if isSurvey && (counts < 0 || b.rows[counts].Cells[i] == nil) {
+			return NotCounted{Side: c.Sides[i]}
+		}
+	}
+	return NoKnownUnit{}
 }
 
 // whyMissing returns nil if the side that lacks the benchmark really does not have it.

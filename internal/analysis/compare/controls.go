@@ -52,7 +52,9 @@ func (c *Comparison) findControls() {
 	gains, significant := map[key][]float64{}, map[key]int{}
 	for _, change := range c.Changes() {
 		k := key{change.Side, partOf(change.Case)}
-		if k.part == "" || change.Unit != string(change.Case.Unit()) {
+		// Two surveys of one comparison share one measurement of the host.
+		isOneMeasurement := slices.Equal(change.Base().Samples, change.Samples) && c.Sides[0].isSurveyed()
+		if k.part == "" || change.Unit != string(change.Case.Unit()) || isOneMeasurement {
 			continue
 		}
 		if gains[k] == nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -63,10 +64,11 @@ func (c *Comparison) explainOwnSurveys() {
 	for _, side := range c.Sides {
 		results = append(results, side.Result)
 	}
-	for _, b := range c.Sides[0].Benchmarks {
-		if b.Survey != nil {
-			c.Explain(results...)
-			return
-		}
+	if c.Sides[0].isSurveyed() {
+		c.Explain(results...)
 	}
+}
+
+func (s *Side) isSurveyed() bool {
+	return slices.ContainsFunc(s.Benchmarks, func(b *profile.Benchmark) bool { return b.Survey != nil })
 }

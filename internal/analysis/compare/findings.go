@@ -100,6 +100,11 @@ type (
 		cause
 		Side *Side
 	}
+	// NotCounted is a side whose survey was cut, had no valgrind, or missed some of the work.
+	NotCounted struct {
+		cause
+		Side *Side
+	}
 	// NoKnownUnit says that the sides share no unit whose direction is known.
 	NoKnownUnit struct{ cause }
 )

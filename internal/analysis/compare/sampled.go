@@ -182,6 +182,10 @@ func (c *Comparison) Open() (rows []*Row) {
 func (c *Comparison) looksLikeTheMachine(side int) (found LikeTheMachine, does bool) {
 	const leastBenchmarks, noticeable = 3, 0.02
 	found.Side = c.Sides[side]
+	// Controls tell better.
+	if slices.ContainsFunc(c.Controls, func(control Control) bool { return control.Side == found.Side.Label }) {
+		return found, false
+	}
 	for _, change := range c.Changes() {
 		moved := change.Change == nil || *change.P < alpha && math.Abs(*change.Change) > noticeable
 		switch {

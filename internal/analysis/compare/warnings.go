@@ -84,7 +84,7 @@ func (c *Comparison) warnOfSuite() {
 	if len(remeasured) > 0 {
 		c.Warn(MethodChanged{Names: slices.Compact(remeasured)})
 	}
-	if len(excused) > 0 {
+	if len(excused) > 0 && !c.IsOfHosts() {
 		c.Warn(MayBeDrift{Names: slices.Compact(excused)})
 	}
 }

@@ -3,10 +3,14 @@ package growth
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
+
+// plumbing matches the functions whose calls the user did not write.
+var plumbing = regexp.MustCompile(`\.(?:defer|go)wrap\d+$|^testing\.|^runtime\.morestack`)
 
 // describe finds what changed inside a function.
 func (f *Function) describe(s scale) {
@@ -15,7 +19,8 @@ func (f *Function) describe(s scale) {
 	const notably = 1.1
 	most := 0.0
 	for _, callee := range slices.Sorted(maps.Keys(after.Calls)) {
-		if more := f.moreCallsOf(callee); more > most && after.Calls[callee] > notably*f.busier()*before.Calls[callee] {
+		isMore := after.Calls[callee] > notably*f.busier()*before.Calls[callee] && !plumbing.MatchString(callee)
+		if more := f.moreCallsOf(callee); more > most && isMore {
 			most, f.Callee, f.CalleeCalls = more, callee, [2]float64{before.Calls[callee], after.Calls[callee]}
 		}
 	}
@@ -65,7 +70,9 @@ func (f *Function) isNew(d record.Decision) bool {
 	before := f.sides[Before]
 	switch d.Kind {
 	case record.NotInlined:
-		return before.Calls[d.Subject] == 0 && before.Name != ""
+		return before.Calls[d.Subject] == 0 && before.Name != "" && !plumbing.MatchString(d.Subject)
+	case record.LargeCopy:
+		return !slices.ContainsFunc(before.Decisions, func(other record.Decision) bool { return other.Kind == d.Kind })
 	case record.BoundsCheck:
 		// A line that was only reworded has the checks that it had.
 		const notably = 1.05

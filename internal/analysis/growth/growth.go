@@ -46,6 +46,8 @@ type Function struct {
 	sides [2]record.Function
 	// blame is the growth that is its own doing, in nanoseconds.
 	blame float64
+	// outgrewInlining says that it is called for the first time only because lines were added to it.
+	outgrewInlining bool
 }
 
 // scale is what turns a side's counts and samples into time.
@@ -59,11 +61,13 @@ func Between(before, after *record.Survey) *Growth {
 	if len(before.Functions) == 0 || len(after.Functions) == 0 || before.Cut || after.Cut {
 		return nil
 	}
-	surveys := [2]*record.Survey{before, after}
+	surveys := [2]*record.Survey{withLaterNames(before, after), after}
 	g := &Growth{Counted: !before.Uncounted && !after.Uncounted}
 	all, byName := pairUp(surveys, g.Counted)
 	s, totals := scaleOf(surveys, all)
+	earlier := textsOf(before.Functions...)
 	for _, f := range all {
+		f.outgrewInlining = f.Called[Before] == 0 && isRewritten(f.sides[After], earlier)
 		f.blame = s.grown(f.Nanos, f.Instructions[After]-f.Instructions[Before]+f.newForeignCalls(byName))
 		f.blame = max(f.blame, f.grownInOthers(s))
 	}
@@ -76,7 +80,7 @@ func Between(before, after *record.Survey) *Growth {
 			g.Functions = append(g.Functions, f)
 		}
 	}
-	g.findCause(all, s)
+	g.findCause(all, s, totals[After]-totals[Before])
 	return g
 }
 
@@ -169,7 +173,7 @@ func (f *Function) byMoreCalls() float64 {
 	const noise = 1.02
 	grown := f.Instructions[After] - f.Instructions[Before]
 	switch {
-	case f.Called[After] <= noise*f.Called[Before]:
+	case f.Called[After] <= noise*f.Called[Before], f.outgrewInlining:
 		return 0
 	case f.Called[Before] == 0 || grown <= 0:
 		return 1
@@ -228,7 +232,7 @@ func (f *Function) calleesByMoreCalls(own map[string]*Function) float64 {
 	return min(1, before*(f.Called[After]/f.Called[Before]-1)/max(more, math.SmallestNonzeroFloat64))
 }
 
-func (g *Growth) findCause(all []*Function, s scale) {
+func (g *Growth) findCause(all []*Function, s scale, growth float64) {
 	times := map[record.Cause][2]float64{}
 	for _, f := range all {
 		for side, own := range f.sides {
@@ -245,7 +249,8 @@ func (g *Growth) findCause(all []*Function, s scale) {
 		if !cause.IsMeasured() { // an estimate also moves with the host
 			grown /= 3
 		}
-		if grown > most && cause != record.Unexplained {
+		const least = 0.25 // of the growth, or it would mislead
+		if nanos := times[cause]; grown > most && cause != record.Unexplained && nanos[After]-nanos[Before] >= least*growth {
 			most, g.Cause, g.CauseNanos = grown, cause, times[cause]
 		}
 	}

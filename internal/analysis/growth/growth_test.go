@@ -81,3 +81,31 @@ func TestALineThatOnlyMovedIsNotNew(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 }
+
+func TestAFunctionThatOutgrewInliningIsNamedAndNotItsCaller(t *testing.T) {
+	const old = "return v * v * scale"
+	before := &record.Survey{Samples: 500, Functions: []record.Function{
+		{Name: "top", Nanos: 10, Instructions: 56, Called: 1, Lines: []record.SourceLine{{Text: old, Nanos: 10}}},
+	}}
+	after := &record.Survey{Samples: 500, Functions: []record.Function{
+		{Name: "top", Nanos: 3, Instructions: 21, Called: 1, Calls: calls{"square": 3}},
+		{Name: "square", Position: "m.go:1", Nanos: 50, Instructions: 120, Called: 3, Lines: []record.SourceLine{
+			{Position: "m.go:2", Text: "stats.mu.Lock()", Nanos: 40}, {Position: "m.go:4", Text: old, Nanos: 10},
+		}},
+	}}
+	if f := growth.Between(before, after).Functions[0]; f.Name != "square" || f.Line.Position != "m.go:2" {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestARenamedFunctionIsNoNewCall(t *testing.T) {
+	named := func(name string) *record.Survey {
+		return &record.Survey{Samples: 500, Functions: []record.Function{
+			{Name: "top", Nanos: 10, Instructions: 50, Called: 1, Calls: calls{name: 1}},
+			{Name: name, Nanos: 50, Instructions: 500, Called: 1, Lines: []record.SourceLine{{Text: "n = n<<4 | digit"}}},
+		}}
+	}
+	if g := growth.Between(named("parse"), named("decode")); len(g.Functions) > 0 {
+		t.Errorf("got %+v", g.Functions[0])
+	}
+}

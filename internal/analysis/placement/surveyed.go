@@ -52,10 +52,11 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	case !w.IsExplained() && w.Instructions == 0 && !survey.Uncounted:
 		w.note(NoCauses{})
 	}
-	const mostAdvice, worthAdvice = 3, 0.2
+	const mostAdvice, worthAdvice, worthTelling = 3, 0.2, 0.05
 	for i, f := range w.Causes {
-		// What is not explained gives nothing to do, so the cause after it is told in any case.
-		if i == 0 || i < mostAdvice && (f.Share >= worthAdvice || i == 1 && w.Causes[0].Cause == record.Unexplained) {
+		// What is not explained gives nothing to do, so the cause after it is told sooner.
+		isFirstKnown := i == 1 && w.Causes[0].Cause == record.Unexplained && f.Share >= worthTelling
+		if i == 0 || i < mostAdvice && f.Share >= worthAdvice || isFirstKnown {
 			w.advise(OfCause{Finding: f})
 		}
 	}

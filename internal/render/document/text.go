@@ -121,7 +121,7 @@ func (s Screen) wrap(text string, room int) (lines []string) {
 		case last >= 0 && width(lines[last]+word) < room:
 			lines[last] += " " + word
 		case s.Width > 0 && width(word) > room:
-			lines = append(lines, strings.Fields(ansi.Hardwrap(ansi.Wrap(word, room, "/"), room, false))...)
+			lines = append(lines, strings.Fields(ansi.Hardwrap(ansi.Wrap(word, room, "/."), room, false))...)
 		default:
 			lines = append(lines, word)
 		}

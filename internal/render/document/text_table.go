@@ -55,10 +55,10 @@ func (s Screen) layOut(t *Table) (groups [][]placed) {
 		keys++
 	}
 	for start := keys; start < len(all); {
-		end := start + 1
+		end := t.afterColumn(start)
 		group, _ := s.narrowed(t, slices.Concat(all[:keys], all[start:end]))
-		for ; end < len(all); end++ {
-			wider, fits := s.narrowed(t, slices.Concat(all[:keys], all[start:end+1]))
+		for ; end < len(all); end = t.afterColumn(end) {
+			wider, fits := s.narrowed(t, slices.Concat(all[:keys], all[start:t.afterColumn(end)]))
 			if !fits {
 				break
 			}
@@ -67,6 +67,15 @@ func (s Screen) layOut(t *Table) (groups [][]placed) {
 		groups, start = append(groups, group), end
 	}
 	return groups
+}
+
+// afterColumn passes over the columns without a heading too, which belong to the one before.
+func (t *Table) afterColumn(i int) int {
+	i++
+	for i < len(t.Columns) && t.Columns[i].Heading == "" {
+		i++
+	}
+	return i
 }
 
 func (s Screen) narrowed(t *Table, columns []placed) (result []placed, fits bool) {

@@ -72,15 +72,44 @@ func finding(w *placement.Workload, f record.Finding) string {
 	}
 	sentences = append(sentences, Decisions(f.Decisions)...)
 	sentences = append(sentences, remedyFor(w, f))
-	if f.Gain > 0 {
-		without := "that"
-		if f.Cause == record.Issue {
-			without = "the checks and the calls"
-		}
-		sentences = append(sentences,
-			fmt.Sprintf("Without %s, it would be about %s times as fast.", without, Significant(f.Gain, 2)))
-	}
+	sentences = append(sentences, gainOf(f))
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+// gainOf says why, if the time that would go is not the cause's share.
+func gainOf(f record.Finding) string {
+	const large, apart = 10, 0.07
+	if f.Gain == 0 {
+		return ""
+	}
+	without, about, why := "that", "about", ""
+	switch saved := 1 - 1/f.Gain; {
+	case f.Cause == record.Issue && decided(f, record.LargeCopy):
+		without = "the copies, the checks and the calls"
+	case f.Cause == record.Issue:
+		without = "the checks and the calls"
+	case saved > f.Share+apart:
+		without = "that and the work that comes with it"
+	case saved < f.Share-apart && !f.Cause.IsMeasured():
+		why = ", and then another limit binds"
+	}
+	if f.Gain >= large { // a little time that is left decides it
+		about = "up to"
+	}
+	return fmt.Sprintf("Without %s, it would be %s %s times as fast%s.", without, about, Rounded(f.Gain, 2), why)
+}
+
+func decided(f record.Finding, kind record.DecisionKind) bool {
+	return slices.ContainsFunc(f.Decisions, func(d record.Decision) bool { return d.Kind == kind })
+}
+
+// rateOf words how often an instruction mispredicts or misses.
+func rateOf(f record.Finding, percent func(float64) string) string {
+	const few = 10
+	if f.Times < few {
+		return percent(min(1, f.Rate)) + " of the times that it runs"
+	}
+	return percent(min(1, f.Rate)) + " of " + Times(f.Times)
 }
 
 func placeOf(f record.Finding) string {
@@ -115,14 +144,12 @@ func evidence(w *placement.Workload, f record.Finding) string {
 		return fmt.Sprintf("Page faults are %s of that.", WholePercent(f.FaultShare))
 	case f.BlockedShare > much:
 		return fmt.Sprintf("For %s of that, a thread is blocked.", WholePercent(f.BlockedShare))
+	case f.Cause == record.Branches && f.Within != "":
+		return fmt.Sprintf("One %s in that call mispredicts about %s.", branchName(f), rateOf(f, WholePercent))
 	case f.Cause == record.Branches:
-		return fmt.Sprintf("The %s there mispredicts about %s of %s.", branchName(f), WholePercent(f.Rate), Times(f.Times))
-	case f.Cause == record.MemoryLatency && f.Chased:
-		return fmt.Sprintf("A load there misses %s of %s, mostly to %s, and each miss waits for the one before.",
-			Percent(min(1, f.Rate)), Times(f.Times), f.Level)
+		return fmt.Sprintf("The %s there mispredicts about %s.", branchName(f), rateOf(f, WholePercent))
 	case f.Cause == record.MemoryLatency:
-		return fmt.Sprintf("An access there misses %s of %s, mostly to %s, at addresses that no prefetcher can guess.",
-			Percent(min(1, f.Rate)), Times(f.Times), f.Level)
+		return misses(f)
 	case f.Cause == record.Bandwidth && isWasteful(f):
 		return fmt.Sprintf("%s, and uses only %s of each cache line.", traffic(w, f), WholePercent(f.UsedShare))
 	case f.Cause == record.Bandwidth:
@@ -137,6 +164,17 @@ func evidence(w *placement.Workload, f record.Finding) string {
 	return ""
 }
 
+func misses(f record.Finding) string {
+	how := "at addresses that no prefetcher can guess"
+	switch {
+	case f.Chased:
+		how = "and each miss waits for the one before"
+	case f.Prefetched:
+		how = "though each costs far less than that level's latency, as when a prefetcher follows them"
+	}
+	return fmt.Sprintf("An access there misses %s, mostly to %s, %s.", rateOf(f, Percent), f.Level, how)
+}
+
 // traffic says so if its rate is not that of the delivered time, by which a share of the roof then goes.
 func traffic(w *placement.Workload, f record.Finding) string {
 	subject := "It"
@@ -148,10 +186,12 @@ func traffic(w *placement.Workload, f record.Finding) string {
 
 // tripAtLimit is silent where no one limit sets the pace: outside a loop, or in one that is far from the core's width.
 func tripAtLimit(f record.Finding) string {
-	const near = 0.6
+	const near, mostFused = 0.6, 1.3
 	switch isOfWidth := f.Kind == record.Width || f.Kind == record.Adds; {
 	case !hasTrip(f), isOfWidth && f.TripInstructions < near*f.Limit*f.TripCycles:
 		return ""
+	case f.Kind == record.Width && f.TripInstructions > mostFused*f.Limit*f.TripCycles: // a neighbour lowered the limit
+		return trip(f)
 	case isOfWidth:
 		return fmt.Sprintf("%s The core does at most %s, a compare and its branch counting as one.", trip(f), pace(f))
 	}
@@ -247,6 +287,8 @@ func Decision(d record.Decision) string {
 	case record.Escape:
 		return fmt.Sprintf("The compiler puts %s at %s on the heap%s.",
 			d.Subject, d.Position, strings.Replace(reason, ":", ", because of", 1))
+	case record.LargeCopy:
+		return fmt.Sprintf("A large value is copied at %s.", d.Position)
 	case record.NotInlined:
 		return fmt.Sprintf("The call of %s at %s is not inlined%s.", d.Subject, d.Position, reason)
 	}

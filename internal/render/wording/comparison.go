@@ -56,6 +56,8 @@ func Cause(cause compare.Cause) string {
 		return "both sides have the name, but their labels, packages or -N suffixes do not line up"
 	case compare.NoTime:
 		return c.Side.Label + " gives no time"
+	case compare.NotCounted:
+		return "the survey on " + c.Side.Label + " lacks a whole count of instructions; its notes say why"
 	case compare.NoKnownUnit:
 		return `the sides share no unit whose direction is known; a line such as "Unit NAME better=lower" gives one`
 	}
@@ -164,16 +166,15 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 			lines = append(lines, LookAt(e))
 		}
 	}
-	// A brief answer cuts the summary short, and the lines to look at must be in it.
-	first := min(len(regressions), 3)
-	sentences = slices.Concat(sentences, regressions[:first], lines, regressions[first:])
 	switch {
 	case c.Ranking != nil:
-		sentences = append(sentences, Outliers(c.Ranking))
+		lines = append(lines, Outliers(c.Ranking))
 	case len(c.Controls) > 0 && !c.JudgesSuite() && !c.IsOfHosts():
-		sentences = append(sentences, controls(c.Controls))
+		lines = append(lines, controls(c.Controls))
 	}
-	return sentences
+	// A brief answer cuts the summary short, and must lose only further regressions.
+	first := min(len(regressions), 3)
+	return slices.Concat(sentences, regressions[:first], lines, regressions[first:])
 }
 
 func gateAnswer(status compare.Status) string {
@@ -190,6 +191,10 @@ func verdictCounts(c *compare.Comparison) string {
 	verdicts, judged := c.Tally()
 	text := fmt.Sprintf("%s and %s in %s.", Count(verdicts[compare.Regression], "regression"),
 		Count(verdicts[compare.Improvement], "improvement"), Count(judged, "comparison"))
+	if c.IsOfHosts() {
+		text = fmt.Sprintf("%d worse and %d better in %s.", verdicts[compare.Regression], verdicts[compare.Improvement],
+			Count(judged, "comparison"))
+	}
 	if n := verdicts[compare.TooFew]; n > 0 {
 		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
 	}

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,7 +18,7 @@ func LookAt(e compare.Explained) string {
 	f := e.Functions[0]
 	place := f.Name
 	if f.Line.Position != "" {
-		place = f.Line.Position + " in " + f.Name
+		place = f.Line.Position + " in " + cmp.Or(f.Line.Inlined, f.Name)
 	}
 	if f.Line.Text != "" {
 		place += ": " + Quote(f.Line.Text)
@@ -62,6 +63,8 @@ func newDecision(d record.Decision) string {
 	switch d.Kind {
 	case record.Escape:
 		return "A new escape: " + lowerFirst(Decision(d))
+	case record.LargeCopy:
+		return "A new copy: " + lowerFirst(Decision(d))
 	case record.BoundsCheck:
 		return fmt.Sprintf("A new bounds check at %s runs %s.", d.Position, Times(d.Times))
 	}

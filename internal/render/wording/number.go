@@ -142,6 +142,7 @@ func Rounded(v float64, digits int) string {
 // Measured writes a median with the digits that its interval bears out. A count that never varied has them all.
 func Measured(s *stats.Summary) string {
 	switch spread := s.RelativeSpread(); {
+	case len(s.Samples) == 1 && s.Median != math.Trunc(s.Median):
 	case len(s.Samples) > 0 && slices.Min(s.Samples) == slices.Max(s.Samples):
 		return Number(s.Median)
 	case s.Interval != nil && spread < 0.001:

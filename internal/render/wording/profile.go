@@ -114,8 +114,8 @@ func sizeDiffers(l profile.Level) string {
 	}
 	if l.Verdict == profile.NotSeen {
 		return fmt.Sprintf(
-			"The host declares %s, but the sweep shows no such level, so the figures for it may be another level's.",
-			declared)
+			"The host declares %s, but the sweep's latencies show no such level, "+
+				"so the figures for it may be partly another level's.", declared)
 	}
 	size := bytesize.Rough(l.Measured)
 	return fmt.Sprintf(

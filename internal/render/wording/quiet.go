@@ -33,8 +33,7 @@ func ProfileSummary(p *profile.Profile) (sentences []string) {
 			"That takes a release and a CPU that have the probe, and a case that runs on what each core owns.")
 	}
 	if share, known := p.PageWalkShare(); known {
-		sentences = append(sentences, fmt.Sprintf("Of RAM's latency of %s ns, %s is page walks.",
-			Short(p.LatencyAt(roofline.RAM).Median), Percent(share)))
+		sentences = append(sentences, fmt.Sprintf("About %s of RAM's latency is page walks.", Percent(share)))
 	}
 	return sentences
 }

@@ -33,6 +33,8 @@ func remedyFor(w *placement.Workload, f record.Finding) string {
 		return "That is not your code, so call it less often, give it less to do, or use something else."
 	case f.Cause == record.MemoryLatency && f.Chased:
 		return "Keep the items in one slice, in the order in which they are visited, or follow several chains in one loop."
+	case f.Cause == record.MemoryLatency && f.Prefetched:
+		return "Make the items smaller, or index a slice in the place of following links."
 	case f.Cause == record.MemoryLatency:
 		return "Visit the data in the order of its addresses, or make it small enough for a nearer cache."
 	case f.Assembly && f.Share >= nearLimitShare:
@@ -88,7 +90,7 @@ func fewerSystemCalls(f record.Finding) string {
 	case calls(f, "time.", "__vdso", "clock_gettime"):
 		return "Read the clock less often, such as once for each batch."
 	case f.BlockedShare > most:
-		return "It waits for input or output: ask for more at once, or have several requests under way."
+		return "It waits, as for input or output: ask for more at once, or have several requests under way."
 	case isGo(f):
 		return "Make fewer and larger calls, as through a bufio.Reader or bufio.Writer, or keep what a call returns."
 	}
@@ -103,7 +105,7 @@ func lessContention(w *placement.Workload, f record.Finding) string {
 		return "Send a batch in each message, or do the work where it arises."
 	case calls(f, "runtime.newproc", "sync.(*WaitGroup)"):
 		return "Give each goroutine more to do, and the same amount as the others."
-	case w.Threads == 1 && f.BlockedShare < 0.1:
+	case w.Threads == 1 && f.BlockedShare < 0.1 && !f.Contended:
 		return "No other thread wants the lock, but taking it has a cost: take it once for a batch of work."
 	}
 	return "Give each thread its own data, on cache lines of its own, and merge at the end; " +
@@ -190,17 +192,7 @@ func isScalarFloat(w *placement.Workload) bool {
 }
 
 func fewerInstructions(w *placement.Workload, f record.Finding) string {
-	has := func(kind record.DecisionKind) bool {
-		return slices.ContainsFunc(f.Decisions, func(d record.Decision) bool { return d.Kind == kind })
-	}
-	var steps []string
-	if f.Gain > 0 && has(record.BoundsCheck) {
-		steps = append(steps,
-			"Slice to one length before the loop and range over it, or index an array with a narrow type.")
-	}
-	if f.Gain > 0 && has(record.NotInlined) {
-		steps = append(steps, "Move the rare part of a small function into another, or move the loop into it.")
-	}
+	steps := lessOverhead(f)
 	switch {
 	case len(steps) > 0:
 		return strings.Join(steps, " ")
@@ -213,4 +205,28 @@ func fewerInstructions(w *placement.Workload, f record.Finding) string {
 		return steps[0] + " load and store less, by working on several rows or items in each trip. " + useSIMD(f)
 	}
 	return steps[0] + " do less for each item, handle several in each trip, or find a better algorithm."
+}
+
+// lessOverhead has a step for each kind of the compiler's decisions that is worth undoing.
+func lessOverhead(f record.Finding) (steps []string) {
+	if f.Gain == 0 {
+		return nil
+	}
+	if decided(f, record.LargeCopy) {
+		steps = append(steps, "Range by index, and pass or receive a pointer.")
+	}
+	if decided(f, record.BoundsCheck) && hasTrip(f) {
+		steps = append(steps, "Slice to one length before the loop and range over it, or index an array with a narrow type.")
+	} else if decided(f, record.BoundsCheck) {
+		steps = append(steps, "Keep the slice in a local variable and use its highest index first, or use an array.")
+	}
+	isDirect := func(d record.Decision) bool {
+		return d.Kind == record.NotInlined && d.Reason != record.CalledIndirectly
+	}
+	if slices.ContainsFunc(f.Decisions, isDirect) {
+		steps = append(steps, "Move the rare part of a small function into another, or move the loop into it.")
+	} else if decided(f, record.NotInlined) {
+		steps = append(steps, "Call the function by its name, or the method on its own type.")
+	}
+	return steps
 }

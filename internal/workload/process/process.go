@@ -82,6 +82,8 @@ type Command struct {
 type Exit struct {
 	*os.ProcessState
 	Elapsed time.Duration
+	// Queued is how long its first thread was ready and had no core, or 0 if that is not known.
+	Queued time.Duration
 }
 
 // Stream runs c, and has read take its two streams as one. An error from read ends it.
@@ -133,8 +135,9 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 		}
 		finished <- err
 	}()
+	queued := awaitQueuedTime(cmd.Process.Pid)
 	waitErr := cmd.Wait()
-	exit := Exit{cmd.ProcessState, time.Since(started)}
+	exit := Exit{cmd.ProcessState, time.Since(started), queued}
 	endGroup()
 	close(exited)
 	if output.SetReadDeadline(time.Now().Add(patience)) != nil { // Windows' pipes have no deadlines

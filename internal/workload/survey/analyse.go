@@ -50,6 +50,10 @@ func (s *Surveyor) explain(ctx context.Context, e *evidence, profile causes.Prof
 			in.Cycles = e.fastestCycles
 		}
 		in.Nanos = in.Cycles / ghz
+		if notably := 0.8; in.Core != nil && in.Nanos < notably*e.nanos() {
+			e.notef("Its causes and cycles are those of its best moments, when it took %.0f%% less time. What slows it "+
+				"otherwise, such as a neighbour or another of its threads, is not among them.", 100*(1-in.Nanos/e.nanos()))
+		}
 	}
 	if e.explanation = causes.Explain(in); e.explanation == nil {
 		e.notef("Its timer ran too briefly for a profile, so it has no causes.")
@@ -90,12 +94,13 @@ func (e *evidence) describeCounts() {
 	e.WritePercent = record.Tidy(e.WritePercent)
 	if slices.ContainsFunc(e.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) &&
 		e.Command == "" {
+		e.missedWork = true
 		e.notef("It starts other processes, whose time is in its figure and whose work is not counted.")
 	}
 	e.compareWithDeclared()
 	if e.threads > 1 {
 		e.notef(
-			"It works on %d threads. The simulation gives them all one core's caches, so the traffic beyond L1 is rough.",
+			"It keeps %d threads at work. The simulation gives them all one core's caches, so the traffic beyond L1 is rough.",
 			e.threads)
 	}
 }

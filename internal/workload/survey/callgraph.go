@@ -54,6 +54,11 @@ func (g *callGraph) samplesOf(s perfevent.Stack) (samples []causes.Sample) {
 		}
 		walked = append(walked, g.locate(site))
 	}
+	if s.InChild { // the counts at its address are the parent's
+		walked[0] = &causes.Location{
+			Object: walked[0].Object, Address: walked[0].Address, Frames: walked[0].Frames, Instruction: pipeline.Nowhere,
+		}
+	}
 	if len(g.code) == 0 || s.InChild {
 		return []causes.Sample{{Stack: walked, Count: float64(s.Count)}}
 	}

@@ -136,6 +136,52 @@ func TestACoreThatHasNoWorkIsNotContention(t *testing.T) {
 	}
 }
 
+func partNamed(w *report.Workload, name string) *report.Workload {
+	if i := slices.IndexFunc(w.Parts, func(p *report.Workload) bool { return p.Name == name }); i >= 0 {
+		return w.Parts[i]
+	}
+	return nil
+}
+
+func TestFunctionsOfOneNameStayApart(t *testing.T) {
+	testenv.Program(t, "g++")
+	result, _, err := surveyOf(t, commandOf(t, compiled(t, "testdata/namesakes.cpp", "-g")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	called := map[float64]string{}
+	for _, f := range result.Reports[0].Functions {
+		if strings.HasPrefix(f.Name, "spin") {
+			called[f.Called] = f.Name
+		}
+	}
+	if called[1] == "" || called[1000] == "" || called[1] == called[1000] {
+		t.Errorf("got %v", called)
+	}
+}
+
+func TestTheKernelsTimeGoesToNoWrongLine(t *testing.T) {
+	program := compiled(t, "testdata/kernel.c", "-g")
+	t.Run("one long wait", func(t *testing.T) {
+		if _, w, _ := surveyOf(t, commandOf(t, program, "sleep")); partNamed(w, blocked) == nil {
+			t.Errorf("got %+v", w.Causes)
+		}
+	})
+	t.Run("a few long calls", func(t *testing.T) {
+		_, w, _ := surveyOf(t, commandOf(t, program))
+		if wantNote(t, w, "their number does not tell"); w.Causes[0].Position != "" {
+			t.Errorf("got %+v", w.Causes[0])
+		}
+	})
+}
+
+func TestNoGateGoesByTheInstructionsOfAParent(t *testing.T) {
+	result, _, _ := surveyOf(t, commandOf(t, "sh", "-c", compiled(t, stencil)+" 1; true"))
+	if regexp.MustCompile(`\d instructions/op`).Match(result.Text) {
+		t.Errorf("got %s", result.Text)
+	}
+}
+
 func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	stripped := compiled(t, stencil, "-s")
 	t.Run("stripped code", func(t *testing.T) {

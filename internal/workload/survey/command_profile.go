@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
@@ -64,11 +63,12 @@ func (p *program) pseudo(function string, callers causes.Stack) causes.Stack {
 // profile adds up the native runs. It also notes the code that could not be seen into.
 func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
 	var faults, waits, preemptions int64
+	var queued float64
 	for _, exit := range c.exits {
 		ownFaults, ownWaits, ownPreemptions := exit.Usage()
 		faults, waits, preemptions = faults+ownFaults, waits+ownWaits, preemptions+ownPreemptions
 		in.Wall, in.Kernel = in.Wall+float64(exit.Elapsed), in.Kernel+float64(exit.SystemTime())
-		in.CPU += float64(exit.UserTime() + exit.SystemTime())
+		in.CPU, queued = in.CPU+float64(exit.UserTime()+exit.SystemTime()), queued+float64(exit.Queued)
 	}
 	graph := newCallGraph(e.program)
 	var faulting []causes.Sample
@@ -86,12 +86,13 @@ func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
 	c.noteUnseen(e, in.Samples, inChildren)
 	// The kernel parts a process's time by its ticks, of which a short run has too few.
 	in.Kernel = min(in.Kernel, max(0, in.CPU-countOf(in.Samples, nil)*float64(perfevent.SamplePeriod)))
-	in.Samples = append(in.Samples, graph.kernelSamples(&in, faulting, float64(faults), float64(len(c.exits)))...)
+	in.Samples = append(in.Samples, graph.kernelSamples(e, &in, faulting, float64(faults), float64(len(c.exits)))...)
 	in.Threads = c.threads(in.Samples)
-	// A program that mostly had its core taken away was not waiting: other processes were running.
-	// With several threads, an idle core is only what rounding their number up has left over.
+	// A program that had its core taken away was not waiting: other processes were running. For how long is
+	// known of its first thread alone. With several threads, an idle core is only what rounding their number up leaves.
 	const noise = 0.1
-	if idle := 1 - in.CPU/in.Wall; in.Threads == 1 && idle > noise && waits > preemptions {
+	isKnown := queued > 0 && inChildren == 0
+	if idle := 1 - (in.CPU+queued)/in.Wall; in.Threads == 1 && idle > noise && (waits > preemptions || isKnown) {
 		in.Idle, in.Waits = idle, []causes.Sample{{Stack: e.pseudo(blocked, nil), Count: 1, Cause: record.System}}
 	}
 	if in.Threads > 1 {
@@ -121,44 +122,9 @@ func (c *commandRuns) threads(samples []causes.Sample) int {
 	return max(1, int(math.Ceil(cpu*(1-background)/wall-overlap)))
 }
 
-// kernelSamples stands for the time that sampling in user mode cannot see. How much there is was measured.
-// Where it goes is a guess: that a page fault and a system call cost the same.
-func (g *callGraph) kernelSamples(in *causes.Profile, faulting []causes.Sample,
-	faults, runs float64) (samples []causes.Sample) {
-	faultsInARun := faults / runs
-	add := func(function string, callers causes.Stack, times float64) {
-		samples = append(samples, causes.Sample{Stack: g.pseudo(function, callers), Count: times})
-		// What the allocator or a lock has the kernel do is theirs.
-		if !callers.HasMeasuredCause() {
-			samples[len(samples)-1].Cause = record.System
-		}
-		samples[len(samples)-1].Fault = function == inFault
-	}
-	sampledFaults := countOf(faulting, nil)
-	for _, s := range faulting {
-		add(inFault, s.Stack, faultsInARun*s.Count/sampledFaults)
-	}
-	const draws = 8
-	for _, counted := range g.code {
-		for i := 0; i < draws && counted.Control == pipeline.SystemCall && counted.Executed > 0; i++ {
-			add(inKernel, g.extend(causes.Stack{counted.At}), counted.Executed/draws)
-		}
-	}
-	if len(g.code) == 0 || len(samples) == 0 { // the calls were not counted, so they get what the faults leave
-		const faultNanos = 2000
-		add(inKernel, nil, max(1, in.Kernel/runs/faultNanos-faultsInARun))
-	}
-	user := max(in.CPU-in.Kernel, 1)
-	scale := max(1, countOf(in.Samples, nil)) * in.Kernel / user / countOf(samples, nil)
-	for i := range samples {
-		samples[i].Count *= scale
-	}
-	return samples
-}
-
 // noteUnseen names the code without symbols, that without a file, and that of other processes.
 func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildren float64) {
-	const worthNaming, spoilsTheRoof = 0.02, 0.1
+	const worthNaming, spoilsTheRoof = 0.05, 0.1
 	all, unnamed := max(1, countOf(samples, nil)), map[string]float64{}
 	for _, s := range samples {
 		if strings.HasPrefix(s.Stack[0].Function(), symbols.Unnamed) && !s.Stack.HasMeasuredCause() {
@@ -173,7 +139,7 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 				"%.0f%% of its time in user mode is in code that was made at run time, as by a JIT, and has no names.",
 				100*share)
 		default:
-			e.notef("%.0f%% of its time in user mode is in code of %s that is stripped of its symbols, "+
+			e.notef("%.0f%% of its time in user mode is in code of %s that is stripped of its symbols or never had any, "+
 				"and so is not told apart by function.", 100*share, object)
 		}
 	}
@@ -186,7 +152,7 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 	}
 	run := c.stacks[0]
 	if len(run.Children) > 0 {
-		e.OtherPath = inChildren > spoilsTheRoof*all
+		e.OtherPath, e.missedWork = inChildren > spoilsTheRoof*all, true
 		e.notef(
 			"Its children (%.200s) have %.0f%% of the time in user mode. They were sampled, but not followed by the counts.",
 			strings.Join(run.Children, ", "), 100*inChildren/all)

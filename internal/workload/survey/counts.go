@@ -33,6 +33,7 @@ type instruction struct {
 	causes.Instruction
 	loop         int // as in causes.Location
 	checksBounds bool
+	copies       bool // it is the first of those that copy a large value
 
 	loaded, stored float64
 	fetched        roofline.Traffic // by read misses
@@ -85,6 +86,7 @@ func (e *evidence) readCounts(all []counts, caches []callgrind.Cache) error {
 	e.dropHousekeeping()
 	e.markRepeats(all[0])
 	e.markOverhead()
+	e.markCopies()
 	return nil
 }
 
@@ -113,7 +115,7 @@ func (e *evidence) decode(c counts) error {
 	}
 	if share := unknown / executed; share > tolerated {
 		return fmt.Errorf("%.0f%% of its instructions cannot be classed, most often %s", 100*share, example)
-	} else if share > tolerated/100 {
+	} else if share > tolerated/10 {
 		e.notef("%.2g%% of its instructions could not be classed and are not counted, most often %s.", 100*share, example)
 	}
 	return nil

@@ -88,11 +88,15 @@ func (p *program) markOverhead() {
 // mostDecisions is how many of each kind a function or a finding keeps.
 const mostDecisions = 8
 
-// decisionsIn returns the bounds checks and the calls among some instructions, the most frequent first.
+// decisionsIn returns the copies, the bounds checks and the calls among some instructions, the most frequent first.
 func (p *program) decisionsIn(code []*instruction, remarks *compiler.Remarks) []record.Decision {
-	var checks, calls []record.Decision
+	var copies, checks, calls []record.Decision
 	for _, in := range code {
 		d := record.Decision{Position: in.At.Frames[0].Position(), Times: in.Executed}
+		if in.copies {
+			d.Kind = record.LargeCopy
+			copies = addDecision(copies, d)
+		}
 		if in.checksBounds {
 			d.Kind = record.BoundsCheck
 			checks = addDecision(checks, d)
@@ -101,13 +105,12 @@ func (p *program) decisionsIn(code []*instruction, remarks *compiler.Remarks) []
 			declared := entry.At.Frames[len(entry.At.Frames)-1]
 			d.Kind, d.Subject = record.NotInlined, causes.ShortName(declared.Function)
 			if d.Reason = remarks.WhyNotInlined(declared.File, declared.Line); !in.Calls {
-				d.Reason, d.Times = "it is called through an interface or a function value", min(in.Executed,
-					entry.Executed)
+				d.Reason, d.Times = record.CalledIndirectly, min(in.Executed, entry.Executed)
 			}
 			calls = addDecision(calls, d)
 		}
 	}
-	return append(mostFrequent(checks), mostFrequent(calls)...)
+	return slices.Concat(mostFrequent(copies), mostFrequent(checks), mostFrequent(calls))
 }
 
 func addDecision(all []record.Decision, d record.Decision) []record.Decision {

@@ -146,6 +146,9 @@ func (f *ownFunction) finishLines(sources sourceFiles, weight func(nanos, instru
 	for _, frame := range frames[:min(len(frames), mostLines)] {
 		if l := *f.lines[frame]; weightOf(frame) >= least && l.Position != "" {
 			l.Text, l.Nanos = sources.text(frame), record.Tidy(l.Nanos)
+			if name := shortName(frame.Function); name != f.Name {
+				l.Inlined = name
+			}
 			l.Instructions, l.Calls = record.Tidy(l.Instructions), record.Tidy(l.Calls)
 			f.Lines = append(f.Lines, l)
 		}

@@ -32,7 +32,7 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 		}
 	}
 	strays := map[string]float64{}
-	var all, stray float64
+	var all, stray, inPlainGo float64
 	for _, s := range samples {
 		leaf := s.Stack[0]
 		all += s.Count
@@ -43,15 +43,20 @@ func (e *evidence) placeStrays(samples []causes.Sample) {
 		case e.ranAnywhere[symbols.Site{Object: leaf.Object, Address: leaf.Address}] == nil,
 			leaf.Function() == "runtime.cgocall":
 			strays[leaf.Function()] += s.Count
-			stray += s.Count
+			if stray += s.Count; strings.HasSuffix(leaf.Frames[0].File, ".go") && leaf.Function() != "runtime.cgocall" {
+				inPlainGo += s.Count
+			}
 		}
 	}
 	if stray > otherPathShare*all && !e.OtherPath {
 		most := slices.MaxFunc(slices.Sorted(maps.Keys(strays)),
 			func(a, b string) int { return cmp.Compare(strays[a], strays[b]) })
-		e.OtherPath = true
-		e.notef("The counted run took another code path than the timed one: %.0f%% of the time was in code "+
-			"that did not run under valgrind, mostly in %s. valgrind hides AVX-512, SHA-NI and other recent "+
-			"extensions, so the counts are those of the fallback.", 100*stray/all, causes.ShortName(most))
+		why := "valgrind hides AVX-512, SHA-NI and other recent extensions, so the counts are those of the fallback."
+		if e.OtherPath, e.missedWork = true, inPlainGo > stray/2; e.missedWork {
+			why = "That is probably work that is seldom done, or done by the clock, and the counted run is short. " +
+				"Have each iteration do a whole round of the work."
+		}
+		e.notef("The counted run took another code path than the timed one: %.0f%% of the time on a core was in code "+
+			"that did not run under valgrind, mostly in %s. %s", 100*stray/all, causes.ShortName(most), why)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +27,10 @@ func noHost(context.Context, record.HostPart) ([]byte, error) {
 }
 
 func mustSurvey(t *testing.T, pkg string) map[string]*report.Workload {
+	return workloads(t, string(surveyPackage(t, pkg).Text))
+}
+
+func surveyPackage(t *testing.T, pkg string) Result {
 	testenv.Program(t, "valgrind")
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("has only been run on Linux x86-64")
@@ -39,7 +44,7 @@ func mustSurvey(t *testing.T, pkg string) map[string]*report.Workload {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return workloads(t, string(result.Text))
+	return result
 }
 
 func workloads(t *testing.T, text string) map[string]*report.Workload {
@@ -185,5 +190,22 @@ func TestWhatRunsOnceIsNotCountedForEachIteration(t *testing.T) {
 	surveyed := mustSurvey(t, "./testdata/once")
 	for _, name := range []string{"LazyInLoop", "LazyAfterReset", "TimedSetUp"} {
 		near(t, name+" operations", surveyed[name].Ops, 1000, 0.001)
+	}
+}
+
+func TestCopiesAndSeldomWorkAreNamed(t *testing.T) {
+	result := surveyPackage(t, "./testdata/habits")
+	copies, seldom := result.Reports[0], result.Reports[1]
+	var decisions []record.Decision
+	for _, f := range copies.Functions {
+		decisions = append(decisions, f.Decisions...)
+	}
+	if !slices.ContainsFunc(decisions, func(d record.Decision) bool {
+		return d.Kind == record.LargeCopy && d.Position == "habits_test.go:20" && d.Times >= 50
+	}) {
+		t.Errorf("got %+v", decisions)
+	}
+	if notes := strings.Join(seldom.Notes, " "); !seldom.missedWork || strings.Contains(notes, "AVX-512") {
+		t.Errorf("got %s", notes)
 	}
 }

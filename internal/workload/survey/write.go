@@ -25,7 +25,9 @@ type Report struct {
 	// fastestCycles stands in for a quiet time, if it is not 0.
 	fastestCycles float64
 
-	failed      bool
+	failed bool
+	// missedWork says that some of what was timed was not counted, so that no gate may go by its instructions.
+	missedWork  bool
 	threads     int
 	counters    map[string]float64
 	counted     []*instruction
@@ -100,7 +102,7 @@ func (r *Report) metrics() (text string, replaced []string) {
 			traffic, simulated := r.total.Bytes[level]
 			add(traffic, level.Unit(), simulated)
 		}
-		add(r.total.Executed, record.InstructionsUnit, true)
+		add(r.total.Executed, record.InstructionsUnit, !r.missedWork)
 	}
 	add(cmp.Or(r.median(record.ThreadsUnit), float64(r.threads)), record.ThreadsUnit, true)
 	for _, unit := range record.CounterUnits() {

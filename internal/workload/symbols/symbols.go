@@ -39,6 +39,8 @@ type Table struct {
 	// Twins names, for an object, another file of the same code that has its DWARF.
 	Twins   map[string]string
 	objects map[string]*object
+	// namesakes holds the entries of the functions that have one readable name, as they were first asked for.
+	namesakes map[string][]Site
 }
 
 type object struct {
@@ -160,9 +162,25 @@ func (t *Table) Function(at Site) (name string, entry uint64) {
 	i, _ := slices.BinarySearchFunc(o.functions, at.Address,
 		func(f function, address uint64) int { return cmp.Compare(f.entry, address+1) })
 	if i > 0 && at.Address < o.functions[i-1].end {
-		return readable(o.functions[i-1].name), o.functions[i-1].entry
+		f := o.functions[i-1]
+		return t.distinct(readable(f.name), Site{at.Object, f.entry}), f.entry
 	}
 	return Unnamed + filepath.Base(at.Object), 0
+}
+
+// distinct numbers overloads, instances of a template and static functions, since all else tells functions by name.
+func (t *Table) distinct(name string, entry Site) string {
+	if t.namesakes == nil {
+		t.namesakes = map[string][]Site{}
+	}
+	i := slices.Index(t.namesakes[name], entry)
+	if i < 0 {
+		i, t.namesakes[name] = len(t.namesakes[name]), append(t.namesakes[name], entry)
+	}
+	if i == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s%s%d", name, causes.NamesakeMark, i+1)
 }
 
 func readable(symbol string) string {

@@ -1,0 +1,63 @@
+package survey
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+)
+
+// markCopies finds where Go's compiler copies a large value of the user's to the stack,
+// as for a range variable or an argument. That is a run of wide moves, in a loop of its own if it is long.
+func (p *program) markCopies() {
+	const large = 64 // bytes
+	for start, end := 0, 0; start < len(p.code); start = max(end, start+1) {
+		var loaded, stored int
+		for end = start; end < len(p.code) && p.code[end].isWideMove() &&
+			p.code[end].At.Frames[0] == p.code[start].At.Frames[0]; end++ {
+			if loaded += p.code[end].Loads; p.isOnStack(end) {
+				stored += p.code[end].Stores
+			}
+		}
+		if min(loaded, stored) < large {
+			continue
+		}
+		p.code[start].copies = true
+		for _, in := range p.withOwnLoop(p.code[start:end]) {
+			in.Overhead = true
+		}
+	}
+}
+
+func (in *instruction) isWideMove() bool {
+	const wide = 16
+	line := in.At.Frames[0]
+	return in.Unit == "" && max(in.Loads, in.Stores) >= wide && line.Own && strings.HasSuffix(line.File, ".go")
+}
+
+// isOnStack follows an instruction's address back to where its register was set.
+func (p *program) isOnStack(i int) bool {
+	const reach = 24 // instructions
+	base := p.code[i].Address.Base
+	for _, in := range slices.Backward(p.code[max(0, i-reach):i]) {
+		if base != pipeline.StackPointer && slices.Contains(in.Writes, base) {
+			return in.Formula == pipeline.AddressOf && in.Address.Base == pipeline.StackPointer ||
+				slices.Contains(in.Reads, pipeline.StackPointer)
+		}
+	}
+	return base == pipeline.StackPointer
+}
+
+// withOwnLoop adds the instructions that step and end a loop which has no others.
+func (p *program) withOwnLoop(moves []*instruction) []*instruction {
+	const bookkeeping = 4
+	if moves[0].loop == 0 {
+		return moves
+	}
+	loop := p.codeOf(moves[0].Region())
+	isOfAnotherLine := func(in *instruction) bool { return in.At.Frames[0] != moves[0].At.Frames[0] }
+	if len(loop) > len(moves)+bookkeeping || slices.ContainsFunc(loop, isOfAnotherLine) {
+		return moves
+	}
+	return loop
+}
