@@ -66,6 +66,7 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 	t := document.NewTable("The largest changes", document.Words("benchmark", "unit"),
 		document.Numbers("before", "after", "change"), document.Words("verdict"))
 	t.Stacks = true
+	marked := 0
 	for _, change := range changes {
 		isNotable := slices.Contains(order, change.Verdict)
 		if len(t.Rows) == most || !isNotable && (len(t.Rows) >= mostUnchanged || change.Size() == 0 && len(t.Rows) > 0) {
@@ -78,7 +79,12 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 		t.Add(name, change.Unit, wording.Measured(&change.Base().Summary), wording.Measured(&change.Summary),
 			changeText(change), verdictText(c, change))
 		t.ToneLast(toneOf(c, change))
-		t.Note = withLegend(t.Note, change)
+		if t.Note = withLegend(t.Note, change); change.Verdict == compare.Regression {
+			marked++
+		}
+	}
+	if verdicts, _ := c.Tally(); marked > verdicts[compare.Regression] {
+		t.Note = strings.TrimSpace("A benchmark counts as one regression, in however many units. " + t.Note)
 	}
 	if more := len(changes) - len(t.Rows); more > 0 {
 		t.Note = strings.TrimSpace(fmt.Sprintf("%s The full tables have %d more.", t.Note, more))

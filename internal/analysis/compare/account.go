@@ -52,6 +52,7 @@ func (c *Comparison) account() {
 	fates := map[string]bool{}
 	for side := 1; side < len(c.Sides); side++ {
 		unmatched := unmatchedNames(all, side)
+		areSurveys := c.Sides[0].isSurveyed() && c.Sides[side].isSurveyed() && !c.JudgesSuite()
 		for _, b := range all {
 			before, after := b.cell(0), b.cell(side)
 			var why Cause
@@ -60,6 +61,8 @@ func (c *Comparison) account() {
 				continue
 			case before != nil && after != nil:
 				why = c.whyUnjudged(b, side)
+			case b.rows[0].Suite && areSurveys: // each measured only what it needed of the host
+				continue
 			case before != nil:
 				why = c.whyMissing(b, before, side, gaps[side], unmatched[side])
 			default:
