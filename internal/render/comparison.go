@@ -191,7 +191,7 @@ func unmatchedTable(c *compare.Comparison) *document.Table {
 
 func controlTable(c *compare.Comparison) *document.Table {
 	t := document.NewTable("The host, by the suite", document.Words("side", "part"),
-		document.Numbers("cases", "speed"), document.Words("moved"))
+		document.Numbers("cases", "speed", "moved"))
 	t.Stacks = true
 	if c.IsOfHosts() { // a median over the levels would hide the one that differs
 		return t

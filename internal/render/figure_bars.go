@@ -45,7 +45,6 @@ func (f figures) latencySection() document.Section {
 	}
 	finding := "The input lacks the latency of both L1 and RAM, which would show what a miss costs."
 	if l1, ram, policy := f.firstWith(rows[0].name, rows[len(rows)-1].name); l1 != nil {
-		l1, ram = l1.AtBest(), ram.AtBest()
 		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.",
 			wording.OnCores(policy), wording.Short(ram.Median), ram.Median/l1.Median)
 	}

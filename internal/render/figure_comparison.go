@@ -175,7 +175,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 			figure.Notes = append(figure.Notes, label+" lacks the peak or the bandwidth.")
 			continue
 		}
-		all.flat(&peak.Summary, chart.Line{Color: color, Width: 1.5, Label: "peak"})
+		all.flat(&peak.Summary, chart.Line{Color: color, Width: 1.5})
 		figure.Legend = append(figure.Legend, chart.Key{Label: label, Color: color, Shape: chart.Bar})
 		drawn := len(all.Points)
 		f.addWorkloads(all, figure, dtype, policy)

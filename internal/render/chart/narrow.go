@@ -47,7 +47,7 @@ func (p *XY) withValuesAlone() (narrowed *XY, notes []string) {
 	narrowed.Lines = slices.Clone(p.Lines)
 	var moved []Line
 	for i, line := range p.Lines {
-		if line.Placement == Margin && line.Value != "" {
+		if line.Placement == Margin && line.Value != "" && line.Label != "" {
 			narrowed.Lines[i].Label, moved = "", append(moved, line)
 		}
 	}
