@@ -9,6 +9,7 @@ package kernels
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
@@ -69,7 +70,13 @@ func runnable(wanted func(Task) bool) []Kernel {
 			}
 		}
 	}
-	add(nativeTable(), nativeEntries(), false)
-	add(spec.Portable(), portableEntries(), true)
+	native, portable := tables()
+	add(native, nativeEntries(), false)
+	add(portable, portableEntries(), true)
 	return all
 }
+
+// tables are built once, since they spell out every instruction of every kernel.
+var tables = sync.OnceValues(func() (native, portable []spec.Kernel) { //nolint:gochecknoglobals // never changed
+	return nativeTable(), spec.Portable()
+})
