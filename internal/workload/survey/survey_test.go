@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,20 +28,20 @@ func noHost(context.Context, record.HostPart) ([]byte, error) {
 	return nil, errors.New("only the counts are tested")
 }
 
-func mustSurvey(t *testing.T, pkg string) map[string]*report.Workload {
-	return workloads(t, string(surveyPackage(t, pkg).Text))
+func mustSurvey(t *testing.T, dir string) map[string]*report.Workload {
+	return workloads(t, string(surveyPackage(t, dir).Text))
 }
 
-func surveyPackage(t *testing.T, pkg string) Result {
+// surveyPackage fixes the caches, so that the algebra holds on any host and small inputs outgrow them.
+func surveyPackage(t *testing.T, dir string) Result {
 	testenv.Program(t, "valgrind")
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("has only been run on Linux x86-64")
 	}
-	result, err := Run(t.Context(), Options{Packages: []string{pkg}, Settings: Settings{
+	result, err := Run(t.Context(), Options{Dir: dir, Packages: []string{"."}, Settings: Settings{
 		Progress: func(string) {}, ProfileTime: 200 * time.Millisecond,
 		MeasureHost: noHost,
-		// Fixed caches, so that the algebra holds on any host.
-		Caches: map[roofline.Level]int64{"L1": 32 << 10, "L2": 1 << 20, "L3": 16 << 20},
+		Caches:      map[roofline.Level]int64{"L1": 32 << 10, "L2": 1 << 20, "L3": 2 << 20},
 	}})
 	if err != nil {
 		t.Fatal(err)
@@ -68,12 +70,36 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 	}
 }
 
+// smallExamples copies the example workloads, with vectors and a grid of 4 MiB, which callgrind counts sooner.
+func smallExamples(t *testing.T) (dir string) {
+	root := testenv.Root(t)
+	source := func(name string) string {
+		return string(testenv.Read(t, filepath.Join(root, "examples", "workloads", name)))
+	}
+	benchmarks := source("workloads_test.go")
+	for large, small := range map[string]string{"length = 1 << 23": "length = 1 << 19", "grid   = 3000": "grid = 720"} {
+		if !strings.Contains(benchmarks, large) {
+			t.Fatalf("the examples no longer say %q", large)
+		}
+		benchmarks = strings.Replace(benchmarks, large, small, 1)
+	}
+	dir = t.TempDir()
+	testenv.WriteFiles(t, dir, map[string]string{
+		"go.mod":            "module workloads\n\ngo 1.26.0\n",
+		"go.work":           fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", root),
+		"workloads.go":      source("workloads.go"),
+		"workloads_test.go": benchmarks,
+	})
+	return dir
+}
+
 func TestExamplesAgreeWithTheirAlgebra(t *testing.T) {
 	if testing.Short() {
-		t.Skip("takes over a minute")
+		t.Skip("surveys seven benchmarks")
 	}
-	surveyed := mustSurvey(t, "../../../examples/workloads")
-	declared := workloads(t, testenv.Go(t, nil, "test", "-run=^$", "-bench=.", "-benchtime=1x", "./examples/workloads"))
+	dir := smallExamples(t)
+	surveyed := mustSurvey(t, dir)
+	declared := workloads(t, testenv.Go(t, nil, "test", "-C", dir, "-run=^$", "-bench=.", "-benchtime=1x"))
 	if len(declared) != 7 || len(surveyed) != 7 {
 		t.Fatalf("%d declared and %d surveyed", len(declared), len(surveyed))
 	}
