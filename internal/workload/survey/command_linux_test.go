@@ -31,10 +31,7 @@ func commandOf(t *testing.T, args ...string) Command {
 	if _, err := perfevent.Sample([]int{0}, func() int { return 0 }); err != nil {
 		t.Skip("sampling is refused here:", err)
 	}
-	return Command{Args: args, Count: 2, Output: io.Discard, Settings: Settings{
-		Progress:    func(string) {},
-		MeasureHost: noHost,
-	}}
+	return Command{Args: args, Count: 2, Output: io.Discard, Settings: withCaches(l1Size)}
 }
 
 func compiled(t *testing.T, source string, flags ...string) string {
@@ -108,6 +105,7 @@ func TestAProgramThatCallsGonumAgreesWithItsAlgebra(t *testing.T) {
 func TestEachRunGetsTheSameInputAndOnlyTheFirstIsHeard(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	c := commandOf(t, "tee", "-a", log)
+	c.Settings = withCaches(l1Size, l2Size, l3Size) // for several counted runs
 	var heard strings.Builder
 	read, write, _ := os.Pipe()
 	_, _ = write.WriteString("once\n")

@@ -34,6 +34,9 @@ type Settings struct {
 	ProfileTime time.Duration
 	// Progress is told of each step as it starts.
 	Progress func(message string)
+
+	// machine stands in for this host in tests.
+	machine *topology.Host
 }
 
 // Surveyor holds what the surveys of one command share.
@@ -46,7 +49,10 @@ type Surveyor struct {
 
 // New refuses caches that cannot be simulated.
 func New(scratch *process.Scratch, settings Settings) (*Surveyor, error) {
-	caches, err := callgrind.CachesOf(topology.Detect(), settings.Caches)
+	if settings.machine == nil {
+		settings.machine = topology.Detect()
+	}
+	caches, err := callgrind.CachesOf(settings.machine, settings.Caches)
 	return &Surveyor{Settings: settings, scratch: scratch, caches: caches}, err
 }
 

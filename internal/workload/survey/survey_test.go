@@ -22,27 +22,43 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
+	"github.com/ridgeline-go/ridgeline/topology"
 )
 
 func noHost(context.Context, record.HostPart) ([]byte, error) {
 	return nil, errors.New("only the counts are tested")
 }
 
-func mustSurvey(t *testing.T, dir string) map[string]*report.Workload {
-	return workloads(t, string(surveyPackage(t, dir).Text))
+// withCaches has only those caches, so that the algebra holds on any host. Each costs a run under callgrind.
+func withCaches(sizes ...int64) Settings {
+	caches := map[roofline.Level]int64{}
+	for i, size := range sizes {
+		caches[[]roofline.Level{roofline.L1, roofline.L2, roofline.L3}[i]] = size
+	}
+	return Settings{
+		Progress: func(string) {}, MeasureHost: noHost, Caches: caches, machine: &topology.Host{Allowed: []int{0}},
+	}
 }
 
-// surveyPackage fixes the caches, so that the algebra holds on any host and small inputs outgrow them.
-func surveyPackage(t *testing.T, dir string) Result {
+func benchmarksOf(dir string, cacheSizes ...int64) Options {
+	options := Options{Dir: dir, Packages: []string{"."}, Settings: withCaches(cacheSizes...)}
+	options.ProfileTime = 200 * time.Millisecond
+	return options
+}
+
+// Small caches, which small inputs outgrow.
+const l1Size, l2Size, l3Size = 32 << 10, 1 << 20, 2 << 20
+
+func mustSurvey(t *testing.T, options Options) map[string]*report.Workload {
+	return workloads(t, string(mustRun(t, options).Text))
+}
+
+func mustRun(t *testing.T, options Options) Result {
 	testenv.Program(t, "valgrind")
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("has only been run on Linux x86-64")
 	}
-	result, err := Run(t.Context(), Options{Dir: dir, Packages: []string{"."}, Settings: Settings{
-		Progress: func(string) {}, ProfileTime: 200 * time.Millisecond,
-		MeasureHost: noHost,
-		Caches:      map[roofline.Level]int64{"L1": 32 << 10, "L2": 1 << 20, "L3": 2 << 20},
-	}})
+	result, err := Run(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,7 +114,7 @@ func TestExamplesAgreeWithTheirAlgebra(t *testing.T) {
 		t.Skip("surveys seven benchmarks")
 	}
 	dir := smallExamples(t)
-	surveyed := mustSurvey(t, dir)
+	surveyed := mustSurvey(t, benchmarksOf(dir, l1Size, l2Size))
 	declared := workloads(t, testenv.Go(t, nil, "test", "-C", dir, "-run=^$", "-bench=.", "-benchtime=1x"))
 	if len(declared) != 7 || len(surveyed) != 7 {
 		t.Fatalf("%d declared and %d surveyed", len(declared), len(surveyed))
@@ -113,9 +129,19 @@ func TestExamplesAgreeWithTheirAlgebra(t *testing.T) {
 	}
 }
 
+func TestAStreamCrossesEveryLink(t *testing.T) {
+	const vectors = 2 * 4 << 20
+	options := benchmarksOf(smallExamples(t), l1Size, l2Size, l3Size)
+	options.Bench = "Dot"
+	dot := mustSurvey(t, options)["Dot"]
+	for _, level := range []roofline.Level{roofline.L1, roofline.L2, roofline.L3, roofline.RAM} {
+		near(t, string(level), dot.Traffic[level].Bytes, vectors, 0.01)
+	}
+}
+
 func TestScalarAndPackedLoopsHaveOneIntensity(t *testing.T) {
 	const trips = 100_000
-	surveyed := mustSurvey(t, "./testdata/loops")
+	surveyed := mustSurvey(t, benchmarksOf("./testdata/loops", l1Size))
 	for name, want := range map[string]struct {
 		ops, bytes float64
 		bits       int
@@ -213,14 +239,14 @@ func TestThreadsGoByGoroutinesAndNotByCPUTime(t *testing.T) {
 }
 
 func TestWhatRunsOnceIsNotCountedForEachIteration(t *testing.T) {
-	surveyed := mustSurvey(t, "./testdata/once")
+	surveyed := mustSurvey(t, benchmarksOf("./testdata/once", l1Size))
 	for _, name := range []string{"LazyInLoop", "LazyAfterReset", "TimedSetUp"} {
 		near(t, name+" operations", surveyed[name].Ops, 1000, 0.001)
 	}
 }
 
 func TestCopiesAndSeldomWorkAreNamed(t *testing.T) {
-	result := surveyPackage(t, "./testdata/habits")
+	result := mustRun(t, benchmarksOf("./testdata/habits", l1Size))
 	copies, seldom := result.Reports[0], result.Reports[1]
 	var decisions []record.Decision
 	for _, f := range copies.Functions {
