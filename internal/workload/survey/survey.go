@@ -35,7 +35,7 @@ type Settings struct {
 	// Progress is told of each step as it starts.
 	Progress func(message string)
 
-	// machine stands in for this host in tests.
+	// machine has the caches to simulate. It is this host, except in tests.
 	machine *topology.Host
 }
 

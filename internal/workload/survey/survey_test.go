@@ -33,7 +33,7 @@ func noHost(context.Context, record.HostPart) ([]byte, error) {
 func withCaches(sizes ...int64) Settings {
 	caches := map[roofline.Level]int64{}
 	for i, size := range sizes {
-		caches[[]roofline.Level{roofline.L1, roofline.L2, roofline.L3}[i]] = size
+		caches[record.CacheLevels()[i]] = size
 	}
 	return Settings{
 		Progress: func(string) {}, MeasureHost: noHost, Caches: caches, machine: &topology.Host{Allowed: []int{0}},
