@@ -10,13 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
+	"github.com/ridgeline-go/ridgeline/internal/gate"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
-	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
 type compareFlags struct {
@@ -24,9 +26,11 @@ type compareFlags struct {
 	gateOptions       compare.GateOptions
 	thresholds, units []string
 	rank, save        string
-	git               gitbench.Options
+	limits            compare.Thresholds
+	revisions         string
+	running           *runFlags
 
-	failures error // of benchmarks under --git
+	failures error // of benchmarks under --git, and of saving their texts
 }
 
 func compareCommand() *cobra.Command {
@@ -54,13 +58,9 @@ func compareCommand() *cobra.Command {
 	flags.StringArrayVar(&f.units, "unit", nil, "judge only this `UNIT`, such as instructions/op; repeatable")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.BoolVar(&f.trend, "trend", false, "take the files as a history, and find its steps and drifts")
-	flags.StringVar(&f.git.Range, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
-	flags.StringVar(&f.git.Bench, "bench", ".", "only the benchmarks that match `RE`, as for go test -bench")
-	flags.IntVar(&f.git.Count, "count", gitbench.DefaultCount, "with --git, take `N` rounds before the rechecks")
-	flags.DurationVar(&f.git.SampleTime, "benchtime", gitbench.DefaultSampleTime,
-		"with --git, make each sample about `D` long")
-	flags.DurationVar(&f.git.MaxTime, "max-time", gitbench.DefaultMaxTime, "with --git, finish within `D`")
-	flags.StringVar(&f.git.Tags, "tags", "", "with --git, build with these `tags`")
+	flags.StringVar(&f.revisions, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
+	f.running = addRunFlags(cmd, "with --git, take at least `N` samples of each (default until it is decided)",
+		runner.DefaultMaxTime, "with --git, finish within `D`")
 	flags.StringVar(&f.save, "save", "",
 		"with --git, save the texts and profiles in `DIR` (default a new temporary folder)")
 	for _, other := range []string{"gate", "require-all", "rank", "git", "unit"} {
@@ -80,13 +80,13 @@ func compareCommand() *cobra.Command {
 			return err
 		}
 		if f.trend {
-			sides, err := f.readSides(cmd, args, 1)
+			t, err := f.history(cmd, args)
 			if err != nil {
 				return err
 			}
-			return detail.write(cmd, out, render.Trend(trend.New(sides, f.git.Thresholds)))
+			return detail.write(cmd, out, render.Trend(t))
 		}
-		c, err := f.compare(cmd, args)
+		c, err := f.compare(cmd, args, out)
 		if err == nil && f.rank != "" {
 			err = c.Rank(f.rank)
 		}
@@ -121,11 +121,11 @@ func gateStatus(cmd *cobra.Command, c *compare.Comparison, explain bool) error {
 // check also reads the thresholds.
 func (f *compareFlags) check(cmd *cobra.Command) error {
 	for _, text := range f.thresholds {
-		if err := f.git.Thresholds.Add(text); err != nil {
+		if err := f.limits.Add(text); err != nil {
 			return err
 		}
 	}
-	for _, name := range []string{"count", "benchtime", "max-time", "tags", "save"} {
+	for _, name := range append(runFlagNames(), "count", "max-time", "save") {
 		if cmd.Flags().Changed(name) && !cmd.Flags().Changed("git") {
 			return fmt.Errorf("--%s goes with --git", name)
 		}
@@ -133,23 +133,15 @@ func (f *compareFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *compareFlags) compare(cmd *cobra.Command, args []string) (*compare.Comparison, error) {
+func (f *compareFlags) compare(cmd *cobra.Command, args []string, out *output.Destination) (*compare.Comparison, error) {
 	if cmd.Flags().Changed("git") {
-		return f.measureCommits(cmd, args)
+		return f.measureCommits(cmd, args, out)
 	}
-	sides, err := f.readSides(cmd, args, 2)
-	if err != nil {
-		return nil, err
-	}
-	return compare.New(sides, f.git.Thresholds, f.units...), nil
-}
-
-// readSides takes a single run for a trend, since every history starts as one.
-func (f *compareFlags) readSides(cmd *cobra.Command, args []string, least int) (sides []*compare.Side, err error) {
 	groups := input.ByLabel(args)
-	if len(groups) < least {
+	if len(groups) < 2 {
 		return nil, errors.New("name at least two files with different labels, or use --git BASE")
 	}
+	var sides []*compare.Side
 	for _, group := range groups {
 		result, err := analyse(cmd, group.Paths...)
 		if err != nil {
@@ -157,40 +149,86 @@ func (f *compareFlags) readSides(cmd *cobra.Command, args []string, least int) (
 		}
 		sides = append(sides, &compare.Side{Label: group.Label, Result: result})
 	}
-	if cmd.Flags().Changed("bench") {
-		err = compare.Filter(sides, f.git.Bench)
-	}
-	return sides, err
-}
-
-func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string) (*compare.Comparison, error) {
-	if err := f.git.Check(); err != nil {
+	if err := f.filter(cmd, sides); err != nil {
 		return nil, err
 	}
-	if f.save != "" {
-		if _, err := output.MakeFolder(f.save); err != nil {
+	return compare.New(sides, f.limits, f.units...), nil
+}
+
+func (f *compareFlags) filter(cmd *cobra.Command, sides []*compare.Side) error {
+	if !cmd.Flags().Changed("bench") {
+		return nil
+	}
+	return compare.Filter(sides, f.running.bench)
+}
+
+// history takes a single run too, since every history starts as one.
+func (f *compareFlags) history(cmd *cobra.Command, args []string) (*trend.Trend, error) {
+	var sides []*compare.Side
+	var leftOut []trend.LeftOut
+	labelled := false
+	for _, group := range input.ByLabel(args) {
+		labelled = labelled || group.Label != group.Paths[0]
+		switch result, err := analyse(cmd, group.Paths...); {
+		case errors.Is(err, profile.ErrFailedRun), errors.Is(err, profile.ErrNoResults):
+			leftOut = append(leftOut, trend.LeftOut{Label: group.Label, Why: err})
+		case err != nil:
 			return nil, err
+		default:
+			sides = append(sides, &compare.Side{Label: group.Label, Result: result})
 		}
+	}
+	if len(sides) == 0 && len(leftOut) > 0 {
+		return nil, leftOut[0].Why
+	} else if len(sides) == 0 {
+		return nil, errors.New("name the files of the history")
+	}
+	if err := f.filter(cmd, sides); err != nil {
+		return nil, err
+	}
+	t, err := trend.New(sides, labelled, f.limits)
+	if err == nil {
+		t.LeftOut = leftOut
+	}
+	return t, err
+}
+
+func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string, out *output.Destination) (*compare.Comparison, error) {
+	options, err := f.running.options(cmd, packages)
+	if err == nil && f.save != "" {
+		_, err = output.MakeFolder(f.save)
+	}
+	if err != nil {
+		return nil, err
+	}
+	moved, err := output.ClearCommitFiles(f.save)
+	if moved != "" {
+		say(cmd.ErrOrStderr(), moved)
+	}
+	if err := errors.Join(err, output.Clear(out.Path)); err != nil {
+		return nil, err
 	}
 	ctx, stop := interrupt.Context(cmd.Context())
 	defer stop()
 	update, finish := statusLine(cmd.ErrOrStderr())
-	f.git.Packages, f.git.Progress, f.git.Survey = packages, update, new(surveySettings(nil))
-	result, err := gitbench.Run(ctx, f.git)
+	options.Progress = update
+	result, err := gate.Run(ctx,
+		gate.Options{Options: options, Range: f.revisions, Thresholds: f.limits, Survey: new(surveySettings(nil))})
 	finish()
 	f.failures = errors.Join(result.Failures...)
 	if err != nil {
 		err = errors.Join(f.failures, err)
 	}
-	// An interrupted command leaves nothing that was not asked for.
-	if len(result.All[0]) > 0 && (f.save != "" || ctx.Err() == nil) {
-		err = errors.Join(err, saveTexts(cmd, f.save, result))
+	// An interrupted command with no sample leaves nothing that was not asked for.
+	if len(result.Texts[0]) > 0 && (f.save != "" || ctx.Err() == nil || err == nil) {
+		// Texts that cannot be saved must not cost the verdict too.
+		f.failures = errors.Join(f.failures, saveTexts(cmd, f.save, result))
 	}
 	return result.Comparison, err
 }
 
 // saveTexts keeps out of the user's tree unless told where to save.
-func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err error) {
+func saveTexts(cmd *cobra.Command, dir string, result gate.Result) (err error) {
 	if dir == "" {
 		dir, err = os.MkdirTemp("", "ridgeline-compare-")
 		if err != nil {
@@ -198,7 +236,7 @@ func saveTexts(cmd *cobra.Command, dir string, result gitbench.Result) (err erro
 		}
 	}
 	base, head := result.Surveys[0], result.Surveys[1]
-	files := output.CommitFiles(result.All, result.Rechecks, [2][]byte{base.Text, head.Text},
+	files := output.CommitFiles(result.Texts, [2][]byte{base.Text, head.Text},
 		[2]func(io.Writer) error{base.WritePprof, head.WritePprof})
 	saved, err := output.Save(dir, files)
 	if err == nil {

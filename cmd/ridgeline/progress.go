@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -32,14 +33,8 @@ func progress(w io.Writer, description string) (update func(done, total int), fi
 // a CI log, it prints the first message as a line, and then one every few seconds.
 func statusLine(w io.Writer) (update func(message string), finish func()) {
 	if !isTerminal(w) {
-		const every = 5 * time.Second
-		var last time.Time
-		return func(message string) {
-			if time.Since(last) >= every {
-				last = time.Now()
-				say(w, message)
-			}
-		}, func() {}
+		log := &statusLog{w: w}
+		return log.update, log.finish
 	}
 	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w),
 		progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(9),
@@ -50,6 +45,37 @@ func statusLine(w io.Writer) (update func(message string), finish func()) {
 		bar.Describe(ansi.Truncate(document.Printable(message), max(1, cmp.Or(terminalWidth(w), usual)-spinnerAndTime), "…"))
 	}, func() { _ = bar.Finish() }
 }
+
+// statusLog holds a message back until its line is due, so that the last line always says what is going on.
+type statusLog struct {
+	w       io.Writer
+	mu      sync.Mutex
+	pending string
+	timer   *time.Timer // nil while a line is due
+}
+
+func (l *statusLog) update(message string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.pending = message; l.timer == nil {
+		l.print()
+	}
+}
+
+func (l *statusLog) print() {
+	const every = 5 * time.Second
+	if l.timer = nil; l.pending == "" {
+		return
+	}
+	say(l.w, l.pending)
+	l.pending, l.timer = "", time.AfterFunc(every, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.print()
+	})
+}
+
+func (l *statusLog) finish() { l.update("") }
 
 // isTerminal takes a reader or a writer.
 func isTerminal(stream any) bool {

@@ -23,8 +23,7 @@ import (
 )
 
 type surveyFlags struct {
-	benchmarks  survey.Options
-	command     survey.Command
+	running     *runFlags
 	caches      map[roofline.Level]int64
 	text, pprof string // paths
 	detail      *detail
@@ -48,11 +47,8 @@ func surveyCommand() *cobra.Command {
 	shared, flags := flag.NewFlagSet("", flag.ContinueOnError), cmd.Flags()
 	measure.AddCacheFlag(shared, "", &f.caches)
 	flags.AddGoFlagSet(shared)
-	flags.StringVar(&f.benchmarks.Bench, "bench", ".", "survey the benchmarks that match `RE`")
-	flags.StringVar(&f.benchmarks.Tags, "tags", "", "build with these `tags`")
-	flags.IntVar(&f.command.Count, "count", 0, "run a command `N` times natively (default until it is profiled)")
-	flags.DurationVar(&f.command.MaxTime, "max-time", survey.DefaultMaxTime,
-		"cut a command's native runs after `D`, and its counted ones after as long")
+	f.running = addRunFlags(cmd, "time each benchmark `N` times (default 6), or a command (default until it is profiled)",
+		survey.DefaultMaxTime, "give each part of a survey `D`: the timing, the profile and the counting")
 	flags.StringVarP(&f.text, "output", "o", "", "write the benchmark text to `FILE`")
 	flags.StringVar(&f.pprof, "pprof", "", "also write a profile for go tool pprof to `FILE`")
 	return cmd
@@ -68,19 +64,15 @@ func surveySettings(caches map[roofline.Level]int64) survey.Settings {
 }
 
 func (f *surveyFlags) check(cmd *cobra.Command, args []string) error {
-	others, theirs := []string{"count", "max-time"}, "a command, after --"
-	if cmd.ArgsLenAtDash() >= 0 {
-		others, theirs = []string{"bench", "tags"}, "packages"
-	}
-	for _, name := range others {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s goes with %s", name, theirs)
+	for _, name := range append(runFlagNames(), "bench") {
+		if cmd.Flags().Changed(name) && cmd.ArgsLenAtDash() >= 0 {
+			return fmt.Errorf("--%s goes with packages", name)
 		}
 	}
 	switch dash := cmd.ArgsLenAtDash(); {
 	case dash > 0 || dash == len(args):
 		return errors.New("name either packages, or a command after --")
-	case f.command.Count < 0 || f.command.MaxTime <= 0:
+	case f.running.count < 0 || f.running.maxTime <= 0:
 		return errors.New("--count and --max-time must be positive")
 	case f.pprof == output.Standard || f.pprof != "" && filepath.Clean(f.pprof) == filepath.Clean(f.text):
 		return errors.New("--pprof needs a file of its own")
@@ -110,12 +102,19 @@ func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []string) (survey.Result, error) {
 	settings, stderr := surveySettings(f.caches), cmd.ErrOrStderr()
+	settings.MaxTime = f.running.maxTime
 	if cmd.ArgsLenAtDash() < 0 {
+		options, err := f.running.options(cmd, args)
+		if err == nil {
+			err = errors.Join(output.Checkpoint(f.text, []byte(output.Unfinished)), output.Clear(f.pprof))
+		}
+		if err != nil {
+			return survey.Result{}, err
+		}
 		update, finish := statusLine(stderr)
 		defer finish()
-		settings.Progress, f.benchmarks.Packages = update, args
-		f.benchmarks.Settings = settings
-		return survey.Run(ctx, f.benchmarks)
+		settings.Progress = update
+		return survey.Run(ctx, settings, options)
 	}
 	// A spinner would write over what the command prints.
 	var last string
@@ -125,9 +124,9 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 		}
 		last = message
 	}
-	f.command.Settings, f.command.Args, f.command.Output = settings, args, stderr
-	f.command.Stdin, _ = cmd.InOrStdin().(*os.File)
-	return survey.RunCommand(ctx, f.command)
+	command := survey.Command{Settings: settings, Args: args, Count: f.running.count, Output: stderr}
+	command.Stdin, _ = cmd.InOrStdin().(*os.File)
+	return survey.RunCommand(ctx, command)
 }
 
 // writeSurvey keeps the verdict out of a pipe that takes the text, and the text off a terminal.
@@ -135,7 +134,7 @@ func (f *surveyFlags) writeSurvey(cmd *cobra.Command, text []byte) error {
 	verdict := cmd.OutOrStdout()
 	var saving error
 	if f.text != "" || !isTerminal(verdict) {
-		saving = output.WriteTo(cmd.OutOrStdout(), f.text, output.Text(f.text, text).Write)
+		saving = output.Keep(cmd.OutOrStdout(), f.text, text)
 		if output.IsStandard(f.text) {
 			verdict = cmd.ErrOrStderr()
 		}

@@ -2,7 +2,7 @@ package record
 
 import "fmt"
 
-// The units that the sampler adds to a user's benchmark, besides QuietShare.
+// The units that the runner adds to a user's benchmark, besides QuietShare.
 const (
 	// QuietCycles is the cycles of an iteration, in its quiet chunks.
 	QuietCycles Unit = "quiet-cycles/op"
@@ -15,16 +15,45 @@ func SamplingUnitLines() string {
 	return fmt.Sprintf("Unit %s better=%s\nUnit %s better=%[2]s\n", QuietCycles, Lower, QuietTime)
 }
 
-// Sampling says that the sampler took a text's results: each line in another process, over several link layouts.
+const oncePrefix = "once-"
+
+// OnceUnit returns the unit for the part of B/op or allocs/op that a run allocates only once, and that so depends on b.N.
+func OnceUnit(unit string) string { return oncePrefix + unit }
+
+// IsOnceUnit tells those.
+func IsOnceUnit(unit string) bool {
+	return unit == oncePrefix+BytesUnit || unit == oncePrefix+AllocsUnit
+}
+
+// BenchmarkID names one of the user's benchmarks by its result line. A case of the suite has no package.
+type BenchmarkID struct{ Package, Name string }
+
+// LostReason is why a benchmark has no result whose name holds something like a port.
+const LostReason = "it ran at first, but gave no result later"
+
+// Method is a way to take samples. Figures of different methods are not comparable.
+type Method string
+
+// The methods.
+const (
+	// ShortRuns is of texts that name none. Each sample was 10 to 20 ms of a fresh process.
+	ShortRuns Method = ""
+	// WholeRuns has each sample run as under `go test`.
+	WholeRuns Method = "whole-runs"
+)
+
+// Sampling says that the runner took a text's results: each line in another process, over several link layouts.
 type Sampling struct {
 	Timestamp int64  `json:"unix_timestamp_ns"`
+	Method    Method `json:"method,omitempty"`
+	Compiler  string `json:"compiler,omitempty"` // that built the benchmarks
 	Commit    string `json:"commit,omitempty"`
 	Modified  bool   `json:"modified,omitempty"` // the files differed from the commit's
 	// CutShort says that a time limit or a signal ended it.
 	CutShort bool `json:"cut_short,omitempty"`
 
-	// FirstRounds is 0 but for one of two commits that were measured in turn. Then their texts have
-	// the same Timestamp, and a benchmark's nth lines are a pair. Those after the first rounds are rechecks.
+	// FirstRounds is 0 but for one of two commits that were measured in turn, where it is how many samples every
+	// benchmark was to have. Then their texts have the same Timestamp, and a benchmark's nth lines are a pair.
 	FirstRounds int `json:"first_rounds,omitempty"`
 	// Unchanged names a package that was not run, being the same in both. Each has a line of its own.
 	Unchanged string `json:"unchanged,omitempty"`

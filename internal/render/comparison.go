@@ -29,7 +29,8 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Method: []string{
 			"Medians and intervals are benchstat's, and so are changes and p-values unless a table says otherwise. " +
 				"A change is a regression only if it is in the bad direction, " +
-				"larger than its threshold, and significant at 5% after Holm's correction for the number of comparisons.",
+				"larger than its threshold, and significant at 5% after Holm's correction for the number of comparisons. " +
+				"It is cleared if its 95% interval ends within the threshold, and otherwise it is undecided.",
 			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
 				"and its change must also pass the drift between runs.",
 		},
@@ -125,20 +126,24 @@ func withLegend(note string, change compare.Change) string {
 			note = strings.TrimSpace(note + " " + sentence)
 		}
 	}
-	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
+	isByDrift := change.Suite && change.Shift != nil && !change.Shift.Paired
+	explain(change.Verdict == compare.Unchanged && !isByDrift, wording.TildeMeaning)
+	explain(change.Verdict == compare.Unchanged && isByDrift, wording.SuiteTildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
-	explain(change.Shift != nil, "A judged change is not that of the medians: "+
-		"it is the median change between a sample of each side, which a few odd layouts cannot move.")
+	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
+	explain(change.Shift != nil && !change.Shift.IsOfMedians(), "A judged change is not that of the medians: "+
+		"it is the typical change between a sample of each side, which a few odd layouts cannot move.")
+	explain(change.Judged && change.LeavesOutOnce(), "What a run allocates only once is left out of a judged change.")
 	return note
 }
 
 // isBackground tells the rows that only serve to judge others.
 func isBackground(c compare.Change) bool {
-	return c.Unit == string(record.QuietShare) || c.Unit == string(record.QuietTime)
+	return c.Unit == string(record.QuietShare) || c.Unit == string(record.QuietTime) || record.IsOnceUnit(c.Unit)
 }
 
 func changeText(c compare.Change) string {
-	if c.Change == nil {
+	if c.DecidingChange() == nil {
 		return "from 0"
 	}
 	return fmt.Sprintf("%+.1f%%", 100**c.DecidingChange())
@@ -151,8 +156,6 @@ func verdictText(of *compare.Comparison, c compare.Change) string {
 		text = "direction unknown"
 	case !c.Judged:
 		text = "(not judged)"
-	case c.Verdict == compare.Unchanged && c.OnlyAtWorst():
-		text = "~ (the best samples are alike)"
 	case c.WithinDrift():
 		text = fmt.Sprintf("~ (drifts by %s)", wording.Percent(c.Drift))
 	case c.Verdict == compare.Unchanged:

@@ -104,6 +104,9 @@ func (c *Comparison) whyUnjudged(b benchmark, side int) Cause {
 	if judged {
 		return nil
 	}
+	if c.mixesMethods() {
+		return OtherMethod{}
+	}
 	counts := slices.IndexFunc(b.rows, func(row *Row) bool { return row.Unit == record.InstructionsUnit })
 	for _, i := range []int{0, side} {
 		isSurvey := surveyIn(c.Sides[i].Result, b.rows[0].Package, b.cell(i).fullName) != nil
@@ -196,8 +199,8 @@ func (g gaps) find(title string) (reason string, found bool) {
 	return "", false
 }
 
-// names holds the packages of some benchmarks, by their names with and without -N.
-type names map[string][]string
+// names holds the set of packages of some benchmarks, by their names with and without -N.
+type names map[string]map[string]bool
 
 // unmatchedNames returns, for the first side and one other, the benchmarks that only it has.
 func unmatchedNames(all []benchmark, other int) map[int]names {
@@ -207,9 +210,10 @@ func unmatchedNames(all []benchmark, other int) map[int]names {
 			if cell := b.cell(side); cell != nil && b.cell(other-side) == nil {
 				base, _ := record.SplitProcs(cell.fullName)
 				for _, name := range []string{cell.fullName, base} {
-					if pkg := b.rows[0].Package; !slices.Contains(only[name], pkg) {
-						only[name] = append(only[name], pkg)
+					if only[name] == nil {
+						only[name] = map[string]bool{}
 					}
+					only[name][b.rows[0].Package] = true
 				}
 			}
 		}
@@ -220,8 +224,9 @@ func unmatchedNames(all []benchmark, other int) map[int]names {
 // mayHold reports whether a benchmark is there under other labels, another -N or no package.
 func (n names) mayHold(pkg, name string) bool {
 	base, _ := record.SplitProcs(name)
-	return slices.ContainsFunc(slices.Concat(n[name], n[base]),
-		func(other string) bool { return other == pkg || other == "" || pkg == "" })
+	return slices.ContainsFunc([]string{name, base}, func(name string) bool {
+		return n[name][pkg] || n[name][""] || pkg == "" && len(n[name]) > 0
+	})
 }
 
 // lastPackages returns those of a side that follow the last one that the first side
@@ -232,11 +237,9 @@ func (c *Comparison) lastPackages(side *Side) (packages []string) {
 		first[b.Package] = true
 	}
 	for _, b := range side.Benchmarks {
-		if first[b.Package] {
+		if packages = append(packages, b.Package); first[b.Package] {
 			packages = nil
-		} else if !slices.Contains(packages, b.Package) {
-			packages = append(packages, b.Package)
 		}
 	}
-	return packages
+	return slices.Compact(packages)
 }

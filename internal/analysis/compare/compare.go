@@ -51,9 +51,12 @@ type Comparison struct {
 	Unchanged []string
 
 	// inTurn says that the sides are two commits that were measured in turn, and turn how.
-	// Their benchmarks were listed from the source, so none can be missing by a cut.
+	// Each text names all that it lacks, so none can be missing by a cut.
 	inTurn bool
 	turn   record.Sampling
+	// methods counts the ways in which the runner took the sides' results.
+	methods   int
+	onlyUnits []string
 }
 
 // Row is one benchmark in one unit. Its JSON form is published.
@@ -69,12 +72,9 @@ type Row struct {
 	Cells     []*Cell `json:"cells"` // by side; nil where it has no result
 
 	// Case is zero unless the row is the suite's.
-	Case       record.Name     `json:"-"`
-	cases      []*profile.Case // by side, for such a row
-	quietTime  *Row            // for a row of quiet cycles, if there is one
-	isBackstop bool            // it is a time whose quiet cycles are judged too
-	mayBeQuiet bool            // its benchmark was probed
-	allocates  bool            // its benchmark does, on the first side
+	Case      record.Name     `json:"-"`
+	cases     []*profile.Case // by side, for such a row
+	quietTime *Row            // for a row of quiet cycles, if there is one
 }
 
 // Cell is one side's samples, and after the first side their change from it. Its JSON form is published.
@@ -83,17 +83,18 @@ type Cell struct {
 	Kernel string `json:"kernel,omitempty"`
 	// Change is relative, and nil where there is none to give: on the first side, and from a median of 0.
 	Change *float64 `json:"change"`
-	// P is benchstat's, and AdjustedP is that after Holm's correction.
+	// P is the U-test's. AdjustedP is the one that the verdict goes by, after Holm's correction.
 	P         *float64 `json:"p"`
 	AdjustedP *float64 `json:"p_holm"`
 	// Drift is how far the figure may move between runs of the same code. A smaller change does not count.
-	Drift   float64  `json:"drift,omitempty"`
-	Verdict Verdict  `json:"verdict,omitempty"`
-	Shift   *Shift   `json:"shift,omitempty"`
-	Recheck *Recheck `json:"recheck,omitempty"`
+	Drift   float64 `json:"drift,omitempty"`
+	Verdict Verdict `json:"verdict,omitempty"`
+	Shift   *Shift  `json:"shift,omitempty"`
 
 	setup    *profile.Setup
 	fullName string
+	// eachIteration, unless nil, is Samples without what a run allocates only once.
+	eachIteration []float64
 }
 
 // Title names the row's benchmark.
@@ -104,7 +105,7 @@ func (r *Row) FullName(side int) string { return r.Cells[side].fullName }
 
 // New compares each side with the first. With any onlyUnits, it judges those and no others.
 func New(sides []*Side, thresholds Thresholds, onlyUnits ...string) *Comparison {
-	c := &Comparison{Sides: sides}
+	c := &Comparison{Sides: sides, onlyUnits: onlyUnits, methods: countMethods(sides)}
 	c.turn, c.inTurn = c.turns()
 	c.findUnchanged()
 	names := alignNames(sides)
@@ -116,10 +117,10 @@ func New(sides []*Side, thresholds Thresholds, onlyUnits ...string) *Comparison 
 	for _, change := range c.Changes() {
 		change.measure()
 	}
-	c.chooseJudged(onlyUnits)
+	c.findControls()
+	c.chooseJudged()
 	c.judge()
 	c.account()
-	c.findControls()
 	c.findShares(names)
 	c.findWarnings(thresholds)
 	c.explainOwnSurveys()
@@ -175,10 +176,9 @@ func relative(from, to float64) float64 {
 
 // worsening returns a change with the bad direction positive. One from zero is very large, but finite.
 func (r *Row) worsening(from, to float64) float64 {
-	const limit = 1e12 // above any threshold
 	change := relative(from, to)
 	if r.Better == record.Higher {
 		change = -change
 	}
-	return max(-limit, min(change, limit))
+	return max(-largestChange, min(change, largestChange))
 }

@@ -62,6 +62,12 @@ func TestGate(t *testing.T) {
 	allocs := func(n int) string {
 		return strings.Repeat(fmt.Sprintf("BenchmarkA 1 5 ns/op %d allocs/op\n", n), 2) + end
 	}
+	tied := func(values string) (text string) {
+		for i, value := range strings.Fields(values) {
+			text += fmt.Sprintf("BenchmarkA %d %s MB/s\n", i+1, value)
+		}
+		return text + end
+	}
 	for name, c := range map[string]struct {
 		old, new, thresholds string
 		want                 compare.Status
@@ -93,8 +99,13 @@ func TestGate(t *testing.T) {
 			"", compare.Unknown, "no benchmark in common"},
 		"another CPU": {"cpu: X\n" + timed(100), "cpu: Y\n" + timed(200),
 			"", compare.Unknown, "differ in processor"},
-		"another core count":    {timed(100), samples("A-8", 8, 100, "ns/op") + end, "", compare.Unknown, "GOMAXPROCS"},
-		"noise hides the shift": {timed(100) + timed(200), timed(95) + timed(230), "", compare.Pass, ""},
+		"another core count":        {timed(100), samples("A-8", 8, 100, "ns/op") + end, "", compare.Unknown, "GOMAXPROCS"},
+		"noise hides a small shift": {timed(100) + timed(200), timed(95) + timed(230), "", compare.Pass, ""},
+		"noise hides a large one":   {timed(100) + timed(200), timed(95) + timed(280), "", compare.Unknown, "too large to pass: A"},
+		"a tripled time with one hiccup": {many(9, 100) + samples("B0", 1, 320, "ns/op") + end, many(10, 300), "",
+			compare.Unknown, "too large to pass: B0 (+"},
+		"ties and unequal counts": {tied("7 7 7 7 7 7 7 7 6 6"), tied("6 6 7"), "", compare.Unknown, "too large to pass"},
+		"a negative metric":       {"Unit gain better=higher\n" + in("gain", -100), in("gain", -120), "", compare.Fail, "gain"},
 	} {
 		comparison := mustCompare(t, c.thresholds, c.old, c.new)
 		comparison.RunGate(compare.GateOptions{})
@@ -239,5 +250,39 @@ func TestRank(t *testing.T) {
 	}
 	if err := c.Rank("."); err == nil {
 		t.Error("a pattern that matches two benchmarks was accepted")
+	}
+}
+
+func TestEveryUnitThatIsNamedMustBeJudged(t *testing.T) {
+	counted, bare := samples("A", 8, 100, "ns/op 0 allocs/op")+"PASS\n", samples("A", 8, 100.01, "ns/op")+"PASS\n"
+	for _, c := range []struct{ after, unit, want string }{
+		{counted, "allocs/op", "pass"},
+		{bare, "allocs/op", "unknown --unit names allocs/op, which only one side has for A."},
+		{counted, "alloc/op", "unknown --unit names alloc/op, but no benchmark is judged in that unit."},
+	} {
+		comparison := compare.New(mustCompare(t, "", counted, c.after).Sides, nil, "ns/op", c.unit)
+		comparison.RunGate(compare.GateOptions{})
+		if got := strings.TrimSpace(fmt.Sprint(comparison.Gate.Status, " ", grounds(comparison))); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+// BenchmarkRenamedPackages takes time in proportion to its input.
+func BenchmarkRenamedPackages(b *testing.B) {
+	for _, packages := range []int{2000, 20_000} {
+		var sides []*compare.Side
+		for _, stem := range []string{"p", "q"} {
+			var text []byte
+			for i := range packages {
+				text = fmt.Appendf(text, "pkg: %s%d\nBenchmarkA-2 100 %d ns/op\nPASS\n", stem, i, 100+i)
+			}
+			sides = append(sides, &compare.Side{Label: stem, Result: synthetic.Analyse(b, text)})
+		}
+		b.Run(strconv.Itoa(packages), func(b *testing.B) {
+			for b.Loop() {
+				compare.New(sides, nil)
+			}
+		})
 	}
 }

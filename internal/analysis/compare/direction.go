@@ -9,6 +9,7 @@ import (
 )
 
 var (
+	ofTime         = regexp.MustCompile(`(?i)(^|-)(ns|us|µs|ms|sec|cycles)(/|$)|/(s|sec|cycle)$|FLOPS$`)
 	lowerIsBetter  = regexp.MustCompile(`^((\S+-)?(ns|us|µs|ms|sec|cycles)(/\S+)?|B/op|allocs/op)$`)
 	higherIsBetter = regexp.MustCompile(`(?i)^([kMGT]?i?(B|OP|OPS|FLOPS?)/(s|sec|cycle)|[kMGT]?FLOPS|GHz)$`)
 )

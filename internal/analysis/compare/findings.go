@@ -43,10 +43,22 @@ type (
 		Names               []string
 		Comparisons, Needed int
 	}
-	// OutOfTime is the benchmarks that were undecided when the time for two commits ran out.
+	// OutOfTime is the benchmarks that had too few pairs when the measuring of two commits was stopped.
 	OutOfTime struct {
 		obstacle
 		Names []string
+	}
+	// MayBeLarge is the changes that are undecided, and too large to pass so.
+	MayBeLarge struct {
+		obstacle
+		Changes  []Change
+		CutShort bool
+	}
+	// UnitNotJudged is one that was asked for. Only one side has it for Titles, or without those nothing is judged in it.
+	UnitNotJudged struct {
+		obstacle
+		Unit   string
+		Titles []string
 	}
 	// NotJudged is the benchmarks that one cause kept from being judged.
 	NotJudged struct {
@@ -105,6 +117,8 @@ type (
 		cause
 		Side *Side
 	}
+	// OtherMethod says that the sides were sampled in different ways.
+	OtherMethod struct{ cause }
 	// NoKnownUnit says that the sides share no unit whose direction is known.
 	NoKnownUnit struct{ cause }
 )
@@ -175,7 +189,12 @@ type (
 		warning
 		Text string
 	}
-	// CutShort says that time ran out while two commits were measured.
+	// NotCleared is the changes that are undecided, but not large.
+	NotCleared struct {
+		warning
+		Changes []Change
+	}
+	// CutShort says that a time limit or a signal stopped the measuring of two commits.
 	CutShort struct{ warning }
 	// LikeTheMachine is a side on which the times of that many benchmarks moved, out of all.
 	LikeTheMachine struct {

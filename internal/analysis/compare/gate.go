@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -70,27 +71,29 @@ func (c *Comparison) RunGate(options GateOptions) {
 	statistical, exact := c.judged()
 	judged := slices.Concat(statistical, exact)
 	for i, side := range c.Sides[1:] {
-		if len(c.Unchanged) == 0 && !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
+		if len(c.Unchanged) == 0 && !c.mixesMethods() && !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
 			o.Obstacles = append(o.Obstacles, NothingInCommon{First: c.Sides[0], Side: side})
 		}
 	}
 	blocked := len(o.Obstacles) > 0
 
-	titles := map[Verdict][]string{}
+	var tooFew []string
 	for _, change := range judged {
 		if change.Verdict == Regression {
 			o.Regressions = append(o.Regressions, change)
+		} else if change.Verdict == TooFew {
+			tooFew = append(tooFew, change.Name)
 		}
-		titles[change.Verdict] = append(titles[change.Verdict], change.Name)
 	}
-	if n := len(statistical); len(titles[TooFew]) > 0 {
-		o.Obstacles = append(o.Obstacles,
-			TooFewSamples{Names: slices.Compact(titles[TooFew]), Comparisons: n, Needed: samplesNeeded(n)})
+	if tooFew = slices.Compact(tooFew); len(tooFew) > 0 && c.isPaired() {
+		o.Obstacles = append(o.Obstacles, OutOfTime{Names: tooFew})
+	} else if n := len(statistical); len(tooFew) > 0 {
+		o.Obstacles = append(o.Obstacles, TooFewSamples{Names: tooFew, Comparisons: n, Needed: samplesNeeded(n)})
 	}
-	if len(titles[Undecided]) > 0 {
-		o.Obstacles = append(o.Obstacles, OutOfTime{Names: slices.Compact(titles[Undecided])})
+	if large := c.undecided(true); len(large) > 0 {
+		o.Obstacles = append(o.Obstacles, MayBeLarge{Changes: large, CutShort: c.turn.CutShort})
 	}
-	o.Obstacles = append(o.Obstacles, c.accountObstacles(options)...)
+	o.Obstacles = slices.Concat(o.Obstacles, c.unitObstacles(), c.accountObstacles(options))
 	// A regression that is shown stands, whatever other benchmarks lack.
 	if len(o.Regressions) > 0 && !blocked {
 		o.Status = Fail
@@ -98,6 +101,23 @@ func (c *Comparison) RunGate(options GateOptions) {
 		o.Status = Unknown
 	}
 	c.Gate = o
+}
+
+// undecided returns one change for each such benchmark that has no regression, the worst first.
+func (c *Comparison) undecided(mayBeLarge bool) (changes []Change) {
+	named := map[string]bool{}
+	for _, change := range c.Changes() {
+		if change.Verdict == Regression || !mayBeLarge && change.MayBeLarge() {
+			named[change.Title()] = true
+		}
+	}
+	for _, change := range c.Changes() {
+		if change.Verdict == Undecided && change.MayBeLarge() == mayBeLarge && !named[change.Title()] {
+			named[change.Title()], changes = true, append(changes, change)
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(b.Shift.worsening, a.Shift.worsening) })
+	return changes
 }
 
 func (c *Comparison) accountObstacles(options GateOptions) (obstacles []Obstacle) {

@@ -21,6 +21,8 @@ type Host struct {
 	Usable     int   // cores
 	Procs      []int // each GOMAXPROCS, sorted
 	Compiler   string
+	// Methods holds the ways in which the runner took its results. They are no part of the machine, but change figures as one does.
+	Methods []record.Method
 }
 
 // HostCache is the instances of one cache that holds data.
@@ -42,11 +44,12 @@ const (
 	UsableCores HostFact = "usable cores"
 	Procs       HostFact = "GOMAXPROCS"
 	Compiler    HostFact = "compiler"
+	Method      HostFact = "method"
 )
 
 // HostFacts returns them all.
 func HostFacts() []HostFact {
-	return []HostFact{Processor, Platform, Features, Cores, Caches, UsableCores, Procs, Compiler}
+	return []HostFact{Processor, Platform, Features, Cores, Caches, UsableCores, Procs, Compiler, Method}
 }
 
 // Agrees reports whether two hosts say the same of a fact, if only that they do not know it.
@@ -66,6 +69,8 @@ func (h Host) Agrees(other Host, fact HostFact) bool {
 		return h.Usable == other.Usable
 	case Procs:
 		return slices.Equal(h.Procs, other.Procs)
+	case Method:
+		return slices.Equal(h.Methods, other.Methods)
 	default:
 		return h.Compiler == other.Compiler
 	}
@@ -88,6 +93,12 @@ func (c *Comparison) describeHosts(names suffixes) {
 
 func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
 	h := Host{Platform: p.Platform, Features: p.Features, Compiler: p.Compiler}
+	// The compiler of the suite's cases that come with the runner's results is Ridgeline's own, and not the benchmarks'.
+	for _, facts := range p.Diagnostics.Samplings {
+		if h.Compiler = facts.Compiler; !slices.Contains(h.Methods, facts.Method) {
+			h.Methods = append(h.Methods, facts.Method)
+		}
+	}
 	processors, hasSuffix := map[string]bool{p.Processor: true}, false
 	for _, b := range p.Benchmarks {
 		_, suffix := record.SplitProcs(b.Name)
@@ -119,7 +130,7 @@ func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
 // IsOfHosts reports whether it sets machines side by side, and not versions of some code. A gate always means the latter.
 func (c *Comparison) IsOfHosts() bool { return c.Gate == nil && len(c.machineDifferences()) > 0 }
 
-// machineDifferences leaves out the compiler, which is no part of the machine, and may be the very change under test.
+// machineDifferences leaves out what is no part of the machine. The compiler may be the very change under test.
 func (c *Comparison) machineDifferences() []HostFact {
-	return slices.DeleteFunc(slices.Clone(c.HostDifferences), func(fact HostFact) bool { return fact == Compiler })
+	return slices.DeleteFunc(slices.Clone(c.HostDifferences), func(fact HostFact) bool { return fact == Compiler || fact == Method })
 }

@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/combin"
-
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -19,46 +18,11 @@ type Verdict string
 const (
 	Regression  Verdict = "regression"
 	Improvement Verdict = "improvement"
-	Unchanged   Verdict = "unchanged" // too small, or not significant
-	TooFew      Verdict = "too few samples"
-	Undecided   Verdict = "undecided" // time ran out
+	Unchanged   Verdict = "unchanged" // cleared: it is no worse than its threshold
+	Undecided   Verdict = "undecided"
+	// TooFew is undecided, and so few samples could not have shown a regression.
+	TooFew Verdict = "too few samples"
 )
-
-func (c *Comparison) chooseJudged(onlyUnits []string) {
-	var sharesSuite, sharesOthers bool
-	for _, row := range c.Rows {
-		if row.isShared() {
-			sharesSuite, sharesOthers = sharesSuite || row.Suite, sharesOthers || !row.Suite
-		}
-	}
-	// The sampler's few cases of the suite are controls even where no other benchmark is shared.
-	hasControls := !c.inTurn && slices.ContainsFunc(c.Sides, (*Side).isSampled)
-	units := c.judgedUnits()
-	for _, row := range c.Rows {
-		row.Judged = row.isJudged(sharesSuite && sharesOthers || hasControls, units[row.Case])
-	}
-	c.chooseTimes()
-	if len(onlyUnits) == 0 {
-		return
-	}
-	for _, row := range c.Rows {
-		row.Judged = slices.Contains(onlyUnits, row.Unit) && row.Better != "" && row.isShared()
-	}
-}
-
-func (r *Row) isJudged(suiteIsControl bool, suiteUnit record.Unit) bool {
-	switch {
-	case r.Better == "" || !r.isShared():
-		return false
-	case !r.Suite:
-		return !describesWork(r.Unit)
-	case suiteIsControl || !r.Case.Family.Row().Judged || r.changedMethod():
-		return false
-	}
-	return r.Unit == string(suiteUnit)
-}
-
-func (r *Row) isAllocation() bool { return r.Unit == record.AllocsUnit || r.Unit == record.BytesUnit }
 
 // isExact reports whether the change is in a count that never varied, which needs no statistics.
 func (c Change) isExact() bool {
@@ -68,7 +32,9 @@ func (c Change) isExact() bool {
 	} else if !c.isAllocation() {
 		return false
 	}
-	constant := func(c *Cell) bool { return len(c.Samples) >= least && slices.Min(c.Samples) == slices.Max(c.Samples) }
+	constant := func(c *Cell) bool {
+		return len(c.judged()) >= least && slices.Min(c.judged()) == slices.Max(c.judged())
+	}
 	return constant(c.Base()) && constant(c.Cell)
 }
 
@@ -86,124 +52,87 @@ func (c *Comparison) judged() (statistical, exact []Change) {
 	return statistical, exact
 }
 
+// judge gives every judged change an interval, and a verdict by one rule: see [Change.decide].
 func (c *Comparison) judge() {
 	statistical, exact := c.judged()
 	pValues := make([]float64, len(statistical))
 	for i, t := range statistical {
-		c.weigh(t)
-		pValues[i] = t.DecidingP()
+		t.Shift = c.shiftOf(t)
+		t.Drift = c.driftOf(t)
+		pValues[i] = t.Shift.P
 	}
 	for i, adjusted := range holm(pValues) {
-		c.decide(statistical[i], adjusted, len(statistical))
+		if t := statistical[i]; t.Suite && !t.Shift.Paired {
+			t.judgeCase(adjusted, len(statistical))
+		} else {
+			t.AdjustedP, t.Verdict = &adjusted, t.decide(adjusted, len(statistical))
+		}
 	}
 	for _, t := range exact {
-		t.Verdict = t.verdict(true)
+		t.Verdict = t.verdictOfSize(t.worsening(t.Base().judged()[0], t.judged()[0]))
 	}
 }
 
-// weigh sets what a change is judged by, besides its medians.
-func (c *Comparison) weigh(t Change) {
-	sampled := c.Sides[0].isSampled() && c.Sides[t.Side].isSampled()
-	if sampled {
-		t.Shift = t.shift(c.inTurn && !t.isQuiet())
+// decide is the rule. A change is a regression or an improvement if it is significant, among that many tests,
+// and larger than its threshold and than what the host can do. It is cleared if its interval ends
+// within the threshold. Otherwise it is undecided.
+func (c Change) decide(adjustedP float64, tests int) Verdict {
+	switch bySize := c.verdictOfSize(c.Shift.worsening); {
+	case adjustedP <= alpha && bySize != Unchanged:
+		return bySize
+	case c.Shift.worst <= c.Threshold+rounding:
+		return Unchanged
+	case c.Shift.leastP*float64(tests) > alpha && (c.Shift.worsening > c.Threshold || math.IsInf(c.Shift.worst, 1)):
+		return TooFew
 	}
-	switch {
-	case t.Suite && !c.inTurn:
-		t.Drift = t.drift()
-	case t.isBackstop:
-		t.Drift = backstopMargin
-	case t.isQuiet() && c.inTurn:
-		t.Drift = t.clockDrift()
-	case t.isQuiet():
-		t.Drift = max(t.clockDrift(), t.collectorDrift())
-		if sampled {
-			t.Shift.alsoByLayout(t)
-		}
-	case sampled && !c.inTurn:
-		t.Drift = t.sampledDrift()
-	}
+	return Undecided
 }
 
-// decide gives one of that many changes its verdict.
-func (c *Comparison) decide(t Change, adjustedP float64, tests int) {
-	if t.Suite && t.isQuiet() && !c.inTurn {
-		// A busy host leaves too few quiet samples to pass the correction. The drift guards in its place.
-		const rounding = 1.001
-		apart := *t.P <= rounding*leastP(len(t.Base().Samples), len(t.Samples))
-		t.Verdict = t.verdict(*t.P <= 2*alpha || apart)
-		return
-	}
-	t.AdjustedP, t.Verdict = &adjustedP, t.verdict(adjustedP <= alpha)
-	least, cleared := leastP(len(t.Base().Samples), len(t.Samples)), false
-	if s := t.Shift; s != nil {
-		least, cleared = s.leastP, s.most <= t.Threshold || c.inTurn && !t.isOpen()
-	}
-	if t.Verdict == Unchanged && !cleared && least*float64(tests) > alpha {
-		t.Verdict = TooFew
-	}
-	if !c.inTurn {
-		return
-	}
-	if t.OnlyAtWorst() {
-		t.Verdict = Unchanged
-	}
-	if c.turn.CutShort && t.Verdict != Regression && !cleared && t.isOpen() {
-		t.Verdict = Undecided
-	}
-	if s := t.Shift; max(len(t.Base().Samples), len(t.Samples)) > c.turn.FirstRounds {
-		t.Recheck = &Recheck{Pairs: s.samples, Worsening: s.worsening, AtBest: s.atBest, AdjustedP: adjustedP}
-	}
-}
+// rounding keeps a change of exactly the threshold from exceeding it.
+const rounding = 1e-9
 
-// DecidingP returns the p-value that the verdict goes by, before any correction.
-func (c Change) DecidingP() float64 {
-	if c.Shift != nil {
-		return c.Shift.P
-	}
-	return *c.P
-}
-
-// DecidingChange returns the change that the verdict goes by. It is nil for one from 0.
-func (c Change) DecidingChange() *float64 {
-	if c.Shift != nil && c.Change != nil {
-		return &c.Shift.Change
-	}
-	return c.Change
-}
-
-// Size is that of the deciding change, whichever way it goes. It is infinite for a change from 0.
-func (c Change) Size() float64 {
-	if c.Change == nil {
-		return math.Inf(1)
-	}
-	return math.Abs(*c.DecidingChange())
-}
-
-// OnlyAtWorst reports whether a shift passes its threshold although the sides' best samples are alike,
-// as when one side has drawn more unkind layouts.
-func (c Change) OnlyAtWorst() bool {
-	return c.Shift != nil && c.Shift.worsening > c.Threshold && c.Shift.atBest <= c.Threshold/2 &&
-		(c.Verdict == Regression || c.Verdict == Unchanged)
-}
-
-// worse returns the change that the verdict goes by, with the bad direction positive.
-func (c Change) worse() float64 {
-	if c.Shift != nil {
-		return c.Shift.worsening
-	}
-	return c.worsening(c.Base().Median, c.Median)
-}
-
-func (c Change) verdict(significant bool) Verdict {
-	// The margin keeps a change of exactly the threshold from exceeding it by rounding.
-	const margin = 1e-12
-	switch least := max(c.Threshold, c.Drift) + margin; {
-	case significant && c.worse() > least:
+func (c Change) verdictOfSize(worsening float64) Verdict {
+	switch least := max(c.Threshold, c.Drift) + rounding; {
+	case worsening > least:
 		return Regression
-	case significant && -c.worse() > least:
+	case -worsening > least:
 		return Improvement
 	}
 	return Unchanged
+}
+
+// Large is the size of change that the gate must not pass while it is undecided: twice the threshold.
+// Without such room, a change that lies right at the threshold could never be let through or stopped.
+func (r *Row) Large() float64 {
+	const leastThreshold = 0.01 // no number of samples can show that a time has not changed at all
+	return 2 * max(r.Threshold, leastThreshold)
+}
+
+// MayBeLarge reports whether the change is undecided in a way that keeps the gate from passing. Between two files, that
+// is one that measures as large. Pairs can be had until the doubt is gone, so there it is one that is not shown to be less.
+func (c Change) MayBeLarge() bool {
+	switch {
+	case c.Verdict != Undecided:
+		return false
+	case c.Shift.Paired:
+		return c.Shift.worst > c.Large() || c.Shift.worsening > c.Large()/2
+	}
+	return c.Shift.worsening > c.Large()
+}
+
+// Open returns the benchmarks of two commits, measured in turn, that need more pairs.
+func (c *Comparison) Open() map[record.BenchmarkID]bool {
+	// Up to here, more are also taken to clear what would pass in any case, and to confirm an improvement.
+	const pairsToTidy = 14
+	open := map[record.BenchmarkID]bool{}
+	statistical, _ := c.judged()
+	for _, t := range statistical {
+		isUntidy := t.Verdict == Undecided || t.Verdict == Unchanged && -t.Shift.worsening > t.Large()
+		if t.Verdict == TooFew || t.MayBeLarge() || isUntidy && len(t.Samples) < pairsToTidy {
+			open[record.BenchmarkID{Package: t.Package, Name: t.fullName}] = true
+		}
+	}
+	return open
 }
 
 // holm adjusts the p-values of a family of tests.
@@ -221,14 +150,9 @@ func holm(pValues []float64) []float64 {
 	return adjusted
 }
 
-// leastP is the U-test's p-value for two sets of samples that do not overlap.
-func leastP(n, m int) float64 {
-	return 2 * math.Exp(-combin.LogGeneralizedBinomial(float64(n+m), float64(n)))
-}
-
-// samplesNeeded returns how many samples on each side let one of that many tests be significant.
+// samplesNeeded returns how many separate samples on each side let one of that many tests be significant.
 func samplesNeeded(tests int) (n int) {
-	for leastP(n, n)*float64(tests) > alpha {
+	for stats.LeastUTest(n, n)*float64(tests) > alpha {
 		n++
 	}
 	return n

@@ -10,7 +10,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
-// sampled is a text of the sampler with one benchmark.
+// sampled is a text of the runner with one benchmark.
 type sampled struct {
 	facts  string
 	lines  int
@@ -20,8 +20,9 @@ type sampled struct {
 }
 
 const (
-	fromBench = `{"unix_timestamp_ns":1}`
-	inTurn    = `{"unix_timestamp_ns":1,"first_rounds":6}`
+	fromBench = `{"unix_timestamp_ns":1,"method":"whole-runs"}`
+	inTurn    = `{"unix_timestamp_ns":1,"method":"whole-runs","first_rounds":5}`
+	released  = `{"unix_timestamp_ns":1}`
 )
 
 func around(value float64) func(int) float64 {
@@ -50,14 +51,16 @@ func layouts(value float64, isSlow func(line int) bool) func(int) float64 {
 	}
 }
 
-func TestTheSamplersTexts(t *testing.T) {
+func TestTheRunnersTexts(t *testing.T) {
 	none := around(0)
-	usual, paired := sampled{fromBench, 12, around(100), around(300), 3}, sampled{inTurn, 40, around(100), around(300), 3}
+	usual, paired := sampled{fromBench, 12, around(100), around(300), 3}, sampled{inTurn, 40, around(100), none, 3}
 	with := func(s sampled, nanos, cycles func(int) float64) sampled {
 		s.nanos, s.cycles = nanos, cycles
 		return s
 	}
-	under := func(n int) func(int) bool { return func(line int) bool { return line < n } }
+	pairs := func(n int, nanos func(int) float64) sampled { return sampled{inTurn, n, nanos, none, 3} }
+	odd := func(line int) bool { return line%2 == 1 }
+	even := func(line int) bool { return !odd(line) }
 	for name, c := range map[string]struct {
 		before, after sampled
 		want          string
@@ -65,38 +68,53 @@ func TestTheSamplersTexts(t *testing.T) {
 		"a busier host": {usual, with(usual, around(150), around(300)), "passes"},
 		"slower on a calmer one": {usual, with(usual, around(90), around(330)),
 			"1 regression .* from 301.* to 331.* quiet-cycles/op"},
-		"RAM on a faster clock":      {usual, sampled{fromBench, 12, around(100), around(330), 3.3}, "passes"},
+		"RAM on a faster clock":      {usual, sampled{fromBench, 12, around(100), around(330), 3.3}, "gate (passes|cannot know)"},
 		"code on a slower clock":     {usual, sampled{fromBench, 12, around(111), around(300), 2.7}, "passes"},
 		"slower at RAM all the same": {usual, sampled{fromBench, 12, around(120), around(396), 3.3}, "1 regression"},
 		"it has begun to sleep":      {usual, with(usual, around(500), none), `1 regression .* ns/op \([^)]*\)\.$`},
-		"a plain time's drift":       {with(usual, around(100), none), with(usual, around(110), none), "passes"},
-		"the same in turn":           {with(paired, around(100), none), with(paired, around(110), none), "1 regression"},
-		"just under the threshold":   {paired, with(paired, around(108), around(312)), "passes"},
-		"a cost that chunks miss":    {paired, with(paired, around(130), around(300)), "1 regression .* ns/op"},
-		"just over it":               {paired, with(paired, around(100), around(318)), "1 regression"},
-		"more unkind layouts": {
-			with(paired, around(100), layouts(300, under(4))), with(paired, around(100), layouts(300, under(30))), "passes",
+		"times that wander by more than they moved": {
+			with(usual, layouts(100, odd), none), with(usual, layouts(130, odd), none), "cannot know.*too large to pass",
 		},
-		"slower in two groups of layouts": {
-			with(paired, around(100), layouts(300, under(21))), with(paired, around(100), layouts(324, under(19))),
-			`1 regression .*\(\+7\.`,
+		"another method": {sampled{released, 12, around(100), around(300), 3}, with(usual, around(200), around(600)),
+			`cannot know. It saw 0 regressions.*different methods`},
+		"the released method on both sides": {
+			sampled{released, 12, around(100), around(300), 3}, sampled{released, 12, around(100), around(360), 3}, "1 regression",
 		},
-		"cleared by few lines": {sampled{inTurn, 4, around(100), around(300), 3},
-			sampled{inTurn, 4, around(100), around(300), 3}, "passes"},
-		"let go with a wide interval": {
-			sampled{inTurn, 16, around(100), layouts(300, under(8)), 3},
-			sampled{inTurn, 16, around(100), layouts(300, under(8)), 3}, "passes",
-		},
-		"out of time": {
-			sampled{strings.Replace(inTurn, "}", `,"cut_short":true}`, 1), 3, around(100), none, 3},
-			sampled{inTurn, 3, around(120), none, 3}, "cannot know.*--max-time ran out",
-		},
+
+		"pairs just under the threshold": {paired, with(paired, around(104), none), "passes"},
+		"pairs just over it":             {paired, with(paired, around(106), none), "1 regression .* over 40 pairs"},
+		"pairs on a host that swings":    {pairs(9, layouts(100, odd)), pairs(9, layouts(108, odd)), `1 regression .*\(\+8\.0%`},
+		"cleared by few pairs":           {pairs(5, around(100)), pairs(5, around(100)), "passes"},
+		"too few pairs":                  {pairs(3, around(100)), pairs(3, around(120)), "cannot know.*too few samples of A"},
+		"pairs that may hide much":       {pairs(16, layouts(100, odd)), pairs(16, layouts(100, even)), "cannot know.*too large to pass"},
 	} {
 		comparison := mustCompare(t, "", c.before.String(), c.after.String())
 		comparison.RunGate(compare.GateOptions{})
 		if got := strings.Join(wording.ComparisonSummary(comparison), " "); !regexp.MustCompile(c.want).MatchString(got) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestWhatIsAllocatedOnceIsNotJudged(t *testing.T) {
+	text := func(metrics string) string { return samples("A", 6, 100, "ns/op "+metrics) + "PASS\n" }
+	for after, want := range map[string]compare.Status{
+		"3 B/op 3 once-B/op": compare.Pass, "11 B/op 3 once-B/op": compare.Fail, "3 B/op": compare.Fail,
+	} {
+		c := mustCompare(t, "", text("0 B/op"), text(after))
+		if c.RunGate(compare.GateOptions{}); c.Gate.Status != want {
+			t.Errorf("%s: got %s", after, c.Gate.Status)
+		}
+	}
+}
+
+func TestTheCompilerIsTheOneThatBuiltTheBenchmarks(t *testing.T) {
+	text := func(compiler string) string {
+		return sampled{strings.Replace(fromBench, "}", `,"compiler":"`+compiler+`"}`, 1), 6, around(100), around(300), 3}.String()
+	}
+	c := mustCompare(t, "", text("go1.25.1"), text("go1.26.2"))
+	if got := fmt.Sprint(c.HostDifferences, c.Sides[0].Host.Compiler, c.IsOfHosts()); got != "[compiler]go1.25.1false" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -111,39 +129,6 @@ func TestPlainFilesInWhichMostTimesMovedPointToBench(t *testing.T) {
 		warnings := wording.Each(mustCompare(t, "", run(0), run(slowed)).Warnings, wording.ComparisonWarning)
 		if got := strings.Count(strings.Join(warnings, " "), "`ridgeline bench`"); got != want {
 			t.Errorf("with %d of 6 slower: %q", slowed, warnings)
-		}
-	}
-}
-
-func TestTheCollectorsCostMayDriftBetweenRuns(t *testing.T) {
-	wide := func(value float64) func(int) float64 {
-		return func(line int) float64 { return value * (1 + float64(line%10)/100) }
-	}
-	for _, c := range []struct {
-		bytes int
-		after float64
-		want  compare.Status
-	}{{0, 321, compare.Fail}, {64, 321, compare.Pass}, {64, 336, compare.Fail}} {
-		text := func(cycles float64) string {
-			return strings.ReplaceAll(sampled{fromBench, 20, around(100), wide(cycles), 3}.String(),
-				" ns/op", fmt.Sprintf(" ns/op %d B/op", c.bytes))
-		}
-		comparison := mustCompare(t, "", text(300), text(c.after))
-		if comparison.RunGate(compare.GateOptions{}); comparison.Gate.Status != c.want {
-			t.Errorf("%+v: got %s", c, comparison.Gate.Status)
-		}
-	}
-}
-
-func TestTwoGroupsOfLayoutsHideNoSlowdown(t *testing.T) {
-	text := func(cycles float64) string {
-		byLayout := func(line int) float64 { return cycles * (1 + 0.15*float64(line%2) + float64(line%3)/1000) }
-		return sampled{fromBench, 10, around(100), byLayout, 3}.String()
-	}
-	for after, want := range map[float64]compare.Status{330: compare.Fail, 303: compare.Pass} {
-		comparison := mustCompare(t, "", text(300), text(after))
-		if comparison.RunGate(compare.GateOptions{}); comparison.Gate.Status != want {
-			t.Errorf("from 300 to %v: got %s", after, comparison.Gate.Status)
 		}
 	}
 }

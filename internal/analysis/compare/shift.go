@@ -2,119 +2,124 @@ package compare
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// Shift is the change between two sides that the sampler took. It is what decides there, since
-// layouts can part a benchmark's samples into two groups, between which a median jumps.
+// Shift is the change that a verdict goes by. Its JSON form is published.
 type Shift struct {
-	// Change is the median of the changes from a sample of the first side to one of this
-	// side: over the pairs that ran back to back, or for quiet figures over all pairs.
+	// Change is that of the medians, as in benchstat, unless the runner took both sides. Layouts can
+	// part its samples into two groups, between which a median jumps, so there it is from all of them.
 	Change float64 `json:"change"`
-	// P is the sign test's for the former, and the U-test's for the latter. Between two runs, both count.
-	P float64 `json:"p"`
+	// Low and High bound it. They are nil where there are too few samples, or the change is from 0.
+	Low  *float64 `json:"low"`
+	High *float64 `json:"high"`
+	P    float64  `json:"p"`
+	// Paired says that each sample was taken in turns with one of the first side.
+	Paired bool `json:"paired"`
 
-	// These have the bad direction positive. atBest is between each side's best samples.
-	worsening, atBest float64
-	// least and most bound the worsening, each with about 97% confidence. They are infinite for too few samples.
-	least, most float64
-	samples     int     // on the side with fewer
-	leastP      float64 // that so many could give
+	// worsening is the change with the bad direction positive, and worst its bound on that side.
+	worsening, worst float64
+	leastP           float64 // that so many samples could give
+	ofMedians        bool
 }
 
-// Recheck is a Shift that took more than the first rounds to decide. Its JSON form is published.
-type Recheck struct {
-	Pairs int `json:"pairs"`
-	// Worsening is the shift, with the bad direction positive.
-	Worsening float64 `json:"worsening"`
-	// AtBest is the same between each side's best samples, which are those with a
-	// kind layout on a quiet machine. A change of alignment alone leaves it near 0.
-	AtBest    float64 `json:"worsening_at_best"`
-	AdjustedP float64 `json:"p_holm"`
-}
+// IsOfMedians reports whether it is the change that benchstat shows.
+func (s *Shift) IsOfMedians() bool { return s.ofMedians }
 
-// sigmas is how many standard deviations of a rank the bounds lie from the median.
-const sigmas = 1.9
+// Worst returns the end of the interval that lies in the bad direction, as a size. It may be infinite.
+func (s *Shift) Worst() float64 { return s.worst }
 
-// alsoByLayout adds a sign test of the lines in their order. Two runs of the sampler give their
-// n-th lines the same stack, so that finds a change that is no larger than the gap between two groups of layouts.
-func (s *Shift) alsoByLayout(c Change) {
-	const enough = 10
-	if s.samples < enough {
-		return
+func (c *Comparison) shiftOf(t Change) *Shift {
+	from, to := t.Base().judged(), t.judged()
+	// A metric of the user's may be negative, and then it has no logarithm. Its differences serve instead.
+	level, change := logOf, math.Expm1
+	if slices.Min(from) < 0 || slices.Min(to) < 0 {
+		scale := max(math.Abs(stats.Median(from)), math.SmallestNonzeroFloat32)
+		level, change = func(v float64) float64 { return v / scale }, func(v float64) float64 { return v }
 	}
-	changes := make([]float64, s.samples)
-	for i := range changes {
-		changes[i] = c.worsening(c.Base().Samples[i], c.Samples[i])
-	}
-	s.P = min(1, 2*min(s.P, signTest(changes))) // doubled, since either test may find it
-}
-
-func (c Change) shift(inPairs bool) *Shift {
-	old := c.Base().Samples
-	s := &Shift{samples: min(len(old), len(c.Samples))}
-	var changes []float64
-	var reach float64 // in ranks
-	if n, m := float64(len(old)), float64(len(c.Samples)); inPairs && n == m {
-		for i := range old {
-			changes = append(changes, c.worsening(old[i], c.Samples[i]))
+	levels := func(values []float64) []float64 {
+		all := make([]float64, len(values))
+		for i, v := range values {
+			all[i] = level(v)
 		}
-		reach, s.P, s.leastP = sigmas*math.Sqrt(n)/2, signTest(changes), math.Exp2(1-n)
+		return all
+	}
+	s := &Shift{Paired: c.isPaired() && len(from) == len(to)}
+	var found stats.Shift
+	if before, after := levels(from), levels(to); s.Paired {
+		floats.Sub(after, before)
+		found = stats.Paired(after)
 	} else {
-		changes = c.allChanges()
-		reach = sigmas * math.Sqrt((n+m+1)/(12*n*m)) * float64(len(changes))
-		s.P, s.leastP = *c.P, leastP(len(old), len(c.Samples))
+		found = stats.Apart(before, after)
 	}
-	s.worsening, s.least, s.most = stats.Median(changes), math.Inf(-1), math.Inf(1)
-	if share := (reach + 0.25) / float64(len(changes)); share < 0.5 {
-		s.least, s.most = stats.Quantile(changes, 0.5-share), stats.Quantile(changes, 0.5+share)
+	s.Change, s.P, s.leastP = min(change(found.Estimate), largestChange), found.P, found.LeastP
+	if s.ofMedians = !c.Sides[0].isSampled() || !c.Sides[t.Side].isSampled() || t.Suite && !s.Paired; s.ofMedians {
+		s.Change = max(-largestChange, min(relative(stats.Median(from), stats.Median(to)), largestChange))
 	}
-	best := 0.15
-	if s.Change = s.worsening; c.Better == record.Higher {
-		best, s.Change = 1-best, 0-s.worsening // a plain minus would give -0
+	low, high := change(found.Low), change(found.High)
+	if !math.IsInf(found.Low, 0) && !math.IsInf(found.High, 0) && high < largestChange {
+		s.Low, s.High = &low, &high
 	}
-	s.atBest = c.worsening(stats.Quantile(old, best), stats.Quantile(c.Samples, best))
+	s.worsening, s.worst = s.Change, high
+	if t.Better == record.Higher {
+		s.worsening, s.worst = -s.Change, -low
+	}
+	if math.IsInf(found.Low, 0) {
+		s.worst = math.Inf(1)
+	}
 	return s
 }
 
-// allChanges lets evenly spaced quantiles stand for a side with very many samples.
-func (c Change) allChanges() (changes []float64) {
-	const most = 100
-	thinned := func(samples []float64) []float64 {
-		if len(samples) <= most {
-			return samples
-		}
-		quantiles := make([]float64, most)
-		for i := range quantiles {
-			quantiles[i] = stats.Quantile(samples, (float64(i)+0.5)/most)
-		}
-		return quantiles
+// largestChange stands for one from 0. It is above any threshold.
+const largestChange = 1e12
+
+// logOf puts 0 so far down that any change from it is the largest.
+func logOf(v float64) float64 { return math.Log(max(v, 1e-30)) }
+
+// judged returns the samples that a verdict goes by.
+func (c *Cell) judged() []float64 {
+	if c.eachIteration != nil {
+		return c.eachIteration
 	}
-	after := thinned(c.Samples)
-	for _, from := range thinned(c.Base().Samples) {
-		for _, to := range after {
-			changes = append(changes, c.worsening(from, to))
-		}
-	}
-	return changes
+	return c.Samples
 }
 
-// signTest returns the two-sided p-value of one sign's being that much more common than the other.
-func signTest(changes []float64) float64 {
-	var worse, better float64
-	for _, change := range changes {
-		if change > 0 {
-			worse++
-		} else if change < 0 {
-			better++
+// DecidingP returns the p-value that the verdict goes by, before any correction.
+func (c Change) DecidingP() float64 {
+	if c.Shift != nil {
+		return c.Shift.P
+	}
+	return *c.P
+}
+
+// DecidingChange returns the change that the verdict goes by. It is nil for one from 0.
+func (c Change) DecidingChange() *float64 {
+	switch {
+	case c.Shift != nil && math.Abs(c.Shift.Change) >= largestChange:
+		return nil
+	case c.Shift != nil:
+		return &c.Shift.Change
+	case c.Judged && c.LeavesOutOnce():
+		if change := relative(c.Base().judged()[0], c.judged()[0]); !math.IsInf(change, 0) {
+			return &change
 		}
+		return nil
 	}
-	if worse == better {
-		return 1
+	return c.Change
+}
+
+// LeavesOutOnce reports whether the change is judged without what a run allocates only once.
+func (c Change) LeavesOutOnce() bool { return c.Base().eachIteration != nil || c.eachIteration != nil }
+
+// Size is that of the deciding change, whichever way it goes. It is infinite for a change from 0.
+func (c Change) Size() float64 {
+	if change := c.DecidingChange(); change != nil {
+		return math.Abs(*change)
 	}
-	return min(1, 2*distuv.Binomial{N: worse + better, P: 0.5}.CDF(min(worse, better)))
+	return math.Inf(1)
 }

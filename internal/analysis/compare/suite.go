@@ -83,8 +83,29 @@ const (
 // mostDrift keeps wild samples from excusing any change at all. Past it, significance decides.
 const mostDrift = 0.35
 
-// drift returns how far a suite case may move between two runs of the same code.
-func (c Change) drift() float64 {
+// judgeCase is for a case of the suite in two separate runs. What does not pass its drift is unchanged.
+func (c Change) judgeCase(adjustedP float64, tests int) {
+	significant := adjustedP <= alpha
+	if c.isQuiet() {
+		// A busy host leaves too few quiet samples to pass the correction. The drift guards in its place.
+		significant = c.Shift.P <= max(2*alpha, c.Shift.leastP*(1+rounding))
+	} else {
+		c.AdjustedP = &adjustedP
+	}
+	switch {
+	case significant:
+		c.Verdict = c.verdictOfSize(c.Shift.worsening)
+	case !c.isQuiet() && c.Shift.leastP*float64(tests) > alpha:
+		c.Verdict = TooFew
+	case c.Shift.worsening > max(c.Large(), mostDrift):
+		c.Verdict = Undecided
+	default:
+		c.Verdict = Unchanged
+	}
+}
+
+// caseDrift returns how far a suite case may move between two runs of the same code.
+func (c Change) caseDrift() float64 {
 	drift := deliveredDrift(c)
 	if c.isQuiet() {
 		// Quiet samples agree but for a few that were falsely quiet, and those must not hide a change.
@@ -130,6 +151,5 @@ func wasShared(c *profile.Case) bool { return c.WasProbed() && c.QuietShare() < 
 
 // WithinDrift reports whether a change passes its threshold, but not the drift between runs.
 func (c Change) WithinDrift() bool {
-	size := math.Abs(c.worse())
-	return c.Verdict == Unchanged && size > c.Threshold && size <= c.Drift
+	return c.Verdict == Unchanged && c.Size() > c.Threshold && c.Size() <= c.Drift
 }

@@ -50,6 +50,9 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 			c.Warn(found)
 		}
 	}
+	if unclear := c.undecided(false); len(unclear) > 0 && !c.IsOfHosts() {
+		c.Warn(NotCleared{Changes: unclear})
+	}
 	if c.turn.CutShort {
 		c.Warn(CutShort{})
 	}
@@ -77,7 +80,7 @@ func (c *Comparison) warnOfSuite() {
 		if change.changedMethod() {
 			remeasured = append(remeasured, change.Name)
 		}
-		if change.WithinDrift() && change.worse() > 0 && !change.isBackstop {
+		if change.WithinDrift() && change.Shift.worsening > 0 {
 			excused = append(excused, change.Name)
 		}
 	}

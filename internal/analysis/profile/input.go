@@ -42,6 +42,9 @@ func (r *Run) hasFacts() bool { return len(r.Diagnostics.Runs) > 0 }
 var ErrNoResults = errors.New("no benchmark results: want the output of `go test -bench` or `ridgeline run`, " +
 	"or a saved profile")
 
+// ErrFailedRun refuses the text of a run in which everything failed or was skipped.
+var ErrFailedRun = errors.New("no benchmark results")
+
 // FromText takes a file over, and refuses one without results. source may be "".
 func FromText(source string, file *benchtext.File) (*Input, error) {
 	in := &Input{
@@ -62,9 +65,9 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	switch {
 	case results > 0, SkipsPackages(file.Samplings):
 	case len(file.Gaps) > 0:
-		return nil, fmt.Errorf("no benchmark results (Benchmark%s: %s)", file.Gaps[0].Name, file.Gaps[0].Reason)
+		return nil, fmt.Errorf("%w (Benchmark%s: %s)", ErrFailedRun, file.Gaps[0].Name, file.Gaps[0].Reason)
 	case len(file.Problems) > 0:
-		return nil, fmt.Errorf("no benchmark results (%s)",
+		return nil, fmt.Errorf("%w (%s)", ErrFailedRun,
 			strings.Join(file.Problems[:min(3, len(file.Problems))], "; "))
 	default:
 		return nil, ErrNoResults
@@ -73,7 +76,7 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	return in, nil
 }
 
-// SkipsPackages reports whether the sampler left some out as unchanged. Then a text without results is whole.
+// SkipsPackages reports whether the runner left some out as unchanged. Then a text without results is whole.
 func SkipsPackages(samplings []record.Sampling) bool {
 	return slices.ContainsFunc(samplings, func(s record.Sampling) bool { return s.Unchanged != "" })
 }

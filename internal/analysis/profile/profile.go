@@ -59,7 +59,7 @@ type Diagnostics struct {
 	Problems []string
 	// MayLackSome says that a benchmark that is not there may have been lost.
 	MayLackSome bool
-	// Samplings holds what the sampler says of the results that it took.
+	// Samplings holds what the runner says of the results that it took.
 	Samplings []record.Sampling
 }
 
@@ -84,7 +84,7 @@ type Benchmark struct {
 	Metrics []Metric
 	Assumed *workrule.Facts
 	Survey  *record.Survey
-	// WhyPlain, unless "", is why the sampler found no quiet figure.
+	// WhyPlain, unless "", is why the runner found no quiet figure.
 	WhyPlain string
 }
 

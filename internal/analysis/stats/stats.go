@@ -1,4 +1,4 @@
-// Package stats holds the project's one median and its one quantile.
+// Package stats holds the project's one median, its one quantile, and its tests of a shift between two sides.
 package stats
 
 import (
@@ -71,11 +71,6 @@ func Quantile(values []float64, p float64) float64 {
 		values = slices.Sorted(slices.Values(values))
 	}
 	return stat.Quantile(p, stat.LinInterp, values, weights)
-}
-
-// UTest returns benchstat's p-value for the two sets of samples having one distribution.
-func UTest(a, b []float64) float64 {
-	return benchmath.AssumeNothing.Compare(newSample(a), newSample(b)).P
 }
 
 // newSample copies, because benchmath sorts in place.

@@ -22,6 +22,17 @@ type Trend struct {
 	Series []*Series
 	// Troubled holds the sides whose input has a problem.
 	Troubled []*compare.Side
+	// LeftOut holds the runs that have no result, such as those of a commit that did not build.
+	LeftOut []LeftOut
+	Order   Order
+	// Early, unless nil, is a side that was measured before the one before it.
+	Early *compare.Side
+}
+
+// LeftOut is a run without results, and why.
+type LeftOut struct {
+	Label string
+	Why   error
 }
 
 // Series is one benchmark in one unit.
@@ -58,9 +69,16 @@ func (s Step) Change() float64 { return s.To/s.From - 1 }
 // Change is relative, and infinite for one from 0.
 func (d Drift) Change() float64 { return d.To/d.From - 1 }
 
-// New takes the sides in order.
-func New(sides []*compare.Side, thresholds compare.Thresholds) *Trend {
-	t := &Trend{Sides: sides}
+// New takes the sides as the user named them, and says whether they came with labels. It refuses an order that cannot be right.
+func New(sides []*compare.Side, labelled bool, thresholds compare.Thresholds) (*Trend, error) {
+	sides, order, err := inOrder(sides, labelled)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trend{Sides: sides, Order: order}
+	if early := outOfTime(sides); early >= 0 {
+		t.Early = sides[early]
+	}
 	rows := compare.Histories(sides, thresholds, DefaultThreshold)
 	for _, row := range rows {
 		s := &Series{Row: row}
@@ -75,7 +93,7 @@ func New(sides []*compare.Side, thresholds compare.Thresholds) *Trend {
 			t.Troubled = append(t.Troubled, side)
 		}
 	}
-	return t
+	return t, nil
 }
 
 // hostChanges looks one run either way, since noise can put a step that far from its cause.

@@ -21,7 +21,11 @@ func history(t testing.TB, runs int, text func(run int) string) *trend.Trend {
 		sides = append(sides,
 			&compare.Side{Label: fmt.Sprint(run), Result: synthetic.Analyse(t, []byte(text(run)+"PASS\n"))})
 	}
-	return trend.New(sides, nil)
+	found, err := trend.New(sides, true, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
 }
 
 // noisy gives one benchmark's level a noise of 0.7%, and now and then a spike.

@@ -15,7 +15,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/bench"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
 const corpus = "./internal/dev/corpus"
@@ -24,12 +24,14 @@ var corpusName = regexp.MustCompile(`/cause=([^/]+)/case=([^/]+)/version=(\w+)`)
 
 func judgeCorpus(ctx context.Context, set, cases string) error {
 	pattern, silent := "^Benchmark"+set+"$//("+cases+")", func(string) {}
-	gains, err := measureGains(ctx, bench.Options{Bench: pattern, Packages: []string{corpus}, Count: 6, Progress: silent})
+	gains, err := measureGains(ctx, bench.Options{
+		Options: runner.Options{Packages: []string{corpus}, TestFlags: []string{"-bench=" + pattern, "-count=6"}},
+	})
 	if err != nil {
 		return err
 	}
-	workloads, err := surveyOf(ctx, survey.Options{
-		Settings: survey.Settings{Progress: silent}, Packages: []string{corpus}, Bench: pattern + "/with$",
+	workloads, err := surveyOf(ctx, runner.Options{
+		Progress: silent, Packages: []string{corpus}, TestFlags: []string{"-bench=" + pattern + "/with$"},
 	})
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
@@ -51,9 +52,8 @@ func run(ctx context.Context, only []string, cases string) error {
 }
 
 // surveyOf also writes the verdicts to standard error, to be read beside the source.
-func surveyOf(ctx context.Context, options survey.Options) ([]*placement.Workload, error) {
-	options.MeasureHost = measureHost
-	surveyed, err := survey.Run(ctx, options)
+func surveyOf(ctx context.Context, options runner.Options) ([]*placement.Workload, error) {
+	surveyed, err := survey.Run(ctx, survey.Settings{MeasureHost: measureHost, Progress: options.Progress}, options)
 	if err != nil {
 		return nil, err
 	}

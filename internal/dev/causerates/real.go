@@ -19,7 +19,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
 const (
@@ -104,12 +104,12 @@ func percentOf(w *placement.Workload, cause record.Cause) float64 {
 func (b realBenchmark) survey(ctx context.Context, dir string) (*placement.Workload, time.Duration, error) {
 	var start time.Time
 	progress := func(message string) {
-		if start.IsZero() && strings.HasPrefix(message, "timing") {
+		if start.IsZero() && strings.HasPrefix(message, "round 1") {
 			start = time.Now()
 		}
 	}
-	workloads, err := surveyOf(ctx, survey.Options{
-		Settings: survey.Settings{Progress: progress}, Dir: dir, Packages: []string{b.pkg}, Bench: gotest.Only(b.name),
+	workloads, err := surveyOf(ctx, runner.Options{
+		Progress: progress, Dir: dir, Packages: []string{b.pkg}, TestFlags: []string{"-bench=" + gotest.Only(b.name)},
 	})
 	if err != nil {
 		return nil, 0, err

@@ -11,9 +11,10 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/gate"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
-	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
@@ -123,9 +124,12 @@ func (r regression) compare(ctx context.Context, scratch *process.Scratch) (*com
 	if err := thresholds.Add("2%"); err != nil {
 		return nil, err
 	}
-	result, err := gitbench.Run(ctx, gitbench.Options{
-		Dir: dir, Range: "HEAD", Packages: []string{"./" + filepath.Dir(r.file)}, Bench: r.bench, Thresholds: thresholds,
-		Progress: func(string) {}, Survey: &survey.Settings{MeasureHost: measureHost},
+	result, err := gate.Run(ctx, gate.Options{
+		Options: runner.Options{
+			Dir: dir, Packages: []string{"./" + filepath.Dir(r.file)}, TestFlags: []string{"-bench=" + r.bench},
+			Progress: func(string) {},
+		},
+		Range: "HEAD", Thresholds: thresholds, Survey: &survey.Settings{MeasureHost: measureHost},
 	})
 	return result.Comparison, err
 }

@@ -1,48 +1,84 @@
-// Gaterates measures on this machine how well `ridgeline bench` repeats, and how often the gate
-// and the trend are wrong, beside plain `go test` and benchstat. It prints Markdown. Run it in the module's root.
+// Gaterates measures on this machine how near `ridgeline bench` comes to `go test`, how well it repeats, and how
+// often the gate and the trend are wrong. It uses the benchmarks of public modules, and prints Markdown.
+// Run it in the module's root.
 package main
 
 import (
 	"context"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
 type harness struct {
-	scratch                *process.Scratch
+	scratch   *process.Scratch
+	ridgeline string // the command
+	packages  []*subject
+	// keep is the folder for the texts.
+	keep                   string
 	runs, harmless, slowed int
 }
 
 func main() {
 	var h harness
-	flag.IntVar(&h.runs, "runs", 10, "runs of each kind on real benchmarks")
+	flag.IntVar(&h.runs, "runs", 10, "runs of bench, and of go test")
 	flag.IntVar(&h.harmless, "harmless", 50, "runs of --git after an edit that slows nothing")
-	flag.IntVar(&h.slowed, "slowed", 20, "slowdowns for each gate")
-	only := flag.String("only", "real,files,git,gonum", "the `parts` to measure")
+	flag.IntVar(&h.slowed, "slowed", 20, "runs of --git for each kind of slowdown")
+	flag.StringVar(&h.keep, "keep", "", "keep the texts in `DIR`, and use those that are there")
+	list := flag.String("list", "internal/dev/gaterates/testdata/benchmarks.tsv", "the `FILE` that names the benchmarks")
+	only := flag.String("only", "files,git,ten", "the `parts` to measure")
+	busy := flag.Bool("busy", false, "keep one more thread at work half of the time, in bursts")
 	flag.Parse()
-	if err := h.run(context.Background(), strings.Split(*only, ",")); err != nil {
+	if *busy {
+		go burn()
+	}
+	if err := h.run(context.Background(), *list, strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "gaterates:", err)
 		os.Exit(2)
 	}
 }
 
-func (h *harness) run(ctx context.Context, only []string) (err error) {
+// burn stands in for another job on the same machine.
+func burn() {
+	const longestBurst = 600 * time.Millisecond
+	memory := make([]byte, 64<<20)
+	for {
+		for end := time.Now().Add(rand.N(longestBurst)); time.Now().Before(end); {
+			copy(memory, memory[len(memory)/2:])
+		}
+		time.Sleep(rand.N(longestBurst))
+	}
+}
+
+func (h *harness) run(ctx context.Context, list string, only []string) (err error) {
 	if h.scratch, err = process.NewScratch(); err != nil {
 		return err
 	}
 	defer h.scratch.Close()
+	if h.keep == "" {
+		h.keep = filepath.Join(h.scratch.Dir, "texts")
+	}
+	if h.keep, err = filepath.Abs(h.keep); err != nil {
+		return err
+	}
+	h.ridgeline = filepath.Join(h.scratch.Dir, "ridgeline")
+	if _, err := h.do(ctx, "", "go", "build", "-o", h.ridgeline, "./cmd/ridgeline"); err != nil {
+		return err
+	}
+	if err := h.fetch(ctx, list); err != nil {
+		return err
+	}
 	for _, part := range []struct {
 		name    string
 		measure func(context.Context) error
-	}{{"real", h.realCode}, {"files", h.savedFiles}, {"git", h.twoCommits}, {"gonum", h.gonumEdits}} {
+	}{{"files", h.savedFiles}, {"git", h.twoCommits}, {"ten", h.tenBenchmarks}} {
 		if !slices.Contains(only, part.name) {
 			continue
 		}
@@ -59,51 +95,18 @@ func (h *harness) do(ctx context.Context, dir string, args ...string) (string, e
 	return h.scratch.Output(ctx, process.Command{Dir: dir, Args: args})
 }
 
-func (h *harness) commitAll(ctx context.Context, dir string) error {
-	for _, args := range []string{"init -q", "add .",
-		"-c user.name=gaterates -c user.email=gaterates@example.com commit -qm base"} {
-		if _, err := h.do(ctx, dir, strings.Fields("git "+args)...); err != nil {
-			return err
-		}
+// kept returns a text from the folder, and makes it first if it is not there.
+func (h *harness) kept(name string, measure func() (string, error)) (string, error) {
+	path := filepath.Join(h.keep, name)
+	if text, err := os.ReadFile(path); err == nil {
+		return string(text), nil
 	}
-	return nil
-}
-
-// goTest runs what users would compare with benchstat.
-func (h *harness) goTest(ctx context.Context, dir, bench string, packages ...string) (*analysis.Result, error) {
-	args := []string{"go", "test", "-vet=off", "-p=1", "-run=^$", "-bench=" + bench, "-count=10", "-benchtime=20ms"}
-	text, err := h.do(ctx, dir, append(args, packages...)...)
+	text, err := measure()
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
+	}
 	if err != nil {
-		return nil, err
+		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	return analysis.OfText(strings.NewReader(text))
-}
-
-func thresholds(text string) (t compare.Thresholds) {
-	if err := t.Add(text); err != nil {
-		panic(err)
-	}
-	return t
-}
-
-// verdicts is what two ways of judging say of one comparison.
-type verdicts struct {
-	passes          bool
-	gate, benchstat []string // the benchmarks that each calls slower
-}
-
-// judge counts as benchstat's any slowdown that it would print as significant.
-func judge(before, after *analysis.Result, threshold string) verdicts {
-	c := compare.New([]*compare.Side{{Result: before}, {Result: after}}, thresholds(threshold))
-	c.RunGate(compare.GateOptions{})
-	v := verdicts{passes: c.Gate.Status == compare.Pass}
-	for _, change := range c.Changes() {
-		if change.Verdict == compare.Regression {
-			v.gate = append(v.gate, change.Name)
-		}
-		if change.Unit == "ns/op" && *change.P < 0.05 && change.Median > change.Base().Median {
-			v.benchstat = append(v.benchstat, change.Name)
-		}
-	}
-	return v
+	return text + "\n", os.WriteFile(path, []byte(text+"\n"), 0o666)
 }

@@ -2,131 +2,98 @@ package main
 
 import (
 	"context"
-	_ "embed"
+	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
-	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
 
-//go:embed testdata/subject_test.go
-var subject string
-
-func victim(trial int) string {
-	names := regexp.MustCompile(`func Benchmark(\w+)`).FindAllStringSubmatch(subject, -1)
-	return names[trial%len(names)][1]
+// subject is a package of a public module, in a repository of its own.
+type subject struct {
+	module, folder string
+	dir            string // of the package
+	// pkg is its name, once it has been prepared for edits.
+	pkg        string
+	benchmarks []benchmark
+	// ten, unless "", is a pattern that matches ten of its benchmarks.
+	ten string
 }
 
-// edited returns the subject with an unrelated function made longer, and any victim that many percent slower.
-func edited(trial int, victim string, percent int) string {
-	return strings.NewReplacer("// PADDING", strings.Repeat("x = x*x + 3\n", 1+trial%11),
-		"SLOWED", victim, "110", fmt.Sprint(100+percent)).Replace(subject)
+// benchmark is one that gives a result, and the function that holds its loop.
+type benchmark struct {
+	name, function string
+	allocates      bool
 }
 
-func write(dir, source string) error {
-	return os.WriteFile(filepath.Join(dir, "subject_test.go"), []byte(source), 0o666)
-}
-
-func (h *harness) newSubject(ctx context.Context) (dir string, err error) {
-	if dir, err = os.MkdirTemp(h.scratch.Dir, "subject"); err != nil {
-		return "", err
+func (s *subject) pattern() string {
+	var patterns []string
+	for _, b := range s.benchmarks {
+		patterns = append(patterns, gotest.Only(b.name))
 	}
-	err = errors.Join(write(dir, subject),
-		os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module subject\n\ngo 1.26\n"), 0o666))
-	return dir, errors.Join(err, h.commitAll(ctx, dir))
+	return strings.Join(patterns, "|")
 }
 
-// savedFiles compares each run with the one before, which had another victim.
-func (h *harness) savedFiles(ctx context.Context) error {
-	dir, err := h.newSubject(ctx)
+// fetch reads the list. A row is a module with its version, a folder, a kind, a benchmark and its function.
+// A row of the kind "ten" has a pattern for the benchmark.
+func (h *harness) fetch(ctx context.Context, list string) error {
+	file, err := os.Open(list)
 	if err != nil {
 		return err
 	}
-	var last [2]*analysis.Result
-	var caught, alarms [3]int // by the gate on bench's files, the gate on go test's, and benchstat on those
-	for trial := range h.slowed + 1 {
-		name := victim(trial)
-		var now [2]*analysis.Result
-		if err := write(dir, edited(trial, name, 10)); err != nil {
-			return err
-		}
-		if now[0], err = runBench(ctx, dir, "."); err != nil {
-			return err
-		}
-		if now[1], err = h.goTest(ctx, dir, "."); err != nil {
-			return err
-		}
-		if trial > 0 {
-			sampled, plain := judge(last[0], now[0], "5%"), judge(last[1], now[1], "5%")
-			fmt.Fprintf(os.Stderr, "files, %s slowed: flagged %q\n", name, sampled.gate)
-			for way, flagged := range [][]string{sampled.gate, plain.gate, plain.benchstat} {
-				if slices.Contains(flagged, name) {
-					caught[way]++
-				}
-				if slices.ContainsFunc(flagged, func(other string) bool { return other != name }) {
-					alarms[way]++
-				}
+	defer file.Close()
+	reader := csv.NewReader(file)
+	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 5
+	rows, err := reader.ReadAll()
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		i := slices.IndexFunc(h.packages, func(s *subject) bool { return s.module == row[0] && s.folder == row[1] })
+		if i < 0 {
+			i, h.packages = len(h.packages), append(h.packages, &subject{module: row[0], folder: row[1]})
+			if err := h.copyModule(ctx, h.packages[i], i); err != nil {
+				return fmt.Errorf("%s: %w", row[0], err)
 			}
 		}
-		last = now
-	}
-	fmt.Printf("| two files, one benchmark 10%% slower | caught, of %d | another blamed too |\n|---|--:|--:|\n", h.slowed)
-	for way, name := range []string{"the gate on `bench`", "the gate on `go test`", "benchstat on `go test`"} {
-		fmt.Printf("| %s | %d | %d |\n", name, caught[way], alarms[way])
+		if s := h.packages[i]; row[2] == "ten" {
+			s.ten = row[3]
+		} else {
+			s.benchmarks = append(s.benchmarks, benchmark{row[3], row[4], row[2] == "allocates"})
+		}
 	}
 	return nil
 }
 
-// twoCommits samples for a threshold of 2%, and judges the same texts at 5% too.
-func (h *harness) twoCommits(ctx context.Context) error {
-	dir, err := h.newSubject(ctx)
-	if err != nil {
+func (h *harness) copyModule(ctx context.Context, s *subject, number int) error {
+	var module struct{ Dir string }
+	found, err := h.do(ctx, h.scratch.Dir, "go", "mod", "download", "-json", s.module)
+	if err := errors.Join(err, json.Unmarshal([]byte(found), &module)); err != nil {
 		return err
 	}
-	var alarms, caught [3]int // by the gate at 5% and at 2%, and by benchstat
-	var seconds []float64
-	total, slowed := h.harmless+h.slowed, 0
-	for trial := range total {
-		// The two kinds of run are spread evenly, so that both meet the same neighbours.
-		name := ""
-		if slowed*total < (trial+1)*h.slowed {
-			name, slowed = victim(slowed), slowed+1
-		}
-		if err := write(dir, edited(trial, name, 3)); err != nil {
+	top := filepath.Join(h.scratch.Dir, fmt.Sprint("module", number))
+	s.dir = filepath.Join(top, s.folder)
+	if err := os.CopyFS(top, os.DirFS(module.Dir)); err != nil {
+		return err
+	}
+	// This also fetches what its tests need, so that no run is timed beside a download.
+	if _, err := h.do(ctx, s.dir, "go", "test", "-mod=mod", "-vet=off", "-run=^$"); err != nil {
+		return err
+	}
+	_, err = h.do(ctx, top, "git", "init", "-q")
+	return err
+}
+
+func (h *harness) commit(ctx context.Context, s *subject) error {
+	for _, args := range []string{"add -f :/", "-c user.name=gaterates -c user.email=gaterates@example.com commit -q --allow-empty -m base"} {
+		if _, err := h.do(ctx, s.dir, strings.Fields("git "+args)...); err != nil {
 			return err
 		}
-		start := time.Now()
-		c, err := gitbench.Run(ctx,
-			gitbench.Options{Dir: dir, Range: "HEAD", Thresholds: thresholds("2%"), Progress: func(string) {}})
-		if err != nil {
-			return err
-		}
-		seconds = append(seconds, time.Since(start).Seconds())
-		usual, tight := judge(c.Sides[0].Result, c.Sides[1].Result, "5%"), judge(c.Sides[0].Result, c.Sides[1].Result, "2%")
-		fmt.Fprintf(os.Stderr, "--git, run %d of %d in %.0f s, %q slowed: flagged %q\n",
-			trial+1, total, seconds[trial], name, tight.gate)
-		for way, flagged := range [][]string{usual.gate, tight.gate, tight.benchstat} {
-			failed := len(flagged) > 0 || way == 0 && !usual.passes || way == 1 && !tight.passes
-			if name == "" && failed {
-				alarms[way]++
-			} else if slices.Contains(flagged, name) {
-				caught[way]++
-			}
-		}
 	}
-	fmt.Printf("| `--git --gate` | false alarms in %d | 3%% slowdowns caught, of %d |\n|---|--:|--:|\n",
-		h.harmless, h.slowed)
-	for way, name := range []string{"at 5%", "at 2%", "benchstat on the same times"} {
-		fmt.Printf("| %s | %d | %d |\n", name, alarms[way], caught[way])
-	}
-	fmt.Printf("\nA run took %.0f s at the median, and %.0f s at most.\n", stats.Median(seconds), slices.Max(seconds))
 	return nil
 }

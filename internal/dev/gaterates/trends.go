@@ -40,7 +40,11 @@ func printTrends(measured map[string][]float64) error {
 			sides = append(sides, &compare.Side{Result: result})
 		}
 		found, others := false, false
-		for i, s := range trend.New(sides, nil).Series {
+		t, err := trend.New(sides, true, nil)
+		if err != nil {
+			return err
+		}
+		for i, s := range t.Series {
 			for _, step := range s.Steps {
 				found = found || i == victim && max(step.Side-at, at-step.Side) <= 1
 				others = others || i != victim

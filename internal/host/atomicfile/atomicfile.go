@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -70,12 +71,16 @@ func Write(path string, write func(io.Writer) error) error {
 // refused before it starts.
 func Probe(dir string) error {
 	file, err := os.CreateTemp(dir, ".ridgeline-*.tmp")
+	if err == nil {
+		// A full disk still takes an empty file.
+		const room = 64 << 10
+		_, err = file.Write(make([]byte, room))
+		err = cmp.Or(err, file.Close(), os.Remove(file.Name()))
+	}
 	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
 		return fmt.Errorf("cannot write in %s: %w", dir, cause.Err)
-	} else if err != nil {
-		return err
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	return err
 }
 
 func fill(path string, flags int, mode fs.FileMode, write func(io.Writer) error) error {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -110,7 +111,7 @@ func (p *parser) addOutcome(text []byte, what string) {
 		what += ": " + p.lastLog
 	}
 	if found := outcome.FindSubmatch(text); found != nil {
-		p.addGap(string(found[1]), cmp.Or(string(found[2]), what))
+		p.addGap(string(found[1]), cmp.Or(string(found[2]), what), bytes.HasPrefix(found[0], []byte("--- FAIL")))
 		if !bytes.HasPrefix(p.started.name, append([]byte(namePrefix), found[1]...)) {
 			p.abandon()
 		}
@@ -120,7 +121,7 @@ func (p *parser) addOutcome(text []byte, what string) {
 
 func (p *parser) suspect(text []byte) {
 	if len(p.failures) < maxRemarks {
-		p.failures = append(p.failures, remark{p.line.Number, string(text)})
+		p.failures = append(p.failures, remark{p.line.Number, strings.Join(strings.Fields(string(text)), " ")})
 	}
 }
 

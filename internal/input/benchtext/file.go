@@ -25,7 +25,7 @@ type File struct {
 	Others []*Series // benchmarks that are not the suite's
 	// Surveys holds what `ridgeline survey` says of some of the others.
 	Surveys map[*Series]*record.Survey
-	// Samplings holds what the sampler says of the results that it took, and Plain why some have no quiet figure.
+	// Samplings holds what the runner says of the results that it took, and Plain why some have no quiet figure.
 	Samplings []record.Sampling
 	Plain     map[*Series]string
 	// Better holds the direction of each unit for which a Unit line gives one.
@@ -49,15 +49,15 @@ type Gap struct {
 	Package string
 	Name    string // without "Benchmark"; it stands for its sub-benchmarks too
 	Reason  string
+	Failed  bool
 }
 
-// AppendSkip adds lines that [Parse] reads back as the gap.
-func (g Gap) AppendSkip(text []byte) []byte { return g.append(text, "SKIP") }
-
-// AppendFailure adds lines that [Parse] reads back as the gap, and as a problem.
-func (g Gap) AppendFailure(text []byte) []byte { return g.append(text, "FAIL") }
-
-func (g Gap) append(text []byte, outcome string) []byte {
+// Append adds lines that [Parse] reads back as the gap, and as a problem if it failed.
+func (g Gap) Append(text []byte) []byte {
+	outcome := "SKIP"
+	if g.Failed {
+		outcome = "FAIL"
+	}
 	reason := strings.Join(strings.Fields(g.Reason), " ")
 	return fmt.Appendf(text, "pkg: %s\n--- %s: Benchmark%s (%s)\n", g.Package, outcome, g.Name, reason)
 }

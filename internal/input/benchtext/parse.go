@@ -146,8 +146,8 @@ func (p *parser) addDirection(line []byte) {
 }
 
 // addGap names a benchmark of the current package.
-func (p *parser) addGap(name, reason string) {
-	gap := Gap{p.header.pkg, name, fmt.Sprintf("%.200s", reason)}
+func (p *parser) addGap(name, reason string, failed bool) {
+	gap := Gap{p.header.pkg, name, fmt.Sprintf("%.200s", reason), failed}
 	if !p.gaps[gap] && len(p.Gaps) < maxGaps {
 		p.gaps[gap], p.Gaps = true, append(p.Gaps, gap)
 	}

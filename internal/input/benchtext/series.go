@@ -28,7 +28,7 @@ func (p *parser) addResult(result *benchfmt.Result) error {
 	// A user's benchmark may happen to have a name like ours, but it has a time.
 	ours := parsed && values[0].Unit != record.TimeUnit
 	if why := whyNoResult(result.Iters, values); why != "" && !ours && !p.line.Unfinished {
-		p.addGap(key.name, why)
+		p.addGap(key.name, why, false)
 		p.block.open = true
 		return nil
 	}
@@ -89,7 +89,7 @@ func (p *parser) addValues(s *Series, values []benchfmt.Value) {
 		}
 	}
 	if len(s.Metrics) == 0 {
-		p.addGap(s.Name, "none of its figures is a number")
+		p.addGap(s.Name, "none of its figures is a number", false)
 	}
 }
 

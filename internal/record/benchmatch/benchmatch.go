@@ -62,18 +62,7 @@ func (p Pattern) Match(name string) bool {
 	return first >= 0 && len(p[first]) <= len(parts)
 }
 
-// Within returns a pattern for those of p's benchmarks that are in one function, or "" if there can be none.
-func (p Pattern) Within(function string) string {
-	var alternatives []string
-	for _, alternative := range p {
-		if !alternative[0].MatchString(function) {
-			continue
-		}
-		text := "^" + regexp.QuoteMeta(function) + "$"
-		for _, part := range alternative[1:] {
-			text += "/" + part.String()
-		}
-		alternatives = append(alternatives, text)
-	}
-	return strings.Join(alternatives, "|")
+// MayMatch reports whether any benchmark of a function, as in "BenchmarkFoo", can match.
+func (p Pattern) MayMatch(function string) bool {
+	return slices.ContainsFunc(p, func(alternative []*regexp.Regexp) bool { return alternative[0].MatchString(function) })
 }

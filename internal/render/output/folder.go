@@ -56,16 +56,31 @@ func RunFiles(text []byte, doc *document.Document) []File {
 }
 
 // CommitFiles returns what the measuring of two commits leaves. Each pair has the base first.
-func CommitFiles(all, rechecks, surveys [2][]byte, pprofs [2]func(io.Writer) error) (files []File) {
+func CommitFiles(all, surveys [2][]byte, pprofs [2]func(io.Writer) error) (files []File) {
 	for which, side := range []string{"base", "head"} {
 		survey, pprof := Text(side+"-survey.txt", surveys[which]), File{Name: side + ".pprof", Write: pprofs[which]}
 		if surveys[which] == nil { // an earlier run's must not pass for this one's
 			survey.Write, pprof.Write = nil, nil
 		}
-		files = append(files, Text(side+".txt", all[which]), Text(side+"-recheck.txt", rechecks[which]), survey, pprof)
+		files = append(files, Text(side+".txt", all[which]), survey, pprof)
 	}
 	return files
 }
+
+// ClearCommitFiles moves an earlier run's out of the way in dir, unless that is "". They must not pass for this one's if it fails.
+func ClearCommitFiles(dir string) (message string, err error) {
+	if dir == "" {
+		return "", nil
+	}
+	defer lock(dir)()
+	earlier, err := moveAside(dir, CommitFiles([2][]byte{}, [2][]byte{}, [2]func(io.Writer) error{}))
+	if earlier != "" {
+		message = earlierAreIn + earlier
+	}
+	return message, err
+}
+
+const earlierAreIn = "The earlier results are now in "
 
 // Save writes the files into dir, after moving any of the same names to a
 // folder under dir/earlier. A file that has no Write is only moved. It returns what to tell the user.
@@ -87,7 +102,7 @@ func Save(dir string, files []File) (message string, err error) {
 	last := len(names) - 1
 	message = fmt.Sprintf("Wrote %s and %s in %s", strings.Join(names[:last], ", "), names[last], dir)
 	if earlier != "" {
-		message += "\nThe earlier results are now in " + earlier
+		message += "\n" + earlierAreIn + earlier
 	}
 	return message, err
 }

@@ -59,6 +59,8 @@ func NamesInComparisonWarning(warning compare.Warning) []string {
 		return w.Names
 	case compare.MayBeDrift:
 		return w.Names
+	case compare.NotCleared:
+		return Each(w.Changes, undecided)
 	}
 	return nil
 }
@@ -72,6 +74,10 @@ func NamesInObstacle(obstacle compare.Obstacle) []string {
 		return o.Names
 	case compare.OutOfTime:
 		return o.Names
+	case compare.MayBeLarge:
+		return Each(o.Changes, undecided)
+	case compare.UnitNotJudged:
+		return o.Titles
 	case compare.NotJudged:
 		return o.Titles
 	case compare.Removed:

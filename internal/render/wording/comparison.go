@@ -9,11 +9,13 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Obstacle words what keeps the gate from knowing.
 func Obstacle(obstacle compare.Obstacle) string {
 	const allow = " --allow-different-hosts compares them all the same."
+	const moreTime = "Raise --max-time, or narrow --bench or the packages."
 	switch o := obstacle.(type) {
 	case compare.SideFailed:
 		return fmt.Sprintf("%s failed or is cut off (%s).", o.Side.Label, o.Problem)
@@ -30,8 +32,20 @@ func Obstacle(obstacle compare.Obstacle) string {
 		return fmt.Sprintf("There are too few samples of %s for any regression to be significant: "+
 			"with %d comparisons, each side needs at least %d.", Abridge(o.Names), o.Comparisons, o.Needed)
 	case compare.OutOfTime:
-		return fmt.Sprintf("--max-time ran out with %s undecided: raise it, or narrow --bench or the packages.",
-			Abridge(o.Names))
+		return fmt.Sprintf("Sampling was stopped with too few samples of %s. %s", Abridge(o.Names), moreTime)
+	case compare.MayBeLarge:
+		remedy := "More samples, or `compare --git`, would tell."
+		if o.CutShort {
+			remedy = moreTime
+		} else if o.Changes[0].Shift.Paired {
+			remedy = "No more samples are taken of one benchmark, so it needs a larger threshold."
+		}
+		return fmt.Sprintf("Undecided, and too large to pass: %s. %s", Abridge(NamesInObstacle(o)), remedy)
+	case compare.UnitNotJudged:
+		if len(o.Titles) == 0 {
+			return fmt.Sprintf("--unit names %s, but no benchmark is judged in that unit.", o.Unit)
+		}
+		return fmt.Sprintf("--unit names %s, which only one side has for %s.", o.Unit, Abridge(o.Titles))
 	case compare.NotJudged:
 		return fmt.Sprintf("Not judged: %s (%s).", Abridge(o.Titles), Cause(o.Why))
 	case compare.Removed:
@@ -58,6 +72,8 @@ func Cause(cause compare.Cause) string {
 		return c.Side.Label + " gives no time"
 	case compare.NotCounted:
 		return "the survey on " + c.Side.Label + " lacks a whole count of instructions; its notes say why"
+	case compare.OtherMethod:
+		return "the sides were sampled by different methods, whose figures differ; measure the older one again"
 	case compare.NoKnownUnit:
 		return `the sides share no unit whose direction is known; a line such as "Unit NAME better=lower" gives one`
 	}
@@ -99,7 +115,9 @@ func ComparisonWarning(warning compare.Warning) string {
 		why, _, _ := strings.Cut(w.Why.Error(), "\n")
 		return fmt.Sprintf("There is no survey of %s, which changes no verdict: %s.", w.Title, strings.TrimSuffix(why, ":"))
 	case compare.CutShort:
-		return "--max-time ended the sampling early."
+		return "--max-time or a signal ended the sampling early."
+	case compare.NotCleared:
+		return fmt.Sprintf("Neither shown to be worse nor cleared of the threshold: %s.", Abridge(NamesInComparisonWarning(w)))
 	case compare.LikeTheMachine:
 		return fmt.Sprintf("On %s, the times of %d of %d benchmarks moved, "+
 			"which looks more like the machine than the code. "+
@@ -108,8 +126,26 @@ func ComparisonWarning(warning compare.Warning) string {
 	return unworded(warning)
 }
 
-// TildeMeaning explains the mark of a change that has no verdict.
-const TildeMeaning = "~ marks a change that is under its threshold, or could be noise."
+// undecided words a change with the worst that its interval allows.
+func undecided(c compare.Change) string {
+	change := "from 0"
+	if deciding := c.DecidingChange(); deciding != nil {
+		change = Signed(*deciding)
+	}
+	if c.Shift.Low == nil {
+		return fmt.Sprintf("%s (%s in %s)", c.Title(), change, c.Unit)
+	}
+	return fmt.Sprintf("%s (%s in %s, or from %s to %s)", c.Title(), change, c.Unit, Signed(*c.Shift.Low), Signed(*c.Shift.High))
+}
+
+// TildeMeaning explains the mark of a change that is cleared.
+const TildeMeaning = "~ marks a change that is no worse than its threshold."
+
+// SuiteTildeMeaning explains it for a case of the suite in two separate runs.
+const SuiteTildeMeaning = "~ marks a change that is under its threshold, or could be noise."
+
+// UndecidedMeaning explains that verdict.
+const UndecidedMeaning = "An undecided change could be noise, and could be over its threshold."
 
 // NotJudgedMeaning explains the rows without a verdict.
 const NotJudgedMeaning = "A row is not judged if another unit stands for it, if it only describes the work, " +
@@ -125,8 +161,8 @@ func Regressions(c *compare.Comparison) []string {
 		if len(c.Sides) > 2 {
 			text += " on " + c.Sides[first.Side].Label
 		}
-		if r := first.Recheck; r != nil {
-			text += fmt.Sprintf(", over %d samples of each side on other layouts", r.Pairs)
+		if first.Shift != nil && first.Shift.Paired {
+			text += fmt.Sprintf(", over %d pairs of samples", len(first.Samples))
 		}
 		if first.ChangedKernel() {
 			text += fmt.Sprintf("; the suite's loop for it changed from %s to %s", first.Base().Kernel, first.Kernel)
@@ -199,7 +235,7 @@ func verdictCounts(c *compare.Comparison) string {
 		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
 	}
 	if n := verdicts[compare.Undecided]; n > 0 {
-		text += fmt.Sprintf(" Time ran out before %d of them could be decided.", n)
+		text += fmt.Sprintf(" Undecided: %d.", n)
 	}
 	if n := len(c.Unchanged); n > 0 {
 		text += fmt.Sprintf(" %s unchanged, and so not run.", Count(n, "package"))
@@ -292,6 +328,8 @@ func HostFact(h compare.Host, fact compare.HostFact) string {
 		return strings.Join(Each(h.Procs, strconv.Itoa), "; ")
 	case compare.Compiler:
 		return h.Compiler
+	case compare.Method:
+		return strings.Join(Each(h.Methods, func(m record.Method) string { return cmp.Or(string(m), "short-runs") }), "; ")
 	}
 	return unworded(fact)
 }

@@ -108,6 +108,18 @@ func TrendWarnings(t *trend.Trend) (warnings []string) {
 		warnings = append(warnings,
 			fmt.Sprintf("A step needs %d runs to show: three before it and two after.", trend.LeastRuns))
 	}
+	switch t.Order {
+	case trend.ByNumber:
+		warnings = append(warnings, "The runs are in the order of the numbers in their names, which is not the order given.")
+	case trend.ByTime:
+		warnings = append(warnings, "The runs are in the order in which they were measured, which is not the order given.")
+	}
+	if t.Early != nil {
+		warnings = append(warnings, t.Early.Label+" was measured before the run that it follows here.")
+	}
+	for _, run := range t.LeftOut {
+		warnings = append(warnings, fmt.Sprintf("%s is left out: %v.", run.Label, run.Why))
+	}
 	for _, side := range t.Troubled {
 		warnings = append(warnings, fmt.Sprintf("In %s: %s.", side.Label, side.Diagnostics.Problems[0]))
 	}

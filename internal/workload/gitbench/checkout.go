@@ -2,104 +2,87 @@ package gitbench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
-// repository is the user's, which is only ever read.
-type repository struct {
-	scratch *process.Scratch
-	top     string
-	prefix  string // from top to where the command runs
-}
-
-func openRepository(ctx context.Context, scratch *process.Scratch, dir string) (repository, error) {
-	output, err := repository{scratch: scratch, top: dir}.git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
-	if err != nil {
-		return repository{}, fmt.Errorf("--git needs a git repository: %w", err)
-	}
-	top, prefix, _ := strings.Cut(output, "\n")
-	top, err = process.RealPath(top)
-	return repository{scratch, top, prefix}, err
-}
-
-func (r repository) git(ctx context.Context, env []string, args ...string) (string, error) {
-	return r.scratch.Output(ctx, process.Command{Dir: r.top, Env: env, Args: append([]string{"git"}, args...)})
-}
-
-// resolve returns a revision's commit. In a shallow clone its error says how to fetch one.
-func (r repository) resolve(ctx context.Context, revision string) (string, error) {
-	commit, err := r.git(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err == nil {
-		return commit, nil
-	}
-	if shallow, _ := r.git(ctx, nil, "rev-parse", "--is-shallow-repository"); shallow != "true" {
-		return "", fmt.Errorf("git knows no commit %q", revision)
-	}
-	return "", fmt.Errorf("this shallow clone lacks %q. Fetch it with:\n  %s", revision, fetchCommand(revision))
-}
-
-func fetchCommand(revision string) string {
-	const hashLength = 40
-	plain := !strings.ContainsFunc(revision, func(r rune) bool {
-		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-", r)
-	}) && !strings.HasPrefix(revision, "-")
-	switch branch, remote := strings.CutPrefix(revision, "origin/"); {
-	case plain && remote:
-		return fmt.Sprintf("git fetch --depth=1 origin %s:refs/remotes/origin/%[1]s", branch)
-	case plain && strings.Trim(revision, "0123456789abcdef") != "":
-		return fmt.Sprintf("git fetch --depth=1 origin %s:%[1]s", revision)
-	case plain && len(revision) >= hashLength:
-		return "git fetch --depth=1 origin " + revision
-	}
-	return "git fetch --unshallow origin"
-}
-
-// checkOut writes a commit's files into tree, by way of an index of its own:
+// checkOut makes tree what the working tree would be after `git checkout`: with a .git,
+// as sparse as the user's, and with the same ignored files and the same contents from LFS.
 // `git worktree` would leave a record behind if the command were killed.
-func (r repository) checkOut(ctx context.Context, commit, tree string) error {
-	index := filepath.Join(r.scratch.Dir, "index")
-	defer os.Remove(index)
-	env := []string{"GIT_INDEX_FILE=" + index}
-	private := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false"}
-	for _, args := range [][]string{
-		{"read-tree", "--no-recurse-submodules", commit},
-		{"checkout-index", "--all", "--prefix=" + filepath.ToSlash(tree) + "/"},
-	} {
-		if _, err := r.git(ctx, env, append(private, args...)...); err != nil {
-			return err
-		}
+func (r repository) checkOut(ctx context.Context, commit, tree string, ignored *ignoredFiles) error {
+	if err := r.writeGitFolder(ctx, commit, tree); err != nil {
+		return err
 	}
-	return r.checkOutSubmodules(ctx, commit, tree)
-}
-
-// checkOutSubmodules passes over one that the working tree has not set up, since neither side has that.
-func (r repository) checkOutSubmodules(ctx context.Context, commit, tree string) error {
-	entries, err := r.git(ctx, nil, "ls-tree", "-rz", "--full-tree", commit)
+	env := []string{"GIT_INDEX_FILE=" + filepath.Join(tree, ".git", "index"), "GIT_WORK_TREE=" + tree}
+	gitDir, err := r.git(ctx, nil, "rev-parse", "--absolute-git-dir")
+	if err == nil {
+		_, err = r.git(ctx, append(env, "GIT_DIR="+gitDir), "read-tree", "--no-recurse-submodules", "--reset", "-u", commit)
+	}
 	if err != nil {
 		return err
 	}
-	for entry := range strings.SplitSeq(entries, "\x00") {
-		link, isSubmodule := strings.CutPrefix(entry, "160000 commit ")
-		pinned, path, _ := strings.Cut(link, "\t")
-		inner := repository{scratch: r.scratch, top: filepath.Join(r.top, path)}
-		if isSubmodule && !exists(inner.top) {
-			return fmt.Errorf("the submodule %s has been moved or removed since, "+
-				"so its files at that commit are not at hand", path)
+	entries, err := r.paths(ctx, "ls-tree", "-rz", "--full-tree", commit)
+	for _, entry := range entries {
+		facts, path, _ := strings.Cut(entry, "\t")
+		if pinned, isSubmodule := strings.CutPrefix(facts, "160000 commit "); isSubmodule {
+			err = errors.Join(err, r.checkOutSubmodule(ctx, pinned, path, tree, ignored))
+		} else {
+			err = errors.Join(err, r.fillFromLFS(path, tree))
 		}
-		if !isSubmodule || !exists(filepath.Join(inner.top, ".git")) {
-			continue
-		}
-		if _, err := inner.git(ctx, nil, "cat-file", "-e", pinned+"^{commit}"); err != nil {
-			return fmt.Errorf("the submodule %s lacks its commit %s: fetch that in its folder", path, pinned)
-		}
-		if err := inner.checkOut(ctx, pinned, filepath.Join(tree, path)); err != nil {
-			return fmt.Errorf("the submodule %s: %w", path, err)
-		}
+	}
+	if err != nil {
+		return err
+	}
+	return r.copyIgnored(ctx, tree, ignored)
+}
+
+// writeGitFolder makes a repository that has the user's commits and names. It does so
+// by hand, since inside one of git's hooks `git init` would work on the user's.
+func (r repository) writeGitFolder(ctx context.Context, commit, tree string) error {
+	refs, err := r.git(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
+	if err != nil {
+		return err
+	}
+	files := map[string]string{
+		"HEAD": commit + "\n", "objects/info/alternates": r.objects + "\n",
+		"config": "[core]\nrepositoryformatversion = 0\nbare = false\n",
+	}
+	if r.hashes != "sha1" {
+		files["config"] = "[core]\nrepositoryformatversion = 1\nbare = false\n[extensions]\nobjectformat = " + r.hashes + "\n"
+	}
+	if refs != "" {
+		files["packed-refs"] = refs + "\n"
+	}
+	if shallow, err := os.ReadFile(filepath.Join(r.common, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	folder := filepath.Join(tree, ".git")
+	return errors.Join(writeFiles(folder, files), os.MkdirAll(filepath.Join(folder, "refs"), 0o777))
+}
+
+// checkOutSubmodule passes over one that the working tree has not set up, since neither side has that.
+func (r repository) checkOutSubmodule(ctx context.Context, commit, path, tree string, ignored *ignoredFiles) error {
+	folder := filepath.Join(r.top, path)
+	switch {
+	case !exists(filepath.Join(tree, path)): // it is outside a sparse checkout
+		return nil
+	case !exists(folder):
+		return fmt.Errorf("the submodule %s has been moved or removed since, so its files at that commit are not at hand", path)
+	case !exists(filepath.Join(folder, ".git")):
+		return nil
+	}
+	inner, err := openRepository(ctx, r.scratch, folder)
+	if err != nil {
+		return fmt.Errorf("the submodule %s: %w", path, err)
+	}
+	if _, err := inner.git(ctx, nil, "cat-file", "-e", commit+"^{commit}"); err != nil {
+		return fmt.Errorf("the submodule %s lacks its commit %s: fetch that in its folder", path, commit)
+	}
+	if err := inner.checkOut(ctx, commit, filepath.Join(tree, path), ignored); err != nil {
+		return fmt.Errorf("the submodule %s: %w", path, err)
 	}
 	return nil
 }

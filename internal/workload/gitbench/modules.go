@@ -1,6 +1,7 @@
 package gitbench
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -172,7 +173,8 @@ func modulesWithBenchmarks(root string) (starts []string) {
 		if slices.Contains(starts, start) {
 			return nil
 		}
-		if names, err := gotest.BenchmarksIn(path); err != nil || len(names) > 0 {
+		// This only spares the listing of a module that cannot have any.
+		if source, err := os.ReadFile(path); err != nil || bytes.Contains(source, []byte("Benchmark")) {
 			starts = append(starts, start)
 		}
 		return nil

@@ -22,6 +22,8 @@ type side struct {
 	commit string // "" for the working tree
 	out    string // for its own files
 	tool   gotest.Tool
+	// ignored is what a checkout has and lacks of the working tree's ignored files.
+	ignored ignoredFiles
 	// workspace holds the folders of the modules that its go.work uses.
 	workspace []string
 
@@ -44,7 +46,7 @@ func openSide(ctx context.Context, repo repository, tool gotest.Tool, revision, 
 			return nil, err
 		}
 		s.commit, s.tree = commit, filepath.Join(out, "tree")
-		if err := repo.checkOut(ctx, commit, s.tree); err != nil {
+		if err := repo.checkOut(ctx, commit, s.tree, &s.ignored); err != nil {
 			return nil, fmt.Errorf("checking out %s: %w", revision, err)
 		}
 	}
@@ -118,13 +120,14 @@ func hasGoFiles(dir string) bool {
 
 // inputsOf refuses a package that would not be built from this side's own files.
 func (s *side) inputsOf(ctx context.Context, pkg string) (in *inputs, err error) {
-	in = &inputs{isOwn: func(dir string) bool {
+	in = &inputs{dir: s.packages[pkg].Dir, isOwn: func(dir string) bool {
 		resolved, err := process.RealPath(dir)
 		return err == nil && isWithin(resolved, s.tree)
 	}}
 	if in.sources, err = s.packages[pkg].Sources(ctx); err != nil {
 		return nil, err
 	}
+	in.findReach()
 	if in.env, err = s.packages[pkg].GoEnv(ctx); err != nil || !s.isCheckout() {
 		return in, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,11 +25,6 @@ type Binary struct {
 	Path string
 	// Under, unless empty, is a program that runs it, and Env adds to its environment.
 	Under, Env []string
-}
-
-// Args returns the arguments that run only the matching benchmarks.
-func Args(pattern, benchtime string) []string {
-	return []string{"-test.run=^$", "-test.paniconexit0", "-test.bench=" + pattern, "-test.benchtime=" + benchtime}
 }
 
 // Only returns the -bench pattern for one result. Whether its name ends in
@@ -69,31 +65,47 @@ type Failure struct {
 	Output string // from where it went wrong
 }
 
-func (f *Failure) Error() string { return f.Why + ":\n" + f.Output }
+func (f *Failure) Error() string { return strings.TrimSuffix(f.Why+":\n"+f.Output, ":\n") }
 
 // Run runs the binary with args. Its error is a [*Failure] or ctx's.
 func (b Binary) Run(ctx context.Context, args ...string) (*Result, error) {
+	return b.Watch(ctx, Watcher{}, args...)
+}
+
+// Watcher follows a run while it is under way. Each part may be nil.
+type Watcher struct {
+	Files   []*os.File // passed on after the standard three
+	Started func(process.Running)
+	Output  io.Writer
+}
+
+// Watch is like Run. Beside an error it returns the results so far, unless those cannot be read.
+func (b Binary) Watch(ctx context.Context, w Watcher, args ...string) (*Result, error) {
 	command := process.Command{
 		Dir: b.Dir, Env: slices.Concat(b.tool.Env, b.Env), Args: slices.Concat(b.Under, []string{b.Path}, args),
+		Files: w.Files, Started: w.Started,
 	}
 	var result Result
 	var printed process.Transcript
 	start := time.Now()
 	state, err := b.tool.Scratch.Stream(ctx, command, func(r io.Reader) (err error) {
-		r = input.Limit(io.TeeReader(r, &printed), input.MaxBytes, errors.New("more than the limit of 1 GiB of output"))
+		r = io.TeeReader(r, io.MultiWriter(&printed, cmp.Or(w.Output, io.Discard)))
+		r = input.Limit(r, input.MaxBytes, errors.New("more than the limit of 1 GiB of output"))
 		result.File, result.Text, err = benchtext.ParseProcess(r)
 		return err
 	})
 	result.Elapsed = time.Since(start)
 	switch {
+	case result.File == nil:
+		return nil, cmp.Or(ctx.Err(), error(failureIn(printed.Bytes(), fmt.Sprint(err))))
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return &result, ctx.Err()
 	case err != nil:
-		return nil, failureIn(printed.Bytes(), err.Error())
+		return &result, failureIn(printed.Bytes(), err.Error())
 	case len(result.Problems) > 0: // a failure in a later repeat leaves the exit status at 0
-		return nil, failureIn(printed.Bytes(), result.Problems[0])
+		return &result, failureIn(printed.Bytes(), result.Problems[0])
 	case !bytes.HasSuffix(result.Text, []byte("PASS\n")) && len(result.Runs) == 0:
-		return nil, failureIn(printed.Bytes(), "an exit before PASS")
+		return &result, failureIn(printed.Bytes(), "an exit before PASS")
 	}
 	result.BusyCores = float64(state.UserTime()+state.SystemTime()) / float64(result.Elapsed)
 	return &result, nil
@@ -103,7 +115,12 @@ func failureIn(printed []byte, otherwise string) *Failure {
 	const context = 10
 	lines := bytes.Split(bytes.TrimSpace(printed), []byte("\n"))
 	from, why := max(0, len(lines)-context), ""
-	if i := slices.IndexFunc(lines, benchtext.IsFailure); i >= 0 {
+	// A panic ends the run, whatever failed before it.
+	i := slices.IndexFunc(lines, func(line []byte) bool { return benchtext.IsFailure(line) && bytes.Contains(line, []byte("panic: ")) })
+	if i < 0 {
+		i = slices.IndexFunc(lines, benchtext.IsFailure)
+	}
+	if i >= 0 {
 		from = i
 		if _, message, found := bytes.Cut(lines[i], []byte("panic: ")); found {
 			why = fmt.Sprintf("panic: %.120s", message)

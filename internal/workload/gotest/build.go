@@ -14,7 +14,7 @@ import (
 )
 
 // GoEnv is a part of what `go env` prints.
-type GoEnv struct{ GOROOT, GOMODCACHE, GOVERSION, GOOS, GOARCH, GOFLAGS string }
+type GoEnv struct{ GOROOT, GOMODCACHE, GOVERSION, GOOS, GOARCH, GOFLAGS, CGO_CPPFLAGS string } //nolint:revive,staticcheck // as go env spells it
 
 // InModuleCache reports whether a file or folder lies there.
 func (e GoEnv) InModuleCache(path string) bool {
@@ -23,7 +23,8 @@ func (e GoEnv) InModuleCache(path string) bool {
 
 // GoEnv returns the settings with which the package is built. A module can ask for another toolchain.
 func (p Package) GoEnv(ctx context.Context) (env GoEnv, err error) {
-	output, err := p.tool.Go(ctx, p.from, "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS")
+	output, err := p.tool.Go(ctx, p.from, "env", "-json",
+		"GOROOT", "GOMODCACHE", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "CGO_CPPFLAGS")
 	if err == nil {
 		err = json.Unmarshal([]byte(output), &env)
 	}
@@ -58,6 +59,7 @@ type Source struct {
 	Standard        bool
 	DefaultGODEBUG  string
 	Module          struct{ GoVersion string }
+	Imports         []string
 
 	GoFiles, CgoFiles, CFiles, CXXFiles, MFiles, HFiles, FFiles, SFiles, SysoFiles, EmbedFiles []string
 }
@@ -70,7 +72,7 @@ func (s Source) Files() []string {
 
 // Sources returns all that goes into the package's test binary, but for the standard library.
 func (p Package) Sources(ctx context.Context) ([]Source, error) {
-	const fields = "-json=ImportPath,Dir,Standard,DefaultGODEBUG,Module," +
+	const fields = "-json=ImportPath,Dir,Standard,DefaultGODEBUG,Module,Imports," +
 		"GoFiles,CgoFiles,CFiles,CXXFiles,MFiles,HFiles,FFiles,SFiles,SysoFiles,EmbedFiles"
 	sources, err := list[Source](ctx, p.tool, p.from, slices.Concat([]string{"-deps", "-test", fields}, p.target))
 	return slices.DeleteFunc(sources, func(s Source) bool { return s.Standard }), err

@@ -1,19 +1,17 @@
 // Package gotest builds test binaries and runs their benchmarks.
 //
-// A [Tool] lists packages, a [Package] builds a [Binary], and that lists its
-// benchmarks or runs one. What it prints is read as it comes, so only the results are held.
+// A [Tool] lists packages, a [Builder] makes a [Binary] of one, and that runs its
+// benchmarks with some [Flags]. What it prints is read as it comes, so only the results are held.
 package gotest
 
 import (
 	"context"
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
@@ -34,9 +32,10 @@ func (t Tool) Go(ctx context.Context, dir string, args ...string) (string, error
 type Package struct {
 	ImportPath, Name, Dir string
 	Module                Module // zero for the standard library
-	// Benchmarks holds its functions, as in "BenchmarkFoo". They come from
-	// the source, since a binary's TestMain can keep it from listing them.
+	// Benchmarks holds its functions in the order in which they run, as in "BenchmarkFoo".
 	Benchmarks []string
+	// Unlisted says that the go command could not tell which those are. Building it will say why.
+	Unlisted bool
 
 	tool Tool
 	// from is the folder in which the go command finds it, and target how that names it.
@@ -50,17 +49,35 @@ type Module struct{ Path, Dir string }
 // List returns the packages with tests that the patterns name, seen from dir.
 func (t Tool) List(ctx context.Context, dir string, patterns ...string) ([]Package, error) {
 	type described struct {
-		ImportPath, Name, Dir     string
-		Module                    Module
-		TestGoFiles, XTestGoFiles []string
+		ImportPath, Name, Dir, ForTest     string
+		Module                             Module
+		GoFiles, TestGoFiles, XTestGoFiles []string
+		Match                              []string
+		Error                              *struct{ Err string }
 	}
-	const fields = "-json=ImportPath,Name,Dir,Module,TestGoFiles,XTestGoFiles"
-	all, err := list[described](ctx, t, dir, append([]string{fields, "--"}, patterns...))
+	const fields = "-json=ImportPath,Name,Dir,ForTest,Module,GoFiles,TestGoFiles,XTestGoFiles,Match,Error"
+	// With -e, a package whose tests are broken does not keep the others from being listed.
+	all, err := list[described](ctx, t, dir, append([]string{"-e", "-test", fields, "--"}, patterns...))
 	if err != nil {
 		return nil, err
 	}
+	mains := map[string]described{}
+	for _, listed := range all {
+		if path, isMain := strings.CutSuffix(listed.ImportPath, ".test"); isMain && listed.Match == nil {
+			mains[path] = listed
+		}
+	}
 	var packages []Package
 	for _, listed := range all {
+		hasTests := len(listed.TestGoFiles)+len(listed.XTestGoFiles) > 0
+		switch {
+		case listed.Match == nil || listed.ForTest != "":
+			continue
+		case listed.Error != nil && !hasTests && len(listed.GoFiles) == 0:
+			return nil, fmt.Errorf("go list: %s", listed.Error.Err)
+		case !hasTests:
+			continue
+		}
 		p := Package{ImportPath: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, Module: listed.Module, tool: t}
 		switch p.from, p.target = dir, []string{p.ImportPath}; {
 		case p.ImportPath == "command-line-arguments":
@@ -68,36 +85,39 @@ func (t Tool) List(ctx context.Context, dir string, patterns ...string) ([]Packa
 		case strings.HasPrefix(p.ImportPath, "_/"): // outside any module and GOPATH
 			p.from, p.target = p.Dir, nil
 		}
-		files := slices.Concat(listed.TestGoFiles, listed.XTestGoFiles)
-		for _, file := range files {
-			names, err := BenchmarksIn(filepath.Join(p.Dir, file))
-			if err != nil {
+		main := mains[p.ImportPath]
+		p.Unlisted = main.Error != nil || listed.Error != nil || len(main.GoFiles) == 0
+		if !p.Unlisted {
+			if p.Benchmarks, err = benchmarksIn(main.GoFiles[0]); err != nil {
 				return nil, err
 			}
-			p.Benchmarks = append(p.Benchmarks, names...)
 		}
-		if len(files) > 0 {
-			packages = append(packages, p)
-		}
+		packages = append(packages, p)
 	}
 	return packages, nil
 }
 
-// BenchmarksIn returns the benchmark functions of a test file.
-func BenchmarksIn(path string) (names []string, err error) {
-	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-	if err != nil {
-		return nil, err
+var tableEntry = regexp.MustCompile(`(?m)^\s*\{"(Benchmark[^"]*)", _x?test\.`)
+
+// benchmarksIn reads the table in the main file that the go command writes for a package's tests.
+func benchmarksIn(testMain string) (names []string, err error) {
+	source, err := os.ReadFile(testMain)
+	for _, entry := range tableEntry.FindAllSubmatch(source, -1) {
+		names = append(names, string(entry[1]))
 	}
-	for _, declaration := range file.Decls {
-		function, isFunction := declaration.(*ast.FuncDecl)
-		if !isFunction || function.Recv != nil {
-			continue
-		}
-		rest, found := strings.CutPrefix(function.Name.Name, "Benchmark")
-		if first, _ := utf8.DecodeRuneInString(rest); found && !unicode.IsLower(first) {
-			names = append(names, function.Name.Name)
-		}
+	return names, err
+}
+
+// WithEnv returns the package as a go command with more variables builds it.
+func (p Package) WithEnv(env ...string) Package {
+	p.tool.Env = slices.Concat(p.tool.Env, env)
+	return p
+}
+
+// Resolve returns the absolute form of a path in one of the go command's flags.
+func (p Package) Resolve(path string) (string, error) {
+	if path == "" || filepath.IsAbs(path) {
+		return path, nil
 	}
-	return names, nil
+	return filepath.Abs(filepath.Join(p.from, path))
 }

@@ -55,19 +55,43 @@ func mustBuild(t *testing.T) Binary {
 	return binary
 }
 
+func once(bench string) []string {
+	return Flags{Bench: bench, CPU: "2", BenchTime: BenchTime{Iterations: 1}}.Args()
+}
+
+func TestTheToolchainSaysWhichBenchmarksThereAre(t *testing.T) {
+	dir := t.TempDir()
+	const benchmark = "import \"testing\"\n\nfunc BenchmarkWork(*testing.B) {}\n\nfunc Benchmarked(*testing.B) {}\n"
+	testenv.WriteFiles(t, dir, map[string]string{
+		"go.mod":           "module m\n",
+		"a/in_test.go":     "package a\n" + benchmark,
+		"a/out_test.go":    "package a_test\n" + benchmark,
+		"a/other_test.go":  "//go:build other\n\npackage a\n" + strings.ReplaceAll(benchmark, "Work", "Other"),
+		"broken/b_test.go": "package broken\nfunc (",
+	})
+	packages, err := newTool(t).List(t.Context(), dir, "./...")
+	if err != nil || len(packages) != 2 || strings.Join(packages[0].Benchmarks, " ") != "BenchmarkWork BenchmarkWork" ||
+		packages[0].Unlisted || !packages[1].Unlisted {
+		t.Errorf("got %+v, %v", packages, err)
+	}
+	if _, err := newTool(t).List(t.Context(), dir, "./nowhere"); err == nil {
+		t.Error("a folder that is not there was listed")
+	}
+}
+
 func TestRunningABinary(t *testing.T) {
 	binary := mustBuild(t)
-	all, err := binary.Run(t.Context(), append(Args("Size/n|InFolder", "1x"), "-test.cpu=2")...)
+	all, err := binary.Run(t.Context(), once("Size/n|InFolder")...)
 	if err != nil || len(all.Others) != 3 {
 		t.Fatalf("got %+v, %v", all, err)
 	}
 	for _, name := range []string{"Size/n-1-2", "Size/n-10-2", "Size/a+b/c-2", "InFolder-2"} {
-		one, err := binary.Run(t.Context(), append(Args(Only(name), "1x"), "-test.cpu=2")...)
+		one, err := binary.Run(t.Context(), once(Only(name))...)
 		if err != nil || one.Others[len(one.Others)-1].Name != name {
 			t.Errorf("%s alone gave %+v, %v", name, one, err)
 		}
 	}
-	if _, err := binary.Run(t.Context(), Args("Fails", "1x")...); err == nil ||
+	if _, err := binary.Run(t.Context(), once("Fails")...); err == nil ||
 		!strings.Contains(err.Error(), "out of cheese") {
 		t.Errorf("a failure gave %v", err)
 	}

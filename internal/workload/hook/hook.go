@@ -1,21 +1,20 @@
-// Package hook puts the quiet probe inside package testing, with no change to the user's code.
+// Package hook gets inside package testing, with no change to the user's code.
 //
 // [Prepare] patches a copy of the user's own benchmark.go, and has the go command lay that and the
-// files in _testing over their GOROOT. A binary built so is as usual until its
-// environment has [Request]'s variable. Then it cuts each benchmark into chunks, and writes
-// them to a file that [Read] turns into a [Series] for each. With [RequestProfile]'s
-// variable it profiles one benchmark instead, for as long as its timer runs.
+// files in _testing over their GOROOT. A binary built so is as usual until its environment asks for more:
+//
+//   - with [RequestSteps] it reports each step of each benchmark, and waits for an [Order];
+//   - with [RequestProfile] it profiles one benchmark, for as long as its timer runs;
+//   - with [RequestCounting] it runs one for valgrind.
 package hook
 
 import (
-	"context"
 	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
@@ -23,50 +22,12 @@ import (
 //go:embed _testing/*
 var additions embed.FS
 
-// patch is a line of testing's benchmark.go, and what takes its place. %s stands for the line.
-type patch struct {
-	line, with string
-	times      int
-}
-
-func patches() []patch {
-	return []patch{
-		{"runtime.GC()", "if !rl.cutting { %s }", 1},
-		{"runtime.ReadMemStats(&memStats)", "if !rl.cutting && !rlProfile.on { %s }", 3},
-		{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
-		{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b)", 1},
-		{"b.duration = 0", "%s; rlProfileResetting(b)", 1},
-		{"b.benchFunc(b)", "rlCall(b) // %s", 1},
-		{"func (b *B) launch() {", "%s rlLaunching(b);", 1},
-		{"b.result = BenchmarkResult{b.N, b.duration, b.bytes, b.netAllocs, b.netBytes, b.extra}", "%s; rlLaunched(b)", 1},
-		{"more = b.stopOrScaleBLoop()", "more = rlNextChunk(b) // %s", 1},
-		{"func (b *B) RunParallel(body func(*PB)) {", "%s rl.parallel = b;", 1},
-	}
-}
-
-// apply keeps every line's number, so that a panic's stack reads as usual.
-func apply(source string) (patched string, fits bool) {
-	lines := strings.Split(source, "\n")
-	for _, p := range patches() {
-		times := 0
-		for i, line := range lines {
-			if strings.TrimSpace(line) == p.line {
-				lines[i], times = fmt.Sprintf(p.with, p.line), times+1
-			}
-		}
-		if times != p.times {
-			return "", false
-		}
-	}
-	return strings.Join(lines, "\n"), true
-}
-
-// Misfit is the error for a toolchain or a platform that the hook does not fit.
+// Misfit is the error for a toolchain that the hook does not fit.
 type Misfit string
 
 func (m Misfit) Error() string { return string(m) }
 
-// WhyNoProbe returns "" for a platform on which the hook can find quiet chunks. On any other it can only profile.
+// WhyNoProbe returns "" for a platform on which the hook can find quiet chunks.
 func WhyNoProbe(env gotest.GoEnv) string {
 	if env.GOOS == "windows" || env.GOARCH != "amd64" && env.GOARCH != "arm64" {
 		return "there is no probe for " + env.GOOS + "/" + env.GOARCH
@@ -74,15 +35,12 @@ func WhyNoProbe(env gotest.GoEnv) string {
 	return ""
 }
 
-// Prepare writes the hook for a package's toolchain into a new folder, and returns how to build with it.
-func Prepare(ctx context.Context, pkg gotest.Package, dir string) (gotest.Builder, error) {
-	env, err := pkg.GoEnv(ctx)
-	switch {
-	case err != nil:
-		return gotest.Builder{}, err
-	case strings.Contains(env.GOFLAGS, "-overlay"):
-		return gotest.Builder{}, Misfit("GOFLAGS has an -overlay, and the probe needs its own")
-	}
+// overlay is the go command's file of that name.
+type overlay struct{ Replace map[string]string }
+
+// Prepare writes the hook for a toolchain into a new folder, and returns how to build with it.
+// It takes in the overlay at usersOverlay, unless that is "".
+func Prepare(env gotest.GoEnv, usersOverlay, dir string) (gotest.Builder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return gotest.Builder{}, err
 	}
@@ -96,21 +54,27 @@ func Prepare(ctx context.Context, pkg gotest.Package, dir string) (gotest.Builde
 		}
 		builder.Program, builder.Env = filepath.Join(root, "bin", "go"), []string{"GOROOT=" + root, "GOTOOLCHAIN=local"}
 	}
+	files := overlay{Replace: map[string]string{}}
+	if usersOverlay != "" {
+		text, err := os.ReadFile(usersOverlay)
+		if err != nil || json.Unmarshal(text, &files) != nil || files.Replace == nil {
+			return gotest.Builder{}, Misfit("the probe cannot join the -overlay of GOFLAGS")
+		}
+	}
 	testing := filepath.Join(root, "src", "testing")
 	source, err := os.ReadFile(filepath.Join(testing, "benchmark.go"))
 	patched, fits := apply(string(source))
-	if err != nil || !fits {
-		return gotest.Builder{}, Misfit("the probe does not fit package testing of " + env.GOVERSION)
+	if err != nil || !fits || files.Replace[filepath.Join(testing, "benchmark.go")] != "" {
+		return gotest.Builder{}, Misfit(fmt.Sprintf("the probe does not fit package testing of %s", env.GOVERSION))
 	}
-	overlay, err := writeOverlay(dir, testing, patched)
-	builder.Flags = []string{"-overlay=" + overlay}
+	path, err := files.write(dir, testing, patched)
+	builder.Flags = []string{"-overlay=" + path}
 	return builder, err
 }
 
-func writeOverlay(dir, testing, patched string) (path string, err error) {
-	replace := map[string]string{}
+func (o overlay) write(dir, testing, patched string) (path string, err error) {
 	add := func(name string, text []byte) {
-		replace[filepath.Join(testing, name)] = filepath.Join(dir, name)
+		o.Replace[filepath.Join(testing, name)] = filepath.Join(dir, name)
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), text, 0o666))
 	}
 	add("benchmark.go", []byte(patched))
@@ -119,23 +83,7 @@ func writeOverlay(dir, testing, patched string) (path string, err error) {
 		text, _ := additions.ReadFile("_testing/" + entry.Name())
 		add(entry.Name(), text)
 	}
-	table, _ := json.Marshal(map[string]map[string]string{"Replace": replace}) // strings always marshal
+	table, _ := json.Marshal(o) // strings always marshal
 	path = filepath.Join(dir, "overlay.json")
 	return path, errors.Join(err, os.WriteFile(path, table, 0o666))
-}
-
-// Request returns the environment in which a hooked binary writes its chunks to path.
-// A benchmark that is in iterations, by its full name without -N, has that b.N in its usual run.
-// With a fullWidth, a sample goes on for a while if it has too few quiet chunks. The layout moves its stack.
-func Request(path string, iterations map[string]int, fullWidth float64, layout int) (env []string, err error) {
-	return []string{"RIDGELINE_CHUNKS=" + path}, writePlan(path, iterations, fullWidth, layout)
-}
-
-// writePlan also empties the file at path.
-func writePlan(path string, iterations map[string]int, fullWidth float64, layout int) error {
-	plan := fmt.Appendln(nil, fullWidth, layout)
-	for name, n := range iterations {
-		plan = fmt.Appendln(plan, name, n)
-	}
-	return errors.Join(os.WriteFile(path, nil, 0o666), os.WriteFile(path+".plan", plan, 0o666))
 }

@@ -42,9 +42,10 @@ type Frame struct {
 }
 
 // RequestProfile returns the environment in which a hooked binary profiles the one benchmark that
-// it runs, for as long as -benchtime says. Its first call has the iterations that are given for its name.
-func RequestProfile(path string, iterations map[string]int) (env []string, err error) {
-	return []string{"RIDGELINE_PROFILE=" + path}, writePlan(path, iterations, 0, 0)
+// it runs, for as long as -benchtime says. Its first call has that many iterations. It empties the file at path.
+func RequestProfile(path string, iterations int) (env []string, err error) {
+	env = []string{"RIDGELINE_PROFILE=" + path, fmt.Sprint("RIDGELINE_ITERATIONS=", iterations)}
+	return env, os.WriteFile(path, nil, 0o666)
 }
 
 // ReadProfile returns nil if the benchmark never ran where the hook could see it.

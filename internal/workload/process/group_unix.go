@@ -26,11 +26,11 @@ func startShell(script string, args ...string) (pid int, release func(), err err
 	}, nil
 }
 
-// startInGroup starts cmd in a new process group, and returns what kills that.
-func startInGroup(cmd *exec.Cmd) (end func(), err error) {
+// startInGroup starts cmd in a new process group, and returns that and what kills it.
+func startInGroup(cmd *exec.Cmd) (group int, end func(), err error) {
 	group, release, err := startShell("kill -9 0")
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	kill := func() error { return syscall.Kill(-group, syscall.SIGKILL) }
 	cmd.SysProcAttr, cmd.Cancel = &syscall.SysProcAttr{Setpgid: true, Pgid: group}, kill
@@ -40,9 +40,9 @@ func startInGroup(cmd *exec.Cmd) (end func(), err error) {
 	}
 	if err := cmd.Start(); err != nil {
 		end()
-		return nil, err
+		return 0, nil, err
 	}
-	return end, nil
+	return group, end, nil
 }
 
 // startSweeper returns what removes dir. Where there is a /proc, it first kills the

@@ -76,7 +76,14 @@ type Command struct {
 	Args []string // the program first
 	// Stdin is nil for no input.
 	Stdin *os.File
+	// Files are passed on after the standard three.
+	Files []*os.File
+	// Started, unless nil, is told of the program once it runs.
+	Started func(Running)
 }
+
+// Running is a program that has started, and the process group that holds it and its children.
+type Running struct{ PID, Group int }
 
 // Exit is how a program ended. Its state is nil if it did not start.
 type Exit struct {
@@ -121,11 +128,15 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 	if c.Stdin != nil {
 		cmd.Stdin = c.Stdin
 	}
-	endGroup, err := startInGroup(cmd)
+	cmd.ExtraFiles = c.Files
+	group, endGroup, err := startInGroup(cmd)
 	started := time.Now()
 	input.Close()
 	if err != nil {
 		return Exit{}, err
+	}
+	if c.Started != nil {
+		c.Started(Running{cmd.Process.Pid, group})
 	}
 	exited, finished := make(chan struct{}), make(chan error, 1)
 	go func() {

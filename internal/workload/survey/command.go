@@ -23,7 +23,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-// DefaultMaxTime is how long a command's native runs may take, and its counted runs again.
+// DefaultMaxTime is how long each part of a survey may take.
 const DefaultMaxTime = 2 * time.Minute
 
 // Command is a program to survey. One run of it is one iteration.
@@ -31,8 +31,7 @@ type Command struct {
 	Settings
 	Args []string
 	// Count is that of the native runs, or 0 for enough to profile it.
-	Count   int
-	MaxTime time.Duration
+	Count int
 	// Stdin is given to each run, and Output takes what the first one prints.
 	Stdin  *os.File
 	Output io.Writer
@@ -81,7 +80,7 @@ func RunCommand(ctx context.Context, command Command) (Result, error) {
 		return Result{}, err
 	}
 	report, failure := c.survey(ctx)
-	if report == nil || ctx.Err() != nil {
+	if report == nil {
 		return Result{}, cmp.Or(ctx.Err(), failure)
 	}
 	result, err := c.surveyor.Collect([]*Report{report})
@@ -95,7 +94,8 @@ func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
 	}
 	c.Progress(fmt.Sprintf("the command runs more than once: natively, until it is profiled%s. "+
 		"Each run gets the same input, and only the first one's output is shown", counted))
-	if err := c.runNatively(ctx); err != nil {
+	// An interrupt keeps the runs that were finished.
+	if err := c.runNatively(ctx); err != nil && (ctx.Err() == nil || len(c.exits) == 0) {
 		return nil, err
 	}
 	r, err := c.newReport()
@@ -110,7 +110,9 @@ func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
 	case len(c.stacks) > 0 && c.stacks[0].Replaced:
 		uncounted = fmt.Errorf("it turns into %s, where valgrind does not follow; survey that itself", c.program())
 	default:
-		uncounted = c.count(ctx, e)
+		if uncounted = c.count(ctx, e); uncounted != nil && ctx.Err() != nil {
+			uncounted = errInterrupted
+		}
 		failure = errors.Join(failure, uncounted)
 	}
 	if uncounted != nil {

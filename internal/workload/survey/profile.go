@@ -17,22 +17,30 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
-	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 )
 
 // defaultProfileTime gives 500 samples on a kernel that ticks 250 times a second.
 const defaultProfileTime = 2 * time.Second
 
-func (t *Target) profile(ctx context.Context, b *sampler.Benchmark, r *Report) (*hook.Profile, error) {
+func (t *Target) profile(ctx context.Context, b *runner.Benchmark, r *Report) (*hook.Profile, error) {
 	path := filepath.Join(t.scratch.Dir, "profile")
-	args := gotest.Args(gotest.Only(b.Name), cmp.Or(t.ProfileTime, defaultProfileTime).String())
-	if t.hooked {
-		profiled := t.binary
-		var err error
-		if profiled.Env, err = hook.RequestProfile(path, b.Iterations()); err != nil {
+	flags := b.Alone(t.side)
+	// A benchmark may be right only with the number of iterations that the user has fixed.
+	isFixed := flags.BenchTime.Iterations > 0
+	if !isFixed {
+		flags.BenchTime.Length = cmp.Or(t.ProfileTime, defaultProfileTime)
+	}
+	args := flags.Args()
+	if t.build.IsHooked() && !isFixed {
+		const firstCall = 20 * time.Millisecond
+		request, err := hook.RequestProfile(path, b.IterationsIn(firstCall, t.side))
+		if err != nil {
 			return nil, err
 		}
+		profiled := t.binary
+		profiled.Env = slices.Concat(profiled.Env, request)
 		var result *gotest.Result
 		counters := withCounters(func() { result, err = profiled.Run(ctx, args...) })
 		if err != nil {
@@ -72,7 +80,7 @@ func readPlainProfile(path string, run *gotest.Result) (*hook.Profile, error) {
 	const collectorsShare = 0.4
 	p := &hook.Profile{
 		Wall: run.Elapsed, User: time.Duration(run.BusyCores * float64(run.Elapsed)),
-		Procs: int(math.Ceil(run.BusyCores - collectorsShare)), Parallel: true,
+		Procs: max(1, int(math.Ceil(run.BusyCores-collectorsShare))), Parallel: true,
 	}
 	for _, s := range cpu.Sample {
 		sample := hook.Sample{Count: int(s.Value[0])}

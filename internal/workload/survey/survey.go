@@ -1,6 +1,6 @@
 // Package survey finds why a Go benchmark takes as long as it does, and its operations and bytes, with no annotation.
 //
-// Time comes from the sampler, and is split by a profile that runs only while the benchmark's timer does.
+// Time comes from the runner, and is split by a profile that runs only while the benchmark's timer does.
 // Counts come from runs under callgrind, with each executed instruction decoded and classed.
 // Package causes explains the one by the other, and all is written as benchmark text.
 package survey
@@ -15,11 +15,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
-	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
-	"github.com/ridgeline-go/ridgeline/internal/workload/sampler"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -32,6 +32,8 @@ type Settings struct {
 	MeasureHost func(context.Context, record.HostPart) ([]byte, error)
 	// ProfileTime is how long a benchmark is profiled, or 0 for the default.
 	ProfileTime time.Duration
+	// MaxTime bounds each part of one survey: the timing, the profile, the counting. It is 0 for the default.
+	MaxTime time.Duration
 	// Progress is told of each step as it starts.
 	Progress func(message string)
 
@@ -52,6 +54,7 @@ func New(scratch *process.Scratch, settings Settings) (*Surveyor, error) {
 	if settings.machine == nil {
 		settings.machine = topology.Detect()
 	}
+	settings.MaxTime = cmp.Or(settings.MaxTime, DefaultMaxTime)
 	caches, err := callgrind.CachesOf(settings.machine, settings.Caches)
 	return &Surveyor{Settings: settings, scratch: scratch, caches: caches}, err
 }
@@ -71,7 +74,8 @@ func (s *Surveyor) Collect(reports []*Report) (Result, error) {
 		return Result{}, nil
 	}
 	var text bytes.Buffer
-	err := record.Line{Sampling: &record.Sampling{Timestamp: time.Now().UnixNano()}}.Write(&text)
+	facts := record.Sampling{Timestamp: time.Now().UnixNano(), Method: record.WholeRuns, Compiler: reports[0].compiler}
+	err := record.Line{Sampling: &facts}.Write(&text)
 	text.WriteString(record.SamplingUnitLines() + record.SurveyUnitLines())
 	for _, r := range reports {
 		err = errors.Join(err, r.write(&text))
@@ -80,96 +84,93 @@ func (s *Surveyor) Collect(reports []*Report) (Result, error) {
 	return Result{Reports: reports, Text: text.Bytes()}, err
 }
 
-// Options says which benchmarks to survey.
-type Options struct {
-	Settings
-	Dir      string // "" for the current folder
-	Packages []string
-	Bench    string
-	Tags     string
-}
-
 // Run goes on past a benchmark that cannot be surveyed, and returns the errors of all such.
-func Run(ctx context.Context, options Options) (Result, error) {
+func Run(ctx context.Context, settings Settings, benchmarks runner.Options) (Result, error) {
 	scratch, err := process.NewScratch()
 	if err != nil {
 		return Result{}, err
 	}
 	defer scratch.Close()
-	s, err := New(scratch, options.Settings)
+	s, err := New(scratch, settings)
 	if err != nil {
 		return Result{}, err
 	}
-	subjects, failures := s.open(ctx, options)
+	benchmarks.Progress, benchmarks.MaxTime = s.Progress, s.MaxTime
+	r, err := runner.New(ctx, scratch, benchmarks)
+	if err != nil {
+		return Result{}, err
+	}
+	r.Probes = true
+	subjects, err := r.OpenAll(ctx)
+	if err != nil {
+		return Result{}, err
+	}
 	var reports []*Report
 	var notes []string
+	var failures []error
+	var omissions []byte
 	for _, subject := range subjects {
-		surveyed, err := s.surveyAll(ctx, subject)
-		reports, failures = append(reports, surveyed...), slices.Concat(failures, subject.Failures, []error{err})
-		for _, gap := range subject.Gaps {
-			notes = append(notes, fmt.Sprintf("%s is not surveyed: %s.", gap.Name, gap.Reason))
+		surveyed, err := s.surveyAll(ctx, r, subject)
+		build := subject.Sides[0]
+		reports, failures = append(reports, surveyed...), slices.Concat(failures, build.Failures, []error{err})
+		omissions = slices.Concat(omissions, subject.Omissions(0), unsurveyed(subject, surveyed))
+		for _, gap := range build.Gaps {
+			if !gap.Failed {
+				notes = append(notes, fmt.Sprintf("%s is not surveyed: %s.", gap.Name, gap.Reason))
+			}
 		}
 	}
 	result, err := s.Collect(reports)
+	if len(reports) > 0 {
+		result.Text = append(result.Text, omissions...)
+	}
 	result.Notes, err = notes, cmp.Or(ctx.Err(), errors.Join(append(failures, err)...))
 	if len(reports) == 0 && err == nil {
-		err = errors.New(cmp.Or(strings.Join(notes, "\n"), fmt.Sprintf("no benchmark there matches %q", options.Bench)))
+		err = errors.New(cmp.Or(strings.Join(notes, "\n"), fmt.Sprintf("no benchmark there matches %q", r.Flags.Bench)))
 	}
 	return result, err
 }
 
-// open builds the packages, and lists their benchmarks.
-func (s *Surveyor) open(ctx context.Context, options Options) (subjects []*sampler.Subject, failures []error) {
-	const sampleTime = 20 * time.Millisecond
-	lab, err := sampler.NewLab(s.scratch, cmp.Or(options.Bench, "."), sampleTime)
-	if err != nil {
-		return nil, []error{err}
-	}
-	packages, err := gotest.Tool{Scratch: s.scratch, Tags: options.Tags}.List(ctx, options.Dir, options.Packages...)
-	if err != nil {
-		return nil, []error{err}
-	}
-	var all []string
-	for _, pkg := range packages {
-		if all = append(all, pkg.Benchmarks...); len(lab.Functions(pkg)) == 0 {
-			continue
+// unsurveyed returns text that names the benchmarks that were timed and have no report, so that no gate takes them for removed.
+func unsurveyed(subject *runner.Subject, reports []*Report) (text []byte) {
+	for _, b := range subject.Benchmarks {
+		isReported := slices.ContainsFunc(reports, func(r *Report) bool { return r.Benchmark == b.Name })
+		if !isReported && subject.Find(b.Name, 0) != nil {
+			gap := benchtext.Gap{Package: subject.ImportPath, Name: b.Name, Reason: "its survey did not finish", Failed: true}
+			text = gap.Append(text)
 		}
-		s.Progress("building " + pkg.ImportPath)
-		subject, err := lab.Open(ctx, pkg)
-		if err == nil {
-			err = subject.List(ctx)
-		}
-		if err != nil {
-			failures = append(failures, err)
-			continue
-		}
-		subjects = append(subjects, subject)
 	}
-	if len(subjects)+len(failures) == 0 {
-		where := "those packages"
-		if len(packages) == 1 {
-			where = packages[0].ImportPath
-		}
-		failures = []error{fmt.Errorf("no benchmark in %s matches %q. There are:\n%s",
-			where, options.Bench, cmp.Or(process.Excerpt([]byte(strings.Join(all, "\n"))), "none"))}
-	}
-	return subjects, failures
+	return text
 }
 
-func (s *Surveyor) surveyAll(ctx context.Context, subject *sampler.Subject) (reports []*Report, err error) {
-	if len(subject.Benchmarks) == 0 || ctx.Err() != nil {
-		return nil, ctx.Err()
+// timedSamples is the fewest that give a median an interval.
+const timedSamples = 6
+
+// time gives each benchmark MaxTime, once a first round has shown how many there are.
+func (s *Surveyor) time(ctx context.Context, r *runner.Runner, subject *runner.Subject) error {
+	subjects := []*runner.Subject{subject}
+	if err := r.Sample(ctx, subjects, runner.Goal{}); err != nil {
+		return err
 	}
-	target, err := s.Open(ctx, subject)
-	if err == nil {
-		err = s.time(ctx, subject)
+	deadline := time.Now().Add(time.Duration(len(subject.Benchmarks)) * s.MaxTime)
+	err := r.Sample(ctx, subjects, runner.Goal{Least: cmp.Or(r.Flags.Count, timedSamples), Deadline: deadline})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ctx.Err()
 	}
+	return err
+}
+
+func (s *Surveyor) surveyAll(ctx context.Context, r *runner.Runner, subject *runner.Subject) (reports []*Report, err error) {
+	if err := s.time(ctx, r, subject); err != nil || !subject.HasPairs() {
+		return nil, err
+	}
+	target, err := s.Open(ctx, subject, 0)
 	if err != nil {
 		return nil, err
 	}
 	var failures []error
 	for i, b := range subject.Benchmarks {
-		if b.Failed || ctx.Err() != nil {
+		if subject.Find(b.Name, 0) == nil || ctx.Err() != nil {
 			continue
 		}
 		report, err := target.Survey(ctx, b, fmt.Sprintf("[%d/%d] %s", i+1, len(subject.Benchmarks), b.Name))
@@ -181,32 +182,4 @@ func (s *Surveyor) surveyAll(ctx context.Context, subject *sampler.Subject) (rep
 		}
 	}
 	return reports, errors.Join(failures...)
-}
-
-// time takes six samples on three layouts, and for a while more of a benchmark that is short of quiet figures.
-// Without any, more samples bring its best one nearer to a quiet core's.
-func (s *Surveyor) time(ctx context.Context, subject *sampler.Subject) error {
-	const layouts, least, most, patience = 3, 2, 6, 300 * time.Millisecond
-	for layout := range layouts { // so that the building is over before the first sample
-		if err := subject.Link(ctx, layout); err != nil {
-			return err
-		}
-	}
-	for layout := range layouts {
-		s.Progress(fmt.Sprintf("timing %s, on layout %d of %d", subject.ImportPath, layout+1, layouts))
-		if err := subject.Link(ctx, layout); err != nil {
-			return err
-		}
-		deadline := time.Now().Add(patience * time.Duration(len(subject.Benchmarks)))
-		for attempt := 0; attempt < least || attempt < most && time.Now().Before(deadline); attempt++ {
-			open := slices.DeleteFunc(slices.Clone(subject.Benchmarks), func(b *sampler.Benchmark) bool {
-				_, cycles := subject.Figures(b)
-				return b.Failed || attempt >= least && len(cycles) > layout
-			})
-			if err := subject.Sample(ctx, open, layout); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

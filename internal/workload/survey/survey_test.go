@@ -19,6 +19,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -40,8 +41,8 @@ func withCaches(sizes ...int64) Settings {
 	}
 }
 
-func benchmarksOf(dir string, cacheSizes ...int64) Options {
-	options := Options{Dir: dir, Packages: []string{"."}, Settings: withCaches(cacheSizes...)}
+func benchmarksOf(dir string, cacheSizes ...int64) surveyOptions {
+	options := surveyOptions{withCaches(cacheSizes...), runner.Options{Dir: dir, TestFlags: []string{"-benchtime=20ms"}}}
 	options.ProfileTime = 200 * time.Millisecond
 	return options
 }
@@ -49,16 +50,21 @@ func benchmarksOf(dir string, cacheSizes ...int64) Options {
 // Small caches, which small inputs outgrow.
 const l1Size, l2Size, l3Size = 32 << 10, 1 << 20, 2 << 20
 
-func mustSurvey(t *testing.T, options Options) map[string]*report.Workload {
+func mustSurvey(t *testing.T, options surveyOptions) map[string]*report.Workload {
 	return workloads(t, string(mustRun(t, options).Text))
 }
 
-func mustRun(t *testing.T, options Options) Result {
+type surveyOptions struct {
+	Settings
+	benchmarks runner.Options
+}
+
+func mustRun(t *testing.T, options surveyOptions) Result {
 	testenv.Program(t, "valgrind")
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("has only been run on Linux x86-64")
 	}
-	result, err := Run(t.Context(), options)
+	result, err := Run(t.Context(), options.Settings, options.benchmarks)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,7 +138,7 @@ func TestExamplesAgreeWithTheirAlgebra(t *testing.T) {
 func TestAStreamCrossesEveryLink(t *testing.T) {
 	const vectors = 2 * 4 << 20
 	options := benchmarksOf(smallExamples(t), l1Size, l2Size, l3Size)
-	options.Bench = "Dot"
+	options.benchmarks.TestFlags = append(options.benchmarks.TestFlags, "-bench="+"Dot")
 	dot := mustSurvey(t, options)["Dot"]
 	for _, level := range []roofline.Level{roofline.L1, roofline.L2, roofline.L3, roofline.RAM} {
 		near(t, string(level), dot.Traffic[level].Bytes, vectors, 0.01)

@@ -6,22 +6,25 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
 // countedRun is how a benchmark is run under callgrind, which is some 600 times as slow.
 type countedRun struct {
 	benchmark  string
+	flags      gotest.Flags
 	iterations int
 	// warmUp leaves out what only a first iteration does. For a long one, that is little, and costly to leave out.
 	warmUp bool
 }
 
-func (t *Target) planCounts(benchmark string, nanos float64, profile *hook.Profile) countedRun {
+func (t *Target) planCounts(b *runner.Benchmark, nanos float64, profile *hook.Profile) countedRun {
 	const work, longestWarmUp, mostSpans = 1500 * time.Microsecond, 4 * time.Millisecond, 12
 	if profile.Parallel { // valgrind runs one thread at a time
 		nanos *= float64(profile.Procs)
@@ -31,7 +34,7 @@ func (t *Target) planCounts(benchmark string, nanos float64, profile *hook.Profi
 	if profile.Spans > mostSpans {
 		iterations = min(iterations, mostSpans*float64(profile.Iterations)/float64(profile.Spans))
 	}
-	return countedRun{benchmark, int(math.Ceil(iterations)), t.hooked && nanos < float64(longestWarmUp)}
+	return countedRun{b.Name, b.Alone(t.side), int(math.Ceil(iterations)), t.build.IsHooked() && nanos < float64(longestWarmUp)}
 }
 
 // steadyTrace corrects for what the set-up left in the cache, which can add up
@@ -69,8 +72,9 @@ func (t *Target) trace(ctx context.Context, plan countedRun, run callgrind.Run) 
 	run.Output = filepath.Join(dir, "out")
 	variable, benchTime := hook.RequestCounting(plan.iterations, plan.warmUp)
 	counted := t.binary
-	counted.Under, counted.Env = run.Args(callgrind.DumpAtTimer), append(callgrind.GoEnv(), variable)
-	result, err := counted.Run(ctx, gotest.Args(gotest.Only(plan.benchmark), benchTime)...)
+	counted.Under, counted.Env = run.Args(callgrind.DumpAtTimer), slices.Concat(counted.Env, callgrind.GoEnv(), []string{variable})
+	plan.flags.BenchTime = benchTime
+	result, err := counted.Run(ctx, plan.flags.Args()...)
 	switch {
 	case err != nil:
 		return c, callgrind.Explain(err)

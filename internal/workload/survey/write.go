@@ -19,6 +19,7 @@ import (
 type Report struct {
 	record.Survey
 	header   string
+	compiler string   // that built a benchmark
 	results  []string // the timed lines
 	timed    *benchtext.Series
 	whyPlain string
@@ -60,7 +61,7 @@ func (r *Report) notef(format string, args ...any) {
 
 func (r *Report) median(unit string) float64 { return stats.Median(r.timed.Values(unit)) }
 
-// dropQuiet is for a benchmark that proves to have none, whatever the sampler took it for.
+// dropQuiet is for a benchmark that proves to have none, whatever the runner took it for.
 func (r *Report) dropQuiet(why string) (err error) {
 	r.whyPlain, r.fastestCycles = why, 0
 	for i, line := range r.results {

@@ -31,9 +31,3 @@ step:
 	DECQ CX
 	JNZ step
 	RET
-
-// The write barrier is on exactly while the collector marks.
-TEXT ·rlMarking(SB), NOSPLIT, $0-1
-	MOVB runtime·writeBarrier(SB), AX
-	MOVB AX, ret+0(FP)
-	RET

@@ -28,9 +28,3 @@ step:
 	SUBS $1, R1, R1
 	BNE step
 	RET
-
-// The write barrier is on exactly while the collector marks.
-TEXT ·rlMarking(SB), NOSPLIT, $0-1
-	MOVBU runtime·writeBarrier(SB), R0
-	MOVB R0, ret+0(FP)
-	RET

@@ -5,4 +5,3 @@ package testing
 // The loops are those of the suite's probe, so that a core has the same width under both.
 func rlChain(steps int)
 func rlSpread(steps int)
-func rlMarking() bool

@@ -22,6 +22,7 @@ func rlNanotime() int64
 type rlUsage struct {
 	user, kernel time.Duration
 	faults       int64
+	preemptions  int64
 }
 
 // rlTotals is what passed while the timer ran.
@@ -37,6 +38,8 @@ var rlSpans [1 << 20][2]int64
 var rlProfile struct {
 	path string // where to write; "" for no profile
 	on   bool
+	// firstIterations is b.N in a function's first profiled call.
+	firstIterations int
 
 	// kept is the totals of the calls that have returned.
 	totals, kept rlTotals
@@ -54,6 +57,8 @@ type rlDump struct {
 	at   int64
 	text string
 }
+
+func rlProfiles(b *B) bool { return rlProfile.path != "" && b.bstate != nil }
 
 func rlProfileStarting(b *B) {
 	p := &rlProfile
@@ -131,7 +136,7 @@ func rlProfileLoop(b *B) (more bool) {
 func rlProfileCalls(b *B) {
 	p := &rlProfile
 	rlProfileBegin()
-	for n := max(1, rl.planned[b.name]); !b.failed; {
+	for n := max(1, p.firstIterations); !b.failed; {
 		b.runN(n)
 		times := min(rlProfileGoesOn(), 1000)
 		p.kept, p.iterations = p.totals, p.iterations+n
@@ -203,7 +208,7 @@ func rlProfileEnd(b *B) {
 	anchor, _, _, _ := runtime.Caller(0)
 	t := p.totals
 	text := fmt.Appendln(nil, "totals", int64(t.wall), int64(t.user), int64(t.kernel), t.faults, t.spans, p.iterations,
-		runtime.GOMAXPROCS(0), rl.parallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes())
+		runtime.GOMAXPROCS(0), rlParallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes())
 	// A record is its length, its time, its count and its stack. The first one only gives the rate.
 	for words := p.words; len(words) >= 3 && words[0] >= 3 && words[0] <= uint64(len(words)); words = words[words[0]:] {
 		if words[0] > 3 && rlWasTimed(int64(words[1])) {

@@ -15,3 +15,13 @@ func rlUsageNow() rlUsage {
 	}
 	return rlUsage{user: length(user), kernel: length(kernel)}
 }
+
+// The runner leads no steps here, and pauses nothing.
+
+func rlConnect() {}
+
+func rlNow() time.Time { return time.Now() }
+
+func rlClockNow() highPrecisionTime { return highPrecisionTimeNow() }
+
+func rlClockSince(start highPrecisionTime) time.Duration { return highPrecisionTimeSince(start) }

@@ -1,0 +1,90 @@
+package gate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
+	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
+)
+
+// explainer surveys regressions.
+type explainer struct {
+	*survey.Surveyor
+	session *gitbench.Session
+	targets map[*runner.Build]*survey.Target
+}
+
+// explain surveys each regression on both sides. Whatever goes wrong is only a warning.
+func (r *Result) explain(ctx context.Context, scratch *process.Scratch, session *gitbench.Session, settings survey.Settings) {
+	surveyor, problem := survey.New(scratch, settings)
+	e := explainer{surveyor, session, map[*runner.Build]*survey.Target{}}
+	var reports [2][]*survey.Report
+	for _, change := range r.Regressed() {
+		var both [2]*survey.Report
+		err := problem
+		for which := 0; which < len(both) && err == nil; which++ {
+			both[which], err = e.survey(ctx, change, which)
+		}
+		if err != nil {
+			r.warnUnexplained(ctx, change.Title(), err)
+			continue
+		}
+		for which, report := range both {
+			reports[which] = append(reports[which], report)
+		}
+	}
+	if len(reports[gitbench.Base]) == 0 {
+		return
+	}
+	var results [2]*analysis.Result
+	for which := range results {
+		surveyed, err := surveyor.Collect(reports[which])
+		if err == nil {
+			results[which], err = analysis.OfText(bytes.NewReader(surveyed.Text))
+		}
+		if err != nil {
+			r.warnUnexplained(ctx, "the regressions", err)
+			return
+		}
+		r.Surveys[which] = surveyed
+	}
+	r.Explain(results[:]...)
+}
+
+func (e explainer) survey(ctx context.Context, change compare.Change, which int) (*survey.Report, error) {
+	subject := e.session.Subject(change.Package)
+	if subject == nil || subject.Find(change.FullName(which), which) == nil {
+		return nil, errors.New("it cannot be run alone")
+	}
+	build, label := subject.Sides[which], fmt.Sprintf("surveying %s at %s", change.Name, e.session.Label(which))
+	if e.targets[build] == nil {
+		e.Progress(label + ": building")
+		target, err := e.Open(ctx, subject, which)
+		if err != nil {
+			return nil, err
+		}
+		e.targets[build] = target
+	}
+	report, err := e.targets[build].Survey(ctx, subject.Find(change.FullName(which), which), label)
+	if report != nil && ctx.Err() == nil { // a profile without counts will do
+		return report, nil
+	}
+	return nil, errors.Join(err, ctx.Err())
+}
+
+func (r *Result) warnUnexplained(ctx context.Context, title string, err error) {
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		err = errors.New("--max-time ran out")
+	case ctx.Err() != nil:
+		err = errors.New("it was interrupted")
+	}
+	r.Warn(compare.NotSurveyed{Title: title, Why: err})
+}

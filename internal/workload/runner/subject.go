@@ -1,0 +1,185 @@
+package runner
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+)
+
+// Subject is one package on every side.
+type Subject struct {
+	ImportPath string
+	// Sides is nil where a side lacks the package.
+	Sides []*Build
+	// Benchmarks holds those that have given a result on any side, in the order in which they ran.
+	Benchmarks []*Benchmark
+
+	runner *Runner
+	byName map[string]*Benchmark
+	round  int // counted from 0
+	// apart has a side's process end before the next starts, since they cannot live side by side.
+	apart bool
+	// runsWhole says that the coming round shortens nothing, for the sake of a benchmark that needs it.
+	runsWhole bool
+	// longestWait is the most time that a process has taken to show any progress.
+	longestWait time.Duration
+	// excuses holds how each benchmark that failed is run from then on.
+	excuses map[string]*excuse
+}
+
+// Benchmark is one that gives a result line.
+type Benchmark struct {
+	Name string // without "Benchmark", with any -N
+
+	subject *Subject
+	// pairs holds its samples. Each has one for every side that runs it.
+	pairs []*pair
+	// runs says which sides give a result of it.
+	runs []bool
+	// fullIterations is each side's b.N in a run of full length, or 0 where the hook has not seen one.
+	fullIterations []int
+	shortShare     float64 // of that, in a short run
+
+	// next is how it runs in the coming round, and keeps says that its sample is wanted.
+	next  fidelity
+	keeps bool
+}
+
+// NewSubject takes a package's build on each side.
+func (r *Runner) NewSubject(sides ...*Build) *Subject {
+	s := &Subject{Sides: sides, runner: r, byName: map[string]*Benchmark{}, excuses: map[string]*excuse{}}
+	for _, build := range sides {
+		if build != nil {
+			s.ImportPath = build.ImportPath
+		}
+	}
+	return s
+}
+
+// Find returns a benchmark that has samples on a side, or nil.
+func (s *Subject) Find(name string, side int) *Benchmark {
+	if b := s.byName[name]; b != nil && b.runs[side] && len(b.pairs) > 0 {
+		return b
+	}
+	return nil
+}
+
+func (s *Subject) add(name string) *Benchmark {
+	if s.byName[name] == nil {
+		b := &Benchmark{Name: name, subject: s, runs: make([]bool, len(s.Sides)), fullIterations: make([]int, len(s.Sides))}
+		s.byName[name], s.Benchmarks = b, append(s.Benchmarks, b)
+	}
+	return s.byName[name]
+}
+
+func (b *Build) canRun() bool { return b != nil && !b.unbuilt && !b.broken }
+
+func (s *Subject) runnable() []*Build {
+	return slices.DeleteFunc(slices.Clone(s.Sides), func(b *Build) bool { return !b.canRun() })
+}
+
+// isUnlisted reports whether a side may have benchmarks that have not run yet.
+func (s *Subject) isUnlisted() bool {
+	return slices.ContainsFunc(s.runnable(), func(b *Build) bool { return b.begins == nil })
+}
+
+// plan sets how each benchmark runs in the coming round, and reports whether the package needs one.
+func (s *Subject) plan(goal Goal, wanted map[record.BenchmarkID]bool) bool {
+	if s.isSuite() {
+		return s.planSuite(goal, wanted)
+	}
+	due := s.isUnlisted()
+	s.runsWhole = s.wantsWholeRun()
+	for _, b := range s.Benchmarks {
+		b.next, b.keeps = brief, b.needsSample(goal, wanted)
+		if b.keeps {
+			b.next, due = b.nextFidelity(), true
+		}
+		s.runsWhole = s.runsWhole || b.next == whole
+	}
+	for _, b := range s.Benchmarks {
+		if s.runsWhole {
+			b.next = whole
+		}
+	}
+	return due
+}
+
+func (b *Benchmark) needsSample(goal Goal, wanted map[record.BenchmarkID]bool) bool {
+	if !slices.Contains(b.runs, true) {
+		return false
+	}
+	samples := len(b.accepted())
+	// Samples that keep being set aside must not keep the runner for ever.
+	const mostSetAside = 50
+	if len(b.pairs)-samples > mostSetAside+samples {
+		return false
+	}
+	if slices.Contains(b.runs, false) { // one sample is enough to list it as new or gone
+		return samples == 0
+	}
+	isWanted := wanted[record.BenchmarkID{Package: b.subject.ImportPath, Name: b.Name}]
+	return samples < max(1, goal.Least) || isWanted && samples < goal.Most || goal.Judge != nil && b.isDisputed()
+}
+
+// functionOf returns the top-level function of a benchmark, as in "BenchmarkFoo".
+func functionOf(name string) string {
+	end := strings.IndexAny(name+"/", "/-#")
+	return "Benchmark" + name[:end]
+}
+
+// flagsFor leaves out what has failed, and the functions after the last one that is wanted.
+// Those before it run all the same, since it may work on what they leave.
+func (s *Subject) flagsFor(build *Build) gotest.Flags {
+	flags, skips := s.runner.Flags, slices.Clone(build.leftOut)
+	isShuffled := slices.ContainsFunc(flags.Others, func(flag string) bool { return strings.HasPrefix(flag, "-test.shuffle") })
+	if !s.isUnlisted() && !s.isSuite() && !isShuffled {
+		skips = append(skips, s.functionsToSpare(build)...)
+	}
+	if flags.Skip != "" {
+		skips = append(skips, flags.Skip)
+	}
+	flags.Skip, flags.Others = strings.Join(skips, "|"), slices.Concat(flags.Others, build.suite.pins)
+	return flags
+}
+
+func (s *Subject) functionsToSpare(build *Build) (patterns []string) {
+	const longestPattern = 16 << 10 // well within every system's limit on arguments
+	needed := map[string]bool{}
+	for _, b := range s.Benchmarks {
+		needed[functionOf(b.Name)] = needed[functionOf(b.Name)] || b.keeps
+	}
+	length := 0
+	for _, function := range slices.Backward(build.Benchmarks) {
+		if length += len(function); needed[function] || length > longestPattern {
+			break
+		}
+		// Another function of the same name may be the one that is needed, so this goes by names alone.
+		if s.runner.pattern.MayMatch(function) {
+			patterns = append(patterns, "^"+regexp.QuoteMeta(function)+"$")
+		}
+	}
+	return patterns
+}
+
+// Alone returns a binary's flags for running just this benchmark.
+func (b *Benchmark) Alone(side int) gotest.Flags {
+	flags := b.subject.runner.Flags
+	flags.Bench, flags.Skip = gotest.Only(b.Name), ""
+	if v := b.pairs[0].samples[side].visit; v != nil && flags.CPU != "" {
+		flags.CPU = strconv.Itoa(v.begin.Procs)
+	}
+	return flags
+}
+
+// HasPairs reports whether any benchmark has a sample on every side.
+func (s *Subject) HasPairs() bool {
+	return s.isSuite() || slices.ContainsFunc(s.Benchmarks, func(b *Benchmark) bool {
+		return len(b.pairs) > 0 && !slices.Contains(b.runs, false)
+	})
+}

@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// sampleSides runs two versions of a test file together.
+func sampleSides(t *testing.T, r *Runner, samples int, sources ...string) (*Subject, [2]sampled) {
+	t.Helper()
+	var builds []*Build
+	for _, source := range sources {
+		packages, err := r.Tool.List(t.Context(), newModule(t, map[string]string{"m_test.go": source}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		build, err := r.Build(t.Context(), packages[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		builds = append(builds, build)
+	}
+	subjects := []*Subject{r.NewSubject(builds...)}
+	if err := r.Sample(t.Context(), subjects, Goal{Least: samples}); err != nil {
+		t.Fatal(err)
+	}
+	return subjects[0], [2]sampled{read(t, subjects, 0), read(t, subjects, 1)}
+}
+
+func wasPaused(s *Subject, name string) (paused []bool) {
+	for _, b := range s.Benchmarks {
+		for _, p := range b.accepted() {
+			if base, _ := record.SplitProcs(b.Name); base == name {
+				paused = append(paused, p.paused)
+			}
+		}
+	}
+	return paused
+}
+
+func TestPausesAreInNoFigure(t *testing.T) {
+	t.Parallel()
+	if !canPause {
+		t.Skip("needs Linux")
+	}
+	const source = `package m
+import ("testing"; "time")
+var sink uint64
+func work() { for i := range 1000 { sink = sink*1000003 + uint64(i) } }
+
+// It gets a rate of bytes if its timer has left out much of the time that passed.
+func BenchmarkWorks(b *testing.B) {
+	start := time.Now()
+	for range b.N { work() }
+	if b.Elapsed() > 20*time.Millisecond && b.Elapsed() < time.Since(start)*8/10 { b.SetBytes(1) }
+}
+func BenchmarkSleeps(b *testing.B) { for b.Loop() { work(); time.Sleep(3 * time.Millisecond) } }
+func BenchmarkOwnClock(b *testing.B) {
+	start := time.Now()
+	for b.Loop() { work() }
+	b.ReportMetric(float64(time.Since(start)), "wall-ns")
+}
+func BenchmarkRatio(b *testing.B) { for range b.N { work() }; b.ReportMetric(0.5, "ratio") }
+`
+	subject, sides := sampleSides(t, newRunner(t, Options{TestFlags: []string{"-benchtime=100ms"}}), 4, source, source)
+	if sides[0].byName["Works"].Metric(record.RateUnit) == nil || slices.Contains(wasPaused(subject, "Works"), false) {
+		t.Errorf("the sides took no turns, or the timer ran on through them:\n%s", sides[0].Text)
+	}
+	for _, side := range sides {
+		if least := slices.Min(side.byName["Sleeps"].Metric(record.TimeUnit).Samples); least < 3e6 {
+			t.Errorf("a sleep of 3 ms took %v ns", least)
+		}
+	}
+	if own, constant := wasPaused(subject, "OwnClock"), wasPaused(subject, "Ratio"); slices.Contains(own, true) || !slices.Contains(constant, true) {
+		t.Errorf("one with its own clock was paused %v, and one with a constant metric %v", own, constant)
+	}
+}
+
+func TestSidesThatCannotLiveTogetherRunApart(t *testing.T) {
+	t.Parallel()
+	source := fmt.Sprintf(`package m
+import ("os"; "testing")
+func TestMain(m *testing.M) {
+	const lock = %q
+	if os.Mkdir(lock, 0o777) != nil { panic("taken") }
+	defer os.Remove(lock)
+	m.Run()
+}
+func BenchmarkA(b *testing.B) { for b.Loop() {} }
+`, filepath.Join(t.TempDir(), "lock"))
+	_, sides := sampleSides(t, newRunner(t, Options{TestFlags: []string{"-benchtime=1ms"}}), 3, source, source)
+	for _, side := range sides {
+		if len(side.Failures) > 0 || len(side.byName["A"].Metrics[0].Samples) < 3 {
+			t.Errorf("%v\n%s", side.Failures, side.Text)
+		}
+	}
+}
+
+func TestSidesWithOtherBenchmarksStayInStep(t *testing.T) {
+	t.Parallel()
+	source := func(names ...string) string {
+		return fmt.Sprintf(`package m
+import "testing"
+func BenchmarkAll(b *testing.B) { for _, name := range %#v { b.Run(name, func(b *testing.B) { for b.Loop() {} }) } }
+`, names)
+	}
+	_, sides := sampleSides(t, newRunner(t, Options{TestFlags: []string{"-benchtime=1ms"}}), 3,
+		source("a", "gone", "b", "c"), source("new", "a", "c", "b"))
+	for side, want := range []string{"a 3 b 3 c 3 gone 1", "a 3 b 3 c 3 new 1"} {
+		var got []string
+		for name, b := range sides[side].byName {
+			got = append(got, fmt.Sprint(strings.TrimPrefix(name, "All/"), " ", min(3, len(b.Metrics[0].Samples))))
+		}
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			t.Errorf("side %d has %v", side, got)
+		}
+	}
+}
+
+func TestAHangIsNamedAndTheRestGoesOn(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+import "testing"
+func BenchmarkBefore(b *testing.B) { for b.Loop() {} }
+func BenchmarkAll(b *testing.B) {
+	b.Run("hangs", func(b *testing.B) { for %v {} })
+	b.Run("after", BenchmarkBefore)
+}
+`
+	r := newRunner(t, Options{TestFlags: []string{"-benchtime=1ms"}, MaxTime: time.Second})
+	r.hungSlack = 5 * time.Second
+	_, sides := sampleSides(t, r, 2, fmt.Sprintf(source, "b.Loop()"), fmt.Sprintf(source, true))
+	head := sides[1]
+	if len(head.Failures) != 1 || !strings.Contains(head.Failures[0].Error(), "BenchmarkAll/hangs of m: it hung") ||
+		head.byName["Before"] == nil || head.byName["All/after"] == nil || len(sides[0].byName) != 3 {
+		t.Errorf("%v\n%s", head.Failures, head.Text)
+	}
+}

@@ -1,0 +1,155 @@
+package runner
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
+)
+
+// visit is one process's way through one benchmark.
+type visit struct {
+	name  string // as a [Benchmark] has it
+	begin hook.Begin
+	// fidelity is what the run amounts to, given how the benchmarks before it ran.
+	fidelity fidelity
+	// iterations is b.N of its timed run, or 0 if that is still to be found.
+	iterations int
+	length     time.Duration // of a full run
+	probes     bool
+
+	stage  stage // of the order that it was given last
+	steps  []hook.Step
+	chunks [][]hook.Chunk // each stretch of them
+	end    *hook.End
+	paused bool
+	// looks counts how often the process was looked at while it took turns, and idleLooks how often it was waiting then.
+	looks, idleLooks int
+}
+
+// stage is how far a visit has come. A side waits for the others before it goes on to the next.
+type stage int
+
+const (
+	beginning stage = iota
+	warmingUp
+	timing
+	probing
+	ending
+)
+
+const (
+	// mostIterations and mostGrowth, from one step to the next, are as in package testing.
+	mostIterations, mostGrowth = 1e9, 100
+	// warmUpShare is the part of a run's iterations that goes before it, and searchShare the part
+	// of the full length from which the pace is taken.
+	warmUpShare, searchShare = 0.2, 0.05
+	// mostWallShare bounds a run whose timer is mostly stopped, in full lengths.
+	mostWallShare = 5
+)
+
+// last returns the latest step.
+func (v *visit) last() hook.Step { return v.steps[len(v.steps)-1] }
+
+// propose returns the order that follows its latest step or chunks.
+func (v *visit) propose(isQuietEnough func(*visit) bool) (stage, hook.Order) {
+	run := func(iterations int) hook.Order { return hook.Order{Verb: hook.Run, Iterations: iterations} }
+	switch {
+	case !v.isTimed() && v.iterations == 0:
+		return v.search()
+	case !v.isTimed() && v.stage == beginning && v.fidelity > brief:
+		return warmingUp, run(max(1, int(warmUpShare*float64(v.iterations))))
+	case !v.isTimed():
+		return timing, run(v.iterations)
+	case v.probes && v.whyUnprobed() == "" && v.needsChunks(isQuietEnough):
+		return probing, v.chunkOrder()
+	}
+	return ending, hook.Order{Verb: hook.Finish}
+}
+
+// isTimed reports whether the latest step is the one that gives the result.
+func (v *visit) isTimed() bool {
+	step := v.last()
+	switch {
+	case v.stage > timing:
+		return true
+	case v.stage == beginning: // as under go test, a first iteration that takes the full length is the result
+		return step.Timed >= v.length || v.fidelity == brief && v.iterations == 1
+	case v.iterations > 0:
+		return v.stage == timing
+	}
+	return v.lengthsOf(step) >= 0.7 || step.Iterations >= mostIterations
+}
+
+// lengthsOf returns how many full lengths a step took.
+func (v *visit) lengthsOf(step hook.Step) float64 {
+	wall := step.Wall
+	if !step.IsLoop {
+		setUp := slices.MinFunc(v.steps, func(a, b hook.Step) int { return int(a.Wall - b.Wall) })
+		wall -= setUp.Wall
+	}
+	return max(float64(step.Timed), float64(wall)/mostWallShare) / float64(v.length)
+}
+
+// search finds b.N much as package testing does. It never goes by the first call, which may be slow for being the first.
+func (v *visit) search() (stage, hook.Order) {
+	step := v.last()
+	took := max(v.lengthsOf(step), 1e-9)
+	if v.stage == beginning {
+		took = max(float64(step.Timed), 1) / float64(v.length)
+	}
+	next, share := timing, 1.0
+	if v.stage == beginning || took < searchShare {
+		next, share = warmingUp, 1.5*searchShare
+	}
+	growth := min(share/took, mostGrowth)
+	iterations := int(min(math.Ceil(growth*float64(step.Iterations)), mostIterations))
+	return next, hook.Order{Verb: hook.Run, Iterations: iterations}
+}
+
+// alike gives the sides the same number of iterations, so that they meet the same inputs and fixed costs
+// weigh the same. Sides that are far apart keep their own, or the faster one's run would be too short.
+func alike(iterations []int) []int {
+	const farApart = 2
+	known := slices.DeleteFunc(slices.Clone(iterations), func(n int) bool { return n == 0 })
+	iterations = slices.Clone(iterations)
+	for i, n := range iterations {
+		if n > 0 && n <= farApart*slices.Min(known) {
+			iterations[i] = slices.Min(known)
+		}
+	}
+	return iterations
+}
+
+// iterationsFor returns b.N for a side's run in this round, or 0 if that is still to be found.
+func (b *Benchmark) iterationsFor(side int) int {
+	iterations := float64(alike(b.fullIterations)[side])
+	if iterations == 0 {
+		return 0
+	}
+	switch b.next {
+	case brief:
+		iterations *= min(1, float64(briefLength)/float64(b.subject.runner.length()))
+	case short:
+		iterations *= b.shortShare
+	}
+	// With one b.N, every run would end at the same point between two collections.
+	const dither = 0.3
+	_, phase := math.Modf(float64(b.subject.round) * math.Phi)
+	iterations *= 1 + dither*(phase-0.5)
+	return int(min(max(1, math.Round(iterations)), mostIterations))
+}
+
+func (r *Runner) length() time.Duration {
+	if given := r.Flags.BenchTime.Length; given > 0 {
+		return given
+	}
+	return fullLength
+}
+
+// IterationsIn returns how many take about that long on a side.
+func (b *Benchmark) IterationsIn(length time.Duration, side int) int {
+	share := float64(length) / float64(b.subject.runner.length())
+	return int(max(1, min(share*float64(b.fullIterations[side]), mostIterations)))
+}
