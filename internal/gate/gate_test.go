@@ -43,8 +43,8 @@ func newRepository(t *testing.T, base, head map[string]string) string {
 	return dir
 }
 
-func optionsFor(dir string, flags ...string) Options {
-	flags = append([]string{"-benchtime=1ms"}, flags...)
+func optionsFor(dir string) Options {
+	flags := []string{"-benchtime=1ms"}
 	return Options{Options: runner.Options{Dir: dir, TestFlags: flags, Progress: func(string) {}}, Range: "HEAD"}
 }
 

@@ -79,9 +79,10 @@ func (c *Comparison) RunGate(options GateOptions) {
 
 	var tooFew []string
 	for _, change := range judged {
-		if change.Verdict == Regression {
+		switch change.Verdict {
+		case Regression:
 			o.Regressions = append(o.Regressions, change)
-		} else if change.Verdict == TooFew {
+		case TooFew:
 			tooFew = append(tooFew, change.Name)
 		}
 	}

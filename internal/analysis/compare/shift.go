@@ -37,7 +37,7 @@ func (s *Shift) Worst() float64 { return s.worst }
 func (c *Comparison) shiftOf(t Change) *Shift {
 	from, to := t.Base().judged(), t.judged()
 	// A metric of the user's may be negative, and then it has no logarithm. Its differences serve instead.
-	level, change := logOf, math.Expm1
+	level, change := logOf, changeOf
 	if slices.Min(from) < 0 || slices.Min(to) < 0 {
 		scale := max(math.Abs(stats.Median(from)), math.SmallestNonzeroFloat32)
 		level, change = func(v float64) float64 { return v / scale }, func(v float64) float64 { return v }
@@ -80,6 +80,12 @@ const largestChange = 1e12
 
 // logOf puts 0 so far down that any change from it is the largest.
 func logOf(v float64) float64 { return math.Log(max(v, 1e-30)) }
+
+// changeOf undoes the difference of two logarithms, without the last digits that those have spoilt.
+func changeOf(difference float64) float64 {
+	const digits = 1e12
+	return math.Round(digits*math.Expm1(difference)) / digits
+}
 
 // judged returns the samples that a verdict goes by.
 func (c *Cell) judged() []float64 {

@@ -49,7 +49,7 @@ func (in *inputs) freshBuildEnv(state string) (env []string) {
 	define, goflags := "RIDGELINE_FILES_"+state, in.env.GOFLAGS
 	for _, s := range in.sources {
 		if in.isOwn(s.Dir) && len(s.CgoFiles) > 0 {
-			env = []string{"CGO_CPPFLAGS=" + in.env.CGO_CPPFLAGS + " -D" + define}
+			env = []string{"CGO_CPPFLAGS=" + in.env.PreprocessorFlags + " -D" + define}
 		}
 		if path, _, _ := strings.Cut(s.ImportPath, " "); in.isOwn(s.Dir) && includesFromElsewhere(s) {
 			goflags += " -asmflags=" + path + "=-D=" + define

@@ -14,7 +14,11 @@ import (
 )
 
 // GoEnv is a part of what `go env` prints.
-type GoEnv struct{ GOROOT, GOMODCACHE, GOVERSION, GOOS, GOARCH, GOFLAGS, CGO_CPPFLAGS string } //nolint:revive,staticcheck // as go env spells it
+type GoEnv struct {
+	GOROOT, GOMODCACHE, GOVERSION, GOOS, GOARCH, GOFLAGS string
+
+	PreprocessorFlags string `json:"CGO_CPPFLAGS"`
+}
 
 // InModuleCache reports whether a file or folder lies there.
 func (e GoEnv) InModuleCache(path string) bool {

@@ -38,7 +38,9 @@ func (s *Subject) lead(ctx context.Context, sides []int) (children []*child, err
 		due, orders := s.nextOrders(waiting)
 		pauses := canPause && len(due) > 1 && !slices.ContainsFunc(due, func(c *child) bool { return !s.mayPause(c.visit()) })
 		for i, c := range due {
-			c.visit().paused = c.visit().paused || pauses
+			// A b.Loop is held up within its one call, for as long as another side or the probe takes.
+			v := c.visit()
+			v.paused = v.paused || pauses || len(v.steps) > 0 && v.last().IsLoop && (!v.alone || v.stage == probing)
 			c.report = nil
 			_ = orders[i].Write(c.orders) // a process that has ended shows in its exit
 		}
@@ -127,9 +129,15 @@ func (s *Subject) begin(waiting []*child) (due []*child, orders []hook.Order) {
 	}
 	for _, c := range waiting {
 		if c.begun == name {
-			c.visits = append(c.visits, s.newVisit(c))
-			due, orders = append(due, c), append(orders, hook.Order{Verb: hook.Run})
+			due = append(due, c)
 		}
+	}
+	if b := s.byName[name]; b != nil && b.isHarmedByPauses() {
+		due = due[:1] // which then goes through all of it before the next begins
+	}
+	for _, c := range due {
+		c.visits, orders = append(c.visits, s.newVisit(c)), append(orders, hook.Order{Verb: hook.Run})
+		c.visit().alone = len(due) == 1
 	}
 	s.runner.Progress(fmt.Sprintf("round %d: %s", s.round+1, record.Title(s.ImportPath, name)))
 	return due, orders
@@ -150,8 +158,8 @@ func (s *Subject) newVisit(c *child) *visit {
 	}
 	begin, _ := c.report.(hook.Begin)
 	v := &visit{name: c.begun, begin: begin, fidelity: whole, length: s.runner.length()}
-	keeps := c.build.begins == nil
-	if b := s.byName[v.name]; b != nil && b.runs[c.side] {
+	keeps, b := c.build.begins == nil, s.byName[v.name]
+	if b != nil && b.runs[c.side] {
 		v.fidelity, v.iterations, keeps = b.next, b.iterationsFor(c.side), b.keeps
 	} else if !keeps && !s.runsWhole { // its name changes from run to run, or it gives no result
 		v.fidelity, v.iterations = brief, 1
@@ -161,7 +169,8 @@ func (s *Subject) newVisit(c *child) *visit {
 			v.fidelity = full
 		}
 	}
-	v.probes = keeps && s.runner.Probes && c.build.noProbe == "" && !s.excuses[v.name].forbidsChunks()
+	v.probes = keeps && s.runner.Probes && c.build.noProbe == "" && !s.excuses[v.name].forbidsChunks() &&
+		(b == nil || !b.isHarmedByChunks())
 	return v
 }
 

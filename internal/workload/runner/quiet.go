@@ -143,6 +143,9 @@ func (b *Benchmark) WhyPlain(side int) string {
 	if e := b.subject.excuses[b.Name]; e.forbidsChunks() {
 		return e.chunksFailed
 	}
+	if b.isHarmedByChunks() {
+		return "it reports a metric that may come from its own clock, which would count the probes"
+	}
 	// A busy host can make any one process look odd, so a reason must hold for most.
 	pairs, votes := b.accepted(), map[string]int{}
 	var againstRun, missedBursts []float64

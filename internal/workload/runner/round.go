@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
@@ -91,7 +92,12 @@ func (c *child) samples() (names []string, byName map[string]*sample) {
 		}
 		name = seen.tellApart(name)
 		names, byName[name] = append(names, name), parseSample(fields[1:])
-		byName[name].visit = visits[name]
+		if v := visits[name]; v != nil {
+			byName[name].visit = v
+			if len(v.steps) > 0 { // a b.Loop's own count takes in its warm-up and its chunks
+				byName[name].iterations = strconv.Itoa(v.last().Iterations)
+			}
+		}
 	}
 	return names, byName
 }

@@ -13,7 +13,7 @@ import (
 type pair struct {
 	samples  []*sample // by side; nil where it does not run
 	fidelity fidelity
-	paused   bool // the sides took turns
+	paused   bool // a side was held up within a call of the benchmark
 }
 
 // sample is one result line.
@@ -108,6 +108,13 @@ func (b *Benchmark) timesItself() bool {
 		}
 	}
 	return false
+}
+
+// isHarmedByChunks tells a b.Loop whose own clock would count the probes.
+func (b *Benchmark) isHarmedByChunks() bool {
+	return b.timesItself() && slices.ContainsFunc(b.pairs[0].samples, func(s *sample) bool {
+		return s != nil && s.visit != nil && len(s.visit.steps) > 0 && s.visit.last().IsLoop
+	})
 }
 
 // spreadAllocations gives a run of any length the B/op and allocs/op of one of fullIterations. What a

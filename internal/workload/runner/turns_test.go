@@ -64,7 +64,7 @@ func BenchmarkSleeps(b *testing.B) { for b.Loop() { work(); time.Sleep(3 * time.
 func BenchmarkOwnClock(b *testing.B) {
 	start := time.Now()
 	for b.Loop() { work() }
-	b.ReportMetric(float64(time.Since(start)), "wall-ns")
+	b.ReportMetric(float64(time.Since(start))/float64(b.Elapsed()), "wall/timed")
 }
 func BenchmarkRatio(b *testing.B) { for range b.N { work() }; b.ReportMetric(0.5, "ratio") }
 `
@@ -76,6 +76,9 @@ func BenchmarkRatio(b *testing.B) { for range b.N { work() }; b.ReportMetric(0.5
 		if least := slices.Min(side.byName["Sleeps"].Metric(record.TimeUnit).Samples); least < 3e6 {
 			t.Errorf("a sleep of 3 ms took %v ns", least)
 		}
+	}
+	if ratios := sides[0].byName["OwnClock"].Metric("wall/timed"); ratios.Median > 1.6 {
+		t.Errorf("a benchmark's own clock counted the other side's time: %v", ratios.Samples)
 	}
 	if own, constant := wasPaused(subject, "OwnClock"), wasPaused(subject, "Ratio"); slices.Contains(own, true) || !slices.Contains(constant, true) {
 		t.Errorf("one with its own clock was paused %v, and one with a constant metric %v", own, constant)
