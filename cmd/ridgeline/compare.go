@@ -66,7 +66,6 @@ func compareCommand() *cobra.Command {
 	for _, other := range []string{"gate", "require-all", "rank", "git", "unit"} {
 		cmd.MarkFlagsMutuallyExclusive("trend", other)
 	}
-	cmd.MarkFlagsMutuallyExclusive("git", "unit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.gate = f.gate || f.gateOptions.RequireAll
 		var paths []string
@@ -212,8 +211,9 @@ func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string, out
 	defer stop()
 	update, finish := statusLine(cmd.ErrOrStderr())
 	options.Progress = update
-	result, err := gate.Run(ctx,
-		gate.Options{Options: options, Range: f.revisions, Thresholds: f.limits, Survey: new(surveySettings(nil))})
+	result, err := gate.Run(ctx, gate.Options{
+		Options: options, Range: f.revisions, Thresholds: f.limits, Units: f.units, Survey: new(surveySettings(nil)),
+	})
 	finish()
 	f.failures = errors.Join(result.Failures...)
 	if err != nil {

@@ -23,6 +23,8 @@ type Options struct {
 	runner.Options
 	Range      string // BASE or BASE..HEAD
 	Thresholds compare.Thresholds
+	// Units, unless empty, are the only ones to judge.
+	Units []string
 	// Survey, unless nil, has each regression surveyed on both sides.
 	Survey *survey.Settings
 }
@@ -61,7 +63,7 @@ func Run(ctx context.Context, options Options) (result Result, err error) {
 		return result, err
 	}
 	err = session.Measure(limited, func() map[record.BenchmarkID]bool {
-		c, err := compareSides(session, options.Thresholds)
+		c, err := compareSides(session, options)
 		if err != nil { // a side has no result yet. If that stays so, it is told below
 			return nil
 		}
@@ -74,7 +76,7 @@ func Run(ctx context.Context, options Options) (result Result, err error) {
 	if err = cmp.Or(err, session.CheckShared()); err != nil {
 		return result, err
 	}
-	if result.Comparison, err = compareSides(session, options.Thresholds); err == nil && options.Survey != nil {
+	if result.Comparison, err = compareSides(session, options); err == nil && options.Survey != nil {
 		settings := *options.Survey
 		settings.Progress, settings.MaxTime = options.Progress, options.MaxTime
 		result.explain(limited, scratch, session, settings)
@@ -82,7 +84,7 @@ func Run(ctx context.Context, options Options) (result Result, err error) {
 	return result, err
 }
 
-func compareSides(session *gitbench.Session, thresholds compare.Thresholds) (*compare.Comparison, error) {
+func compareSides(session *gitbench.Session, options Options) (*compare.Comparison, error) {
 	var sides []*compare.Side
 	for which, text := range session.Texts() {
 		result, err := analysis.OfText(bytes.NewReader(text))
@@ -91,5 +93,5 @@ func compareSides(session *gitbench.Session, thresholds compare.Thresholds) (*co
 		}
 		sides = append(sides, &compare.Side{Label: session.Label(which), Result: result})
 	}
-	return compare.New(sides, thresholds), nil
+	return compare.New(sides, options.Thresholds, options.Units...), nil
 }

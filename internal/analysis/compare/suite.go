@@ -140,11 +140,7 @@ func wander(samples []float64) float64 {
 
 // scatter is the samples' median distance from their median, over that.
 func scatter(samples []float64) float64 {
-	median, distances := stats.Median(samples), make([]float64, len(samples))
-	for i, v := range samples {
-		distances[i] = math.Abs(v/median - 1)
-	}
-	return stats.Median(distances)
+	return stats.MedianDeviation(samples) / math.Abs(stats.Median(samples))
 }
 
 func wasShared(c *profile.Case) bool { return c.WasProbed() && c.QuietShare() < 0.5 }

@@ -61,6 +61,15 @@ func Median(values []float64) float64 {
 	return benchmath.AssumeNothing.Summary(newSample(values), confidence).Center
 }
 
+// MedianDeviation returns the median of the values' distances from their median.
+func MedianDeviation(values []float64) float64 {
+	median, distances := Median(values), make([]float64, len(values))
+	for i, v := range values {
+		distances[i] = math.Abs(v - median)
+	}
+	return Median(distances)
+}
+
 // Quantile interpolates between finite values, of which there must be one or
 // more: the least is at p = 0, the median at 0.5 and the greatest at 1.
 func Quantile(values []float64, p float64) float64 {

@@ -58,6 +58,7 @@ func Open(ctx context.Context, scratch *process.Scratch, revisions string, optio
 	if s.runner, err = runner.New(ctx, scratch, options); err != nil {
 		return nil, err
 	}
+	s.runner.HasSides = true
 	// Running the gate again must not meet the same unlucky layouts.
 	s.runner.FirstLayout = rand.IntN(1 << 20)
 	if err := s.openSides(ctx, revisions); err != nil {
@@ -126,7 +127,7 @@ func (s *Session) openPackage(ctx context.Context, pkg string) (err error) {
 		if !s.runner.MayMatch(side.packages[pkg]) {
 			continue
 		}
-		if inputs[which], err = side.inputsOf(ctx, pkg); err != nil {
+		if inputs[which], err = side.inputsOf(ctx, pkg, s.runner.Flags.Others); err != nil {
 			return fmt.Errorf("%s: %w", side.label, err)
 		}
 	}

@@ -119,7 +119,7 @@ func hasGoFiles(dir string) bool {
 }
 
 // inputsOf refuses a package that would not be built from this side's own files.
-func (s *side) inputsOf(ctx context.Context, pkg string) (in *inputs, err error) {
+func (s *side) inputsOf(ctx context.Context, pkg string, testFlags []string) (in *inputs, err error) {
 	in = &inputs{dir: s.packages[pkg].Dir, isOwn: func(dir string) bool {
 		resolved, err := process.RealPath(dir)
 		return err == nil && isWithin(resolved, s.tree)
@@ -127,7 +127,7 @@ func (s *side) inputsOf(ctx context.Context, pkg string) (in *inputs, err error)
 	if in.sources, err = s.packages[pkg].Sources(ctx); err != nil {
 		return nil, err
 	}
-	in.findReach()
+	in.findReach(filepath.ToSlash(s.relative(in.dir)), testFlags)
 	if in.env, err = s.packages[pkg].GoEnv(ctx); err != nil || !s.isCheckout() {
 		return in, err
 	}

@@ -1,7 +1,7 @@
 // Package hook gets inside package testing, with no change to the user's code.
 //
-// [Prepare] patches a copy of the user's own benchmark.go, and has the go command lay that and the
-// files in _testing over their GOROOT. A binary built so is as usual until its environment asks for more:
+// [Prepare] patches copies of a few files of the user's own GOROOT, and has the go command lay those and the
+// files in _testing and _runtime over it. A binary built so is as usual until its environment asks for more:
 //
 //   - with [RequestSteps] it reports each step of each benchmark, and waits for an [Order];
 //   - with [RequestProfile] it profiles one benchmark, for as long as its timer runs;
@@ -13,13 +13,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
 
-//go:embed _testing/*
+//go:embed _testing/* _runtime/*
 var additions embed.FS
 
 // Misfit is the error for a toolchain that the hook does not fit.
@@ -39,8 +40,9 @@ func WhyNoProbe(env gotest.GoEnv) string {
 type overlay struct{ Replace map[string]string }
 
 // Prepare writes the hook for a toolchain into a new folder, and returns how to build with it.
-// It takes in the overlay at usersOverlay, unless that is "".
-func Prepare(env gotest.GoEnv, usersOverlay, dir string) (gotest.Builder, error) {
+// It takes in the overlay at usersOverlay, unless that is "". Only a binary that will be paused needs its runtime patched,
+// which has every package compiled anew.
+func Prepare(env gotest.GoEnv, usersOverlay, dir string, pauses bool) (gotest.Builder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return gotest.Builder{}, err
 	}
@@ -61,27 +63,41 @@ func Prepare(env gotest.GoEnv, usersOverlay, dir string) (gotest.Builder, error)
 			return gotest.Builder{}, Misfit("the probe cannot join the -overlay of GOFLAGS")
 		}
 	}
-	testing := filepath.Join(root, "src", "testing")
-	source, err := os.ReadFile(filepath.Join(testing, "benchmark.go"))
-	patched, fits := apply(string(source))
-	if err != nil || !fits || files.Replace[filepath.Join(testing, "benchmark.go")] != "" {
-		return gotest.Builder{}, Misfit(fmt.Sprintf("the probe does not fit package testing of %s", env.GOVERSION))
+	patchers := map[string]patcher{"testing/benchmark.go": patchBenchmarks}
+	if pauses {
+		maps.Copy(patchers, clockPatchers())
 	}
-	path, err := files.write(dir, testing, patched)
+	texts := map[string]string{} // by the path in GOROOT/src
+	for name, patch := range patchers {
+		path := filepath.Join(root, "src", name)
+		source, err := os.ReadFile(path)
+		patched, fits := patch(string(source))
+		if err != nil || !fits || files.Replace[path] != "" {
+			return gotest.Builder{}, Misfit(fmt.Sprintf("the probe does not fit %s of %s", name, env.GOVERSION))
+		}
+		texts[name] = patched
+		addTo(texts, filepath.Dir(name))
+	}
+	path, err := files.write(dir, filepath.Join(root, "src"), texts)
 	builder.Flags = []string{"-overlay=" + path}
 	return builder, err
 }
 
-func (o overlay) write(dir, testing, patched string) (path string, err error) {
-	add := func(name string, text []byte) {
-		o.Replace[filepath.Join(testing, name)] = filepath.Join(dir, name)
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), text, 0o666))
-	}
-	add("benchmark.go", []byte(patched))
-	entries, _ := additions.ReadDir("_testing") // it is embedded
+// addTo adds the hook's own files of a package.
+func addTo(texts map[string]string, pkg string) {
+	entries, _ := additions.ReadDir("_" + pkg) // it is embedded
 	for _, entry := range entries {
-		text, _ := additions.ReadFile("_testing/" + entry.Name())
-		add(entry.Name(), text)
+		name := pkg + "/" + entry.Name()
+		text, _ := additions.ReadFile("_" + name)
+		texts[name] = string(text)
+	}
+}
+
+func (o overlay) write(dir, src string, texts map[string]string) (path string, err error) {
+	for name, text := range texts {
+		copied := filepath.Join(dir, filepath.Base(name))
+		o.Replace[filepath.Join(src, name)] = copied
+		err = errors.Join(err, os.WriteFile(copied, []byte(text), 0o666))
 	}
 	table, _ := json.Marshal(o) // strings always marshal
 	path = filepath.Join(dir, "overlay.json")

@@ -5,40 +5,57 @@ import (
 	"strings"
 )
 
-// patch is some text of testing's benchmark.go, and what takes its place. %s stands for the text.
+// patch is some text of a file in GOROOT, and what takes its place. %s stands for the text.
 type patch struct {
 	text, with string
 	times      int
 }
 
-func patches() []patch {
-	return []patch{
-		// Between chunks the collector keeps its own pace, and nothing stops the world.
-		{"\truntime.GC()\n", "\tif !rlChunking.on { runtime.GC() }\n", 1},
-		{"runtime.ReadMemStats(&memStats)", "if !rlChunking.on && !rlProfile.on { %s }", 3},
-		{"b.start = highPrecisionTimeNow()", "rlStarting(b); b.start = rlClockNow()", 2},
-		{"b.duration += highPrecisionTimeSince(b.start)", "b.duration += rlClockSince(b.start); rlProfileStopping(b)", 1},
-		{"d += highPrecisionTimeSince(b.start)", "d += rlClockSince(b.start)", 1},
-		{"\tb.duration = 0\n", "\tb.duration = 0; rlProfileResetting(b)\n", 1},
-		{"b.benchFunc(b)", "rlCall(b)", 1},
-		{"func (b *B) launch() {", "%s rlLaunch(b) }; func (b *B) rlUsualLaunch() {", 1},
-		{"func (b *B) stopOrScaleBLoop() bool {", "%s return rlScaleLoop(b) }; func (b *B) rlUsualScaleLoop() bool {", 1},
-		{"func (b *B) RunParallel(body func(*PB)) {", "%s rlParallel = b;", 1},
-		// The runner needs what -v prints, but the benchmarks must not find testing.Verbose set.
-		{"\tif Verbose() {\n", "\tif Verbose() || rlSteps.orders != nil {\n", 1},
-	}
-}
+// patcher takes the text of one file.
+type patcher func(source string) (patched string, fits bool)
 
 // apply keeps every line's number, so that a panic's stack reads as usual.
-func apply(source string) (patched string, fits bool) {
-	// Go 1.24 leaves all of a loop's bookkeeping to the function that the hook stands in for.
-	scalingCounts := strings.Contains(source, "return b.stopOrScaleBLoop()")
-	for _, p := range patches() {
+func apply(source string, patches ...patch) (patched string, fits bool) {
+	for _, p := range patches {
 		if strings.Count(source, p.text) != p.times {
 			return "", false
 		}
 		source = strings.ReplaceAll(source, p.text, strings.ReplaceAll(p.with, "%s", p.text))
 	}
-	source += fmt.Sprintf("\nconst rlScalingCountsAnIteration = %t\n", scalingCounts)
-	return source, strings.Contains(source, "b.loop.n")
+	return source, true
+}
+
+// patchBenchmarks is for testing/benchmark.go.
+func patchBenchmarks(source string) (patched string, fits bool) {
+	patched, fits = apply(source,
+		// Between chunks the collector keeps its own pace, and nothing stops the world.
+		patch{"\truntime.GC()\n", "\tif !rlChunking.on { runtime.GC() }\n", 1},
+		patch{"runtime.ReadMemStats(&memStats)", "if !rlChunking.on && !rlProfile.on { %s }", 3},
+		patch{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
+		patch{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b)", 1},
+		patch{"\tb.duration = 0\n", "\tb.duration = 0; rlProfileResetting(b)\n", 1},
+		patch{"b.benchFunc(b)", "rlCall(b)", 1},
+		patch{"func (b *B) launch() {", "%s rlLaunch(b) }; func (b *B) rlUsualLaunch() {", 1},
+		patch{"func (b *B) stopOrScaleBLoop() bool {", "%s return rlScaleLoop(b) }; func (b *B) rlUsualScaleLoop() bool {", 1},
+		patch{"func (b *B) RunParallel(body func(*PB)) {", "%s rlParallel = b;", 1},
+		// The runner needs what -v prints, but the benchmarks must not find testing.Verbose set.
+		patch{"\tif Verbose() {\n", "\tif Verbose() || rlSteps.orders != nil {\n", 1},
+	)
+	// Go 1.24 leaves all of a loop's bookkeeping to the function that the hook stands in for.
+	scalingCounts := strings.Contains(source, "return b.stopOrScaleBLoop()")
+	patched += fmt.Sprintf("\nconst rlScalingCountsAnIteration = %t\n", scalingCounts)
+	return patched, fits && strings.Contains(source, "b.loop.n")
+}
+
+// clockPatchers send each of the runtime's readings of the time through the hook.
+func clockPatchers() map[string]patcher {
+	replacing := func(text, with string) patcher {
+		return func(source string) (string, bool) { return apply(source, patch{text, with, 1}) }
+	}
+	return map[string]patcher{
+		"runtime/time_nofake.go": replacing("return nanotime1()", "return rlNanotime()"),
+		"runtime/time.go":        replacing("return time_now()", "return rlTimeNow()"),
+		// This is time_now where that is not in assembly. The pauses must come off only once.
+		"runtime/timestub.go": replacing("nsec, nanotime()", "nsec, nanotime1()"),
+	}
 }

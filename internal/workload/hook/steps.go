@@ -5,15 +5,22 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 )
 
 // RequestSteps returns the variable with which a hooked binary follows orders. It needs three more open
-// files: one for its reports, one for the orders, and one whose first eight bytes count the nanoseconds for which it
-// has been stopped. Its benchmarks' timer leaves those out. The layout moves its stack and its heap.
+// files: one for its reports, one for the orders, and one that holds a [Clock]. The layout moves its stack and its heap.
 func RequestSteps(layout int) string { return fmt.Sprint("RIDGELINE_STEPS=", layout) }
+
+// Clock is the memory by which a binary that was prepared for pauses leaves them out of all its clocks.
+type Clock struct{ paused, latest atomic.Int64 }
+
+// AddPause takes two readings of CLOCK_MONOTONIC, while the process is stopped. It
+// leaves out any part in which the process has still read the time, which must not go backwards.
+func (c *Clock) AddPause(from, to int64) { c.paused.Add(max(0, to-max(from, c.latest.Load()))) }
 
 // Report is what a binary says before it waits for an order: a [Begin], a [Step], [Chunks] or an [End].
 type Report interface{ isReport() }
@@ -49,7 +56,11 @@ type Chunk struct {
 }
 
 // End comes before a benchmark's result line. It says which of the usual units the benchmark reports itself.
-type End struct{ OwnTime, OwnAllocations bool }
+type End struct {
+	OwnTime, OwnBytes, OwnAllocs bool
+	// OwnIterations says that it changes b.N. Package testing goes on with it as usual, so its steps mean nothing.
+	OwnIterations bool
+}
 
 func (Begin) isReport()  {}
 func (Step) isReport()   {}
@@ -78,7 +89,7 @@ func ReadReport(r *bufio.Reader) (Report, error) {
 			return s, err
 		case "end":
 			var e End
-			_, err = fmt.Sscan(rest, &e.OwnTime, &e.OwnAllocations)
+			_, err = fmt.Sscan(rest, &e.OwnTime, &e.OwnBytes, &e.OwnAllocs, &e.OwnIterations)
 			return e, err
 		case "chunks":
 			return chunks, nil

@@ -90,7 +90,7 @@ func (r *Runner) hookFor(pkg gotest.Package, env gotest.GoEnv, dir string) (gote
 		if err != nil {
 			return gotest.Builder{}, err
 		}
-		prepared.builder, prepared.err = hook.Prepare(env, overlay, dir)
+		prepared.builder, prepared.err = hook.Prepare(env, overlay, dir, r.HasSides && canPause)
 		r.hooks[env.GOROOT] = prepared
 	}
 	return prepared.builder, prepared.err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
@@ -34,6 +35,8 @@ type child struct {
 	// shortened says that a benchmark has run for less than the full length, and hung that the runner ended the process.
 	shortened bool
 	hung      error
+	// queued is for how long it had waited for a CPU at its last report, if it is probed.
+	queued time.Duration
 
 	// These are set before exited is closed.
 	result *gotest.Result

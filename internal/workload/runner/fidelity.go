@@ -45,8 +45,9 @@ const (
 const (
 	figureTolerance = 0.05
 	ratioTolerance  = 0.02 // between the sides, which the host's noise hardly moves
-	// stateTolerance is wide, since it is tested on a single run and a whole one is costly to repeat.
-	stateTolerance = 0.25
+	// These are for the state that earlier benchmarks leave. They are wide, since
+	// they are tested on a single run and a whole one is costly to repeat.
+	stateTolerance, stateRatioTolerance = 0.25, 0.08
 )
 
 // shortLengthOf returns how long a short run must be, by a full one.
@@ -74,7 +75,6 @@ func (b *Benchmark) lengthMatters() bool {
 	if len(long) == 0 || len(shortened) == 0 {
 		return false
 	}
-	first := slices.Index(b.runs, true)
 	for side, runs := range b.runs {
 		if !runs {
 			continue
@@ -84,39 +84,55 @@ func (b *Benchmark) lengthMatters() bool {
 				return true
 			}
 		}
-		ratio := func(p *pair) float64 {
-			return p.samples[side].level(record.TimeUnit) - p.samples[first].level(record.TimeUnit)
-		}
-		if !liesAmong(long, shortened, ratioTolerance, ratio) {
+		if !liesAmong(long, shortened, ratioTolerance, b.ratioOf(side)) {
 			return true
 		}
 	}
 	return false
+}
+
+// ratioOf gives the level of a side's time over the first side's.
+func (b *Benchmark) ratioOf(side int) func(*pair) float64 {
+	first := slices.Index(b.runs, true)
+	return func(p *pair) float64 {
+		return p.samples[side].level(record.TimeUnit) - p.samples[first].level(record.TimeUnit)
+	}
 }
 
 // stateMatters reports whether its time changes when the benchmarks before it are shortened.
 func (b *Benchmark) stateMatters() bool {
-	if len(b.pairsOf(whole)) == 0 || len(b.pairsOf(full)) == 0 {
+	afterLong, afterShort := b.pairsOf(whole), b.pairsOf(short, full)
+	if len(afterLong) == 0 || len(b.pairsOf(full)) == 0 {
 		return false
 	}
 	for side, runs := range b.runs {
+		if !runs {
+			continue
+		}
 		time := func(p *pair) float64 { return p.samples[side].level(record.TimeUnit) }
-		if runs && !liesAmong(b.pairsOf(whole), b.pairsOf(short, full), stateTolerance, time) {
+		if !liesAmong(afterLong, afterShort, stateTolerance, time) ||
+			!liesAmong(afterLong, afterShort, stateRatioTolerance, b.ratioOf(side)) {
 			return true
 		}
 	}
 	return false
 }
 
-// liesAmong reports whether the median of some pairs' levels is within the range of the others'.
+// liesAmong reports whether the median of some pairs' levels is within the range of the others'. That range leaves out
+// those that lie far from the rest. The others' median ignores them too, so it misses any seldom cost that they have met.
 func liesAmong(some, others []*pair, tolerance float64, level func(*pair) float64) bool {
+	const far = 6 // median deviations, which are four standard ones, or tolerances if those are more
 	levels := func(pairs []*pair) (all []float64) {
 		for _, p := range pairs {
 			all = append(all, level(p))
 		}
 		return all
 	}
-	median, rest, margin := stats.Median(levels(some)), levels(others), math.Log1p(tolerance)
+	rest, margin := levels(others), math.Log1p(tolerance)
+	middle := stats.Median(rest)
+	reach := far * max(margin, stats.MedianDeviation(rest))
+	rest = slices.DeleteFunc(rest, func(level float64) bool { return math.Abs(level-middle) > reach })
+	median := stats.Median(levels(some))
 	return median >= slices.Min(rest)-margin && median <= slices.Max(rest)+margin
 }
 

@@ -61,13 +61,21 @@ func (c *child) receive(report hook.Report) {
 		c.begun = c.names.tellApart(name)
 		return
 	}
-	switch v := c.visit(); report := report.(type) {
+	v, earlier := c.visit(), c.queued
+	if v.probes {
+		c.queued = c.pauser.queued()
+	}
+	switch report := report.(type) {
 	case hook.Step:
-		v.steps = append(v.steps, report)
+		v.steps, v.runQueued = append(v.steps, report), c.queued-earlier
 	case hook.Chunks:
 		v.addChunks(report)
+		v.chunksQueued += c.queued - earlier
 	case hook.End:
 		v.end, v.stage = &report, ending
+		if report.OwnIterations {
+			v.steps = nil
+		}
 	}
 }
 

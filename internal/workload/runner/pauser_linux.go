@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
-	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
 
@@ -20,8 +21,8 @@ const canPause = true
 type pauser struct {
 	process.Running
 	page    []byte
-	stopped time.Time // zero while it runs
-	thread  int       // the one that was at work last
+	stopped int64 // when, or 0 while it runs
+	thread  int   // the one that was at work last
 	// resident is the bytes of memory that the process held when it was last looked at.
 	resident int64
 }
@@ -42,8 +43,14 @@ func (p *pauser) close() {
 	}
 }
 
+func monotonicNow() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every kernel has it
+	return now.Nano()
+}
+
 func (p *pauser) pause() {
-	p.stopped = time.Now()
+	p.stopped = monotonicNow()
 	// Any other thread would have to wake before it could stop the one at work. A process that has ended shows in its exit.
 	_ = unix.Tgkill(p.PID, p.thread, unix.SIGSTOP)
 	_ = unix.Kill(-p.Group, unix.SIGSTOP)
@@ -51,7 +58,7 @@ func (p *pauser) pause() {
 
 // resume wakes the thread that was at work on a CPU, counted from 1, and leaves it free to run anywhere again.
 func (p *pauser) resume(cpu int) {
-	if p.stopped.IsZero() {
+	if p.stopped == 0 {
 		return
 	}
 	var allowed, only unix.CPUSet
@@ -61,8 +68,8 @@ func (p *pauser) resume(cpu int) {
 			defer func() { _ = unix.SchedSetaffinity(p.thread, &allowed) }()
 		}
 	}
-	(*atomic.Int64)(unsafe.Pointer(&p.page[0])).Add(int64(time.Since(p.stopped)))
-	p.stopped = time.Time{}
+	(*hook.Clock)(unsafe.Pointer(&p.page[0])).AddPause(p.stopped, monotonicNow())
+	p.stopped = 0
 	_ = unix.Kill(-p.Group, unix.SIGCONT)
 }
 
@@ -97,4 +104,16 @@ func (p *pauser) lookAt(thread int) (cpu int, works bool) {
 	p.resident = pages * int64(os.Getpagesize())
 	cpu, _ = strconv.Atoi(string(fields[processorField]))
 	return cpu, string(fields[stateField]) == "R"
+}
+
+// queued returns for how long its threads have been ready to run, and have had no CPU.
+func (p *pauser) queued() (total time.Duration) {
+	paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.PID))
+	for _, path := range paths {
+		var running, queued time.Duration
+		statistics, _ := os.ReadFile(path)
+		_, _ = fmt.Sscan(string(statistics), &running, &queued) // not every kernel keeps them
+		total += queued
+	}
+	return total
 }

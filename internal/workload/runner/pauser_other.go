@@ -4,6 +4,7 @@ package runner
 
 import (
 	"os"
+	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 )
@@ -25,3 +26,5 @@ func (*pauser) pause() {}
 func (*pauser) resume(int) {}
 
 func (*pauser) look() (cpu int, works bool) { return -1, true }
+
+func (*pauser) queued() time.Duration { return 0 }

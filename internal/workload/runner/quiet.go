@@ -157,7 +157,7 @@ func (b *Benchmark) WhyPlain(side int) string {
 		}
 		if why == "" {
 			all := slices.Concat(s.visit.chunks...)
-			againstRun = append(againstRun, math.Log(mean(all, nanoseconds)/s.value(record.TimeUnit)))
+			againstRun = append(againstRun, math.Log(s.chunksOverRun()))
 			if settled := s.visit.quietChunks(b.subject.runner.gauge.FullWidth()); len(settled) >= quiet.LeastChunks {
 				missedBursts = append(missedBursts, burstShare(all)-burstShare(settled))
 			}
@@ -171,6 +171,23 @@ func (b *Benchmark) WhyPlain(side int) string {
 		return "part of its cost comes in bursts, which the quiet chunks miss"
 	}
 	return ""
+}
+
+// chunksOverRun compares an iteration's time in all the chunks with that in the run,
+// both without the time for which other programs had the CPU.
+func (s *sample) chunksOverRun() float64 {
+	// Several threads can wait at once, and one can while another works.
+	ownShare := func(wall, cpu, queued time.Duration) float64 {
+		return 1 - float64(max(0, min(queued, wall-cpu)))/float64(max(1, wall))
+	}
+	v := s.visit
+	chunks, run := slices.Concat(v.chunks...), v.last()
+	var wall, cpu time.Duration
+	for _, c := range chunks {
+		wall, cpu = wall+c.Wall, cpu+c.CPU
+	}
+	inChunks := mean(chunks, nanoseconds) * ownShare(wall, cpu, v.chunksQueued)
+	return inChunks / (s.value(record.TimeUnit) * ownShare(run.Wall, run.CPU, v.runQueued))
 }
 
 // isClearOfZero reports whether the median is further from 0 than the margin, with three in four values on its side.

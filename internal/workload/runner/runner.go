@@ -49,6 +49,8 @@ type Runner struct {
 	Tool  gotest.Tool
 	// Probes has each sample followed by a search for its quiet cycles.
 	Probes bool
+	// HasSides must be set before the first build if a subject will have more than one.
+	HasSides bool
 	// FirstLayout is added to the number of each round after the first, to choose its layout.
 	FirstLayout int
 

@@ -66,14 +66,13 @@ func (s *sample) set(unit string, value uint64) {
 	s.metrics[s.index(unit)].value = strconv.FormatUint(value, 10)
 }
 
-// level is a value on a logarithmic scale, on which a difference is a ratio.
+// level is a value on a logarithmic scale, on which a difference is a ratio. It leaves out what is allocated once.
 func (s *sample) level(unit string) float64 {
 	const least = 1e-12
-	v := math.Abs(s.value(unit))
-	if unit == record.BytesUnit {
-		// A few bytes for each iteration are the runtime's own, and come and go.
-		const strays = 100
-		v += strays
+	v := math.Abs(s.value(unit) - s.value(record.OnceUnit(unit)))
+	if unit == record.BytesUnit && v > 0 {
+		// Bytes are whole, so among a few, one more or less is only rounding.
+		v += 1 / figureTolerance
 	}
 	if !record.IsSample(v) {
 		return 0
@@ -121,7 +120,7 @@ func (b *Benchmark) isHarmedByChunks() bool {
 // benchmark allocates only once is divided by b.N, so a shorter run would show more of it.
 func (s *sample) spreadAllocations(fullIterations int) {
 	steps := s.visit.steps
-	if len(steps) < 2 || s.visit.end.OwnAllocations {
+	if len(steps) < 2 {
 		return
 	}
 	earlier, last := steps[len(steps)-2], steps[len(steps)-1]
@@ -146,8 +145,12 @@ func (s *sample) spreadAllocations(fullIterations int) {
 	if allocs == 0 && last.Bytes < earlier.Bytes+runtimesOwn {
 		bytes = 0
 	}
-	spread(record.BytesUnit, bytes, last.Bytes)
-	spread(record.AllocsUnit, allocs, last.Allocs)
+	if !s.visit.end.OwnBytes {
+		spread(record.BytesUnit, bytes, last.Bytes)
+	}
+	if !s.visit.end.OwnAllocs {
+		spread(record.AllocsUnit, allocs, last.Allocs)
+	}
 }
 
 // eachIteration returns what one adds to the count of a run of n, by that of a run of fewer.

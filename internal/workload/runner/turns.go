@@ -8,6 +8,9 @@ import (
 	"os"
 	"slices"
 	"time"
+	"unsafe"
+
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 )
 
 const (
@@ -77,7 +80,7 @@ func turnLength(due []*child) time.Duration {
 }
 
 // run returns once the process is done, or at the end of a turn of that length unless it is 0.
-// A turn never ends while the process waits: a sleep or a read would go on through the pause, and seem to take no time.
+// A turn never ends while the process waits: a read would go on through the pause, and seem to take no time.
 func (t *turns) run(ctx context.Context, w *wait, length time.Duration) (done bool, err error) {
 	yields, interval := length > 0, cmp.Or(length, idleLook)
 	looks := time.NewTimer(interval)
@@ -171,9 +174,9 @@ func (b *Benchmark) waits() bool {
 // isHarmedByPauses tells a benchmark whose sides must run one after the other.
 func (b *Benchmark) isHarmedByPauses() bool { return b.waits() || b.timesItself() }
 
-const pageBytes = 8
+const pageBytes = int(unsafe.Sizeof(hook.Clock{}))
 
-// newPage returns a file that holds a count of zero.
+// newPage returns a file that holds a [hook.Clock] with no pauses.
 func newPage(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, "pauses")
 	if err != nil {

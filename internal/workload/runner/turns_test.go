@@ -14,6 +14,7 @@ import (
 // sampleSides runs two versions of a test file together.
 func sampleSides(t *testing.T, r *Runner, samples int, sources ...string) (*Subject, [2]sampled) {
 	t.Helper()
+	r.HasSides = true
 	var builds []*Build
 	for _, source := range sources {
 		packages, err := r.Tool.List(t.Context(), newModule(t, map[string]string{"m_test.go": source}))
@@ -50,15 +51,37 @@ func TestPausesAreInNoFigure(t *testing.T) {
 		t.Skip("needs Linux")
 	}
 	const source = `package m
-import ("testing"; "time")
+import ("syscall"; "testing"; "time")
 var sink uint64
 func work() { for i := range 1000 { sink = sink*1000003 + uint64(i) } }
 
+func kernelsTime() time.Duration {
+	var now syscall.Timeval
+	syscall.Gettimeofday(&now)
+	return time.Duration(now.Nano())
+}
+
 // It gets a rate of bytes if its timer has left out much of the time that passed.
 func BenchmarkWorks(b *testing.B) {
-	start := time.Now()
+	start := kernelsTime()
 	for range b.N { work() }
-	if b.Elapsed() > 20*time.Millisecond && b.Elapsed() < time.Since(start)*8/10 { b.SetBytes(1) }
+	if b.Elapsed() > 20*time.Millisecond && b.Elapsed() < (kernelsTime()-start)*8/10 { b.SetBytes(1) }
+}
+func BenchmarkPolls(b *testing.B) {
+	for b.Loop() { for end := time.Now().UnixNano() + 9e6; time.Now().UnixNano() < end; {} }
+}
+func BenchmarkSleepsUnderLoad(b *testing.B) {
+	go func() { for ctx := b.Context(); ctx.Err() == nil; {} }()
+	for b.Loop() { time.Sleep(9 * time.Millisecond) }
+}
+func BenchmarkTimeGoesForwards(b *testing.B) {
+	b.RunParallel(func(pb *testing.PB) {
+		for last := time.Now(); pb.Next(); {
+			now := time.Now()
+			if now.Before(last) { panic("time went backwards") }
+			last = now
+		}
+	})
 }
 func BenchmarkSleeps(b *testing.B) { for b.Loop() { work(); time.Sleep(3 * time.Millisecond) } }
 func BenchmarkOwnClock(b *testing.B) {
@@ -73,9 +96,14 @@ func BenchmarkRatio(b *testing.B) { for range b.N { work() }; b.ReportMetric(0.5
 		t.Errorf("the sides took no turns, or the timer ran on through them:\n%s", sides[0].Text)
 	}
 	for _, side := range sides {
-		if least := slices.Min(side.byName["Sleeps"].Metric(record.TimeUnit).Samples); least < 3e6 {
-			t.Errorf("a sleep of 3 ms took %v ns", least)
+		for name, wait := range map[string]float64{"Sleeps": 3e6, "Polls": 8.9e6, "SleepsUnderLoad": 9e6} {
+			if least := slices.Min(side.byName[name].Metric(record.TimeUnit).Samples); least < wait {
+				t.Errorf("%s waits for %v ns, and took %v", name, wait, least)
+			}
 		}
+	}
+	if subject.apart || slices.Contains(wasPaused(subject, "TimeGoesForwards"), false) {
+		t.Errorf("a benchmark failed under pauses: %v", subject.excuses)
 	}
 	if ratios := sides[0].byName["OwnClock"].Metric("wall/timed"); ratios.Median > 1.6 {
 		t.Errorf("a benchmark's own clock counted the other side's time: %v", ratios.Samples)

@@ -23,6 +23,8 @@ type visit struct {
 	steps  []hook.Step
 	chunks [][]hook.Chunk // each stretch of them
 	end    *hook.End
+	// runQueued is for how long its threads waited for a CPU in its last step, and chunksQueued in all its chunks.
+	runQueued, chunksQueued time.Duration
 	// alone says that no other side is in the benchmark meanwhile, and paused that it was held up within a call.
 	alone, paused bool
 	// looks counts how often the process was looked at while it took turns, and idleLooks how often it was waiting then.

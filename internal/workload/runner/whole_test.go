@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 )
 
 // These benchmarks are run at the default length. Each would be off by a large factor if a sample were not the benchmark.
@@ -136,6 +139,8 @@ func TestShortRunsStandOnlyWhileTheyAgree(t *testing.T) {
 		"slower when long, on one side":    {[][3]float64{{w, 110, 120}}, full, 1},
 		"one odd moment of the host":       {[][3]float64{{w, 160, 160}, {f, 110, 110}, {f, 120, 120}}, short, 7},
 		"slower after full runs of others": {[][3]float64{{w, 400, 400}, {f, 110, 110}}, whole, 1},
+		"so on one side, by less":          {[][3]float64{{w, 100, 122}, {f, 110, 110}}, whole, 1},
+		"bursts that one short run met":    {[][3]float64{{w, 110, 165}, {s, 110, 300}}, full, 1},
 	} {
 		b := timesOf(slices.Concat(c.long, shorts)...)
 		if b.leastFidelity() != c.least || len(b.accepted()) != c.accepted {
@@ -144,5 +149,49 @@ func TestShortRunsStandOnlyWhileTheyAgree(t *testing.T) {
 	}
 	if got := timesOf([3]float64{w, 0, 0}).pairs[0].samples[0].level(record.TimeUnit); math.IsInf(got, 0) {
 		t.Errorf("the level of 0 is %v", got)
+	}
+}
+
+func TestAnAllocationThatShortRunsMissIsADisagreement(t *testing.T) {
+	for _, c := range []struct {
+		long, short string
+		matters     bool
+	}{{"3 B/op", "0 B/op", true}, {"4 B/op", "3 B/op", false}, {"3 B/op 3 once-B/op", "0 B/op", false}} {
+		b := &Benchmark{runs: []bool{true}}
+		for fidelity, bytes := range map[fidelity]string{whole: c.long, short: c.short} {
+			b.pairs = append(b.pairs, &pair{fidelity: fidelity, samples: []*sample{parseSample(strings.Fields("1 5 ns/op " + bytes))}})
+		}
+		if b.lengthMatters() != c.matters {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestAllocationsOfBenchmarksThatTakeLiberties(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+import "testing"
+var kept []byte
+func allocate() { kept = make([]byte, 64) }
+func BenchmarkOwnBytes(b *testing.B) { for b.Loop() { allocate() }; b.ReportMetric(64, "B/op") }
+func BenchmarkMultiplies(b *testing.B) { b.N *= 10; for range b.N { allocate() } }
+func BenchmarkLater(b *testing.B) { if b.N > 1000 { b.N *= 2 }; for range b.N { allocate() } }
+`
+	result, got := sampleModule(t, Options{TestFlags: []string{"-benchtime=20ms"}}, map[string]string{"m_test.go": source})
+	for _, name := range []string{"OwnBytes", "Multiplies", "Later"} {
+		if got[name].Metric(record.AllocsUnit).Median != 1 || math.Abs(got[name].Metric(record.BytesUnit).Median-64) > 2 {
+			t.Errorf("%s does not have one allocation of 64 bytes:\n%s", name, result.Text)
+		}
+	}
+}
+
+func TestTimeWithoutACPUIsNotOtherWork(t *testing.T) {
+	for queued, want := range map[time.Duration]float64{600: 1, 5000: 1, 0: 0.4} {
+		s := parseSample([]string{"10", "100", record.TimeUnit})
+		s.visit = &visit{steps: []hook.Step{{Wall: 1000, CPU: 400}}, runQueued: queued}
+		s.visit.chunks = [][]hook.Chunk{{{Chunk: quiet.Chunk{Work: 1, Nanoseconds: 40}, Wall: 40, CPU: 40}}}
+		if got := s.chunksOverRun(); math.Abs(got-want) > 1e-9 {
+			t.Errorf("after %v without a CPU, the chunks take %v times as long as the run", queued, got)
+		}
 	}
 }

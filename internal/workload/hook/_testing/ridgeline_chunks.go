@@ -108,7 +108,7 @@ func rlNextLoopChunk(b *B, order rlOrder) (more bool) {
 	rlEndChunk(b.Elapsed())
 	if more = rlWantsChunks(order); more {
 		b.loop.n += uint64(order.iterations)
-		b.duration, b.start = 0, rlClockNow()
+		b.duration, b.start = 0, highPrecisionTimeNow()
 	}
 	return more
 }

@@ -47,7 +47,7 @@ func rlRead() rlReading {
 	samples := []metrics.Sample{{Name: "/gc/cycles/automatic:gc-cycles"}, {Name: "/cpu/classes/gc/total:cpu-seconds"}}
 	metrics.Read(samples)
 	usage := rlUsageNow()
-	return rlReading{rlNow(), usage.user + usage.kernel, samples[0].Value.Uint64(), samples[1].Value.Float64()}
+	return rlReading{time.Now(), usage.user + usage.kernel, samples[0].Value.Uint64(), samples[1].Value.Float64()}
 }
 
 // rlIsStepped leaves out testing.Benchmark, which prints nothing.
@@ -102,27 +102,39 @@ func rlBegin(b *B) {
 	rlAsk(fmt.Appendln(nil, "begin", b.name, procs))
 }
 
-// rlStepCalls leads a b.N function, and leaves it with the result of its last timed call.
+// rlStepCalls leaves a b.N function with the result of its last timed call, unless it cannot be led.
 func rlStepCalls(b *B) {
-	if b.loop.n == 0 && benchTime.n == 0 {
-		for order := rlReportStep(b, 1); order.verb != "finish" && !b.failed; {
-			if order.verb == "chunks" {
-				order = rlCallInChunks(b, order)
-			} else {
-				b.runN(order.iterations)
-				order = rlReportStep(b, order.iterations)
-			}
-		}
-		b.benchTime = durationOrCountFlag{n: 1} // which has launch run nothing more
-	} else if b.loop.n == 0 && benchTime.n > 1 {
+	isLed := true
+	switch {
+	case b.loop.n > 0:
+	case benchTime.n == 0:
+		isLed = rlFollowOrders(b)
+	case benchTime.n > 1:
 		b.runN(benchTime.n)
-		b.benchTime = durationOrCountFlag{n: 1}
+	}
+	if isLed && b.loop.n == 0 {
+		b.benchTime = durationOrCountFlag{n: 1} // which has launch run nothing more
 	}
 	_, ownTime := b.extra["ns/op"]
 	_, ownRate := b.extra["MB/s"]
 	_, ownBytes := b.extra["B/op"]
 	_, ownAllocs := b.extra["allocs/op"]
-	rlAsk(fmt.Appendln(nil, "end", ownTime || ownRate, ownBytes || ownAllocs))
+	rlAsk(fmt.Appendln(nil, "end", ownTime || ownRate, ownBytes, ownAllocs, !isLed))
+}
+
+// rlFollowOrders gives up on a function that changes b.N.
+func rlFollowOrders(b *B) (isLed bool) {
+	for iterations := 1; b.N == iterations; b.runN(iterations) {
+		order := rlReportStep(b, iterations)
+		for order.verb == "chunks" && !b.failed {
+			order = rlCallInChunks(b, order)
+		}
+		if order.verb == "finish" || b.failed {
+			return true
+		}
+		iterations = order.iterations
+	}
+	return false
 }
 
 // rlStepLoop leads a b.Loop. Its counts of allocations go on from step to step, and its time starts anew.

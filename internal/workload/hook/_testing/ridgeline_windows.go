@@ -16,12 +16,5 @@ func rlUsageNow() rlUsage {
 	return rlUsage{user: length(user), kernel: length(kernel)}
 }
 
-// The runner leads no steps here, and pauses nothing.
-
+// rlConnect does nothing, since the runner leads no steps here.
 func rlConnect() {}
-
-func rlNow() time.Time { return time.Now() }
-
-func rlClockNow() highPrecisionTime { return highPrecisionTimeNow() }
-
-func rlClockSince(start highPrecisionTime) time.Duration { return highPrecisionTimeSince(start) }
