@@ -132,3 +132,17 @@ func TestPlainFilesInWhichMostTimesMovedPointToBench(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeFromZeroHasNoSize(t *testing.T) {
+	text := func(counts ...int) string {
+		text := `# ridgeline {"version":1,"sampling":` + inTurn + "}\n"
+		for _, count := range counts {
+			text += fmt.Sprintf("BenchmarkA 1 %d allocs/op\n", count)
+		}
+		return text + "PASS\n"
+	}
+	change := mustCompare(t, "", text(0, 0, 0, 0, 0, 0, 0, 0), text(0, 7, 0, 7, 0, 7, 0, 0)).Changes()[0]
+	if size := change.DecidingChange(); size != nil {
+		t.Errorf("it is %v", *size)
+	}
+}

@@ -58,6 +58,9 @@ func (c *Comparison) shiftOf(t Change) *Shift {
 		found = stats.Apart(before, after)
 	}
 	s.Change, s.P, s.leastP = min(change(found.Estimate), largestChange), found.P, found.LeastP
+	if slices.Min(from) == 0 && stats.Median(from) == 0 && s.Change > 0 { // however many of the others are 0 too
+		s.Change = largestChange
+	}
 	if s.ofMedians = !c.Sides[0].isSampled() || !c.Sides[t.Side].isSampled() || t.Suite && !s.Paired; s.ofMedians {
 		s.Change = max(-largestChange, min(relative(stats.Median(from), stats.Median(to)), largestChange))
 	}

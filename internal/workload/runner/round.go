@@ -121,7 +121,8 @@ func (b *Benchmark) keep(results []map[string]*sample) {
 		}
 		v := taken.visit
 		p.fidelity, p.paused = min(p.fidelity, v.fidelity), p.paused || v.paused
-		if len(v.steps) > 0 && b.fullIterations[side] == 0 {
+		// A first call that took the full length may have been held up, so the next round looks for b.N again.
+		if len(v.steps) > 1 && b.fullIterations[side] == 0 {
 			run := v.last()
 			b.fullIterations[side] = run.Iterations
 			b.shortShare = max(b.shortShare, float64(shortLengthOf(run))/float64(max(1, run.Timed)))

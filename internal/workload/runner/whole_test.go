@@ -195,3 +195,14 @@ func TestTimeWithoutACPUIsNotOtherWork(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowFirstCallDoesNotSettleTheIterations(t *testing.T) {
+	b := (&Subject{runner: &Runner{}, Sides: []*Build{{}}, byName: map[string]*Benchmark{}}).add("A")
+	b.runs[0] = true
+	s := parseSample([]string{"1", "2e9", record.TimeUnit})
+	s.visit = &visit{fidelity: whole, steps: []hook.Step{{Iterations: 1, Timed: 2 * time.Second}}, end: &hook.End{}}
+	b.keep([]map[string]*sample{{"A": s}})
+	if len(b.pairs) != 1 || b.iterationsFor(0) != 0 {
+		t.Errorf("it has %d pairs, and will run %d iterations", len(b.pairs), b.iterationsFor(0))
+	}
+}
