@@ -42,7 +42,8 @@ type Texts [2][]byte
 type Session struct {
 	runner    *runner.Runner
 	sides     [2]*side
-	changed   []string // files
+	changed   []string  // files
+	states    [2]string // of those on each side, as stateOf gives them
 	subjects  []*runner.Subject
 	unchanged []string // import paths
 	started   time.Time
@@ -69,6 +70,9 @@ func Open(ctx context.Context, scratch *process.Scratch, revisions string, optio
 	}
 	if err := s.checkSparse(); err != nil {
 		return nil, err
+	}
+	for which, side := range s.sides {
+		s.states[which] = side.stateOf(s.changed)
 	}
 	packages, err := s.listPackages(ctx)
 	for i := 0; i < len(packages) && err == nil; i++ {
@@ -149,7 +153,7 @@ func (s *Session) openPackage(ctx context.Context, pkg string) (err error) {
 		}
 		s.runner.Progress(fmt.Sprintf("building %s at %s", pkg, side.label))
 		source := side.packages[pkg]
-		if state := side.stateOf(s.changed); state != "" {
+		if state := s.states[which]; state != "" {
 			source = source.WithEnv(inputs[which].freshBuildEnv(state)...)
 		}
 		if builds[which], err = s.runner.Build(ctx, source); err != nil {

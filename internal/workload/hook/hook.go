@@ -63,11 +63,11 @@ func Prepare(env gotest.GoEnv, usersOverlay, dir string, pauses bool) (gotest.Bu
 			return gotest.Builder{}, Misfit("the probe cannot join the -overlay of GOFLAGS")
 		}
 	}
-	patchers := map[string]patcher{"testing/benchmark.go": patchBenchmarks}
+	patchers, texts := map[string]patcher{"testing/benchmark.go": patchBenchmarks}, additionsTo("testing")
 	if pauses {
 		maps.Copy(patchers, clockPatchers())
+		maps.Copy(texts, additionsTo("runtime"))
 	}
-	texts := map[string]string{} // by the path in GOROOT/src
 	for name, patch := range patchers {
 		path := filepath.Join(root, "src", name)
 		source, err := os.ReadFile(path)
@@ -76,21 +76,22 @@ func Prepare(env gotest.GoEnv, usersOverlay, dir string, pauses bool) (gotest.Bu
 			return gotest.Builder{}, Misfit(fmt.Sprintf("the probe does not fit %s of %s", name, env.GOVERSION))
 		}
 		texts[name] = patched
-		addTo(texts, filepath.Dir(name))
 	}
 	path, err := files.write(dir, filepath.Join(root, "src"), texts)
 	builder.Flags = []string{"-overlay=" + path}
 	return builder, err
 }
 
-// addTo adds the hook's own files of a package.
-func addTo(texts map[string]string, pkg string) {
+// additionsTo returns the hook's own files of a package, by their paths in GOROOT/src.
+func additionsTo(pkg string) map[string]string {
+	texts := map[string]string{}
 	entries, _ := additions.ReadDir("_" + pkg) // it is embedded
 	for _, entry := range entries {
 		name := pkg + "/" + entry.Name()
 		text, _ := additions.ReadFile("_" + name)
 		texts[name] = string(text)
 	}
+	return texts
 }
 
 func (o overlay) write(dir, src string, texts map[string]string) (path string, err error) {

@@ -11,6 +11,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
 
+const hungReason = "it hung, and was killed"
+
 // failure is a benchmark that failed or hung in one process.
 type failure struct {
 	name string // without "Benchmark"; it stands for its sub-benchmarks too. "" is the whole package
@@ -45,7 +47,7 @@ func (s *Subject) wantsWholeRun() bool {
 func (s *Subject) failuresOf(c *child) (failures []failure) {
 	whole, failed := errors.AsType[*gotest.Failure](c.err)
 	if c.hung != nil {
-		whole, failed = &gotest.Failure{Why: "it hung, and was killed", Output: c.hung.Error()}, true
+		whole, failed = &gotest.Failure{Why: hungReason, Output: c.hung.Error()}, true
 	}
 	if !failed {
 		return nil
@@ -136,7 +138,7 @@ func (s *Subject) fail(c *child, f failure) {
 func (s *Subject) breakDown(c *child) {
 	whole, failed := errors.AsType[*gotest.Failure](c.err)
 	if !failed {
-		whole = &gotest.Failure{Why: "it hung, and was killed"}
+		whole = &gotest.Failure{Why: hungReason}
 	}
 	s.fail(c, failure{"", whole})
 }
