@@ -6,6 +6,8 @@ import "github.com/ridgeline-go/ridgeline/internal/record"
 // quiet cycles if they can have any, or else of their time.
 func (r *Result) Imprecise() map[record.BenchmarkID]bool {
 	const quietPrecision, plainPrecision, leastQuiet = 0.01, 0.02, 10
+	// Beyond this many lines, a median is known better than it holds from one run to the next.
+	const enough = 20
 	open := map[record.BenchmarkID]bool{}
 	for _, b := range r.Benchmarks {
 		metric, precision, least := b.Metric(record.TimeUnit), plainPrecision, 0
@@ -18,7 +20,7 @@ func (r *Result) Imprecise() map[record.BenchmarkID]bool {
 			continue
 		}
 		low, high := metric.Bounds()
-		open[id] = len(metric.Samples) < least || high-low > 2*precision*metric.Median
+		open[id] = len(metric.Samples) < least || len(b.Metrics[0].Samples) < enough && high-low > 2*precision*metric.Median
 	}
 	return open
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
-// Ten samples on each side let one change in thousands be significant. The most ends one whose processes simply differ.
+// Ten samples on each side let one change in thousands be significant. The most ends the search for a quiet core.
 const leastSamples, mostSamples = 10, 30
 
 // Options says what to sample.

@@ -53,6 +53,8 @@ type Chunk struct {
 	Wall, CPU time.Duration
 	// Preempted says that the system gave one of its threads' CPU to another.
 	Preempted bool
+	// Collecting says that the collector was at work in some of it.
+	Collecting bool
 }
 
 // End comes before a benchmark's result line. It says which of the usual units the benchmark reports itself.
@@ -98,7 +100,7 @@ func ReadReport(r *bufio.Reader) (Report, error) {
 		if _, err := fmt.Sscan(rest, &c.Nanoseconds,
 			&c.Before.GHzBefore, &c.Before.AddsPerNanosecond, &c.Before.GHzAfter,
 			&c.After.GHzBefore, &c.After.AddsPerNanosecond, &c.After.GHzAfter,
-			&c.Wall, &c.CPU, &c.Preempted); err != nil || word != "chunk" {
+			&c.Wall, &c.CPU, &c.Preempted, &c.Collecting); err != nil || word != "chunk" {
 			break
 		}
 		chunks = append(chunks, c)

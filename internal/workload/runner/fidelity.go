@@ -34,9 +34,11 @@ const (
 	// collectionsWorth is how many times a short run is longer than one collection, so
 	// that one more or less moves its figure by 2% at most.
 	collectionsWorth = 50
+	// leastSaving is the part of a full run that a short one must leave out.
+	leastSaving = 0.5
 
 	// leastShort is how many short samples show their spread. Until there are as many, a disagreement may be chance.
-	leastShort = 4
+	leastShort = 8
 	// confirmations is how many longer samples must disagree with the shorter ones before those are given up.
 	confirmations = 3
 )
@@ -60,8 +62,7 @@ func shortLengthOf(run hook.Step) time.Duration {
 
 // canShorten is false where the user has named a length, and where shortening would save little.
 func (b *Benchmark) canShorten() bool {
-	const leastSaving = 0.5
-	return b.subject.runner.Flags.BenchTime.String() == "" && b.shortShare > 0 && b.shortShare < 1-leastSaving
+	return b.subject.runner.Flags.BenchTime.String() == "" && float64(b.shortTime) < (1-leastSaving)*float64(b.fullTime)
 }
 
 // pairsOf returns those of some fidelities.

@@ -95,6 +95,13 @@ func (n namesakes) tellApart(name string) string {
 
 // nextOrders chooses the processes that are furthest behind.
 func (s *Subject) nextOrders(waiting []*child) (due []*child, orders []hook.Order) {
+	var stepped []*visit
+	for _, c := range waiting {
+		if _, is := c.report.(hook.Step); is {
+			stepped = append(stepped, c.visit())
+		}
+	}
+	endSearchTogether(stepped)
 	earliest := ending
 	for _, c := range waiting {
 		if _, begins := c.report.(hook.Begin); begins {

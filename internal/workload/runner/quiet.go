@@ -15,93 +15,53 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 )
 
-const (
-	chunkLength = 200 * time.Microsecond
-	// longestChunk is the most that two probes can vouch for.
-	longestChunk = 5 * time.Millisecond
-	// A sample takes up to mostStretches of chunks, each on another CPU, for the sake of enoughQuiet ones.
-	mostStretches, enoughQuiet = 3, 40
-	// agreement is how far the chunks' time may be from the whole runs', at the median of the processes.
-	agreement = 0.10
-)
+// agreement is how far the chunks' time may be from the whole runs', at the median of the processes.
+const agreement = 0.10
 
-// HasCompany is the reason for a benchmark that needs more than the one core that a probe sees.
-const HasCompany = "it works with other goroutines or threads"
-
-// whyUnprobed returns why the timed run shows that chunks would be of no use, or "".
-func (v *visit) whyUnprobed() string {
-	run := v.last()
-	const mostCores = 1.3
-	switch {
-	case run.IsParallel:
-		return "it uses RunParallel"
-	case run.Timed > longestChunk*time.Duration(run.Iterations):
-		return "its iterations take over 5 ms"
-	case v.setUp() > longestChunk:
-		return "its set-up is too slow to repeat for each chunk; b.Loop would run it once"
-	case float64(run.CPU-run.Collector) > mostCores*float64(run.Wall):
-		return HasCompany
+// byKind parts the chunks by whether the collector was at work in them, with the commoner kind first.
+func (v *visit) byKind() (usual, others []hook.Chunk) {
+	for _, c := range slices.Concat(v.chunks...) {
+		if c.Collecting {
+			others = append(others, c)
+		} else {
+			usual = append(usual, c)
+		}
 	}
-	return ""
-}
-
-// setUp returns the least that a call of a b.N function takes with its timer off.
-func (v *visit) setUp() time.Duration {
-	if v.last().IsLoop {
-		return 0
+	if len(others) > len(usual) {
+		return others, usual
 	}
-	least := time.Duration(math.MaxInt64)
-	for _, step := range v.steps {
-		least = min(least, step.Wall-step.Timed)
-	}
-	return least
+	return usual, others
 }
 
-func (v *visit) chunkOrder() hook.Order {
-	run := v.last()
-	// A chunk starts with the caches as its set-up has left them, so it is no shorter than that.
-	each := min(max(chunkLength, v.setUp()), longestChunk/2)
-	iterations := float64(each) * float64(run.Iterations) / float64(max(1, run.Timed))
-	// Together they need as many collections as a short run does.
-	length := min(v.length, shortLengthOf(run))
-	return hook.Order{Verb: hook.RunSplit, Iterations: int(min(max(1, iterations), mostIterations)), Length: length}
-}
-
-func (v *visit) addChunks(chunks hook.Chunks) {
-	iterations := float64(v.chunkOrder().Iterations)
-	for i := range chunks {
-		chunks[i].Work = iterations
-	}
-	v.chunks = append(v.chunks, chunks)
-}
-
-func (v *visit) needsChunks(isQuietEnough func(*visit) bool) bool {
-	return len(v.chunks) == 0 || !isQuietEnough(v) && len(v.chunks) < mostStretches
-}
-
-// isQuietEnough also shows the gauge the latest chunks.
-func (r *Runner) isQuietEnough(v *visit) bool {
-	r.gauge.Observe(probesOf(v.chunks[len(v.chunks)-1]))
-	return len(v.quietChunks(r.gauge.FullWidth())) >= enoughQuiet
-}
-
-func probesOf(chunks []hook.Chunk) []quiet.Chunk {
-	probes := make([]quiet.Chunk, len(chunks))
-	for i, c := range chunks {
-		probes[i] = c.Chunk
-	}
-	return probes
-}
-
+// quietChunks returns those of the usual kind that had the core to themselves.
 func (v *visit) quietChunks(fullWidth float64) (settled []hook.Chunk) {
+	usual, _ := v.byKind()
 	for _, stretch := range v.chunks {
 		for i := range quiet.Settled(probesOf(stretch), fullWidth) {
-			if !stretch[i].Preempted {
-				settled = append(settled, stretch[i])
+			if c := stretch[i]; !c.Preempted && c.Collecting == usual[0].Collecting {
+				settled = append(settled, c)
 			}
 		}
 	}
 	return settled
+}
+
+// allOverUsual is an iteration's cost in all the chunks, over that in those of the usual kind. Chunks with a
+// collection are too few, and too seldom quiet, to be counted by the quiet ones among them. But neighbours slow
+// both kinds alike, so this ratio can be taken from them all.
+func (v *visit) allOverUsual() float64 {
+	usual, others := v.byKind()
+	if len(others) == 0 {
+		return 1
+	}
+	cost := func(kind []hook.Chunk) float64 {
+		if own := slices.DeleteFunc(slices.Clone(kind), func(c hook.Chunk) bool { return c.Preempted }); len(own) > 0 {
+			kind = own
+		}
+		return mean(kind, nanoseconds)
+	}
+	share := float64(len(others)) / float64(len(usual)+len(others))
+	return 1 - share + share*cost(others)/cost(usual)
 }
 
 // quietFigure is an iteration's cost in one process's quiet chunks.
@@ -118,7 +78,8 @@ func (s *sample) quietFigure(fullWidth float64) quietFigure {
 	}
 	s.quiet = quietFigure{fullWidth: fullWidth, share: quiet.Share(probesOf(slices.Concat(s.visit.chunks...)), fullWidth)}
 	if settled := s.visit.quietChunks(fullWidth); len(settled) >= quiet.LeastChunks {
-		s.quiet.cycles, s.quiet.nanoseconds = mean(settled, hook.Chunk.Cycles), mean(settled, nanoseconds)
+		scale := s.visit.allOverUsual()
+		s.quiet.cycles, s.quiet.nanoseconds = scale*mean(settled, hook.Chunk.Cycles), scale*mean(settled, nanoseconds)
 	}
 	return s.quiet
 }
@@ -156,10 +117,10 @@ func (b *Benchmark) WhyPlain(side int) string {
 			return why
 		}
 		if why == "" {
-			all := slices.Concat(s.visit.chunks...)
+			usual, _ := s.visit.byKind()
 			againstRun = append(againstRun, math.Log(s.chunksOverRun()))
 			if settled := s.visit.quietChunks(b.subject.runner.gauge.FullWidth()); len(settled) >= quiet.LeastChunks {
-				missedBursts = append(missedBursts, burstShare(all)-burstShare(settled))
+				missedBursts = append(missedBursts, burstShare(usual)-burstShare(settled))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -125,7 +126,7 @@ func (b *Benchmark) keep(results []map[string]*sample) {
 		if len(v.steps) > 1 && b.fullIterations[side] == 0 {
 			run := v.last()
 			b.fullIterations[side] = run.Iterations
-			b.shortShare = max(b.shortShare, float64(shortLengthOf(run))/float64(max(1, run.Timed)))
+			b.fullTime, b.shortTime = min(cmp.Or(b.fullTime, run.Timed), run.Timed), max(b.shortTime, shortLengthOf(run))
 		}
 	}
 	for side, taken := range p.samples {

@@ -59,6 +59,9 @@ type Runner struct {
 	hooks     map[string]preparedHook // by GOROOT
 	builds    int
 	hungSlack time.Duration // shorter in tests
+	// linkingShare is each sample's part of the time that this round took to link. No short
+	// run is shorter, since few samples would otherwise leave most of a round to the linker.
+	linkingShare time.Duration
 }
 
 // New refuses flags that are not valid.
@@ -183,8 +186,10 @@ func (r *Runner) takeRound(ctx context.Context, subjects []*Subject) error {
 	// Nothing is timed while anything links.
 	var linking errgroup.Group
 	linking.SetLimit(runtime.GOMAXPROCS(0))
+	start, samples := time.Now(), 0
 	for _, s := range subjects {
 		for _, build := range s.runnable() {
+			samples += s.samplesWanted()
 			if s.round > 0 {
 				linking.Go(func() error { return build.relink(ctx, r.FirstLayout+s.round) })
 			}
@@ -193,6 +198,10 @@ func (r *Runner) takeRound(ctx context.Context, subjects []*Subject) error {
 	if err := errors.Join(linking.Wait(), ctx.Err()); err != nil {
 		return err
 	}
+	if r.Probes { // whose chunks fill a round too
+		samples *= 2
+	}
+	r.linkingShare = time.Since(start) / time.Duration(max(1, samples))
 	for _, s := range subjects {
 		if err := s.takeRound(ctx); err != nil {
 			return err

@@ -43,7 +43,8 @@ type Benchmark struct {
 	runs []bool
 	// fullIterations is each side's b.N in a run of full length, or 0 where the hook has not seen one.
 	fullIterations []int
-	shortShare     float64 // of that, in a short run
+	// fullTime is how long that took on the fastest side, and shortTime the least that a short run must.
+	fullTime, shortTime time.Duration
 
 	// next is how it runs in the coming round, and keeps says that its sample is wanted.
 	next  fidelity
@@ -108,6 +109,16 @@ func (s *Subject) plan(goal Goal, wanted map[record.BenchmarkID]bool) bool {
 		}
 	}
 	return due
+}
+
+// samplesWanted returns how many the coming round is to give on each side.
+func (s *Subject) samplesWanted() (samples int) {
+	for _, b := range s.Benchmarks {
+		if b.keeps {
+			samples++
+		}
+	}
+	return samples
 }
 
 func (b *Benchmark) needsSample(goal Goal, wanted map[record.BenchmarkID]bool) bool {

@@ -22,7 +22,9 @@ type visit struct {
 	stage  stage // of the order that it was given last
 	steps  []hook.Step
 	chunks [][]hook.Chunk // each stretch of them
-	end    *hook.End
+	// singleCalls are chunks of one iteration, which go before those.
+	singleCalls hook.Chunks
+	end         *hook.End
 	// runQueued is for how long its threads waited for a CPU in its last step, and chunksQueued in all its chunks.
 	runQueued, chunksQueued time.Duration
 	// alone says that no other side is in the benchmark meanwhile, and paused that it was held up within a call.
@@ -48,6 +50,8 @@ const (
 	// warmUpShare is the part of a run's iterations that goes before it, and searchShare the part
 	// of the full length from which the pace is taken.
 	warmUpShare, searchShare = 0.2, 0.05
+	// leastLength is the part of the full length that a run must reach. A host can get twice as fast after the search.
+	leastLength = 0.5
 	// mostWallShare bounds a run whose timer is mostly stopped, in full lengths.
 	mostWallShare = 5
 )
@@ -82,7 +86,7 @@ func (v *visit) isTimed() bool {
 	case v.iterations > 0:
 		return v.stage == timing
 	}
-	return v.lengthsOf(step) >= 0.7 || step.Iterations >= mostIterations
+	return v.lengthsOf(step) >= leastLength || step.Iterations >= mostIterations
 }
 
 // lengthsOf returns how many full lengths a step took.
@@ -111,6 +115,18 @@ func (v *visit) search() (stage, hook.Order) {
 	return next, hook.Order{Verb: hook.Run, Iterations: iterations}
 }
 
+// endSearchTogether lets a run that was long enough on one side stand on all that had as many iterations.
+// Another would have no company, and the pair would show how the host had changed.
+func endSearchTogether(visits []*visit) {
+	visits = slices.DeleteFunc(visits, func(v *visit) bool { return v.stage != timing })
+	for _, v := range visits {
+		isItsMatch := func(other *visit) bool { return other.isTimed() && other.last().Iterations == v.last().Iterations }
+		if slices.ContainsFunc(visits, isItsMatch) {
+			v.iterations = v.last().Iterations
+		}
+	}
+}
+
 // alike gives the sides the same number of iterations, so that they meet the same inputs and fixed costs
 // weigh the same. Sides that are far apart keep their own, or the faster one's run would be too short.
 func alike(iterations []int) []int {
@@ -135,7 +151,8 @@ func (b *Benchmark) iterationsFor(side int) int {
 	case brief:
 		iterations *= min(1, float64(briefLength)/float64(b.subject.runner.length()))
 	case short:
-		iterations *= b.shortShare
+		length := max(b.shortTime, b.subject.runner.linkingShare)
+		iterations *= min(float64(length)/float64(b.fullTime), 1-leastSaving)
 	}
 	// With one b.N, every run would end at the same point between two collections.
 	const dither = 0.3

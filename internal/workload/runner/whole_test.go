@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 )
@@ -116,7 +115,7 @@ func TestAllocationsAreSplitIntoEachAndOnce(t *testing.T) {
 
 // timesOf makes a benchmark of two sides from each pair's fidelity and times.
 func timesOf(pairs ...[3]float64) *Benchmark {
-	b := &Benchmark{subject: &Subject{runner: &Runner{}}, runs: []bool{true, true}, shortShare: 0.06}
+	b := &Benchmark{subject: &Subject{runner: &Runner{}}, runs: []bool{true, true}, fullTime: time.Second, shortTime: shortLength}
 	for _, p := range pairs {
 		line := func(nanos float64) *sample {
 			return parseSample([]string{"1", fmt.Sprint(nanos), record.TimeUnit, "0", record.BytesUnit})
@@ -185,13 +184,34 @@ func BenchmarkLater(b *testing.B) { if b.N > 1000 { b.N *= 2 }; for range b.N { 
 	}
 }
 
-func TestTimeWithoutACPUIsNotOtherWork(t *testing.T) {
-	for queued, want := range map[time.Duration]float64{600: 1, 5000: 1, 0: 0.4} {
-		s := parseSample([]string{"10", "100", record.TimeUnit})
-		s.visit = &visit{steps: []hook.Step{{Wall: 1000, CPU: 400}}, runQueued: queued}
-		s.visit.chunks = [][]hook.Chunk{{{Chunk: quiet.Chunk{Work: 1, Nanoseconds: 40}, Wall: 40, CPU: 40}}}
-		if got := s.chunksOverRun(); math.Abs(got-want) > 1e-9 {
-			t.Errorf("after %v without a CPU, the chunks take %v times as long as the run", queued, got)
+func TestNoSideRepeatsItsRunAlone(t *testing.T) {
+	after := func(iterations int, timed time.Duration) *child {
+		step := hook.Step{Iterations: iterations, Timed: timed}
+		return &child{report: step, visits: []*visit{{stage: timing, length: time.Second, steps: []hook.Step{{Iterations: 1}, step}}}}
+	}
+	const enough, tooLittle = 510 * time.Millisecond, 490 * time.Millisecond
+	for name, c := range map[string]struct {
+		sides []*child
+		verb  hook.Verb
+		due   int
+	}{
+		"one long enough":       {[]*child{after(1000, enough), after(1000, tooLittle)}, hook.Finish, 2},
+		"neither":               {[]*child{after(1000, tooLittle), after(1000, tooLittle)}, hook.Run, 2},
+		"sides that are unlike": {[]*child{after(1000, enough), after(9000, tooLittle)}, hook.Run, 1},
+	} {
+		if due, orders := (&Subject{runner: &Runner{}}).nextOrders(c.sides); len(due) != c.due || orders[0].Verb != c.verb {
+			t.Errorf("%s: got %+v", name, orders)
+		}
+	}
+}
+
+func TestFewSamplesShareTheTimeThatLinkingTakes(t *testing.T) {
+	const milliseconds = 1000 // the iterations of a full run
+	for share, want := range map[time.Duration]int{0: 60, 200 * time.Millisecond: 200, 9 * time.Second: 500} {
+		b := timesOf()
+		b.next, b.fullIterations, b.subject.runner.linkingShare = short, []int{milliseconds, milliseconds}, share
+		if got := b.iterationsFor(0); math.Abs(float64(got)/float64(want)-1) > 0.16 {
+			t.Errorf("with %v each, a short run takes %d ms", share, got)
 		}
 	}
 }

@@ -4,7 +4,9 @@ package testing
 
 import (
 	"fmt"
+	"runtime/metrics"
 	"time"
+	_ "unsafe" // for go:linkname
 )
 
 // rlMark is the state of the core and the process at one end of a chunk.
@@ -12,6 +14,8 @@ type rlMark struct {
 	ghzBefore, adds, ghzAfter float64
 	wall, cpu                 time.Duration
 	preemptions               int64
+	collections               uint64 // that have ended
+	collecting                bool
 }
 
 type rlChunk struct {
@@ -30,6 +34,17 @@ var rlChunking struct {
 	last   rlMark
 	starts int // of the timer, in this call
 }
+
+// rlWriteBarrier is on for as long as the collector marks.
+//
+//go:linkname rlWriteBarrier runtime.writeBarrier
+var rlWriteBarrier struct {
+	enabled bool
+	_       uint64
+}
+
+// rlCollections is here so that reading it allocates nothing.
+var rlCollections = [1]metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}}
 
 func rlSinceOrigin() time.Duration { return time.Since(rlChunking.origin) }
 
@@ -50,6 +65,9 @@ func rlAddsPerNanosecond(loop func(int), addsPerStep, adds int) float64 {
 func rlTakeMark() (m rlMark) {
 	usage := rlUsageNow()
 	m.cpu, m.wall, m.preemptions = usage.user+usage.kernel, rlSinceOrigin(), usage.preemptions
+	m.collecting = rlWriteBarrier.enabled
+	metrics.Read(rlCollections[:])
+	m.collections = rlCollections[0].Value.Uint64()
 
 	const chainAdds = 128
 	rlChain(rlProbeCycles / 2 / chainAdds)
@@ -86,7 +104,8 @@ func rlReportChunks() rlOrder {
 	for _, c := range rlChunks[:rlChunking.count] {
 		report = fmt.Appendln(report, "chunk", int64(c.timed),
 			c.before.ghzBefore, c.before.adds, c.before.ghzAfter, c.after.ghzBefore, c.after.adds, c.after.ghzAfter,
-			int64(c.after.wall-c.before.wall), int64(c.after.cpu-c.before.cpu), c.before.preemptions != c.after.preemptions)
+			int64(c.after.wall-c.before.wall), int64(c.after.cpu-c.before.cpu), c.before.preemptions != c.after.preemptions,
+			c.before.collecting || c.after.collecting || c.before.collections != c.after.collections)
 	}
 	return rlAsk(append(report, "chunks\n"...))
 }
