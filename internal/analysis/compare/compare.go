@@ -75,6 +75,7 @@ type Row struct {
 	Case      record.Name     `json:"-"`
 	cases     []*profile.Case // by side, for such a row
 	quietTime *Row            // for a row of quiet cycles, if there is one
+	allocates bool            // for the same
 }
 
 // Cell is one side's samples, and after the first side their change from it. Its JSON form is published.

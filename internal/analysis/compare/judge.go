@@ -75,12 +75,12 @@ func (c *Comparison) judge() {
 
 // decide is the rule. A change is a regression or an improvement if it is significant, among that many tests,
 // and larger than its threshold and than what the host can do. It is cleared if its interval ends
-// within the threshold. Otherwise it is undecided.
+// within the threshold, with room for what the host can do. Otherwise it is undecided.
 func (c Change) decide(adjustedP float64, tests int) Verdict {
 	switch bySize := c.verdictOfSize(c.Shift.worsening); {
 	case adjustedP <= alpha && bySize != Unchanged:
 		return bySize
-	case c.Shift.worst <= c.Threshold+rounding:
+	case c.Shift.worst+c.Drift <= c.Threshold+rounding:
 		return Unchanged
 	case c.Shift.leastP*float64(tests) > alpha && (c.Shift.worsening > c.Threshold || math.IsInf(c.Shift.worst, 1)):
 		return TooFew

@@ -62,24 +62,32 @@ func (c *Comparison) driftOf(t Change) float64 {
 		return 0
 	}
 	own := max(t.Base().Dispersion/t.Base().Median, t.Dispersion/t.Median)
-	if t.isQuiet() {
-		return own/2 + t.clockChange()
+	if !t.isQuiet() {
+		return own + c.hostChange(t.Side)
 	}
-	return own + c.hostChange(t.Side)
+	rise := t.clockRise()
+	if t.allocates {
+		// New objects go through the cache that all cores share, whose other users no probe of this core can see.
+		// They show in the controls, and in the clock, which falls as the processor gets busier.
+		return own + c.hostChange(t.Side) + math.Abs(rise)
+	}
+	// Time that is spent at RAM takes more cycles of a faster clock, and fewer of a slower one.
+	if rise*t.Shift.worsening > 0 {
+		return own/2 + math.Abs(rise)*(1+t.Threshold)
+	}
+	return own / 2
 }
 
-// clockChange returns how far the clock moved with a change in quiet cycles.
-// Time that is spent at RAM takes more cycles of a faster clock, and fewer of a slower one.
-func (c Change) clockChange() float64 {
+// clockRise returns the change of the clock at which the quiet cycles were counted, or 0 if that is not known.
+func (c Change) clockRise() float64 {
 	if c.quietTime == nil || c.quietTime.Cells[0] == nil || c.quietTime.Cells[c.Side] == nil {
 		return 0
 	}
 	clock := func(side int) float64 { return c.Cells[side].Median / c.quietTime.Cells[side].Median }
-	rise := relative(clock(0), clock(c.Side))
-	if !(rise*c.Shift.worsening > 0) || math.IsInf(rise, 0) {
-		return 0
+	if rise := relative(clock(0), clock(c.Side)); !math.IsInf(rise, 0) && !math.IsNaN(rise) {
+		return rise
 	}
-	return math.Abs(rise) * (1 + c.Threshold)
+	return 0
 }
 
 // hostChange returns the most that any part of the host moved between the first side and another, by the controls.

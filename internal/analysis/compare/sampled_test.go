@@ -96,6 +96,30 @@ func TestTheRunnersTexts(t *testing.T) {
 	}
 }
 
+func TestQuietCyclesOfCodeThatAllocatesDriftWithTheHostsLoad(t *testing.T) {
+	text := func(cycles, ghz float64, allocs int) string {
+		lines := sampled{fromBench, 12, around(cycles / ghz), around(cycles), ghz}.String()
+		return strings.ReplaceAll(lines, " MB/s", fmt.Sprintf(" MB/s %d allocs/op", allocs))
+	}
+	for _, c := range []struct {
+		cycles, ghz float64
+		allocs      int
+		want        compare.Verdict
+	}{
+		{324, 3, 1, compare.Regression},
+		{324, 2.7, 0, compare.Regression},
+		{324, 2.7, 1, compare.Undecided},
+		{360, 2.7, 1, compare.Regression},
+		{300, 3, 1, compare.Unchanged},
+		{300, 3.3, 1, compare.Undecided}, // an emptier host may hide a slowdown
+	} {
+		comparison := mustCompare(t, "", text(300, 3, c.allocs), text(c.cycles, c.ghz, c.allocs))
+		if got := verdictOnTime(comparison, "A"); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
 func TestWhatIsAllocatedOnceIsNotJudged(t *testing.T) {
 	text := func(metrics string) string { return samples("A", 6, 100, "ns/op "+metrics) + "PASS\n" }
 	for after, want := range map[string]compare.Status{

@@ -78,11 +78,17 @@ func (c *Comparison) chooseTime(b benchmark, needed int) {
 	for _, row := range b.rows {
 		switch {
 		case row == cycles:
-			row.Judged, row.quietTime = useQuiet, b.row(record.QuietTime)
+			row.Judged, row.quietTime, row.allocates = useQuiet, b.row(record.QuietTime), b.allocates()
 		case row.Unit == string(record.QuietTime), useQuiet && row.isTimed():
 			row.Judged = false
 		}
 	}
+}
+
+// allocates reports whether it does so on the first side, since an allocation that a change adds is no excuse for it.
+func (b benchmark) allocates() bool {
+	row := b.row(record.AllocsUnit)
+	return row != nil && row.Cells[0] != nil && row.Cells[0].Median > 0
 }
 
 // takeOutOnce has allocations judged without what a run allocates only once, since that part follows the host's speed.
