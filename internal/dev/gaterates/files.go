@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -38,38 +39,38 @@ func gateTexts(before, after, threshold string) (*compare.Comparison, error) {
 
 // savedFiles takes runs of `bench` and of `go test` in alternation, and shows what the gate and the trend make of their noise.
 func (h *harness) savedFiles(ctx context.Context) error {
-	sampled, plain := make([]string, h.runs), make([]string, h.runs)
+	sampled, plain, plainAgain := make([]string, h.runs), make([]string, h.runs), make([]string, h.runs)
+	byPackage := make([][]string, len(h.packages))
 	for run := range h.runs {
 		fmt.Fprintln(os.Stderr, "bench and go test, run", run+1)
 		for i, s := range h.packages {
 			if len(s.benchmarks) == 0 {
 				continue
 			}
+			goTest := func() (string, error) {
+				return h.do(ctx, s.dir, "go", "test", "-vet=off", "-run=^$", "-benchmem", "-bench="+s.pattern())
+			}
+			before, errBefore := h.kept(fmt.Sprintf("files/test%d-%d.txt", run, i), goTest)
 			ours, err := h.kept(fmt.Sprintf("files/bench%d-%d.txt", run, i), func() (string, error) {
 				return h.do(ctx, s.dir, h.ridgeline, "bench", "--bench", s.pattern())
 			})
-			if err != nil {
+			after, errAfter := h.kept(fmt.Sprintf("files/again%d-%d.txt", run, i), goTest)
+			if err := errors.Join(errBefore, err, errAfter); err != nil {
 				return err
 			}
-			theirs, err := h.kept(fmt.Sprintf("files/test%d-%d.txt", run, i), func() (string, error) {
-				return h.do(ctx, s.dir, "go", "test", "-vet=off", "-run=^$", "-benchmem", "-bench="+s.pattern())
-			})
-			if err != nil {
-				return err
-			}
-			sampled[run], plain[run] = sampled[run]+ours, plain[run]+theirs
+			sampled[run], plain[run], plainAgain[run] = sampled[run]+ours, plain[run]+before, plainAgain[run]+after
+			byPackage[i] = append(byPackage[i], ours)
 		}
 	}
 	ours, err := mediansByRun(sampled)
-	if err != nil {
-		return err
-	}
-	theirs, err := mediansByRun(plain)
-	if err != nil {
+	theirs, errTheirs := mediansByRun(plain)
+	theirsAgain, errAgain := mediansByRun(plainAgain)
+	if err := errors.Join(err, errTheirs, errAgain); err != nil {
 		return err
 	}
 	steadiest := printFigures(ours, theirs)
-	if err := printAlarms(sampled); err != nil {
+	printOwnAgreement(theirs, theirsAgain)
+	if err := errors.Join(printAlarms("one package", byPackage...), printAlarms("all packages", sampled)); err != nil {
 		return err
 	}
 	return printTrends(steadiest)
@@ -102,6 +103,19 @@ func rangeOf(values []float64) float64 {
 	return 100 * (slices.Max(values) - slices.Min(values)) / stats.Median(values)
 }
 
+const tolerance, allocationTolerance = 0.10, 0.01
+
+// printOwnAgreement shows how near anything can come to `go test` on this host.
+func printOwnAgreement(first, second medians) {
+	near := 0
+	for title, units := range first {
+		if math.Abs(stats.Median(second[title][record.TimeUnit])/stats.Median(units[record.TimeUnit])-1) <= tolerance {
+			near++
+		}
+	}
+	fmt.Printf("A second series of `go test` was within 10%% of the first for %d.\n", near)
+}
+
 // printFigures returns each benchmark's steadiest figure in every run: its quiet cycles if it always had them, or else its time.
 func printFigures(ours, theirs medians) (steadiest map[string][]float64) {
 	steadiest = map[string][]float64{}
@@ -116,7 +130,6 @@ func printFigures(ours, theirs medians) (steadiest map[string][]float64) {
 		time, theirTime := both(record.TimeUnit)
 		bytes, theirBytes := both(record.BytesUnit)
 		allocs, theirAllocs := both(record.AllocsUnit)
-		const tolerance, allocationTolerance = 0.10, 0.01
 		if math.Abs(time/theirTime-1) <= tolerance {
 			near++
 		}
@@ -147,27 +160,29 @@ func printFigures(ours, theirs medians) (steadiest map[string][]float64) {
 	return steadiest
 }
 
-func printAlarms(texts []string) error {
+// printAlarms gates every ordered pair of texts within each series.
+func printAlarms(each string, series ...[]string) error {
 	statuses := map[compare.Status]int{}
-	for i, before := range texts {
-		for j, after := range texts {
+	for _, texts := range series {
+		for pair := range len(texts) * len(texts) {
+			i, j := pair/len(texts), pair%len(texts)
 			if i == j {
 				continue
 			}
-			c, err := gateTexts(before, after, "5%")
+			c, err := gateTexts(texts[i], texts[j], "5%")
 			if err != nil {
 				return err
 			}
 			statuses[c.Gate.Status]++
 			for _, change := range c.Changes() {
 				if change.Verdict == compare.Regression || change.MayBeLarge() {
-					fmt.Fprintf(os.Stderr, "run %d against %d: %s %+.1f%% %s (%s, drift %.1f%%)\n",
-						j+1, i+1, change.Name, 100*change.Size(), change.Unit, change.Verdict, 100*change.Drift)
+					fmt.Fprintf(os.Stderr, "%s, run %d against %d: %s %+.1f%% %s (%s, drift %.1f%%)\n",
+						each, j+1, i+1, change.Name, 100*change.Size(), change.Unit, change.Verdict, 100*change.Drift)
 				}
 			}
 		}
 	}
-	fmt.Printf("Of the ordered pairs of those runs, the gate passed %d, failed %d and could not know in %d.\n",
-		statuses[compare.Pass], statuses[compare.Fail], statuses[compare.Unknown])
+	fmt.Printf("Of the ordered pairs of files with %s in each, the gate passed %d, failed %d and could not know in %d.\n",
+		each, statuses[compare.Pass], statuses[compare.Fail], statuses[compare.Unknown])
 	return nil
 }
