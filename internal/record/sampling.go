@@ -34,13 +34,8 @@ const LostReason = "it ran at first, but gave no result later"
 // Method is a way to take samples. Figures of different methods are not comparable.
 type Method string
 
-// The methods.
-const (
-	// ShortRuns is of texts that name none. Each sample was 10 to 20 ms of a fresh process.
-	ShortRuns Method = ""
-	// WholeRuns has each sample run as under `go test`.
-	WholeRuns Method = "whole-runs"
-)
+// WholeRuns has each sample run as under `go test`. In a text that names no method, each was 10 to 20 ms of a fresh process.
+const WholeRuns Method = "whole-runs"
 
 // Sampling says that the runner took a text's results: each line in another process, over several link layouts.
 type Sampling struct {
