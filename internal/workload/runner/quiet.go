@@ -181,6 +181,8 @@ func (s *sample) whyPlain() string {
 		return "it ran where the probe could not see it, such as in another process"
 	case v.end.OwnTime:
 		return "it reports its own ns/op"
+	case v.end.OwnIterations:
+		return "it changes b.N"
 	case len(v.steps) == 0:
 		return "its number of iterations is fixed"
 	case len(v.chunks) == 0:
@@ -188,10 +190,13 @@ func (s *sample) whyPlain() string {
 	}
 	var busy []float64
 	for _, c := range slices.Concat(v.chunks...) {
-		busy = append(busy, float64(c.CPU)/float64(max(1, c.Wall)))
+		// A wait for the CPU is the host's doing.
+		if !c.Preempted {
+			busy = append(busy, float64(c.CPU)/float64(max(1, c.Wall)))
+		}
 	}
 	const leastBusy = 0.8
-	if stats.Median(busy) < leastBusy {
+	if len(busy) > 0 && stats.Median(busy) < leastBusy {
 		return "it sleeps or waits"
 	}
 	return ""
