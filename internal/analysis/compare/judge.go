@@ -74,11 +74,12 @@ func (c *Comparison) judge() {
 }
 
 // decide is the rule. A change is a regression or an improvement if it is significant, among that many tests,
-// and larger than its threshold and than what the host can do. It is cleared if its interval ends
-// within the threshold, with room for what the host can do. Otherwise it is undecided.
+// larger than its threshold, and all of its interval is beyond what the host can do. It is cleared if its interval
+// ends within the threshold, with room for what the host can do. Otherwise it is undecided.
 func (c Change) decide(adjustedP float64, tests int) Verdict {
+	hostCouldHave := c.Drift > 0 && c.Shift.best <= c.Drift && c.Shift.worst >= -c.Drift
 	switch bySize := c.verdictOfSize(c.Shift.worsening); {
-	case adjustedP <= alpha && bySize != Unchanged:
+	case adjustedP <= alpha && bySize != Unchanged && !hostCouldHave:
 		return bySize
 	case c.Shift.worst+c.Drift <= c.Threshold+rounding:
 		return Unchanged

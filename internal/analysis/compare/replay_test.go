@@ -177,8 +177,8 @@ func TestRecordedFiles(t *testing.T) {
 		}
 	}
 	t.Logf("of %d pairs of files, %d raised a false alarm, and %d passed a slowdown of 15%%", pairs, alarms, misses)
-	// These are the errors that the rule makes here, and no change may add to them. The aim is 1 false alarm and no miss.
-	const knownAlarms, knownMisses = 2, 2
+	// These are the errors that the rule makes here, and no change may add to them. The aim is no miss.
+	const knownAlarms, knownMisses = 0, 2
 	if alarms > knownAlarms || misses > knownMisses {
 		t.Errorf("want at most %d and %d", knownAlarms, knownMisses)
 	}

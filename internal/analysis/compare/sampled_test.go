@@ -97,23 +97,25 @@ func TestTheRunnersTexts(t *testing.T) {
 }
 
 func TestQuietCyclesOfCodeThatAllocatesDriftWithTheHostsLoad(t *testing.T) {
-	text := func(cycles, ghz float64, allocs int) string {
+	text := func(cycles, ghz float64, allocations string) string {
 		lines := sampled{fromBench, 12, around(cycles / ghz), around(cycles), ghz}.String()
-		return strings.ReplaceAll(lines, " MB/s", fmt.Sprintf(" MB/s %d allocs/op", allocs))
+		return strings.ReplaceAll(lines, " MB/s", " MB/s "+allocations)
 	}
 	for _, c := range []struct {
 		cycles, ghz float64
-		allocs      int
+		allocations string
 		want        compare.Verdict
 	}{
-		{324, 3, 1, compare.Regression},
-		{324, 2.7, 0, compare.Regression},
-		{324, 2.7, 1, compare.Undecided},
-		{360, 2.7, 1, compare.Regression},
-		{300, 3, 1, compare.Unchanged},
-		{300, 3.3, 1, compare.Undecided}, // an emptier host may hide a slowdown
+		{324, 3, "1 allocs/op", compare.Regression},
+		{324, 2.7, "0 allocs/op", compare.Regression},
+		{324, 2.7, "1 allocs/op", compare.Undecided},
+		{324, 2.7, "90 B/op 0 allocs/op", compare.Undecided},
+		{324, 2.7, "3 B/op 3 once-B/op 0 allocs/op", compare.Regression},
+		{360, 2.7, "1 allocs/op", compare.Regression},
+		{300, 3, "1 allocs/op", compare.Unchanged},
+		{300, 3.3, "1 allocs/op", compare.Undecided}, // an emptier host may hide a slowdown
 	} {
-		comparison := mustCompare(t, "", text(300, 3, c.allocs), text(c.cycles, c.ghz, c.allocs))
+		comparison := mustCompare(t, "", text(300, 3, c.allocations), text(c.cycles, c.ghz, c.allocations))
 		if got := verdictOnTime(comparison, "A"); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}

@@ -22,10 +22,10 @@ type Shift struct {
 	// Paired says that each sample was taken in turns with one of the first side.
 	Paired bool `json:"paired"`
 
-	// worsening is the change with the bad direction positive, and worst its bound on that side.
-	worsening, worst float64
-	leastP           float64 // that so many samples could give
-	ofMedians        bool
+	// worsening is the change with the bad direction positive, and best and worst are its bounds.
+	worsening, best, worst float64
+	leastP                 float64 // that so many samples could give
+	ofMedians              bool
 }
 
 // IsOfMedians reports whether it is the change that benchstat shows.
@@ -68,9 +68,9 @@ func (c *Comparison) shiftOf(t Change) *Shift {
 	if !math.IsInf(found.Low, 0) && !math.IsInf(found.High, 0) && high < largestChange {
 		s.Low, s.High = &low, &high
 	}
-	s.worsening, s.worst = s.Change, high
+	s.worsening, s.best, s.worst = s.Change, low, high
 	if t.Better == record.Higher {
-		s.worsening, s.worst = -s.Change, -low
+		s.worsening, s.best, s.worst = -s.Change, -high, -low
 	}
 	if math.IsInf(found.Low, 0) {
 		s.worst = math.Inf(1)

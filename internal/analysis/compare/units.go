@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -27,8 +28,8 @@ func (c *Comparison) chooseJudged() {
 	needed := samplesNeeded(3 * len(all))
 	for _, b := range all {
 		if !b.rows[0].Suite {
-			c.chooseTime(b, needed)
 			b.takeOutOnce()
+			c.chooseTime(b, needed)
 		}
 	}
 	for _, row := range c.Rows {
@@ -87,8 +88,10 @@ func (c *Comparison) chooseTime(b benchmark, needed int) {
 
 // allocates reports whether it does so on the first side, since an allocation that a change adds is no excuse for it.
 func (b benchmark) allocates() bool {
-	row := b.row(record.AllocsUnit)
-	return row != nil && row.Cells[0] != nil && row.Cells[0].Median > 0
+	// Under one allocation in an iteration shows only in the bytes.
+	return slices.ContainsFunc(b.rows, func(row *Row) bool {
+		return row.isAllocation() && row.Cells[0] != nil && stats.Median(row.Cells[0].judged()) > 0
+	})
 }
 
 // takeOutOnce has allocations judged without what a run allocates only once, since that part follows the host's speed.
