@@ -6,7 +6,6 @@ package cgroup
 import (
 	"io/fs"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,42 +20,27 @@ type Limits struct {
 	Period     time.Duration
 	FreeMemory int64 // bytes left under the limit; -1 without one
 
-	root     fs.FS
+	tree     tree
 	quotaDir string
 }
 
 // Read returns the limits. What cannot be read is no limit.
 func Read(root fs.FS) Limits {
-	l := Limits{FreeMemory: -1, root: root}
-	for _, dir := range l.folders("cpuset") {
-		for _, name := range []string{"cpuset.cpus.effective", "cpuset.effective_cpus", "cpuset.cpus"} {
-			if l.CPUs == nil {
-				l.CPUs, _ = cpulist.Parse(l.text(dir, name))
-			}
+	t := tree{root}
+	l := Limits{FreeMemory: -1, tree: t}
+	for _, dir := range t.folders("cpuset") {
+		if cpus := t.cpuset(dir); len(cpus) > 0 && (l.CPUs == nil || len(cpus) < len(l.CPUs)) {
+			l.CPUs = cpus
 		}
 	}
-	for _, dir := range l.folders("cpu") {
-		quota, period, v2 := strings.Cut(l.text(dir, "cpu.max"), " ")
-		if !v2 {
-			quota, period = l.text(dir, "cpu.cfs_quota_us"), l.text(dir, "cpu.cfs_period_us")
-		}
-		q, p := float64(number(quota)), float64(number(period))
-		if q > 0 && p > 0 && (l.Quota == 0 || q/p < l.Quota) {
-			l.Quota, l.Period, l.quotaDir = q/p, time.Duration(p)*time.Microsecond, dir
+	for _, dir := range t.folders("cpu") {
+		if quota, period := t.quota(dir); quota > 0 && (l.Quota == 0 || quota < l.Quota) {
+			l.Quota, l.Period, l.quotaDir = quota, period, dir
 		}
 	}
-	for _, dir := range l.folders("memory") {
-		// The kernel reclaims idle file pages before it kills anything.
-		used := number(l.text(dir, "memory.current")) - l.stat(dir, "memory.stat", "inactive_file")
-		if v1 := l.text(dir, "memory.usage_in_bytes"); v1 != "" {
-			used = number(v1) - l.stat(dir, "memory.stat", "total_inactive_file")
-		}
-		for _, name := range []string{"memory.max", "memory.high", "memory.limit_in_bytes"} {
-			limit := number(l.text(dir, name))
-			free := max(0, limit-max(0, used))
-			if limit > 0 && limit < 1<<62 && (l.FreeMemory < 0 || free < l.FreeMemory) {
-				l.FreeMemory = free
-			}
+	for _, dir := range t.folders("memory") {
+		if free, isLimited := t.freeMemory(dir); isLimited && (l.FreeMemory < 0 || free < l.FreeMemory) {
+			l.FreeMemory = free
 		}
 	}
 	return l
@@ -67,58 +51,74 @@ func (l Limits) Throttles() int64 {
 	if l.Quota == 0 {
 		return 0
 	}
-	return l.stat(l.quotaDir, "cpu.stat", "nr_throttled")
+	return l.tree.stats(l.quotaDir, "cpu.stat")["nr_throttled"]
 }
 
-// folders returns the process's group for a controller, then its parents up
-// to the mount point. In a container only the mount point may exist.
-func (l Limits) folders(controller string) []string {
-	mount, v2 := l.mountPoint(controller)
-	if mount == "" {
-		return nil
-	}
-	group := l.text("proc/self", controller) // only cpuset has such a file
-	for line := range strings.Lines(l.text("proc/self", "cgroup")) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(fields) == 3 && (v2 && fields[1] == "" || !v2 && listed(fields[1], controller)) {
-			group = fields[2]
+type tree struct{ fs.FS }
+
+func (t tree) cpuset(dir string) cpulist.List {
+	// A version 1 hierarchy that is mounted as type cpuset has no prefix on its files.
+	for _, name := range []string{"cpuset.cpus.effective", "cpuset.effective_cpus", "cpuset.cpus", "effective_cpus", "cpus"} {
+		if cpus, _ := cpulist.Parse(t.text(dir, name)); len(cpus) > 0 {
+			return cpus
 		}
 	}
-	var folders []string
-	for group = path.Clean("/" + group); group != "/"; group = path.Dir(group) {
-		folders = append(folders, path.Join(mount, group))
-	}
-	return append(folders, mount)
+	return nil
 }
 
-// mountPoint prefers version 1: where both are mounted, it owns the controller.
-func (l Limits) mountPoint(controller string) (dir string, v2 bool) {
-	for line := range strings.Lines(l.text("proc", "mounts")) {
-		switch fields := strings.Fields(line); {
-		case len(fields) < 4:
-		case fields[2] == "cgroup" && listed(fields[3], controller):
-			return strings.TrimPrefix(fields[1], "/"), false
-		case fields[2] == "cgroup2":
-			dir = strings.TrimPrefix(fields[1], "/")
+// quota returns 0 CPUs for a group that has none.
+func (t tree) quota(dir string) (cpus float64, period time.Duration) {
+	quotaText, periodText, isVersion2 := strings.Cut(t.text(dir, "cpu.max"), " ")
+	if !isVersion2 {
+		quotaText, periodText = t.text(dir, "cpu.cfs_quota_us"), t.text(dir, "cpu.cfs_period_us")
+	}
+	allowed, of := number(quotaText), number(periodText)
+	if allowed <= 0 || of <= 0 {
+		return 0, 0
+	}
+	return float64(allowed) / float64(of), time.Duration(of) * time.Microsecond
+}
+
+// freeMemory returns what a group can still take before it is throttled or killed.
+func (t tree) freeMemory(dir string) (free int64, isLimited bool) {
+	const noLimit = 1 << 62 // version 1 writes a number near the largest
+	stat := t.stats(dir, "memory.stat")
+	limit := int64(noLimit)
+	for _, bytes := range []int64{
+		number(t.text(dir, "memory.max")), number(t.text(dir, "memory.high")),
+		// The last is all that shows of a parent outside the mount.
+		number(t.text(dir, "memory.limit_in_bytes")), stat["hierarchical_memory_limit"],
+	} {
+		if bytes > 0 {
+			limit = min(limit, bytes)
 		}
 	}
-	return dir, true
+	// The kernel drops cached files before it kills anything. Those that must be written first, or are in use, do not count.
+	used := number(t.text(dir, "memory.current"))
+	cached := stat["active_file"] + stat["inactive_file"] + stat["slab_reclaimable"]
+	held := stat["file_dirty"] + stat["file_writeback"] + max(0, stat["file_mapped"]-stat["shmem"])
+	if usage := t.text(dir, "memory.usage_in_bytes"); usage != "" {
+		used = number(usage)
+		cached = stat["total_active_file"] + stat["total_inactive_file"]
+		held = stat["total_dirty"] + stat["total_writeback"] + max(0, stat["total_mapped_file"]-stat["total_shmem"])
+	}
+	taken := max(0, used-max(0, cached-held))
+	return max(0, limit-taken), limit < noLimit
 }
 
-func listed(commaList, word string) bool { return slices.Contains(strings.Split(commaList, ","), word) }
-
-func (l Limits) text(dir, name string) string {
-	data, _ := fs.ReadFile(l.root, path.Join(dir, name))
+func (t tree) text(dir, name string) string {
+	data, _ := fs.ReadFile(t, path.Join(dir, name))
 	return strings.TrimSpace(string(data))
 }
 
-func (l Limits) stat(dir, name, key string) int64 {
-	for line := range strings.Lines(l.text(dir, name)) {
-		if value, found := strings.CutPrefix(line, key+" "); found {
-			return number(value)
-		}
+// stats reads a file that has a key and a number on each line.
+func (t tree) stats(dir, name string) map[string]int64 {
+	values := map[string]int64{}
+	for line := range strings.Lines(t.text(dir, name)) {
+		key, value, _ := strings.Cut(line, " ")
+		values[key] = number(value)
 	}
-	return 0
+	return values
 }
 
 // number is 0 for "max" and for a missing file.
