@@ -53,9 +53,10 @@ func (info cpuInfo) model() string {
 	return "Arm implementer " + f["CPU implementer"] + " part " + strings.Join(parts, "+")
 }
 
-// part returns an Arm core's design. Old kernels give one for all, after the last CPU.
-func (info cpuInfo) part(cpu int) string {
-	return cmp.Or(info.of[cpu]["CPU part"], info.first["CPU part"])
+// number is 0 for a missing key. Old Arm kernels give one value for all CPUs, after the last.
+func (info cpuInfo) number(cpu int, key string) uint64 {
+	n, _ := strconv.ParseUint(cmp.Or(info.of[cpu][key], info.first[key]), 0, 64)
+	return n
 }
 
 // core returns cpu's SMT siblings and package, for hosts without sysfs.

@@ -25,13 +25,14 @@ func typicalSize(level int) int64 {
 // processor's own description of one core's caches or else from typical
 // values. It never invents an L3.
 func (h *Host) completeCaches(described []Cache) {
-	if len(h.Caches) == 0 {
-		if len(described) == 0 {
-			described = []Cache{{Level: 1, Kind: Data}, {Level: 2, Kind: Unified}}
-		}
-		for _, c := range described {
-			h.addInstances(c)
-		}
+	if len(described) == 0 {
+		described = []Cache{{Level: 1, Kind: Data}, {Level: 2, Kind: Unified}}
+	}
+	undescribed := slices.DeleteFunc(slices.Clone(h.Cores), func(core Core) bool {
+		return slices.ContainsFunc(h.Caches, func(c Cache) bool { return slices.Contains(c.CPUs, core.CPUs[0]) })
+	})
+	for _, c := range described {
+		h.addInstances(c, undescribed)
 	}
 	for i := range h.Caches {
 		c := &h.Caches[i]
@@ -47,9 +48,9 @@ func (h *Host) completeCaches(described []Cache) {
 }
 
 // addInstances gives each core its own L1 or L2, and each package one L3.
-func (h *Host) addInstances(c Cache) {
+func (h *Host) addInstances(c Cache, cores []Core) {
 	instance := map[int]int{}
-	for owner, core := range h.Cores {
+	for owner, core := range cores {
 		if c.Level >= 3 {
 			owner = core.Package
 		}

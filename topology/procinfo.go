@@ -60,7 +60,7 @@ func fromProcessorInformation(data []byte) *Host {
 		core.Node, core.Package = nodeOf[core.CPUs[0]], packageOf[core.CPUs[0]]
 	}
 	slices.Sort(h.Allowed)
-	h.classify(func(int) string { return "" })
+	h.classify(func(int) design { return design{} })
 	return h
 }
 

@@ -19,7 +19,7 @@ const cpuRoot = "sys/devices/system/cpu"
 
 // FromFS describes the Linux machine whose sys and proc folders are at the top of root.
 func FromFS(root fs.FS) (*Host, error) {
-	h := readLinux(root, nil)
+	h := readLinux(root, process{})
 	if len(h.Cores) == 0 {
 		return nil, errors.New("no CPUs found in " + cpuRoot + " or proc/cpuinfo")
 	}
@@ -29,31 +29,38 @@ func FromFS(root fs.FS) (*Host, error) {
 
 type linuxTree struct{ fs.FS }
 
-// readLinux reads what the tree declares. affinity is the live process's, or nil.
-func readLinux(root fs.FS, affinity cpulist.List) *Host {
-	tree := linuxTree{root}
+// process is what only a running process can learn. It is empty for a copy of a machine.
+type process struct {
+	affinity cpulist.List
+	speedOf  func(cpu int) int64
+}
+
+// readLinux reads what the tree declares.
+func readLinux(root fs.FS, live process) *Host {
+	tree, limits := linuxTree{root}, cgroup.Read(root)
 	info := parseCPUInfo(tree.text("proc/cpuinfo"))
-	h := &Host{Model: info.model()}
-	online := tree.online()
+	h := &Host{Model: info.model(), Quota: limits.Quota}
+
+	// The kernel has applied the cpuset to a live affinity. The one in a status file may also name CPUs that do not exist.
+	restrictions := []cpulist.List{live.affinity}
+	if live.affinity == nil {
+		recorded, _ := cpulist.Parse(field(tree.text("proc/self/status"), "Cpus_allowed_list"))
+		restrictions = []cpulist.List{recorded, limits.CPUs}
+	}
+	online := tree.online(slices.Concat(restrictions...))
 	if len(online) == 0 {
 		h.Warnings = append(h.Warnings, "/sys lists no CPUs, so cores, SMT siblings and cache sharing are inferred.")
-		online, _ = cpulist.Parse(info.cpus().String() + "," + affinity.String())
+		online = info.cpus()
 	}
-	h.Cores = tree.cores(online, info)
-	h.Caches = tree.caches(online)
-	h.classify(func(cpu int) string { return tree.coreType(cpu) + info.part(cpu) })
-
-	limits := cgroup.Read(root)
-	h.Allowed, h.Quota = online, limits.Quota
-	if affinity == nil {
-		affinity, _ = cpulist.Parse(field(tree.text("proc/self/status"), "Cpus_allowed_list"))
-	} else {
-		limits.CPUs = nil // the kernel has applied the cpuset to a live affinity
-	}
-	for _, restriction := range []cpulist.List{affinity, limits.CPUs} {
+	online = slices.Compact(slices.Sorted(slices.Values(slices.Concat(online, live.affinity))))
+	h.Cores, h.Caches, h.Allowed = tree.cores(online, info), tree.caches(online), online
+	for _, restriction := range restrictions {
 		if within := cpulist.List(h.Allowed).Within(restriction); len(within) > 0 {
 			h.Allowed = within
 		}
+	}
+	if isRanked := h.classify(tree.designs(info)); !isRanked && (live.speedOf == nil || !h.rankByProbe(live.speedOf)) {
+		h.Warnings = append(h.Warnings, "Nothing says which class of core is the fastest, so their order is a guess.")
 	}
 	h.AvailableMemory = tree.availableMemory()
 	if limits.FreeMemory >= 0 && (h.AvailableMemory == 0 || limits.FreeMemory < h.AvailableMemory) {
@@ -97,12 +104,18 @@ func (t linuxTree) numbered(dir, prefix string) []int {
 
 func cpuDir(cpu int) string { return fmt.Sprintf("%s/cpu%d", cpuRoot, cpu) }
 
-func (t linuxTree) online() cpulist.List {
-	if list, _ := cpulist.Parse(t.text(cpuRoot, "online")); len(list) > 0 {
-		return list
+// online trusts the kernel's list unless the process may run on a CPU outside it. lxcfs rewrites that file to count from 0.
+func (t linuxTree) online(allowed cpulist.List) cpulist.List {
+	listed, _ := cpulist.Parse(t.text(cpuRoot, "online"))
+	offline, _ := cpulist.Parse(t.text(cpuRoot, "offline"))
+	isOffline := func(cpu int) bool { return offline.Has(cpu) || t.text(cpuDir(cpu), "online") == "0" }
+	refutesList := func(cpu int) bool {
+		return !listed.Has(cpu) && t.text(cpuDir(cpu), "topology/physical_package_id") != "" && !isOffline(cpu)
 	}
-	return slices.DeleteFunc(t.numbered(cpuRoot, "cpu"),
-		func(cpu int) bool { return t.text(cpuDir(cpu), "online") == "0" })
+	if len(listed) > 0 && !slices.ContainsFunc(allowed, refutesList) {
+		return listed
+	}
+	return slices.DeleteFunc(t.numbered(cpuRoot, "cpu"), isOffline)
 }
 
 // cores groups CPUs by their sibling lists: core_id repeats between clusters.
@@ -149,45 +162,52 @@ func (t linuxTree) cores(online cpulist.List, info cpuInfo) []Core {
 	return cores
 }
 
-// coreType names the PMU of a hybrid Intel CPU that cpu belongs to.
-func (t linuxTree) coreType(cpu int) string {
-	for _, pmu := range []string{"cpu_core", "cpu_atom", "cpu_lowpower"} {
-		if list, _ := cpulist.Parse(t.text("sys/devices", pmu, "cpus")); list.Has(cpu) {
-			return pmu
-		}
-	}
-	return ""
-}
-
-// caches returns each instance once, with size 0 where the kernel gives none.
+// caches returns each instance once, with size 0 where the kernel gives none. CPUs share one only if each says the same
+// of it, since firmware may list sharers whose own cache is another. A CPU that says nothing has those that list it.
 func (t linuxTree) caches(online cpulist.List) []Cache {
-	type slot struct {
-		cpu, level int
-		kind       Kind
+	type description struct {
+		level   int
+		kind    Kind
+		size    int64
+		sharers string
+	}
+	own := map[int][]Cache{}
+	for _, cpu := range online {
+		own[cpu] = t.cachesOf(cpu, online)
 	}
 	var caches []Cache
-	seen := map[slot]bool{}
+	instances := map[description]int{}
 	for _, cpu := range online {
-		for _, index := range t.numbered(cpuDir(cpu)+"/cache", "index") {
-			dir := fmt.Sprintf("%s/cache/index%d", cpuDir(cpu), index)
-			c := Cache{
-				Level: int(t.number(dir, "level")), Kind: Kind(strings.ToLower(t.text(dir, "type"))),
-				Confidence: Detected,
+		for _, c := range own[cpu] {
+			d := description{c.Level, c.Kind, c.Size, cpulist.List(c.CPUs).String()}
+			if _, exists := instances[d]; !exists {
+				instances[d] = len(caches)
+				c.CPUs = slices.DeleteFunc(c.CPUs, func(sharer int) bool { return len(own[sharer]) > 0 })
+				caches = append(caches, c)
 			}
-			if c.Level < 1 || seen[slot{cpu, c.Level, c.Kind}] ||
-				!slices.Contains([]Kind{Data, Instruction, Unified}, c.Kind) {
-				continue
+			instance := &caches[instances[d]]
+			if at, has := slices.BinarySearch(instance.CPUs, cpu); !has {
+				instance.CPUs = slices.Insert(instance.CPUs, at, cpu)
 			}
-			c.Size, _ = bytesize.Parse(t.text(dir, "size"))
-			c.LineSize = int(t.number(dir, "coherency_line_size"))
-			if c.CPUs = t.cpus(dir, "shared_cpu_list", "shared_cpu_map").Within(online); !slices.Contains(c.CPUs, cpu) {
-				c.CPUs = []int{cpu}
-			}
-			for _, sharer := range c.CPUs {
-				seen[slot{sharer, c.Level, c.Kind}] = true
-			}
-			caches = append(caches, c)
 		}
+	}
+	return caches
+}
+
+func (t linuxTree) cachesOf(cpu int, online cpulist.List) (caches []Cache) {
+	for _, index := range t.numbered(cpuDir(cpu)+"/cache", "index") {
+		dir := fmt.Sprintf("%s/cache/index%d", cpuDir(cpu), index)
+		c := Cache{Level: int(t.number(dir, "level")), Kind: Kind(strings.ToLower(t.text(dir, "type"))), Confidence: Detected}
+		if c.Level < 1 || !slices.Contains([]Kind{Data, Instruction, Unified}, c.Kind) {
+			continue
+		}
+		c.Size, _ = bytesize.Parse(t.text(dir, "size"))
+		c.LineSize = int(t.number(dir, "coherency_line_size"))
+		c.CPUs = t.cpus(dir, "shared_cpu_list", "shared_cpu_map").Within(online)
+		if !slices.Contains(c.CPUs, cpu) {
+			c.CPUs = []int{cpu}
+		}
+		caches = append(caches, c)
 	}
 	return caches
 }

@@ -27,7 +27,7 @@ core id : 1
 
 processor : 2
 physical id : 0
-core id : 0`}), []int{1, 2})
+core id : 0`}), process{affinity: []int{1, 2}})
 	h.completeCaches([]Cache{
 		{Level: 1, Kind: Data, Size: 1 << 15, Confidence: Inferred},
 		{Level: 3, Kind: Unified, Size: 1 << 23, Confidence: Inferred},
@@ -46,7 +46,7 @@ func TestWithoutSysfsOrProc(t *testing.T) {
 	if _, err := FromFS(fstest.MapFS{}); err == nil {
 		t.Error("an empty tree gave a host")
 	}
-	h := readLinux(fstest.MapFS{}, []int{3})
+	h := readLinux(fstest.MapFS{}, process{affinity: []int{3}})
 	h.completeCaches(nil)
 	if len(h.Cores) != 1 || h.CacheOf(3, 2).Confidence != Fallback || h.CacheOf(3, 3) != nil {
 		t.Errorf("got %+v", h)
