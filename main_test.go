@@ -108,7 +108,8 @@ func runRounds(m *testing.M, options measure.Options) (status int, err error) {
 	for round := 0; round < plan.Options.Count && status == 0 && err == nil; round++ {
 		status = m.Run()
 		if err = ctx.Err(); err == nil && status == 0 {
-			err = errors.Join(session.EndRound(), flag.Set("test.run", "^$"))
+			// Each call of Run adds the flag's CPUs to those that it has, or else finds them in place.
+			err = errors.Join(session.EndRound(), flag.Set("test.run", "^$"), flag.Set("test.cpu", ""))
 		}
 	}
 	return status, errors.Join(err, session.Close())

@@ -67,8 +67,10 @@ func (b block) chaseOffset(i int) int64 {
 
 func (b block) size() int64 {
 	groups := (len(b.chases) + chasesPerLine - 1) / chasesPerLine
-	return (b.chaseOffset(groups*chasesPerLine) + team.HugePage - 1) / team.HugePage * team.HugePage
+	return roundUp(b.chaseOffset(groups*chasesPerLine), team.Granule)
 }
+
+func roundUp(bytes, unit int64) int64 { return (bytes + unit - 1) / unit * unit }
 
 // layout is all the memory of a run.
 type layout map[blockID]block
@@ -106,7 +108,16 @@ func (p *planner) fitBudget() {
 		}
 	}
 	p.Options.Budget = budget
+	p.keepFitting(func(l layout) error {
+		if l.size() > budget {
+			return fmt.Errorf("its memory does not fit the budget of %s; %s", bytesize.Format(budget), remedy)
+		}
+		return nil
+	})
+}
 
+// keepFitting takes on cases in the order of their worth, and skips each one with which the layout would not fit.
+func (p *Plan) keepFitting(whyNot func(layout) error) {
 	// Caches come first, as they cost least, and bandwidth before latency, as it makes
 	// the roof. Remote memory and the sweeps come last.
 	rank := func(c *Case) (rank int) {
@@ -127,11 +138,20 @@ func (p *planner) fitBudget() {
 	fitted := layout{}
 	for _, c := range slices.SortedStableFunc(slices.Values(p.Cases),
 		func(a, b *Case) int { return rank(a) - rank(b) }) {
-		if grown := fitted.with(c); grown.size() <= budget {
+		grown := fitted.with(c)
+		if err := whyNot(grown); err != nil {
+			p.skip(c.Name, err.Error())
+			p.Cases = slices.DeleteFunc(p.Cases, func(other *Case) bool { return other == c })
+		} else {
 			fitted = grown
-			continue
 		}
-		p.skip(c.Name, fmt.Sprintf("its memory does not fit the budget of %s; %s", bytesize.Format(budget), remedy))
-		p.Cases = slices.DeleteFunc(p.Cases, func(other *Case) bool { return other == c })
 	}
+}
+
+// whyEmpty is nil if the plan has a case.
+func (p *Plan) whyEmpty() error {
+	if len(p.Cases) > 0 {
+		return nil
+	}
+	return fmt.Errorf("nothing can be measured: %s is skipped because %s", p.Skipped[0].Benchmark, p.Skipped[0].Reason)
 }

@@ -89,9 +89,8 @@ func NewPlan(host *topology.Host, options Options) (*Plan, error) {
 		return nil, err
 	}
 	p.fitBudget()
-	if len(p.Cases) == 0 {
-		return nil, fmt.Errorf("nothing can be measured: %s is skipped because %s",
-			p.Skipped[0].Benchmark, p.Skipped[0].Reason)
+	if err := p.whyEmpty(); err != nil {
+		return nil, err
 	}
 	p.warn()
 	return &p.Plan, nil

@@ -74,7 +74,7 @@ func planScaling(p *planner) {
 	}
 	for _, level := range record.Levels() {
 		for _, n := range append(counts, p.working) {
-			workers, err := newGroup(p.host, p.cores[:n]).at(level)
+			workers, err := newGroup(p.host, p.cores[:n]).allAt(level)
 			p.add(record.Name{Family: record.Scaling, Level: level, Workers: n}, reading(level), workers, err)
 		}
 	}

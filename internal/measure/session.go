@@ -8,7 +8,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/host/cgroup"
 	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/measure/task"
@@ -98,54 +97,6 @@ func (s *Session) checkKernels(check func(kernels.Kernel) error) {
 		}
 		return false
 	})
-}
-
-// allocate has each block touched first by its CPU, all CPUs at once.
-func (s *Session) allocate(ctx context.Context) error {
-	s.layout, s.blocks = layout{}.with(s.Cases...), map[blockID]*team.Block{}
-	var touchers []int
-	for id := range s.layout {
-		if !slices.Contains(touchers, id.firstTouch) {
-			touchers = append(touchers, id.firstTouch)
-		}
-	}
-	blocks, errs := make([]map[blockID]*team.Block, len(touchers)), make([]error, len(touchers))
-	s.team.Do(touchers, func(i int) {
-		blocks[i] = map[blockID]*team.Block{}
-		for id, b := range s.layout {
-			if id.firstTouch == touchers[i] && ctx.Err() == nil {
-				if block, err := team.Allocate(b.size(), !id.smallPages); err != nil {
-					errs[i] = err
-				} else {
-					blocks[i][id] = block
-				}
-			}
-		}
-	})
-	for _, own := range blocks {
-		for id, block := range own {
-			s.blocks[id] = block
-		}
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool {
-		for _, w := range c.Workers {
-			if id := w.block(); w.Bytes > 0 && s.blocks[id] == nil {
-				s.skip(c.Name, fmt.Sprintf("the system refused %s of memory (%v); "+
-					"a smaller --budget leaves out only what does not fit",
-					bytesize.Format(s.layout[id].size()), errs[slices.Index(touchers, w.FirstTouch)]))
-				return true
-			}
-			if w.node != nil && s.blocks[w.block()].Node() != *w.node {
-				s.skip(c.Name, fmt.Sprintf("its memory could not be confirmed to lie on NUMA node %d", *w.node))
-				return true
-			}
-		}
-		return false
-	})
-	return nil
 }
 
 func (s *Session) printFacts() error {

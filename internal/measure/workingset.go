@@ -68,15 +68,15 @@ func assumedCache(h *topology.Host, core topology.Core, level int) topology.Cach
 
 // group is a set of workers and the caches that they share.
 type group struct {
-	cpus    []int
+	host    *topology.Host
+	cores   []usableCore
 	caches  [][deepestCache + 1]*topology.Cache // by worker, then level
 	sharers map[*topology.Cache]int64
 }
 
 func newGroup(host *topology.Host, cores []usableCore) group {
-	c := group{caches: make([][deepestCache + 1]*topology.Cache, len(cores)), sharers: map[*topology.Cache]int64{}}
+	c := group{host, cores, make([][deepestCache + 1]*topology.Cache, len(cores)), map[*topology.Cache]int64{}}
 	for i, s := range cores {
-		c.cpus = append(c.cpus, s.cpu)
 		for level := 1; level <= deepestCache; level++ {
 			if cache := host.CacheOf(s.cpu, level); cache != nil {
 				c.caches[i][level] = cache
@@ -97,9 +97,9 @@ func (c group) share(worker, level int) int64 {
 
 // workers returns the group without memory.
 func (c group) workers() []Worker {
-	workers := make([]Worker, len(c.cpus))
-	for i, cpu := range c.cpus {
-		workers[i] = Worker{CPU: cpu, FirstTouch: cpu, line: 64}
+	workers := make([]Worker, len(c.cores))
+	for i, core := range c.cores {
+		workers[i] = Worker{CPU: core.cpu, FirstTouch: core.cpu, line: 64}
 		for _, cache := range c.caches[i] {
 			if cache != nil {
 				workers[i].line = max(workers[i].line, cache.LineSize)
@@ -109,8 +109,20 @@ func (c group) workers() []Worker {
 	return workers
 }
 
-// at returns the group with working sets for level, or the reason why none lies in it.
+// at returns the workers that have level, with working sets for it, or the reason why none lies in it.
+// Low-power cores may lie outside the L3 that the others share.
 func (c group) at(level roofline.Level) ([]Worker, error) {
+	having := slices.DeleteFunc(slices.Clone(c.cores), func(core usableCore) bool {
+		return level != roofline.RAM && c.host.CacheOf(core.cpu, record.CacheNumber(level)) == nil
+	})
+	if len(having) > 0 {
+		c = newGroup(c.host, having)
+	}
+	return c.allAt(level)
+}
+
+// allAt is like at, but leaves no worker out.
+func (c group) allAt(level roofline.Level) ([]Worker, error) {
 	workers := c.workers()
 	for i := range workers {
 		w := &workers[i]
@@ -128,13 +140,16 @@ func (c group) ramSet() int64 {
 	for cache := range c.sharers {
 		reached += cache.Size
 	}
-	all := granule * int64(len(c.cpus))
+	all := granule * int64(len(c.cores))
 	return (max(minRAMSet, ramOverCaches*reached) + all - 1) / all * granule
 }
 
 func (c group) sizeForCache(w *Worker, i int, level roofline.Level) error {
 	number := record.CacheNumber(level)
 	if w.share = c.share(i, number); w.share == 0 {
+		if slices.ContainsFunc(c.host.Caches, func(cache topology.Cache) bool { return cache.Level == number }) {
+			return fmt.Errorf("CPU %d has no %s", w.CPU, level)
+		}
 		return fmt.Errorf("the host declares no %s; if it has one, give its size with --cache %[1]s=SIZE", level)
 	}
 	w.Bytes = w.share / 2

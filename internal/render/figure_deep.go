@@ -58,7 +58,7 @@ func (f figures) tlbView() document.View {
 	finding := "Small pages are never much slower than huge ones here."
 	switch cost := f.PageCost(); {
 	case !cost.Granted:
-		finding = "The host granted no huge pages, so both curves are of small ones."
+		finding = "There were no huge pages, so both curves are of small ones."
 	case cost.Bytes > 0:
 		finding = fmt.Sprintf("Small pages cost most over %s, where a load takes %.1f times as long as on huge ones.",
 			bytesize.Format(cost.Bytes), cost.Ratio)

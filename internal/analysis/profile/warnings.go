@@ -21,21 +21,23 @@ func (p *Profile) findWarnings() {
 	if d.Partial {
 		p.warn(Partial{Completed: d.RoundsCompleted, Planned: d.RoundsPlanned})
 	}
+	// A brief report shows only the first few warnings, and a hole in the roof must be among them.
+	p.warnOfSkips(isOfMemory)
 	p.Warnings = append(p.Warnings, d.Notes...)
 	if len(p.Cases) == 0 {
-		p.warnOfSkips()
+		p.warnOfSkips(isNotOfMemory)
 		return
 	}
 	if p.Options.Incidental {
 		p.warn(OnlyControls{})
-		p.warnOfSkips()
+		p.warnOfSkips(isNotOfMemory)
 		return
 	}
 	p.warnOfCases()
 	p.warnOfDecline()
 	p.warnOfLevels()
 	p.warnOfNeighbours()
-	p.warnOfSkips()
+	p.warnOfSkips(isNotOfMemory)
 	p.warnOfGaps()
 }
 
@@ -162,12 +164,15 @@ func (p *Profile) compareLevels(policy roofline.Policy, nearer, farther roofline
 	}
 }
 
-// warnOfSkips names the skipped cases by reason.
-func (p *Profile) warnOfSkips() {
+func isOfMemory(name record.Name) bool    { return name.Level != "" }
+func isNotOfMemory(name record.Name) bool { return name.Level == "" }
+
+// warnOfSkips names some of the skipped cases, by reason.
+func (p *Profile) warnOfSkips(isWanted func(record.Name) bool) {
 	var reasons []string
 	byReason := map[string][]string{}
 	for _, skip := range p.Skipped {
-		if isUsualSkip(skip.Name) {
+		if isUsualSkip(skip.Name) || !isWanted(skip.Name) {
 			continue
 		}
 		if byReason[skip.Reason] == nil {

@@ -137,3 +137,12 @@ func TestEveryFamilyHasABenchmark(t *testing.T) {
 		}
 	}
 }
+
+func TestEachRoundTakesOneSampleForEachOfTheFlagsCPUs(t *testing.T) {
+	for cpus, want := range map[string]int{"1": 4, "1,2": 8} {
+		text := testenv.Go(t, nil, "test", "-bench=Compute/dtype=float32/policy=single", "-count=4", "-benchtime=1ms", "-cpu="+cpus)
+		if got := len(results(text)); got != want {
+			t.Errorf("-cpu=%s gave %d samples, want %d", cpus, got, want)
+		}
+	}
+}

@@ -68,7 +68,7 @@ func (r routine) inGo(w measure.Worker) (rate float64, err error) {
 	var workers team.Team
 	defer workers.Close()
 	var block *team.Block
-	workers.Do([]int{w.CPU}, func(int) { block, err = team.Allocate((w.Bytes/team.HugePage+1)*team.HugePage, true) })
+	workers.Do([]int{w.CPU}, func(int) { block, err = team.Allocate((w.Bytes/team.Granule+1)*team.Granule, team.Placement{}) })
 	if err != nil {
 		return 0, err
 	}

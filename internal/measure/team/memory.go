@@ -7,14 +7,16 @@ import (
 	"unsafe"
 )
 
-// HugePage is the size to which memory is rounded and aligned.
-const HugePage = 2 << 20
+// Granule is the size to which memory is rounded, and that of a huge page on most hosts.
+const Granule = 2 << 20
 
 // Block is memory outside the Go heap where the platform has such, so that it
 // neither counts towards the collector's pacing nor outlives Free.
 type Block struct {
 	Bytes    []byte
 	PageSize int
+	// Wanders, unless nil, says why the kernel may move the pages of a block that was to stay.
+	Wanders error
 
 	mapping []byte
 }
@@ -22,25 +24,43 @@ type Block struct {
 // Huge reports whether the host granted huge pages.
 func (b *Block) Huge() bool { return b.PageSize > os.Getpagesize() }
 
-// Allocate returns size bytes, a multiple of HugePage, that the calling thread
+// Placement says how a block is to be backed.
+type Placement struct {
+	SmallPages bool
+	// Stay keeps the pages on the node where they are first touched, though a CPU of another node uses them.
+	Stay bool
+}
+
+// Allocate returns size bytes, a multiple of Granule, that the calling thread
 // has filled, which puts them on its NUMA node. The values are distinct float64
 // between 1 and 2: zero or equal pages may be shared, and then read too fast.
-// It asks for huge pages, or else for small ones.
-func Allocate(bytes int64, huge bool) (*Block, error) {
-	if bytes > math.MaxInt-2*HugePage {
-		return nil, errors.New("larger than the address space")
-	}
-	size := int(bytes)
-	mapping, err := reserve(size + 2*HugePage)
+func Allocate(bytes int64, placement Placement) (*Block, error) {
+	b, err := Map(bytes)
 	if err != nil {
 		return nil, err
 	}
-	skip := HugePage - int(uintptr(unsafe.Pointer(&mapping[0]))%HugePage)
-	b := &Block{Bytes: mapping[skip : skip+size], mapping: mapping}
-	advise(b.Bytes, huge)
+	advise(b.Bytes, !placement.SmallPages)
+	if placement.Stay {
+		b.Wanders = stay(b.Bytes)
+	}
 	fill(b.Bytes)
 	b.PageSize = pageSize(b.Bytes)
 	return b, nil
+}
+
+// Map returns a block that has its addresses but no memory yet. That is enough to meet the process's limits.
+func Map(bytes int64) (*Block, error) {
+	alignment := int(min(HugePage(), max(bytes, Granule)))
+	if bytes > int64(math.MaxInt-2*alignment) {
+		return nil, errors.New("larger than the address space")
+	}
+	size := int(bytes)
+	mapping, err := reserve(size + alignment + Granule)
+	if err != nil {
+		return nil, err
+	}
+	skip := alignment - int(uintptr(unsafe.Pointer(&mapping[0]))%uintptr(alignment))
+	return &Block{Bytes: mapping[skip : skip+size], mapping: mapping}, nil
 }
 
 // Refill writes data over the first bytes of the block again, after a kernel has zeroed them.

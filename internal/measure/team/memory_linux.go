@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -12,24 +11,52 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// advise also gives b an entry of its own in smaps. A refusal shows in pageSize.
+// advise also gives b an entry of its own in smaps and numa_maps. A refusal shows in pageSize.
 func advise(b []byte, huge bool) {
 	_ = unix.Madvise(b, map[bool]int{true: unix.MADV_HUGEPAGE, false: unix.MADV_NOHUGEPAGE}[huge])
 }
 
-// nodeOf asks move_pages, with no target, where one page in each HugePage is.
-func nodeOf(b []byte) int {
-	pages := make([]uintptr, len(b)/HugePage)
-	for i := range pages {
-		pages[i] = uintptr(unsafe.Pointer(&b[i*HugePage]))
+// HugePage returns the size of the pages that the host would grant. With base pages of 64 KiB that is 512 MiB.
+func HugePage() int64 {
+	text, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size")
+	size, _ := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+	return max(size, Granule)
+}
+
+// stay gives b a memory policy of its own, which NUMA balancing leaves alone.
+func stay(b []byte) error {
+	_, _, errno := unix.Syscall6(unix.SYS_MBIND, uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)), unix.MPOL_LOCAL, 0, 0, 0)
+	mode, _ := os.ReadFile("/proc/sys/kernel/numa_balancing")
+	if balancing, _ := strconv.Atoi(strings.TrimSpace(string(mode))); errno == 0 || balancing&1 == 0 {
+		return nil
 	}
-	nodes := make([]int32, len(pages))
-	_, _, errno := unix.Syscall6(unix.SYS_MOVE_PAGES, 0, uintptr(len(pages)),
-		uintptr(unsafe.Pointer(&pages[0])), 0, uintptr(unsafe.Pointer(&nodes[0])), 0)
-	if errno != 0 || slices.Min(nodes) != slices.Max(nodes) {
+	return fmt.Errorf("kernel.numa_balancing would move its memory to the reader's node, and mbind is refused (%w); "+
+		"in Docker, --cap-add SYS_NICE allows that", errno)
+}
+
+// nodeOf reads a file, because containers refuse the system calls that would tell.
+func nodeOf(b []byte) int {
+	maps, _ := os.ReadFile("/proc/self/numa_maps")
+	return nodeIn(string(maps), uintptr(unsafe.Pointer(&b[0])))
+}
+
+// nodeIn returns the one node that has pages of the mapping at start, or -1.
+func nodeIn(numaMaps string, start uintptr) int {
+	var nodes []int
+	for line := range strings.Lines(numaMaps) {
+		if rest, found := strings.CutPrefix(line, fmt.Sprintf("%08x ", start)); found {
+			for field := range strings.FieldsSeq(rest) {
+				var node, pages int
+				if _, err := fmt.Sscanf(field, "N%d=%d", &node, &pages); err == nil {
+					nodes = append(nodes, node)
+				}
+			}
+		}
+	}
+	if len(nodes) != 1 {
 		return -1
 	}
-	return max(-1, int(nodes[0]))
+	return nodes[0]
 }
 
 // pageSize returns the huge page size if such pages back nine tenths of b.
@@ -48,7 +75,7 @@ func pageSize(b []byte) int {
 			if kib*1024 < len(b)/10*9 {
 				break
 			}
-			return small / 8 * small // what one page of table entries maps
+			return int(HugePage())
 		}
 	}
 	return small

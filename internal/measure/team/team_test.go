@@ -65,13 +65,13 @@ func TestReserveRestores(t *testing.T) {
 }
 
 func TestMemoryIsAlignedAndNormal(t *testing.T) {
-	block, err := Allocate(2*HugePage, true)
+	block, err := Allocate(2*Granule, Placement{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer block.Free()
 	start := unsafe.Pointer(&block.Bytes[0])
-	if uintptr(start)%HugePage != 0 || len(block.Bytes) != 2*HugePage || block.PageSize < 4096 {
+	if uintptr(start)%Granule != 0 || len(block.Bytes) != 2*Granule || block.PageSize < 4096 {
 		t.Errorf("got %d bytes at %p on pages of %d", len(block.Bytes), start, block.PageSize)
 	}
 	previous := 0.0
@@ -106,7 +106,7 @@ func TestTheClockIsTrueOnACoarseTimer(t *testing.T) {
 }
 
 func TestRefillLeavesNoZeros(t *testing.T) {
-	block, err := Allocate(HugePage, true)
+	block, err := Allocate(Granule, Placement{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,7 +114,7 @@ func TestRefillLeavesNoZeros(t *testing.T) {
 	const zeroed = 300 << 10
 	clear(block.Bytes[:zeroed])
 	block.Refill(zeroed)
-	if least := slices.Min(unsafe.Slice((*float64)(unsafe.Pointer(&block.Bytes[0])), HugePage/8)); least < 1 {
+	if least := slices.Min(unsafe.Slice((*float64)(unsafe.Pointer(&block.Bytes[0])), Granule/8)); least < 1 {
 		t.Errorf("a word is %v", least)
 	}
 }

@@ -65,7 +65,7 @@ func Warning(warning profile.Warning) string {
 		return fmt.Sprintf("The read roof is clearly beaten by %s, so the trial chose a slower kernel; "+
 			"--kernel can choose another.", cases(w.Some))
 	case profile.SmallPages:
-		return "The host granted no huge pages for some or all of the memory, so L3 and RAM figures include TLB misses."
+		return "Some or all of the memory is not on huge pages, so L3 and RAM figures include TLB misses."
 	case profile.Decline:
 		return fmt.Sprintf("Throughput fell by %.0f%% from the first rounds to the last, "+
 			"as when a processor heats up or runs out of its power allowance.", 100*w.Share)
