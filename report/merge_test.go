@@ -115,14 +115,14 @@ func FuzzAnInputGivenTwiceCountsOnce(f *testing.F) {
 }
 
 func TestAnIncidentalRunNeverDescribesOrRefusesAnotherHost(t *testing.T) {
-	incidental := func(processor string) []byte {
-		return bytes.Replace(runText(1), []byte(`"options":{`),
-			fmt.Appendf(nil, `"processor":%q,"options":{"incidental":true,`, processor), 1)
+	on := func(processor string, text []byte, incidental bool) []byte {
+		return bytes.Replace(text, []byte(`"options":{`),
+			fmt.Appendf(nil, `"processor":%q,"options":{"incidental":%t,`, processor, incidental), 1)
 	}
-	for _, processor := range []string{"", "another"} {
-		p := merged(t, incidental(processor), runText(0))
+	for _, processor := range []string{"one", "another"} {
+		p := merged(t, on(processor, runText(1), true), on("one", runText(0), false))
 		leftOut := strings.Contains(strings.Join(p.Warnings, " "), "from another host")
-		if p.Metadata.Timestamp != 1 || len(p.Clock["single"].Samples) != 6 || leftOut != (processor != "") {
+		if p.Metadata.Timestamp != 1 || len(p.Clock["single"].Samples) != 6 || leftOut != (processor != "one") {
 			t.Errorf("%q: got %+v, with warnings %q", processor, p.Clock["single"], p.Warnings)
 		}
 	}

@@ -55,13 +55,15 @@ type Profile struct {
 
 // Metadata says what measured, where and how. For merged runs it is the first run's.
 type Metadata struct {
-	SchemaVersion int      `json:"schema_version"`
-	Timestamp     int64    `json:"unix_timestamp_ns"`
-	Platform      string   `json:"platform"`
-	Compiler      string   `json:"compiler"`
-	Timer         string   `json:"timer_name"`
-	Processor     string   `json:"processor"`
-	Features      []string `json:"features"`
+	SchemaVersion int    `json:"schema_version"`
+	Timestamp     int64  `json:"unix_timestamp_ns"`
+	Platform      string `json:"platform"`
+	Compiler      string `json:"compiler"`
+	Timer         string `json:"timer_name"`
+	Processor     string `json:"processor"`
+	// Model is the vendor with the family and model numbers, on x86.
+	Model    string   `json:"model,omitempty"`
+	Features []string `json:"features"`
 	// Options is the run's options as a JSON object.
 	Options     json.RawMessage `json:"options"`
 	Diagnostics Diagnostics     `json:"diagnostics"`
@@ -158,6 +160,9 @@ type Benchmark struct {
 	// WhyPlain, unless "", is why `ridgeline bench` found no quiet figure.
 	WhyPlain string `json:"no_quiet_reason,omitempty"`
 
+	// Machines is a JSON list of the host facts that `ridgeline bench` or `survey` wrote beside it.
+	Machines json.RawMessage `json:"machines,omitempty"`
+
 	Assumed *Assumption `json:"assumed,omitempty"`
 	// Survey is what `ridgeline survey` found besides the metrics, as a JSON object.
 	Survey json.RawMessage `json:"survey,omitempty"`
@@ -175,6 +180,8 @@ type Assumption struct {
 	WritePercent float64        `json:"ram_write_percent,omitempty"`
 	Threads      int            `json:"threads,omitempty"`
 	Kind         string         `json:"kind,omitempty"` // of integer work
+	ReadOnly     bool           `json:"read_only,omitempty"`
+	OutOfPlace   bool           `json:"out_of_place,omitempty"`
 }
 
 // Metric is a Benchmark's samples in one unit.

@@ -78,7 +78,7 @@ func publishMetadata(p *profile.Profile) (m Metadata, err error) {
 	m = Metadata{
 		SchemaVersion: SchemaVersion, Timestamp: p.Timestamp, Platform: p.Platform,
 		Compiler: p.Compiler, Timer: p.Timer,
-		Processor: p.Processor, Features: append([]string{}, p.Features...), Options: json.RawMessage("{}"),
+		Processor: p.Processor, Model: p.Model, Features: append([]string{}, p.Features...), Options: json.RawMessage("{}"),
 		Diagnostics: Diagnostics{
 			Partial: d.Partial, RoundsPlanned: d.RoundsPlanned, RoundsCompleted: d.RoundsCompleted,
 			Runs: append([]int64{}, d.Runs...), Notes: wording.Each(d.Notes, wording.Warning),
@@ -111,7 +111,10 @@ func publishBenchmark(b *profile.Benchmark) (published *Benchmark, err error) {
 	if b.Assumed != nil {
 		published.Assumed = new(Assumption(*b.Assumed))
 	}
-	if b.Survey != nil {
+	if b.Machines != nil {
+		published.Machines, err = json.Marshal(b.Machines)
+	}
+	if b.Survey != nil && err == nil {
 		published.Survey, err = json.Marshal(b.Survey)
 	}
 	return published, err

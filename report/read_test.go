@@ -129,14 +129,19 @@ func TestSavedVersionsOpen(t *testing.T) {
 	}
 }
 
-// checkKept allows new keys and new wording of sentences, and nothing else.
+// checkKept allows new keys, new wording of sentences and a better roof for a workload, and nothing else.
 func checkKept(t *testing.T, path string, then, now any) {
 	t.Helper()
+	concluded := strings.Fields("warnings advice notes")
+	if strings.Contains(path, ".workloads.") {
+		concluded = append(concluded,
+			strings.Fields("level attainable_gops fraction_of_roof bound roof saveable_ns_per_op next_ceiling")...)
+	}
 	switch old := then.(type) {
 	case map[string]any:
 		current, _ := now.(map[string]any)
 		for key, value := range old {
-			if key != "warnings" && key != "advice" && key != "notes" {
+			if !slices.Contains(concluded, key) {
 				checkKept(t, path+"."+key, value, current[key])
 			}
 		}
@@ -144,6 +149,11 @@ func checkKept(t *testing.T, path string, then, now any) {
 		current, _ := now.([]any)
 		if len(current) != len(old) {
 			t.Fatalf("%s had %d entries and has %d", path, len(old), len(current))
+		}
+		if strings.HasSuffix(path, ".workloads") { // ranked by what the roof would save
+			byName := func(a, b any) int { return strings.Compare(identityOf(a), identityOf(b)) }
+			slices.SortFunc(old, byName)
+			slices.SortFunc(current, byName)
 		}
 		for i := range old {
 			checkKept(t, path+"."+strconv.Itoa(i), old[i], current[i])
@@ -157,6 +167,11 @@ func checkKept(t *testing.T, path string, then, now any) {
 			t.Errorf("%s was %v and is %v", path, then, now)
 		}
 	}
+}
+
+func identityOf(workload any) string {
+	keys, _ := workload.(map[string]any)
+	return fmt.Sprint(keys["name"], keys["source"])
 }
 
 func TestProfilesMatchTheSchema(t *testing.T) {

@@ -76,6 +76,7 @@ func (p *Profile) restore(source string, benchmarks []*profile.Benchmark) (*prof
 	if len(run.Cases) > 0 || run.Topology != nil {
 		in.Runs = []*profile.Run{run}
 	}
+	in.AttachMachines()
 	return in, nil
 }
 
@@ -86,7 +87,7 @@ func (p *Profile) restoreRun(source string) (*profile.Run, error) {
 		Host: profile.Host{
 			Run: record.Run{
 				Timestamp: m.Timestamp, Platform: m.Platform, Compiler: m.Compiler,
-				Timer: m.Timer, Processor: m.Processor, Features: m.Features,
+				Timer: m.Timer, Processor: m.Processor, Model: m.Model, Features: m.Features,
 			},
 			Topology: p.Topology.restore(),
 		},
@@ -122,6 +123,9 @@ func (b *Benchmark) restore() (*profile.Benchmark, error) {
 	var err error
 	if restored.Assumed != nil {
 		err = restored.Assumed.Check()
+	}
+	if err == nil && len(b.Machines) > 0 {
+		err = json.Unmarshal(b.Machines, &restored.Machines)
 	}
 	if err == nil && len(b.Survey) > 0 {
 		err = json.Unmarshal(b.Survey, &restored.Survey)

@@ -54,6 +54,8 @@ type Workload struct {
 	Roof     string   `json:"roof,omitempty"`
 	Saveable float64  `json:"saveable_ns_per_op,omitempty"`
 	Next     *Ceiling `json:"next_ceiling,omitempty"`
+	// Ceiling is the most that a surveyed workload's own instructions allow, where that is well under the peak.
+	Ceiling *Ceiling `json:"ceiling,omitempty"`
 
 	// From a survey. VectorBits is 0 for scalar code.
 	VectorBits *int     `json:"vector_bits,omitempty"`
@@ -95,11 +97,15 @@ type Cause struct {
 type Link struct {
 	Bytes     float64  `json:"bytes_per_op"`
 	Intensity *float64 `json:"arithmetic_intensity"` // nil without traffic
+	// WritePercent is the share of the bytes that is written, or nil if that is not known.
+	WritePercent *float64 `json:"write_percent,omitempty"`
+	// Bandwidth is the link's for that mix, or without one for the best mix.
+	Bandwidth float64 `json:"bandwidth_gbps,omitempty"`
 	// Attainable is the rate that this link alone would allow; 0 if unknown.
 	Attainable float64 `json:"attainable_gops,omitempty"`
 }
 
-// Ceiling is the next limit above a workload.
+// Ceiling is a limit above a workload.
 type Ceiling struct {
 	Name    string  `json:"name"`
 	GOPs    float64 `json:"gops"`
@@ -125,7 +131,7 @@ func publishWorkload(w *placement.Workload) *Workload {
 	p := &Workload{
 		Name: w.Name, Package: w.Package, Source: Source(w.Source), DType: w.DType,
 		Policy: w.Policy, Threads: w.Threads,
-		Nanos: w.Nanos, Ops: w.Ops, GOPs: w.GOPs, Footprint: w.Footprint, WritePercent: w.WritePercent,
+		Nanos: w.Nanos, Ops: w.Ops, GOPs: w.GOPs, Footprint: w.Footprint,
 		Traffic: map[roofline.Level]*Link{}, Level: unlessZero(w.Level),
 		TimeShare: w.TimeShare, Position: w.Position, Counters: w.Counters,
 		Instructions: unlessZero(w.Instructions), CumulativeShare: w.Counted.CumulativeShare,
@@ -135,7 +141,16 @@ func publishWorkload(w *placement.Workload) *Workload {
 		Advice: wording.Advice(w), Notes: wording.Each(w.Notes, wording.Note), Parts: convert(w.Parts, publishWorkload),
 	}
 	for level, link := range w.Traffic {
-		p.Traffic[level] = new(Link(*link))
+		p.Traffic[level] = &Link{Bytes: link.Bytes, Intensity: link.Intensity, Bandwidth: link.Bandwidth, Attainable: link.Attainable}
+		if link.Writes != nil {
+			p.Traffic[level].WritePercent = new(record.Tidy(100 * link.Writes.Share))
+		}
+	}
+	if ram := p.Traffic[roofline.RAM]; ram != nil && ram.WritePercent != nil {
+		p.WritePercent = *ram.WritePercent
+	}
+	if c := w.Ceiling; c != nil {
+		p.Ceiling = &Ceiling{Name: wording.Ceiling(c), GOPs: c.GOPs, Speedup: c.GOPs / w.GOPs}
 	}
 	if roof := w.Roof; roof != nil {
 		p.Attainable, p.Fraction, p.Bound = new(roof.Attainable), new(roof.Fraction), new(Bound(roof.Bound))

@@ -15,6 +15,12 @@ type Work struct {
 	Ops   float64 // a multiply-add is two
 	Bytes Traffic
 
+	// Written is optional: the part of a link's bytes that is written, and 0 if it is only read.
+	// A link without it is held to the bandwidth of the best mix of reads and writes.
+	Written Traffic
+	// OutOfPlace is optional: the work does not read what it writes over.
+	OutOfPlace bool
+
 	Footprint int64 // optional: the size of the data in bytes
 	Threads   int   // optional: the threads at work, if more than one
 }
@@ -63,6 +69,15 @@ func (w Work) metrics() (map[string]float64, error) {
 			return nil, fmt.Errorf("the bytes at %s are %v, and must be finite and not negative", level, bytes)
 		}
 		metrics[level.Unit()] = bytes
+	}
+	for level, written := range w.Written {
+		if bytes, found := w.Bytes[level]; !found || !(written >= 0 && written <= bytes) {
+			return nil, fmt.Errorf("the bytes written at %s are %v, and must be a part of its Bytes", level, written)
+		}
+		metrics["written-"+level.Unit()] = written
+	}
+	if w.OutOfPlace {
+		metrics["out-of-place"] = 1
 	}
 	if w.Footprint > 0 {
 		metrics["footprint-B"] = float64(w.Footprint)

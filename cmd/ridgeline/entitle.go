@@ -10,6 +10,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -29,7 +30,7 @@ func entitleCommand() *cobra.Command {
 	overrides.addFlags(shared)
 	cmd.Flags().AddGoFlagSet(shared)
 	profilePath := cmd.Flags().String("profile", "",
-		"take the peak and the bandwidth from a saved run or profile in `FILE`")
+		"take the peak and the bandwidth from a saved run or profile in `FILE`, in the place of the spec's")
 	policy := cmd.Flags().String("policy", string(roofline.Single), "the profile's `policy`")
 	chartPath := cmd.Flags().String("chart", "", "draw the roofline into `FILE`, .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -43,7 +44,11 @@ func entitleCommand() *cobra.Command {
 				return err
 			}
 		}
+		if *profilePath != "" {
+			spec.ForgetDevice()
+		}
 		overrides.apply(&spec)
+		var warnings []string
 		if *profilePath != "" {
 			measured, err := analyse(cmd, *profilePath)
 			if err != nil {
@@ -52,12 +57,13 @@ func entitleCommand() *cobra.Command {
 			if err := spec.UseProfile(measured.Profile, roofline.Policy(*policy)); err != nil {
 				return err
 			}
+			warnings = wording.Each(measured.WarningsOfFigures(), wording.Warning)
 		}
 		result, err := spec.Solve()
 		if err != nil {
 			return err
 		}
-		doc := render.Entitlement(result)
+		doc := render.Entitlement(result, warnings)
 		if err := output.Chart(*chartPath, doc); err != nil {
 			return err
 		}

@@ -34,7 +34,9 @@ func (o *specOverrides) addFlags(flags *flag.FlagSet) {
 		override(o, parseAmount, func(s *entitle.Spec, v float64) { s.Op.Ops = &v }))
 	flags.Func("bytes", "the `N` bytes that cross the link",
 		override(o, parseAmount, func(s *entitle.Spec, v float64) { s.Op.Bytes = &v }))
-	flags.Func("count", "`N` such devices together, which multiplies the peak and the bandwidth",
+	flags.Func("writes", "with --profile, the `PERCENT` of those bytes that is written (default 0)",
+		override(o, parsePercent, func(s *entitle.Spec, v float64) { s.Op.WritePercent = &v }))
+	flags.Func("count", "`N` such devices together, which multiplies the peak and the bandwidth; with --profile, N cores",
 		override(o, parseAmount, func(s *entitle.Spec, v float64) { s.Count = &v }))
 	flags.Func("time", "the measured time `D`, for the share of the roof",
 		override(o, time.ParseDuration, func(s *entitle.Spec, d time.Duration) { s.Seconds = new(d.Seconds()) }))
@@ -72,6 +74,8 @@ func parseAmount(text string) (float64, error) {
 	}
 	return value * scale, nil
 }
+
+func parsePercent(text string) (float64, error) { return parseAmount(strings.TrimSuffix(text, "%")) }
 
 func parseSides(text string) (sides []float64, err error) {
 	for side := range strings.SplitSeq(text, "x") {

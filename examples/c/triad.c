@@ -34,8 +34,8 @@ int main(void) {
 	for (int sample = 0; sample < SAMPLES; sample++) {
 		double start = nanoseconds();
 		kernel(a, a + LENGTH, a + 2 * LENGTH);
-		printf("BenchmarkTriad 1 %.0f ns/op %d float64-ops/op %zu RAM-B/op\n",
-		       nanoseconds() - start, 2 * LENGTH, 3 * sizeof(double) * LENGTH);
+		printf("BenchmarkTriad 1 %.0f ns/op %d float64-ops/op %zu RAM-B/op %zu written-RAM-B/op 1 out-of-place\n",
+		       nanoseconds() - start, 2 * LENGTH, 3 * sizeof(double) * LENGTH, sizeof(double) * LENGTH);
 	}
 	puts("PASS");
 	free(a);

@@ -30,7 +30,7 @@ func BenchmarkDot(b *testing.B) {
 	x, y := values(length), values(length)
 	roofline.Work{
 		DType: roofline.Float64, Ops: 2 * length,
-		Bytes: roofline.Traffic{roofline.RAM: 2 * length * word},
+		Bytes: roofline.Traffic{roofline.RAM: 2 * length * word}, Written: roofline.Traffic{roofline.RAM: 0},
 	}.Report(b)
 	for b.Loop() {
 		Dot(x, y)
@@ -42,7 +42,7 @@ func BenchmarkAxpy(b *testing.B) {
 	// It reads x, and both reads and writes y.
 	roofline.Work{
 		DType: roofline.Float64, Ops: 2 * length,
-		Bytes: roofline.Traffic{roofline.RAM: 3 * length * word},
+		Bytes: roofline.Traffic{roofline.RAM: 3 * length * word}, Written: roofline.Traffic{roofline.RAM: length * word},
 	}.Report(b)
 	for b.Loop() {
 		Axpy(0.5, x, y)
@@ -55,7 +55,8 @@ func BenchmarkStencil(b *testing.B) {
 	// Three rows stay in cache, so each point comes from RAM once, though it is loaded four times.
 	roofline.Work{
 		DType: roofline.Float64, Ops: 4 * points,
-		Bytes: roofline.Traffic{roofline.RAM: 2 * points * word},
+		Bytes: roofline.Traffic{roofline.RAM: 2 * points * word}, Written: roofline.Traffic{roofline.RAM: points * word},
+		OutOfPlace: true,
 	}.Report(b)
 	for b.Loop() {
 		Stencil(dst, src, grid)

@@ -13,19 +13,25 @@ import (
 // Costs measures a part of what a survey needs of the host, as an incidental run.
 func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.HostPart) ([]byte, error) {
 	options := Options{
-		Policies: []roofline.Policy{roofline.Single}, Count: 3, SampleTime: 3 * time.Millisecond, Caches: caches,
+		Policies: []roofline.Policy{part.Policy}, Count: 3, SampleTime: 3 * time.Millisecond, Caches: caches,
 	}
-	switch part {
+	switch part.Cases {
 	case record.CoreAndCaches:
 		options.Bench = "Clock|Core|" + costsAt("L[123]")
 	case record.CoreAgain:
 		options.Bench, options.Count, options.SampleTime = slowedBySibling(), 12, minSampleTime
 	case record.MainMemory:
 		options.Bench = costsAt("RAM")
-	case record.OneCoresRoof:
-		options.Bench = "Compute|Ceiling/int"
-	case record.AllCoresRoof:
-		options.Bench, options.Policies = "Compute|Ceiling/int|Memory///read$", []roofline.Policy{roofline.Physical}
+	case record.IntegerPeaks:
+		options.Bench = "Compute/int|Ceiling/int"
+	case record.Float32Peaks:
+		options.Bench = "Compute/float32|Ceiling/float32"
+	case record.Float64Peaks:
+		options.Bench = "Compute/float64|Ceiling/float64"
+	case record.CacheModes:
+		options.Bench = "Memory/=L[123]$"
+	case record.RAMModes:
+		options.Bench = "Memory/RAM//=(read|write|copy|rmw)"
 	}
 	plan, err := PlanHere(ctx, options)
 	if err != nil {

@@ -2,9 +2,12 @@ package measure
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/klauspost/cpuid/v2"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
@@ -61,8 +64,17 @@ func (p *Plan) Facts() *record.Run {
 	}
 	return &record.Run{
 		Timestamp: time.Now().UnixNano(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Compiler: runtime.Version(),
-		Timer: team.TimerName, Processor: p.declared.Model, Features: p.declared.Features, Options: options,
+		Timer: team.TimerName, Processor: p.declared.Model, Model: processorModel(), Features: p.declared.Features,
+		Options: options,
 	}
+}
+
+// processorModel tells apart the generations that a cloud gives one name. On Arm it would depend on the core that asks.
+func processorModel() string {
+	if runtime.GOARCH != "amd64" || cpuid.CPU.Family == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s family %d model %d", cpuid.CPU.VendorString, cpuid.CPU.Family, cpuid.CPU.Model)
 }
 
 // Facts describes as much of the case as the plan decides.

@@ -1,5 +1,7 @@
 package record
 
+import "github.com/ridgeline-go/ridgeline/roofline"
+
 // The kinds of the Core family that are rates: instructions that wait for nothing.
 const (
 	Width        Kind = "width" // adds and loads together
@@ -68,14 +70,24 @@ func byCoreKind(rate, time Unit) map[Kind]Unit {
 func SharedCosts() []Kind { return []Kind{Width, Adds, Loads, Jumps, Calls} }
 
 // HostPart is a set of the suite's cases that a survey measures when it first needs them.
-type HostPart int
+type HostPart struct {
+	Cases  HostCases
+	Policy roofline.Policy
+}
 
-// The parts.
+// HostCases selects some.
+type HostCases int
+
+// The selections.
 const (
-	CoreAndCaches HostPart = iota
+	CoreAndCaches HostCases = iota
 	// CoreAgain is many short samples of what a sibling slows, so that one may fall in a quiet moment.
 	CoreAgain
 	MainMemory
-	OneCoresRoof
-	AllCoresRoof
+	// The rest are for roofs.
+	IntegerPeaks
+	Float32Peaks
+	Float64Peaks
+	CacheModes
+	RAMModes
 )

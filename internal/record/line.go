@@ -58,6 +58,7 @@ type Run struct {
 	Compiler  string   `json:"compiler"`
 	Timer     string   `json:"timer_name"`
 	Processor string   `json:"processor"`
+	Model     string   `json:"model,omitempty"` // on x86, the vendor with the family and model numbers
 	Features  []string `json:"features"`
 	Options   Options  `json:"options"`
 }

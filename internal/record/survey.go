@@ -21,10 +21,15 @@ const (
 const (
 	FootprintUnit = "footprint-B"
 	ThreadsUnit   = "threads"
-	IPCUnit       = "IPC"
+	// OutOfPlaceUnit is 1 for work that does not read what it writes over.
+	OutOfPlaceUnit = "out-of-place"
+	IPCUnit        = "IPC"
 	// InstructionsUnit is counted under valgrind, without the runtime's work in the background.
 	InstructionsUnit = "instructions/op"
 )
+
+// WrittenUnit returns the unit of the part of a link's bytes that is written.
+func WrittenUnit(level roofline.Level) string { return "written-" + level.Unit() }
 
 // SurveyUnitLines tells other tools which way is better for what a survey counts.
 func SurveyUnitLines() string { return fmt.Sprintf("Unit %s better=%s\n", InstructionsUnit, Lower) }
@@ -63,7 +68,8 @@ func MainDType(ops map[roofline.DType]float64) (main roofline.DType) {
 type Survey struct {
 	Benchmark string `json:"benchmark"` // as on those lines, without "Benchmark"
 	Instructions
-	// WritePercent is the share of the traffic with RAM that is written.
+	Writes
+	// WritePercent is the share of the traffic with RAM that is written. Only a survey without Writes has it.
 	WritePercent float64 `json:"ram_write_percent,omitempty"`
 	// OtherPath says that the counted run executed other code than the timed one.
 	OtherPath bool     `json:"other_code_path,omitempty"`
@@ -110,6 +116,13 @@ type Instructions struct {
 	Kind       Kind    `json:"kind,omitempty"` // of integer work
 }
 
+// Writes is the part of some traffic that goes away from the core.
+type Writes struct {
+	Written roofline.Traffic `json:"written,omitempty"`
+	// Unread is the part of that whose lines a write brought in.
+	Unread roofline.Traffic `json:"written_unread,omitempty"`
+}
+
 // Part is a function, or a loop without the loops inside it. Counts are per iteration of the benchmark.
 type Part struct {
 	Name      string                     `json:"name"`
@@ -117,6 +130,7 @@ type Part struct {
 	TimeShare float64                    `json:"time_share"`
 	Ops       map[roofline.DType]float64 `json:"ops"`
 	Bytes     roofline.Traffic           `json:"bytes"`
+	Writes
 	Instructions
 	Executed float64 `json:"instructions,omitempty"`
 	Numeric  bool    `json:"numeric,omitempty"`

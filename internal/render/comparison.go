@@ -50,7 +50,7 @@ func Comparison(c *compare.Comparison) *document.Document {
 // commonFacts returns what the sides agree on.
 func commonFacts(c *compare.Comparison) (facts []document.Fact) {
 	for _, fact := range compare.HostFacts() {
-		i := slices.IndexFunc(c.Sides, func(s *compare.Side) bool { return s.Host.Knows(fact) })
+		i := slices.IndexFunc(c.Sides, func(s *compare.Side) bool { return len(s.Host.Says(fact)) > 0 })
 		if i >= 0 && !slices.Contains(c.HostDifferences, fact) {
 			facts = append(facts, document.Fact{Name: string(fact), Value: wording.HostFact(c.Sides[i].Host, fact)})
 		}

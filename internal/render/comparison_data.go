@@ -69,8 +69,8 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 func publishSide(side *compare.Side) sideJSON {
 	host := map[compare.HostFact]string{}
 	for _, fact := range compare.HostFacts() {
-		if side.Host.Knows(fact) {
-			host[fact] = wording.HostFact(side.Host, fact)
+		if said := wording.HostFact(side.Host, fact); said != "" {
+			host[fact] = said
 		}
 	}
 	return sideJSON{side.Label, host}

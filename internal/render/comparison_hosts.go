@@ -21,7 +21,7 @@ func hostTable(c *compare.Comparison) *document.Table {
 	for _, side := range c.Sides[1:] {
 		t.Columns = append(t.Columns, document.Numbers(side.Label, "ratio")...)
 	}
-	if slices.Contains(c.HostDifferences, compare.Processor) {
+	if slices.Contains(c.HostDifferences, record.ProcessorFact) {
 		names := wording.Each(c.Sides, func(side *compare.Side) string { return cmp.Or(side.Processor, "unknown") })
 		t.Title += ": " + strings.Join(names, "; ")
 	}

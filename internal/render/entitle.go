@@ -28,6 +28,7 @@ type entitlement struct {
 	Bound      placement.Bound `json:"bound"`
 	Fraction   float64         `json:"fraction_of_roof,omitempty"`
 	Steps      []workingStep   `json:"steps"`
+	Warnings   []string        `json:"warnings,omitempty"`
 }
 
 // workingStep is one line of the working.
@@ -38,19 +39,21 @@ type workingStep struct {
 	Unit    string  `json:"unit"`
 }
 
-// Entitlement is the view of `ridgeline entitle`.
-func Entitlement(r *entitle.Result) *document.Document {
+// Entitlement is the view of `ridgeline entitle`. The warnings are those of its profile.
+func Entitlement(r *entitle.Result, warnings []string) *document.Document {
 	op := r.Spec.Op
 	e := &entitlement{
 		Name: strings.TrimSpace(fmt.Sprintf("%s %s", op.DType, cmp.Or(op.Name, "work"))),
 		Link: cmp.Or(r.Spec.Link.Name, "link"),
 		Peak: r.Peak, Bandwidth: r.Bandwidth, Ops: r.Ops, Bytes: r.Bytes, Ridge: r.Ridge(), Intensity: r.Intensity,
 		Attainable: r.Attainable, MinSeconds: r.MinSeconds, Bound: r.Bound, Fraction: r.Fraction, Steps: working(r),
+		Warnings: warnings,
 	}
 	return &document.Document{
-		Title:   e.Name,
-		Body:    func(document.Medium) []document.Block { return []document.Block{e.table()} },
-		Figures: e.sections,
+		Title:    e.Name,
+		Warnings: warnings,
+		Body:     func(document.Medium) []document.Block { return []document.Block{e.table()} },
+		Figures:  e.sections,
 		Records: func(add func(...document.Field)) {
 			add(document.Header("step working value unit")...)
 			for _, s := range e.Steps {
@@ -68,7 +71,7 @@ func working(r *entitle.Result) []workingStep {
 	}
 	steps := []workingStep{
 		{"peak", peakWorking(spec.Compute) + times, r.Peak, "OP/s"},
-		{"bandwidth", cmp.Or(spec.Link.Name, "given") + times, r.Bandwidth, "B/s"},
+		{"bandwidth", linkWorking(spec.Link) + times, r.Bandwidth, "B/s"},
 	}
 	steps = append(append(steps, workSteps(r)...),
 		workingStep{"ridge", "peak ÷ bandwidth", r.Ridge(), "OP/B"},
@@ -92,6 +95,13 @@ func peakWorking(c entitle.Compute) string {
 	sides := wording.Each(c.Array, func(side float64) string { return fmt.Sprintf("%g × ", side) })
 	return fmt.Sprintf("%s%g OP × %g GHz × %g %s", strings.Join(sides, ""), *c.OpsPerCell,
 		*c.Hertz/1e9, c.UnitCount(), cmp.Or(c.Name, "unit"))
+}
+
+func linkWorking(l entitle.Link) string {
+	if l.Measured != "" {
+		return fmt.Sprintf("%s %s, %s", l.Name, wording.Bandwidth(l.Writes), l.Measured)
+	}
+	return cmp.Or(l.Name, "given")
 }
 
 func workSteps(r *entitle.Result) []workingStep {

@@ -50,6 +50,7 @@ func linkToDot(dots []dot, index int) document.Link {
 // addWorkloads draws the workloads that this roof applies to.
 func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy) {
 	const mostNamed, mostDrawn = 12, 100
+	const leastIntensity = 1e-3 // code that only moves data would stretch the chart
 	var points []chart.Point
 	var names, undrawn []string
 	longest := 0.0
@@ -58,7 +59,7 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 			continue
 		}
 		level, intensity, known := w.Point()
-		if !known || w.Level == "" || len(points) == mostDrawn {
+		if !known || w.Level == "" || intensity < leastIntensity || len(points) == mostDrawn {
 			undrawn = append(undrawn, strconv.Itoa(w.index+1))
 			continue
 		}
@@ -68,6 +69,10 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 			X: intensity, Y: w.GOPs, Radius: w.Nanos,
 			Color: levelColor(level), Label: strconv.Itoa(w.index + 1), Link: workloadID(w.index), Name: name,
 		})
+		if w.Roof != nil {
+			points[len(points)-1].Cap = w.Roof.Attainable
+			c.include(intensity, w.Roof.Attainable*1.1)
+		}
 		c.include(intensity/1.6, w.GOPs/1.6)
 		c.include(intensity*1.6, w.GOPs*1.3)
 	}

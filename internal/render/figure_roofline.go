@@ -42,7 +42,8 @@ func (f figures) rooflineSection() document.Section {
 	}
 	if where := whereDotsAre(section.Views); where != "" {
 		section.Reading += " A dot is a workload, sized by its time, " +
-			"with the colour and the intensity of its tightest link." + where
+			"with the colour and the intensity of its tightest link. The bar over it is its own roof: " +
+			"the slopes are those of reads, and writes beside them can raise or lower that." + where
 	}
 	if section.Views == nil {
 		section.Views = []document.View{f.rooflineView(roofline.Float32, roofline.Single)}

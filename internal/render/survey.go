@@ -101,7 +101,7 @@ func hotPartTable(w *placement.Workload) *document.Table {
 // verdictOf leaves out the notes that only explain a missing key of the JSON.
 func verdictOf(w *placement.Workload) []string {
 	notes := slices.DeleteFunc(slices.Clone(w.Notes), func(n placement.Note) bool {
-		return n == placement.OffRoofline{} || n == placement.TimedQuietly{} || n == placement.NoQuietRoof{}
+		return n == placement.NoOperations{} || n == placement.TimedQuietly{} || n == placement.NoQuietRoof{}
 	})
 	return append(wording.Advice(w), wording.Each(notes, wording.Note)...)
 }

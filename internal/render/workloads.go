@@ -22,7 +22,7 @@ func placementColumns() []document.Column {
 
 func placementCells(w *placement.Workload) []string {
 	intensity, link, bound, share := wording.None, wording.None, wording.None, wording.None
-	if level, opsPerByte, known := w.Point(); known && (w.Level != "" || !w.IsExplained() || w.Cut) {
+	if level, opsPerByte, known := w.Point(); known && (w.Level != "" || w.TimeShare == nil && !w.OtherPath || w.Cut) {
 		intensity, link = wording.Short(opsPerByte), string(level)
 	}
 	if w.Roof != nil {
@@ -48,14 +48,17 @@ func (f figures) workloadTable() *document.Table {
 	})
 	t := document.NewTable("Workloads", document.Numbers("#"),
 		document.Words("workload", "dtype", "policy"), document.Numbers("time"),
-		placementColumns(), document.Numbers("could save"), document.Words("next ceiling, or causes"),
+		placementColumns(), document.Words("own ceiling"), document.Numbers("could save"), document.Words("next ceiling, or causes"),
 		document.Numbers(counters...))
 	t.Stacks = true
 	t.Note = "Ranked by the time per iteration that removing a cause, or else reaching the roof, would save. " +
 		"The link is the one that allows the lowest rate."
 	for i, w := range f.Workloads {
-		saving, next := wording.None, wording.None
-		if w.Roof != nil || w.Saveable() > 0 {
+		ceiling, saving, next := wording.None, wording.None, wording.None
+		if w.Ceiling != nil {
+			ceiling = wording.Ceiling(w.Ceiling)
+		}
+		if w.Roof != nil && !w.IsExplained() || w.Saveable() > 0 {
 			saving = wording.Duration(w.Saveable())
 		}
 		if w.Next != nil {
@@ -68,7 +71,7 @@ func (f figures) workloadTable() *document.Table {
 				strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy),
 				wording.Duration(w.Nanos),
 			},
-			placementCells(w), []string{saving, next},
+			placementCells(w), []string{ceiling, saving, next},
 			wording.Each(counters, func(unit string) string { return cellOf(w.Counters, unit, wording.Short) }),
 		)...)
 	}

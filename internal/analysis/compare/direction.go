@@ -32,7 +32,9 @@ func directionOf(unit string) record.Direction {
 // describesWork tells the units that say what a benchmark does and how, and not what that costs.
 // They are judged only when they are asked for.
 func describesWork(unit string) bool {
-	return unit == record.FootprintUnit || slices.Contains(record.CounterUnits(), unit) ||
-		slices.ContainsFunc(record.Levels(), func(level roofline.Level) bool { return level.Unit() == unit }) ||
+	return unit == record.FootprintUnit || unit == record.OutOfPlaceUnit || slices.Contains(record.CounterUnits(), unit) ||
+		slices.ContainsFunc(record.Levels(), func(level roofline.Level) bool {
+			return level.Unit() == unit || record.WrittenUnit(level) == unit
+		}) ||
 		slices.ContainsFunc(record.AllDTypes(), func(dtype roofline.DType) bool { return dtype.Unit() == unit })
 }

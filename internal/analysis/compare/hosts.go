@@ -2,45 +2,30 @@ package compare
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// Host is what a side says of its machine. What it does not say is zero.
+// Host is what a side says of its machine, and of how it was run there. What it does not say is zero.
 type Host struct {
-	Processors []string // sorted
-	Platform   string
-	Features   []string
-	Cores      record.CoreClass // of all classes
-	Caches     []HostCache
-	Usable     int   // cores
-	Procs      []int // each GOMAXPROCS, sorted
-	Compiler   string
+	Machines record.Machines
+	Usable   int   // cores
+	Procs    []int // each GOMAXPROCS, sorted
+	Compiler string
 	// Methods holds the ways in which the runner took its results. They are no part of the machine, but change figures as one does.
 	Methods []record.Method
 }
 
-// HostCache is the instances of one cache that holds data.
-type HostCache struct {
-	Level, Instances int
-	Size             int64
-}
+// HostFact names a part of Host, as the comparison's JSON does: a [record.MachineFact], or one of those below.
+type HostFact = record.MachineFact
 
-// HostFact names a part of Host, as the comparison's JSON does.
-type HostFact string
-
-// The facts.
+// The facts that are no part of the machine.
 const (
-	Processor   HostFact = "processor"
-	Platform    HostFact = "platform"
-	Features    HostFact = "features"
-	Cores       HostFact = "cores"
-	Caches      HostFact = "caches"
 	UsableCores HostFact = "usable cores"
 	Procs       HostFact = "GOMAXPROCS"
 	Compiler    HostFact = "compiler"
@@ -49,64 +34,71 @@ const (
 
 // HostFacts returns them all.
 func HostFacts() []HostFact {
-	return []HostFact{Processor, Platform, Features, Cores, Caches, UsableCores, Procs, Compiler, Method}
+	return append(record.MachineFacts(), UsableCores, Procs, Compiler, Method)
 }
 
-// Agrees reports whether two hosts say the same of a fact, if only that they do not know it.
-func (h Host) Agrees(other Host, fact HostFact) bool {
-	switch fact {
-	case Processor:
-		return slices.Equal(h.Processors, other.Processors)
-	case Platform:
-		return h.Platform == other.Platform
-	case Features:
-		return slices.Equal(h.Features, other.Features)
-	case Cores:
-		return h.Cores == other.Cores
-	case Caches:
-		return slices.Equal(h.Caches, other.Caches)
-	case UsableCores:
-		return h.Usable == other.Usable
-	case Procs:
-		return slices.Equal(h.Procs, other.Procs)
-	case Method:
-		return slices.Equal(h.Methods, other.Methods)
-	default:
-		return h.Compiler == other.Compiler
+// Says returns the side's values for a fact, and none if it does not know.
+func (h Host) Says(fact HostFact) (values []string) {
+	switch {
+	case fact == UsableCores && h.Usable > 0:
+		return []string{strconv.Itoa(h.Usable)}
+	case fact == Compiler && h.Compiler != "":
+		return []string{h.Compiler}
+	case fact == Procs:
+		for _, procs := range h.Procs {
+			values = append(values, strconv.Itoa(procs))
+		}
+		return values
+	case fact == Method:
+		for _, method := range h.Methods {
+			values = append(values, cmp.Or(string(method), "short-runs"))
+		}
+		return values
 	}
+	return h.Machines.Say(fact)
 }
 
-// Knows reports whether the side says anything of a fact.
-func (h Host) Knows(fact HostFact) bool { return !h.Agrees(Host{}, fact) }
+// Differs reports whether both sides state a fact, and disagree on it.
+func (h Host) Differs(other Host, fact HostFact) bool {
+	if slices.Contains(record.MachineFacts(), fact) {
+		return slices.ContainsFunc(h.Machines.Differences(other.Machines...), func(d record.Difference) bool { return d.Fact == fact })
+	}
+	mine, theirs := h.Says(fact), other.Says(fact)
+	return len(mine) > 0 && len(theirs) > 0 && !slices.Equal(mine, theirs)
+}
 
 func (c *Comparison) describeHosts(names suffixes) {
 	for i, side := range c.Sides {
 		side.Host = hostOf(side.Profile, names[i])
 	}
 	for _, fact := range HostFacts() {
-		knowing := slices.DeleteFunc(slices.Clone(c.Sides), func(s *Side) bool { return !s.Host.Knows(fact) })
-		if slices.ContainsFunc(knowing, func(s *Side) bool { return !s.Host.Agrees(knowing[0].Host, fact) }) {
+		knowing := slices.DeleteFunc(slices.Clone(c.Sides), func(s *Side) bool { return len(s.Host.Says(fact)) == 0 })
+		if len(knowing) > 1 && slices.ContainsFunc(knowing[1:], func(s *Side) bool { return s.Host.Differs(knowing[0].Host, fact) }) {
 			c.HostDifferences = append(c.HostDifferences, fact)
 		}
 	}
 }
 
 func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
-	h := Host{Platform: p.Platform, Features: p.Features, Compiler: p.Compiler}
+	h := Host{Machines: record.Machines{p.Machine()}, Compiler: p.Compiler}
 	// The compiler of the suite's cases that come with the runner's results is Ridgeline's own, and not the benchmarks'.
 	for _, facts := range p.Diagnostics.Samplings {
 		if h.Compiler = facts.Compiler; !slices.Contains(h.Methods, facts.Method) {
 			h.Methods = append(h.Methods, facts.Method)
 		}
 	}
-	processors, hasSuffix := map[string]bool{p.Processor: true}, false
+	hasSuffix, seen := false, map[*benchtext.Context]bool{}
 	for _, b := range p.Benchmarks {
 		_, suffix := record.SplitProcs(b.Name)
-		processors[b.Processor], hasSuffix = true, hasSuffix || suffix != ""
+		hasSuffix = hasSuffix || suffix != ""
+		if seen[b.Context] && b.Machines == nil {
+			continue
+		}
+		seen[b.Context] = true
+		for _, m := range b.RanOn() {
+			h.Machines = h.Machines.With(m)
+		}
 	}
-	delete(processors, "")
-	h.Processors = slices.Sorted(maps.Keys(processors))
-
 	for _, suffix := range suffixByPackage {
 		if procs, err := strconv.Atoi(strings.TrimPrefix(suffix, "-")); err == nil && !slices.Contains(h.Procs, procs) {
 			h.Procs = append(h.Procs, procs)
@@ -116,13 +108,8 @@ func hostOf(p *profile.Profile, suffixByPackage map[string]string) Host {
 	if len(p.Benchmarks) > 0 && !hasSuffix { // go test adds none at GOMAXPROCS=1
 		h.Procs = []int{1}
 	}
-	if t := p.Topology; t != nil {
-		h.Cores, h.Usable = record.CoreClass{Cores: t.Cores(), Threads: t.Threads}, t.AllowedCores
-		for _, cache := range t.Caches {
-			if cache.HoldsData() {
-				h.Caches = append(h.Caches, HostCache{cache.Level, cache.Instances, cache.Size})
-			}
-		}
+	if p.Topology != nil {
+		h.Usable = p.Topology.AllowedCores
 	}
 	return h
 }

@@ -10,6 +10,9 @@ import (
 
 func (s *Spec) checkNumbers() error {
 	const smallest, largest = 1e-30, 1e30 // so that no product overflows
+	if percent := s.Op.WritePercent; percent != nil && !(*percent >= 0 && *percent <= 100) {
+		return fmt.Errorf("op.write_percent (--writes) is %g, and must be from 0 to 100", *percent)
+	}
 	one := func(v *float64) []float64 {
 		if v == nil {
 			return nil

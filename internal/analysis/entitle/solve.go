@@ -2,12 +2,9 @@ package entitle
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
-	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -89,31 +86,4 @@ func (r *Result) deriveMatmul(op Op) {
 	add(k, n, readsOfB)
 	add(m, n, 1)
 	r.Ops = 2 * m * n * k
-}
-
-// UseProfile takes whichever of the peak and the bandwidth the spec lacks from a measured profile.
-func (s *Spec) UseProfile(p *profile.Profile, policy roofline.Policy) error {
-	const giga = 1e9
-	if s.Compute.Peak == nil && s.Compute.Hertz == nil {
-		dtype := cmp.Or(s.Compute.DType, s.Op.DType)
-		peak := p.Find(record.PeakOf(dtype, policy))
-		if peak == nil {
-			return fmt.Errorf("the profile has no peak for dtype %q (--dtype) under policy %q (--policy)",
-				dtype, policy)
-		}
-		s.Compute = Compute{
-			Name: peak.Name.String(), DType: dtype, Scope: string(policy),
-			Peak: new(peak.Median * giga),
-		}
-	}
-	if s.Link.Bandwidth == nil {
-		level := cmp.Or(roofline.Level(s.Link.Name), roofline.RAM)
-		read := p.Find(record.ReadAt(level, policy))
-		if read == nil {
-			return fmt.Errorf("the profile has no read bandwidth for link %q (--link) under policy %q (--policy)",
-				level, policy)
-		}
-		s.Link = Link{Name: string(level), Scope: string(policy), Bandwidth: new(read.Median * giga)}
-	}
-	return nil
 }

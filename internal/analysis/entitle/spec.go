@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -30,6 +31,8 @@ type Op struct {
 	Bytes *float64       `json:"bytes"`
 	Shape []float64      `json:"shape"` // M, N and K
 	Tile  []float64      `json:"tile"`  // of the output: rows and columns
+	// WritePercent chooses among a profile's bandwidths.
+	WritePercent *float64 `json:"write_percent"`
 }
 
 // Compute is the peak, given or derived as array × operations × clock × units.
@@ -49,6 +52,10 @@ type Link struct {
 	Name      string   `json:"name"`
 	Scope     string   `json:"scope"`
 	Bandwidth *float64 `json:"bytes_per_s"`
+
+	// A bandwidth from a profile is for these writes, and for the cores that Measured names.
+	Writes   *profile.Writes `json:"-"`
+	Measured string          `json:"-"`
 }
 
 // Read replaces s with the spec in r. An unknown key is refused, since it is probably a misspelt one.

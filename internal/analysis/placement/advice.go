@@ -15,10 +15,14 @@ const (
 // findAdvice lists the first thing to try first.
 func (w *Workload) findAdvice(p *profile.Profile) {
 	fraction := w.Roof.Fraction
+	if !w.suitsRoofline() && fraction < nearRoof {
+		return
+	}
+	w.adviseOnWidth()
 	w.advise(Reaches{})
 	switch {
 	case fraction > aboveRoof:
-		w.advise(w.explainExcess(p))
+		w.advise(AboveTheRoof{})
 	case w.IsExplained(): // its causes say what to do
 	case fraction < nearRoof:
 		w.Next = w.nextStep(p)
@@ -45,25 +49,10 @@ func (w *Workload) adviseOnCores(p *profile.Profile) {
 	}
 }
 
-func (w *Workload) explainExcess(p *profile.Profile) Advice {
-	if w.Roof.Bound == ComputeBound {
-		mixed := p.Rate(record.Name{Family: record.Ceiling, DType: w.DType, Kind: record.FMAAdd}, w.Threads)
-		if w.GOPs <= aboveRoof*mixed {
-			return MixesAdds{GOPs: mixed}
-		}
-		return AboveTheRoof{}
-	}
-	mixed := p.Rate(record.Name{Family: record.Memory, Level: w.Level, Mode: record.RMW}, w.Threads)
-	if w.Traffic[w.Level].Bytes/w.Nanos <= aboveRoof*mixed {
-		return MixesWrites{GBps: mixed}
-	}
-	return AboveTheRoof{}
-}
-
 // nextStep returns the lowest ceiling that is worth reaching, or else the roof.
 func (w *Workload) nextStep(p *profile.Profile) *Step {
 	next := Step{GOPs: w.Roof.Attainable, Remedy: w.lastRemedy()}
-	for _, step := range append(w.computeSteps(p), w.memorySteps(p)...) {
+	for _, step := range w.computeSteps(p) {
 		if next.Remedy != StopStriding && step.GOPs > worthwhile*w.GOPs && worthwhile*step.GOPs < next.GOPs {
 			next = step
 		}
@@ -95,7 +84,7 @@ func (w *Workload) lastRemedy() Remedy {
 		return UseSIMD
 	case memoryBound:
 		return KeepLoadsInFlight
-	case w.Mix != nil && w.Mix.FMAShare < 0.5 && record.IsFloat(w.DType):
+	case w.Mix != nil && w.Mix.FMAShare < mostlyFused && record.IsFloat(w.DType):
 		return UseFMA
 	}
 	return UseWidestVectors
@@ -131,23 +120,4 @@ func remedyFor(ceiling record.Kind, ownBits int) Remedy {
 		return AddAccumulators
 	}
 	return UseWiderVectors
-}
-
-// memorySteps offers unit stride where a link runs no faster than scattered reads would.
-func (w *Workload) memorySteps(p *profile.Profile) []Step {
-	// A survey that sees every fetched byte used has ruled strides out.
-	if w.Level == "" || w.Source == Surveyed {
-		return nil
-	}
-	through := func(pattern record.Pattern) Step {
-		name := record.Name{Family: record.Access, Level: w.Level, Pattern: pattern}
-		return Step{
-			Ceiling: name, GOPs: *w.Traffic[w.Level].Intensity * p.Rate(name, w.Threads),
-			Remedy: StopScattering,
-		}
-	}
-	if scattered := max(through(record.Random).GOPs, through(record.Strided).GOPs); w.GOPs > worthwhile*scattered {
-		return nil
-	}
-	return []Step{through(record.UnitStride)}
 }

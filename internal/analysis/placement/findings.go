@@ -18,20 +18,13 @@ func (w *Workload) note(n Note) { w.Notes = append(w.Notes, n) }
 type (
 	// NoSuite says that the input has no results of the suite.
 	NoSuite struct{ note }
-	// OtherProcessor says that the benchmark and the suite ran on different ones.
-	OtherProcessor struct {
+	// OtherHost says that the benchmark ran on one host, and the suite on another.
+	OtherHost struct {
 		note
-		Ran, Roof string
+		record.Difference
 	}
-	// OtherPlatform says the same of the OS and the architecture.
-	OtherPlatform struct {
-		note
-		Ran, Roof string
-	}
-	// NoCeilingFits says that the suite measures nothing like its integer instructions.
-	NoCeilingFits struct{ note }
-	// OffRoofline says that something else than arithmetic or bandwidth holds it back.
-	OffRoofline struct{ note }
+	// NoOperations says that it does none, or that they were not counted.
+	NoOperations struct{ note }
 	// NoPeak names the case that would be its compute roof.
 	NoPeak struct {
 		note
@@ -68,8 +61,16 @@ type (
 	DTypeAssumed struct{ note }
 	// OneThreadAssumed says that it may have had more.
 	OneThreadAssumed struct{ note }
-	// SameHostAssumed says that its text names no processor.
-	SameHostAssumed struct{ note }
+	// SameHostAssumed says that its text has at most the name of its processor.
+	SameHostAssumed struct {
+		note
+		IsNamed bool
+	}
+	// MixUnknown says that its tightest link is held to the best mix of reads and writes.
+	MixUnknown struct {
+		note
+		Surveyed bool
+	}
 	// KindAssumed is what its integer work is taken to be.
 	KindAssumed struct {
 		note
@@ -122,6 +123,8 @@ type (
 	}
 	// Reaches states its share of its roof.
 	Reaches struct{ advice }
+	// IsNarrow states its ceiling, and its share of the peak.
+	IsNarrow struct{ advice }
 	// TakeNextStep states its next ceiling, and how to get there.
 	TakeNextStep struct{ advice }
 	// AtThePeak says that only less work will help.
@@ -132,16 +135,6 @@ type (
 	UseAllCores struct {
 		advice
 		Gain float64
-	}
-	// MixesAdds explains a rate above the compute roof, up to GOPs.
-	MixesAdds struct {
-		advice
-		GOPs float64
-	}
-	// MixesWrites explains a rate above the read roof, up to GBps.
-	MixesWrites struct {
-		advice
-		GBps float64
 	}
 	// AboveTheRoof is a rate that no measured case explains.
 	AboveTheRoof struct{ advice }
@@ -172,5 +165,4 @@ const (
 	UseWidestVectors                    // nothing more is known
 	KeepLoadsInFlight                   // memory is its roof
 	StopStriding                        // it fetches more than it uses
-	StopScattering                      // it is as slow as scattered reads
 )

@@ -10,7 +10,6 @@ package placement
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -57,14 +56,14 @@ type Workload struct {
 	// Quiet says that its time is that of its quiet cycles, and its roof the quiet one.
 	Quiet     bool
 	Footprint float64 // bytes; 0 if unknown
-	// WritePercent is the share of its traffic with RAM that is written, where that is known.
-	WritePercent float64
-	Traffic      map[roofline.Level]*Link
+	Traffic   map[roofline.Level]*Link
 
 	// Level is the link with the lowest attainable rate, or "".
 	Level roofline.Level
 	// Roof is nil if it has none, and Notes says why.
 	Roof *Roof
+	// Ceiling is nil unless a survey shows instructions that cannot reach the peak.
+	Ceiling *Ceiling
 	// Next is nil unless it is well under its roof.
 	Next *Step
 
@@ -85,8 +84,10 @@ type Workload struct {
 type Link struct {
 	Bytes     float64
 	Intensity *float64 // nil without traffic
-	// Attainable is the rate that this link alone would allow; 0 if unknown.
-	Attainable float64
+	// Writes is nil if the mix of reads and writes is not known.
+	Writes *profile.Writes
+	// Bandwidth is the link's for that mix, and Attainable the rate that it alone would allow. They are 0 if unknown.
+	Bandwidth, Attainable float64
 }
 
 // Roof is the lowest of the limits on a workload.
@@ -96,10 +97,9 @@ type Roof struct {
 	Fraction float64
 	Saveable float64 // nanoseconds
 	Bound    Bound
-	// Peak is the case that limits its arithmetic.
-	Peak record.Name
-	// Mixed says that RAM's bandwidth is that for the workload's share of writes, and not for reads.
-	Mixed bool
+	// Peak is the case that limits its arithmetic, to PeakGOPs.
+	Peak     record.Name
+	PeakGOPs float64
 }
 
 // Place leaves the profile as it is.
@@ -135,28 +135,28 @@ func (w *Workload) place(both roofs, b *profile.Benchmark, noRoof Note) {
 	}
 	if noRoof == nil {
 		w.findRoof(p)
+		if b.Machines == nil && w.Roof != nil {
+			w.note(SameHostAssumed{IsNamed: b.Processor != ""})
+		}
 		for _, part := range w.Parts {
 			part.findRoof(p)
 		}
 	} else if w.mayHaveRoof() {
 		w.note(noRoof)
 	}
-	if w.IsExplained() && !w.mayHaveRoof() && !w.OtherPath {
-		w.note(OffRoofline{})
+	if w.GOPs == 0 && !w.OtherPath {
+		w.note(NoOperations{})
 	}
 	w.addCounters(b)
 }
 
 // whyNoRoof returns nil if the profile's roof applies to the benchmark.
 func whyNoRoof(p *profile.Profile, b *profile.Benchmark, hasRoof bool) Note {
-	sameWords := slices.Equal(strings.Fields(b.Processor), strings.Fields(p.Processor))
-	switch {
-	case !hasRoof:
+	if !hasRoof {
 		return NoSuite{}
-	case b.Processor != "" && p.Processor != "" && !sameWords:
-		return OtherProcessor{Ran: b.Processor, Roof: p.Processor}
-	case strings.Contains(b.Platform, "/") && p.Platform != "" && b.Platform != p.Platform:
-		return OtherPlatform{Ran: b.Platform, Roof: p.Platform}
+	}
+	if differences := b.RanOn().Differences(p.Machine()); len(differences) > 0 {
+		return OtherHost{Difference: differences[0]}
 	}
 	return nil
 }

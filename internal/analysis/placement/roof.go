@@ -13,84 +13,105 @@ func (w *Workload) findRoof(p *profile.Profile) {
 	if !w.mayHaveRoof() {
 		return
 	}
-	tightest, mixed := w.findTightestLink(p)
-	if !record.IsFloat(w.DType) && w.kind == "" {
-		w.note(KindAssumed{Kind: w.kindOfWork()})
-	}
-	peakCase, scale, fits := w.peakCase()
-	peakCase.Policy = w.Policy
-	peak := scale * p.Rate(peakCase, w.Threads)
+	tightest := w.findTightestLink(p)
+	peakCase, peak := w.findPeak(p)
 	switch {
-	case !fits:
-		w.note(NoCeilingFits{})
-		return
 	case peak == 0:
 		w.note(NoPeak{Case: peakCase})
 		return
 	case len(w.Traffic) == 0:
 		w.note(BytesUnknown{})
 	}
-	roof := &Roof{Attainable: min(peak, tightest), Bound: ComputeBound, Peak: peakCase}
+	roof := &Roof{Attainable: min(peak, tightest), Bound: ComputeBound, Peak: peakCase, PeakGOPs: peak}
 	roof.Fraction = w.GOPs / roof.Attainable
 	roof.Saveable = w.Nanos * max(0, 1-roof.Fraction)
 	if tightest < peak {
-		roof.Bound, roof.Mixed = MemoryBound, mixed && w.Level == roofline.RAM
+		roof.Bound = MemoryBound
+		if w.Traffic[w.Level].Writes == nil && w.suitsRoofline() {
+			w.note(MixUnknown{Surveyed: w.Source == Surveyed})
+		}
 	}
-	if !w.roofApplies(roof) {
-		w.note(OffRoofline{})
-		return
-	}
-	w.Roof = roof
+	w.Roof, w.Ceiling = roof, w.findCeiling(p, peak)
 	if setup := p.Find(peakCase).Setup; setup != nil && setup.Portable {
 		w.note(PlainGoRoof{})
 	}
 	w.findAdvice(p)
 }
 
-// findTightestLink returns its rate, which is infinite if no link's is known,
-// and whether RAM was held to a mix of reads and writes.
-func (w *Workload) findTightestLink(p *profile.Profile) (tightest float64, mixed bool) {
+// findTightestLink returns its rate, which is infinite if no link's is known.
+func (w *Workload) findTightestLink(p *profile.Profile) (tightest float64) {
+	const trickle = 0.01 // GB/s, which no link is slow enough to hold back
 	tightest = math.Inf(1)
 	for _, level := range record.Levels() {
 		link := w.Traffic[level]
 		if link == nil || link.Intensity == nil {
 			continue
 		}
-		bandwidth := p.Rate(record.ReadAt(level, w.Policy), w.Threads)
-		if level == roofline.RAM && w.WritePercent >= 1 {
-			if rate := p.MixedRate(w.WritePercent, w.Threads); rate > 0 {
-				bandwidth, mixed = rate, true
+		link.Bandwidth = p.Bandwidth(level, link.Writes, w.Threads)
+		if link.Bandwidth == 0 {
+			if link.Bytes/w.Nanos > trickle {
+				w.note(LinkLeftOut{Level: level, Policy: w.Policy})
 			}
-		}
-		if bandwidth == 0 {
-			w.note(LinkLeftOut{Level: level, Policy: w.Policy})
 			continue
 		}
-		link.Attainable = *link.Intensity * bandwidth
+		link.Attainable = *link.Intensity * link.Bandwidth
 		if link.Attainable < tightest {
 			w.Level, tightest = level, link.Attainable
 		}
 	}
-	return tightest, mixed
+	return tightest
 }
 
-// peakCase returns the case that limits a workload's arithmetic, and how many of
-// the workload's operations one of that case's is.
-func (w *Workload) peakCase() (name record.Name, scale float64, fits bool) {
-	ceiling := record.Name{Family: record.Ceiling, DType: roofline.Int64, Kind: w.kindOfWork()}
-	switch ceiling.Kind {
-	case record.MultiplyAdd:
-		return record.PeakOf(w.DType, ""), 1, w.DType != roofline.Int64
-	case record.Scalar:
-		return ceiling, 1, true
-	case record.Shuffle:
+// findPeak returns the case that limits w's arithmetic, and the rate that it allows, or 0.
+// Where the instructions are not known, a guess that the workload beats gives way to the next.
+func (w *Workload) findPeak(p *profile.Profile) (record.Name, float64) {
+	kind := w.kindOfWork()
+	peak := w.peakOf(p, kind)
+	isBeaten := peak > 0 && w.GOPs > aboveRoof*peak
+	if record.IsFloat(w.DType) {
+		// Some cores have adders beside their FMA units.
+		withAdds := w.peakOf(p, record.FMAAdd)
+		if w.Mix != nil && w.Mix.FMAShare >= mostlyFused {
+			withAdds, isBeaten = min(withAdds, peak/w.Mix.FMAShare), true
+		}
+		if isBeaten && peak > 0 && withAdds > aboveRoof*peak {
+			kind, peak = record.FMAAdd, withAdds
+		}
+	} else if w.kind == "" {
+		if logic := w.peakOf(p, record.Logic); isBeaten && logic > peak {
+			kind, peak = record.Logic, logic
+		}
+		w.note(KindAssumed{Kind: kind})
+	}
+	name, _ := w.peakCase(kind)
+	return name, peak
+}
+
+// peakOf returns the most operations that w could do with a kind of instructions, or 0 if that was not measured.
+func (w *Workload) peakOf(p *profile.Profile, kind record.Kind) float64 {
+	name, scale := w.peakCase(kind)
+	return scale * p.Rate(name, w.Threads)
+}
+
+// peakCase returns the case that limits a kind of arithmetic, and how many of the workload's operations one of that case's is.
+func (w *Workload) peakCase(kind record.Kind) (name record.Name, scale float64) {
+	ceiling := record.Name{Family: record.Ceiling, DType: roofline.Int64, Policy: w.Policy, Kind: kind}
+	isScalar := w.Mix != nil && w.Mix.VectorBits == 0
+	switch {
+	case kind == record.MultiplyAdd && w.DType != roofline.Int64:
+		return record.PeakOf(w.DType, w.Policy), 1
+	case kind == record.FMAAdd:
+		ceiling.DType = w.DType
+	case kind == record.Scalar, isScalar:
+		ceiling.Kind = record.Scalar
+		return ceiling, 1
+	case kind == record.Shuffle:
 		ceiling.DType = roofline.Int8
-	case record.Logic:
-	default:
-		return ceiling, 0, false
+	default: // no instruction is faster than logic, so that also bounds those that the suite has no case for
+		ceiling.Kind = record.Logic
 	}
 	// A vector instruction takes as long whatever its lanes' size.
-	return ceiling, float64(ceiling.DType.Size()) / float64(w.DType.Size()), true
+	return ceiling, float64(ceiling.DType.Size()) / float64(w.DType.Size())
 }
 
 func (w *Workload) kindOfWork() record.Kind {

@@ -2,10 +2,10 @@ package placement
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // Explained is what a survey says of where a workload's time goes.
@@ -31,7 +31,7 @@ func (w *Workload) IsExplained() bool { return len(w.Causes) > 0 }
 
 func (w *Workload) addSurvey(b *profile.Benchmark) {
 	survey := b.Survey
-	w.Source, w.WritePercent = Surveyed, cmp.Or(survey.WritePercent, w.WritePercent)
+	w.Source = Surveyed
 	w.Explained = Explained{
 		Causes: survey.Causes, Lines: survey.Lines, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
 		Cut: survey.Cut, Command: survey.Command,
@@ -42,6 +42,10 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	}
 	if !survey.Uncounted {
 		w.setMix(survey.Instructions)
+		w.setWrites(survey.Writes)
+		if ram := w.Traffic[roofline.RAM]; ram != nil && survey.Written == nil {
+			ram.Writes = &profile.Writes{Share: min(max(survey.WritePercent/100, 0), 1)}
+		}
 	}
 	for _, text := range survey.Notes {
 		w.note(SurveyNote{Text: text})
@@ -63,6 +67,15 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 }
 
 func (w *Workload) setMix(mix record.Instructions) { w.Mix, w.kind = &mix, cmp.Or(mix.Kind, w.kind) }
+
+func (w *Workload) setWrites(counted record.Writes) {
+	const nearlyAll = 0.9
+	for level, written := range counted.Written {
+		if link := w.Traffic[level]; link != nil && link.Bytes > 0 && written >= 0 {
+			link.Writes = &profile.Writes{Share: min(1, written/link.Bytes), OutOfPlace: counted.Unread[level] > nearlyAll*written}
+		}
+	}
+}
 
 // addParts shares out w's time, which must be settled.
 func (w *Workload) addParts(survey *record.Survey) {
@@ -99,6 +112,7 @@ func (w *Workload) part(counted record.Part) *Workload {
 	}
 	if !w.Uncounted {
 		part.setMix(counted.Instructions)
+		part.setWrites(counted.Writes)
 	}
 	if w.Cut { // only the ratios of its counts hold for the whole run
 		part.Ops, part.GOPs, part.Instructions = 0, 0, 0
@@ -109,40 +123,35 @@ func (w *Workload) part(counted record.Part) *Workload {
 	return part
 }
 
-// mayHaveRoof is false where a survey shows that arithmetic and bandwidth are beside the point.
+// mayHaveRoof is false for a part that is no numeric loop: its time rests on a few samples, and those skid.
 func (w *Workload) mayHaveRoof() bool {
+	return !w.OtherPath && w.GOPs > 0 && (w.TimeShare == nil || w.suitsRoofline())
+}
+
+// suitsRoofline is false where a survey shows that arithmetic and bandwidth are beside the point.
+func (w *Workload) suitsRoofline() bool {
 	switch {
-	case w.OtherPath || w.GOPs == 0:
-		return false
 	case !w.IsExplained():
-		return w.Instructions == 0
-	case w.Uncounted: // its work is declared
-		return !w.Causes[0].Cause.IsMeasured()
+		return w.Instructions == 0 || w.numeric
+	case w.Causes[0].Cause.IsMeasured():
+		return false
 	}
-	return w.Causes[0].Cause == record.Bandwidth || w.numeric && !w.Causes[0].Cause.IsMeasured()
+	return w.Uncounted || w.numeric || w.leadsWith(record.Bandwidth) || w.Ceiling != nil && w.Ceiling.Unit != ""
 }
 
-// roofApplies reports whether the share of a roof tells the same story as the causes.
-func (w *Workload) roofApplies(roof *Roof) bool {
-	const near = 0.7
-	switch {
-	case !w.IsExplained() || w.Uncounted || roof.Fraction >= near:
-		return true
-	case w.Causes[0].Cause == record.Bandwidth:
-		return roof.Bound == MemoryBound
-	}
-	return slices.Contains([]record.Cause{record.Issue, record.ExecutionUnit}, w.Causes[0].Cause)
+func (w *Workload) leadsWith(cause record.Cause) bool {
+	return w.IsExplained() && w.Causes[0].Cause == cause
 }
 
-// Saveable returns the time of an iteration that its advice would save.
+// Saveable returns the time of an iteration that removing a cause would save, or else reaching the roof.
 func (w *Workload) Saveable() (nanos float64) {
-	if !w.IsExplained() && w.Roof != nil {
-		return w.Roof.Saveable
-	}
 	for _, f := range w.Causes {
 		if f.Gain > 1 {
 			nanos = max(nanos, w.Nanos*(1-1/f.Gain))
 		}
+	}
+	if nanos == 0 && w.Roof != nil && w.suitsRoofline() {
+		return w.Roof.Saveable
 	}
 	return nanos
 }

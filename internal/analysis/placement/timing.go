@@ -17,11 +17,12 @@ func (r roofs) matching(w *Workload, b *profile.Benchmark) *profile.Profile {
 	if cycles == 0 || w.Threads > 1 {
 		return r.delivered
 	}
-	peak, _, _ := w.peakCase()
-	peak.Policy = w.Policy
+	peak, _ := w.peakCase(w.kindOfWork())
 	needed := []record.Name{peak}
 	for level := range w.Traffic {
-		needed = append(needed, record.ReadAt(level, w.Policy))
+		for _, mode := range record.Modes(level) {
+			needed = append(needed, record.Name{Family: record.Memory, Level: level, Policy: w.Policy, Mode: mode})
+		}
 	}
 	for _, name := range needed {
 		if r.quiet.Find(name) == nil && r.delivered.Find(name) != nil {

@@ -70,7 +70,7 @@ func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	w := newWorkload(b.Name, Declared, threadsOf(b))
 	w.Package, w.DType, w.kind = b.Package, cmp.Or(dtype, given.DType, roofline.Float64), record.Kind(given.Kind)
 	w.Ops, w.Nanos, w.GOPs = ops, nanos, ops/nanos
-	w.Footprint, w.WritePercent = cmp.Or(amount(b, record.FootprintUnit), given.Footprint), given.WritePercent
+	w.Footprint = cmp.Or(amount(b, record.FootprintUnit), given.Footprint)
 	if dtype == "" {
 		w.Source = Assumed
 		w.note(OpsFrom{Unit: opsUnit})
@@ -86,10 +86,8 @@ func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	if threadsOf(b) == 0 && (dtype == "" || strings.Contains(strings.ToLower(b.Name), "parallel")) {
 		w.note(OneThreadAssumed{})
 	}
-	if b.Processor == "" {
-		w.note(SameHostAssumed{})
-	}
 	w.findTraffic(p, b, given)
+	w.findWrites(b, given)
 	return w
 }
 
@@ -147,6 +145,18 @@ func (w *Workload) findTraffic(p *profile.Profile, b *profile.Benchmark, given w
 		if level := nearestFit(p, w.Footprint, w.Threads); level != roofline.L1 {
 			w.setTraffic(level, min(core.Bytes, w.Footprint))
 			w.note(CrossesOnce{Footprint: w.Footprint, Level: level})
+		}
+	}
+}
+
+// findWrites takes each link's mix from the benchmark's own units, or else from a rule.
+func (w *Workload) findWrites(b *profile.Benchmark, given workrule.Facts) {
+	isOutOfPlace := amount(b, record.OutOfPlaceUnit) > 0 || given.OutOfPlace
+	for level, link := range w.Traffic {
+		if unit := record.WrittenUnit(level); b.Metric(unit) != nil && link.Bytes > 0 {
+			link.Writes = &profile.Writes{Share: min(1, amount(b, unit)/link.Bytes), OutOfPlace: isOutOfPlace}
+		} else if given.WritePercent > 0 || given.ReadOnly {
+			link.Writes = &profile.Writes{Share: given.WritePercent / 100, OutOfPlace: isOutOfPlace}
 		}
 	}
 }

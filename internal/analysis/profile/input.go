@@ -73,6 +73,7 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 		return nil, ErrNoResults
 	}
 	in.addRemarks(file)
+	in.AttachMachines()
 	return in, nil
 }
 

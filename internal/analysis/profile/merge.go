@@ -144,17 +144,10 @@ func (p *Profile) addSkippedBenchmarks(inputs []*Input) {
 }
 
 func checkSameHost(a, b *Run) error {
-	bothDescribed := a.Topology != nil && b.Topology != nil
 	var difference string
-	switch {
-	case a.Processor != b.Processor:
-		difference = fmt.Sprintf("%q and %q", a.Processor, b.Processor)
-	case a.Platform != b.Platform:
-		difference = fmt.Sprintf("%q and %q", a.Platform, b.Platform)
-	case bothDescribed && !sameMachine(a.Topology, b.Topology):
-		difference = "their cores or caches differ"
-	case bothDescribed && !slices.Equal(a.Features, b.Features):
-		difference = "their CPU features differ"
+	switch differences := a.Machine().Differences(b.Machine()); {
+	case len(differences) > 0:
+		difference = fmt.Sprintf("%s: %q and %q", differences[0].Fact, differences[0].One, differences[0].Other)
 	case a.procs != "" && b.procs != "" && a.procs != b.procs:
 		difference = "their GOMAXPROCS differ, and no host facts say more"
 	default:
@@ -166,10 +159,4 @@ func checkSameHost(a, b *Run) error {
 	}
 	return fmt.Errorf("%s hold the suite's results from different hosts (%s), which are never pooled: "+
 		"report each alone, or use `ridgeline compare`", sources, difference)
-}
-
-// sameMachine ignores the process's part, which shows in each case's workers.
-func sameMachine(t, u *record.Topology) bool {
-	return t.Packages == u.Packages && t.Nodes == u.Nodes &&
-		slices.Equal(t.Classes, u.Classes) && slices.Equal(t.Caches, u.Caches)
 }

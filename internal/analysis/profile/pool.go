@@ -90,7 +90,7 @@ func join(pool []*Case) *Case {
 	return NewCase(pool[0].Name, setup, all)
 }
 
-// poolBenchmarks joins results of one name and context. Of the inputs it only fills in the statistics.
+// poolBenchmarks joins results of one name, context and host. Of the inputs it only fills in the statistics.
 func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 	total := 0
 	for _, in := range inputs {
@@ -99,6 +99,7 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 	type key struct {
 		context int
 		name    string
+		host    int // counts those that differ
 	}
 	contexts, places := map[benchtext.Context]int{}, make(map[key]int, total)
 	pooled = make([]*Benchmark, 0, total)
@@ -107,8 +108,13 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 			if contexts[*b.Context] == 0 {
 				contexts[*b.Context] = len(contexts) + 1
 			}
-			k := key{contexts[*b.Context], b.Name}
-			if i, seen := places[k]; seen {
+			k := key{context: contexts[*b.Context], name: b.Name}
+			i, seen := places[k]
+			for seen && len(pooled[i].Machines.Differences(b.Machines...)) > 0 {
+				k.host++
+				i, seen = places[k]
+			}
+			if seen {
 				pooled[i] = pooled[i].joined(b)
 			} else {
 				places[k], pooled = len(pooled), append(pooled, b)
@@ -126,6 +132,9 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 func (b *Benchmark) joined(other *Benchmark) *Benchmark {
 	both := new(*b)
 	both.Metrics = slices.Clone(b.Metrics)
+	for _, m := range other.Machines {
+		both.Machines = both.Machines.With(m)
+	}
 	for _, m := range other.Metrics {
 		if own := both.Metric(m.Unit); own != nil {
 			own.Samples, own.Better = slices.Concat(own.Samples, m.Samples), cmp.Or(own.Better, m.Better)

@@ -86,6 +86,8 @@ type Benchmark struct {
 	Survey  *record.Survey
 	// WhyPlain, unless "", is why the runner found no quiet figure.
 	WhyPlain string
+	// Machines holds the host facts that came with it. It is nil for plain `go test`'s results.
+	Machines record.Machines
 }
 
 // Metric is a Benchmark's samples in one unit.

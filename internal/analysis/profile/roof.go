@@ -53,23 +53,6 @@ func (p *Profile) Rate(name record.Name, threads int) float64 {
 	}
 }
 
-// MixedRate interpolates RAM's bandwidth for a share of writes, or returns 0 if the Mix family does not span it.
-func (p *Profile) MixedRate(writePercent float64, threads int) float64 {
-	var below, lowRate float64
-	for _, percent := range record.WritePercents() {
-		rate := p.Rate(record.Name{Family: record.Mix, Level: roofline.RAM, WritePercent: percent}, threads)
-		switch at := float64(percent); {
-		case rate == 0:
-			return 0
-		case writePercent <= at && percent > 0:
-			return lowRate + (rate-lowRate)*(writePercent-below)/(at-below)
-		default:
-			below, lowRate = at, rate
-		}
-	}
-	return 0
-}
-
 // ShareOfRoof returns a case of the Intensity family's operations per byte, and its share of the roof there, or 0.
 func (p *Profile) ShareOfRoof(c *Case) (intensity, share float64) {
 	intensity = float64(c.Name.OpsPerKiB) / bytesize.KiB

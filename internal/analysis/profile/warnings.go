@@ -214,3 +214,14 @@ func (p *Profile) warnOfGaps() {
 		p.warn(NoRoofline{})
 	}
 }
+
+// WarningsOfFigures leaves out the warnings that only say what is missing.
+func (p *Profile) WarningsOfFigures() []Warning {
+	return slices.DeleteFunc(slices.Clone(p.Warnings), func(w Warning) bool {
+		switch w.(type) {
+		case NoFigure, NoResults, Filtered, NoRoofline, NeverQuiet:
+			return true
+		}
+		return false
+	})
+}

@@ -102,7 +102,7 @@ func (t *Trend) hostChanges(s *Series, side int) (facts []compare.HostFact) {
 	for _, fact := range compare.HostFacts() {
 		for i := max(1, at-1); i <= at+1 && i < len(s.Points); i++ {
 			before, after := t.Sides[s.Points[i-1].Side].Host, t.Sides[s.Points[i].Side].Host
-			if before.Knows(fact) && after.Knows(fact) && !before.Agrees(after, fact) {
+			if before.Differs(after, fact) {
 				facts = append(facts, fact)
 				break
 			}

@@ -27,6 +27,8 @@ type Facts struct {
 	WritePercent float64
 	Threads      int
 	Kind         string // a record.Kind of integer work
+	ReadOnly     bool   // a WritePercent of 0 was given
+	OutOfPlace   bool
 }
 
 // Rule gives facts to the benchmarks whose names match.
@@ -36,7 +38,7 @@ type Rule struct {
 }
 
 // Keys lists those that a rule can have.
-const Keys = "dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind, writes"
+const Keys = "dtype, ops, ops-per-byte, bytes, link, footprint, threads, kind, writes, in-place"
 
 // firstKey finds where the pattern ends, which may hold "=" itself.
 var firstKey = regexp.MustCompile(`=(` + strings.ReplaceAll(Keys, ", ", "|") + `)[=:]`)
@@ -89,7 +91,16 @@ func (f *Facts) set(key, value string) (err error) {
 	case "ops-per-byte":
 		f.OpsPerByte, err = parseAmount(key, value)
 	case "writes":
-		f.WritePercent, err = parseAmount(key, value)
+		f.WritePercent, err = strconv.ParseFloat(strings.TrimSuffix(value, "%"), 64)
+		if err != nil {
+			return fmt.Errorf("writes is %q, and must be a percentage", value)
+		}
+		f.ReadOnly = f.WritePercent == 0
+	case "in-place":
+		if value != "yes" && value != "no" {
+			return fmt.Errorf("in-place is %q, and must be yes or no", value)
+		}
+		f.OutOfPlace = value == "no"
 	case "bytes":
 		f.Bytes, err = parseSize(key, value)
 	case "footprint":
@@ -128,7 +139,7 @@ func (f Facts) Check() error {
 		return fmt.Errorf("unknown link %q: choose from %v", f.Link, record.Levels())
 	case !slices.Contains(kinds, record.Kind(f.Kind)):
 		return fmt.Errorf("unknown kind %q: choose from scalar, logic, shuffle, multiply_add, other", f.Kind)
-	case f.WritePercent < 0 || f.WritePercent > 100:
+	case !(f.WritePercent >= 0 && f.WritePercent <= 100):
 		return errors.New("writes is a percentage, up to 100")
 	case slices.ContainsFunc([]float64{f.Ops, f.OpsPerByte, f.Bytes, f.Footprint}, outOfRange):
 		return errors.New("an amount is out of range")
@@ -138,6 +149,9 @@ func (f Facts) Check() error {
 
 // Over returns f, with earlier filling in what f does not say.
 func (f Facts) Over(earlier Facts) Facts {
+	if f.ReadOnly || f.WritePercent > 0 { // a mix is given whole
+		earlier.WritePercent, earlier.ReadOnly, earlier.OutOfPlace = 0, false, false
+	}
 	return Facts{
 		DType:        cmp.Or(f.DType, earlier.DType),
 		Ops:          cmp.Or(f.Ops, earlier.Ops),
@@ -148,5 +162,7 @@ func (f Facts) Over(earlier Facts) Facts {
 		WritePercent: cmp.Or(f.WritePercent, earlier.WritePercent),
 		Threads:      cmp.Or(f.Threads, earlier.Threads),
 		Kind:         cmp.Or(f.Kind, earlier.Kind),
+		ReadOnly:     f.ReadOnly || earlier.ReadOnly,
+		OutOfPlace:   f.OutOfPlace || earlier.OutOfPlace,
 	}
 }

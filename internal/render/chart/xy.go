@@ -56,6 +56,8 @@ type Point struct {
 	Color  Color
 	Shape  Shape
 	Label  string
+	// Cap, unless 0, is the height of a short bar that a stem joins to the mark.
+	Cap float64
 	// Link, unless "", is the ID that it leads to, and Name is shown when it is pointed at.
 	Link, Name string
 }
@@ -94,6 +96,11 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 	}
 	l.key(p.KeyTitle, keyed)
 	for _, point := range p.Points {
+		if point.Cap > 0 {
+			point.drawCap(l)
+		}
+	}
+	for _, point := range p.Points {
 		at, radius := l.at(point.X, point.Y), vg.Length(point.Radius)
 		point.Shape.draw(l.Canvas, at, radius, point.Color)
 		if point.Link != "" {
@@ -117,6 +124,15 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 			l.beside(l.at(point.X, point.Y), vg.Length(point.Radius), fit(small, point.Label, widestLabel), point.Color)
 		}
 	}
+}
+
+func (point Point) drawCap(l *labeller) {
+	const halfWidth = 5
+	at, top := l.at(point.X, point.Y), l.at(point.X, point.Cap)
+	stem := stroke(point.Color, 0.7)
+	stem.Dashes = []vg.Length{1, 2}
+	l.StrokeLine2(stem, at.X, at.Y, top.X, top.Y)
+	l.StrokeLine2(stroke(point.Color, 1.6), top.X-halfWidth, top.Y, top.X+halfWidth, top.Y)
 }
 
 func (line Line) text() string { return strings.TrimSpace(line.Label + "  " + line.Value) }

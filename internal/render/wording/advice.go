@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -19,11 +20,12 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	case placement.OfCause:
 		return finding(w, a.Finding)
 	case placement.Reaches:
-		return fmt.Sprintf("It reaches %s of its roof of %s GOP/s, which is %s.",
-			Percent(w.Roof.Fraction), Short(w.Roof.Attainable), Roof(w))
+		return reaches(w)
+	case placement.IsNarrow:
+		return fmt.Sprintf("It runs %s, at %s of the %s peak. Such code can do %s GOP/s here, and FMAs on the widest vectors %s.",
+			Ceiling(w.Ceiling), Percent(w.GOPs/w.Roof.PeakGOPs), w.DType, Short(w.Ceiling.GOPs), Short(w.Roof.PeakGOPs))
 	case placement.TakeNextStep:
-		return fmt.Sprintf("Next is %s, at %s GOP/s: %s times as fast. %s",
-			Step(w.Next), Short(w.Next.GOPs), Significant(w.Next.Speedup, 2), remedy(w))
+		return nextStep(w)
 	case placement.AtThePeak:
 		return "It is close to the roof, so only fewer operations or a narrower dtype will help much."
 	case placement.MoveFewerBytes:
@@ -36,14 +38,6 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	case placement.UseAllCores:
 		return fmt.Sprintf("Splitting the work over goroutines on all cores would raise its roof %s times.",
 			Significant(a.Gain, 2))
-	case placement.MixesAdds:
-		return fmt.Sprintf(
-			"It is above the roof, probably because it mixes adds with FMAs, which this CPU runs at up to %s GOP/s.",
-			Short(a.GOPs))
-	case placement.MixesWrites:
-		return fmt.Sprintf(
-			"It is above the read roof, probably because it mixes reads and writes, which %s serves at up to %s GB/s, "+
-				"or because part of its data stays in a nearer cache.", w.Level, Short(a.GBps))
 	case placement.AboveTheRoof:
 		if w.Roof.Bound == placement.ComputeBound {
 			return "It is above the roof. Probably it uses more threads than it says, " +
@@ -67,26 +61,66 @@ func Roof(w *placement.Workload) string {
 	if w.Roof.Bound == placement.ComputeBound {
 		return fmt.Sprintf("%s on %s", Limit(w.Roof.Peak), cores)
 	}
-	bandwidth := "read bandwidth"
-	if w.Roof.Mixed {
-		bandwidth = fmt.Sprintf("bandwidth with %.0f%% writes", w.WritePercent)
+	return fmt.Sprintf("%s %s on %s; that link allows the lowest rate", w.Level, Bandwidth(w.Traffic[w.Level].Writes), cores)
+}
+
+// Bandwidth names that of a mix, which is nil if unknown.
+func Bandwidth(writes *profile.Writes) string {
+	const none = 0.005
+	switch {
+	case writes == nil:
+		return "bandwidth at its best mix"
+	case writes.Share < none:
+		return "read bandwidth"
+	case writes.OutOfPlace:
+		return fmt.Sprintf("bandwidth with %s writes, out of place,", WholePercent(writes.Share))
 	}
-	return fmt.Sprintf("%s %s on %s; that link allows the lowest rate", w.Level, bandwidth, cores)
+	return fmt.Sprintf("bandwidth with %s writes", WholePercent(writes.Share))
+}
+
+// Ceiling names the instructions that set it.
+func Ceiling(c *placement.Ceiling) string {
+	switch c.Unit {
+	case record.Divides, record.FloatDivides:
+		return "divides"
+	case record.SquareRoots:
+		return "square roots"
+	}
+	width := "scalar code"
+	if c.VectorBits > 0 {
+		width = fmt.Sprintf("%d-bit code", c.VectorBits)
+	}
+	if c.Fused {
+		return width + " with FMA"
+	}
+	return width + " without FMA"
 }
 
 // Step names a workload's next ceiling.
 func Step(step *placement.Step) string {
-	switch {
-	case step.Ceiling == record.Name{}:
+	if step.Ceiling == (record.Name{}) {
 		return "the roof"
-	case step.Ceiling.Level != "":
-		return fmt.Sprintf("%s from %s", Limit(step.Ceiling), step.Ceiling.Level)
 	}
 	return Limit(step.Ceiling)
 }
 
+func reaches(w *placement.Workload) string {
+	text := fmt.Sprintf("It reaches %s of its roof of %s GOP/s, which is %s.", Percent(w.Roof.Fraction), Short(w.Roof.Attainable), Roof(w))
+	if c := w.Ceiling; c != nil && c.Unit != "" {
+		text += fmt.Sprintf(" Its %s allow only about %s GOP/s.", Ceiling(c), Short(c.GOPs))
+	}
+	return text
+}
+
+func nextStep(w *placement.Workload) string {
+	text := fmt.Sprintf("Next is %s, at %s GOP/s: %s times as fast. ", Step(w.Next), Short(w.Next.GOPs), Significant(w.Next.Speedup, 2))
+	if w.Source != placement.Surveyed {
+		text += "Only `ridgeline survey` can show what holds it back. What often helps here: "
+	}
+	return text + remedy(w)
+}
+
 func remedy(w *placement.Workload) string {
-	const inOrder = "Walk memory in order, by swapping loops or laying the data out as it is read."
 	switch w.Next.Remedy {
 	case placement.FindTheWait:
 		return "It is slower than even one chain of dependent adds, so it waits for something else: " +
@@ -111,10 +145,8 @@ func remedy(w *placement.Workload) string {
 		return "Keep more loads in flight: unroll the loop with several accumulators, " +
 			"read several arrays side by side, or use vector loads."
 	case placement.StopStriding:
-		return fmt.Sprintf("It fetches %.1f bytes from %s for each that it uses, so it reads with a stride. %s",
-			w.FetchedPerUsed(), w.Level, inOrder)
-	case placement.StopScattering:
-		return "Its traffic is no faster than scattered reads would be. " + inOrder
+		return fmt.Sprintf("It fetches %.1f bytes from %s for each that it uses, so it reads with a stride. "+
+			"Walk memory in order, by swapping loops or laying the data out as it is read.", w.FetchedPerUsed(), w.Level)
 	}
 	return unworded(w.Next.Remedy)
 }

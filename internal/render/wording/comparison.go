@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
-	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Obstacle words what keeps the gate from knowing.
@@ -305,31 +302,4 @@ func Outliers(r *compare.Ranking) string {
 }
 
 // HostFact returns "" if the host does not say.
-func HostFact(h compare.Host, fact compare.HostFact) string {
-	if !h.Knows(fact) {
-		return ""
-	}
-	switch fact {
-	case compare.Processor:
-		return strings.Join(h.Processors, "; ")
-	case compare.Platform:
-		return h.Platform
-	case compare.Features:
-		return strings.Join(h.Features, " ")
-	case compare.Cores:
-		return fmt.Sprintf("%d (%d threads)", h.Cores.Cores, h.Cores.Threads)
-	case compare.Caches:
-		return strings.Join(Each(h.Caches, func(c compare.HostCache) string {
-			return fmt.Sprintf("L%d %d × %s", c.Level, c.Instances, bytesize.Format(c.Size))
-		}), ", ")
-	case compare.UsableCores:
-		return strconv.Itoa(h.Usable)
-	case compare.Procs:
-		return strings.Join(Each(h.Procs, strconv.Itoa), "; ")
-	case compare.Compiler:
-		return h.Compiler
-	case compare.Method:
-		return strings.Join(Each(h.Methods, func(m record.Method) string { return cmp.Or(string(m), "short-runs") }), "; ")
-	}
-	return unworded(fact)
-}
+func HostFact(h compare.Host, fact compare.HostFact) string { return strings.Join(h.Says(fact), "; ") }

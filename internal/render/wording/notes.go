@@ -14,14 +14,10 @@ func Note(note placement.Note) string {
 	switch n := note.(type) {
 	case placement.NoSuite:
 		return noShare + "the input has no results of the suite, so add the bench.txt of `ridgeline run`."
-	case placement.OtherProcessor:
-		return noShare + fmt.Sprintf("it ran on %q and the roof was measured on %q.", n.Ran, n.Roof)
-	case placement.OtherPlatform:
-		return noShare + fmt.Sprintf("it ran on %s and the roof was measured on %s.", n.Ran, n.Roof)
-	case placement.NoCeilingFits:
-		return noShare + "no measured ceiling fits its kind of integer instructions."
-	case placement.OffRoofline:
-		return noShare + "a roofline bounds arithmetic and bandwidth, and something else holds it back."
+	case placement.OtherHost:
+		return noShare + fmt.Sprintf("it ran on another host than the suite (%s: %q, against %q).", n.Fact, n.One, n.Other)
+	case placement.NoOperations:
+		return noShare + "no operations were counted for it."
 	case placement.NoPeak:
 		return noShare + fmt.Sprintf("the profile has no %s figure for %s under the %s policy.",
 			Limit(n.Case), n.Case.DType, n.Case.Policy)
@@ -43,10 +39,22 @@ func Note(note placement.Note) string {
 	case placement.OneThreadAssumed:
 		return "It is assumed to run on one thread; the threads unit or --work with threads= corrects that."
 	case placement.SameHostAssumed:
+		if n.IsNamed {
+			return "It is assumed to have run on the roof's host, of which its text has only the processor's name."
+		}
 		return "Its text has no cpu: line, so it is assumed to have run on the roof's host."
+	case placement.MixUnknown:
+		if n.Surveyed {
+			return "Its survey does not say how much it writes, so it is held to the best mix of reads and writes. Survey it again."
+		}
+		return "It does not say how much it writes, so it is held to the best mix of reads and writes; " +
+			"Work.Written or --work with writes= gives it its own roof."
 	case placement.KindAssumed:
 		if n.Kind == record.Scalar {
 			return "Its integer work is assumed to be scalar; --work with kind=logic or kind=shuffle picks another ceiling."
+		}
+		if n.Kind == record.Logic {
+			return "Its integer work is assumed to be vector logic, as no other kind is that fast."
 		}
 		return "Its integer work is assumed to be multiply-adds; --work with kind= picks another ceiling."
 	case placement.SurveyNote:

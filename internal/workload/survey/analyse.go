@@ -11,7 +11,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
-	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // evidence is what has been gathered of one workload, and the report that it goes into.
@@ -87,11 +86,7 @@ func (e *evidence) describe(remarks *compiler.Remarks) {
 
 func (e *evidence) describeCounts() {
 	e.total = tally(e.code)
-	e.Instructions, e.Numeric = e.total.Instructions, e.total.Numeric
-	for _, in := range e.code {
-		e.WritePercent += 100 * in.writtenBack[roofline.RAM] / max(1, e.total.Bytes[roofline.RAM])
-	}
-	e.WritePercent = record.Tidy(e.WritePercent)
+	e.Instructions, e.Writes, e.Numeric = e.total.Instructions, e.total.Writes, e.total.Numeric
 	if slices.ContainsFunc(e.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) &&
 		e.Command == "" {
 		e.missedWork = true

@@ -37,6 +37,7 @@ type instruction struct {
 
 	loaded, stored float64
 	fetched        roofline.Traffic // by read misses
+	allocated      roofline.Traffic // by write misses
 	writtenBack    roofline.Traffic
 }
 
@@ -122,7 +123,7 @@ func (e *evidence) decode(c counts) error {
 }
 
 func newInstruction(at symbols.Site, class instr.Class, events *callgrind.Events, iterations float64) *instruction {
-	in := &instruction{site: at, Class: class, fetched: roofline.Traffic{}, writtenBack: roofline.Traffic{}}
+	in := &instruction{site: at, Class: class, fetched: roofline.Traffic{}, allocated: roofline.Traffic{}, writtenBack: roofline.Traffic{}}
 	in.Instruction.Instruction = pipeline.Instruction{
 		Op:          class.Flow,
 		Place:       at.Address,
@@ -173,6 +174,7 @@ func (e *evidence) addTraffic(c counts, cache callgrind.Cache) {
 		events := cmp.Or(c.counted[in.site], &callgrind.Events{})
 		bytes := float64(cache.Line) / c.iterations
 		in.fetched[cache.Behind], in.writtenBack[cache.Behind] = events.ReadMisses*bytes, credible*events.WriteBacks*bytes
+		in.allocated[cache.Behind] = steady * events.WriteMisses * bytes
 		serve(&in.ReadMisses, level, events.ReadMisses*bytes/pipeline.LineBytes)
 		serve(&in.WriteMisses, level, steady*events.WriteMisses*bytes/pipeline.LineBytes)
 	}
@@ -208,6 +210,7 @@ func (e *evidence) dropHousekeeping() {
 		in.loaded, in.stored = share*in.loaded, share*in.stored
 		for level := range in.fetched {
 			in.fetched[level] *= share
+			in.allocated[level] *= share
 			in.writtenBack[level] *= share
 		}
 	}

@@ -26,9 +26,9 @@ type hostCosts struct {
 
 // core returns the host's costs for some code.
 func (s *Surveyor) core(ctx context.Context, code []*instruction) (*pipeline.Core, error) {
-	s.need(ctx, record.CoreAndCaches)
+	s.need(ctx, onOneCore(record.CoreAndCaches))
 	if reachesRAM(code) {
-		s.need(ctx, record.MainMemory)
+		s.need(ctx, onOneCore(record.MainMemory))
 	}
 	s.awaitQuietCore(ctx)
 	if s.host.problem != nil {
@@ -47,25 +47,40 @@ func reachesRAM(code []*instruction) bool {
 	return instructionsPerByte*total.Bytes[roofline.RAM] > total.Executed
 }
 
-// measureRoof does nothing for a workload of which no part is held to one.
+// measureRoof takes the peaks of the dtypes that a workload and its numeric parts have, and the levels that it reaches.
 func (s *Surveyor) measureRoof(ctx context.Context, r *Report) {
-	if s.host.profile == nil || !r.needsRoof() {
+	if s.host.profile == nil || len(r.counted) == 0 {
 		return
 	}
-	if r.threads > 1 {
-		s.need(ctx, record.AllCoresRoof)
+	needed := []record.HostCases{record.CacheModes, peaksOf(r.total)}
+	for _, part := range r.Parts {
+		if part.Numeric {
+			needed = append(needed, peaksOf(part))
+		}
 	}
-	if r.total.Bytes[roofline.RAM] > 0 {
-		s.need(ctx, record.MainMemory)
+	if reachesRAM(r.counted) {
+		needed = append(needed, record.RAMModes)
 	}
-	s.need(ctx, record.OneCoresRoof)
+	for _, cases := range needed {
+		s.need(ctx, onOneCore(cases))
+		if r.threads > 1 {
+			s.need(ctx, record.HostPart{Cases: cases, Policy: roofline.Physical})
+		}
+	}
 }
 
-func (r *Report) needsRoof() bool {
-	const weighty = 0.2
-	streams := func(f record.Finding) bool { return f.Cause == record.Bandwidth && f.Share > weighty }
-	isNumeric := func(p record.Part) bool { return p.Numeric }
-	return r.Numeric || slices.ContainsFunc(r.Parts, isNumeric) || slices.ContainsFunc(r.Causes, streams)
+func peaksOf(part record.Part) record.HostCases {
+	switch record.MainDType(part.Ops) {
+	case roofline.Float32:
+		return record.Float32Peaks
+	case roofline.Float64:
+		return record.Float64Peaks
+	}
+	return record.IntegerPeaks
+}
+
+func onOneCore(cases record.HostCases) record.HostPart {
+	return record.HostPart{Cases: cases, Policy: roofline.Single}
 }
 
 // need measures a part once.
@@ -84,7 +99,7 @@ func (s *Surveyor) awaitQuietCore(ctx context.Context) {
 	h, start := &s.host, time.Now()
 	for h.isDistorted() && time.Since(start) < min(patience, mostInAll-h.waited) {
 		s.Progress("waiting for a neighbour to leave the core")
-		text, retaken, err := s.withPart(ctx, record.CoreAgain)
+		text, retaken, err := s.withPart(ctx, onOneCore(record.CoreAgain))
 		if err != nil {
 			break
 		}

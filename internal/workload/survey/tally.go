@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -12,14 +11,18 @@ import (
 // tallyExactly sums the operations and the bytes up.
 func tallyExactly(code []*instruction) record.Part {
 	part := record.Part{Ops: map[roofline.DType]float64{}, Bytes: roofline.Traffic{}}
+	part.Written, part.Unread = roofline.Traffic{}, roofline.Traffic{}
 	for _, in := range code {
 		if in.Ops > 0 {
 			part.Ops[in.DType] += in.Executed * float64(in.Ops)
 		}
 		part.Executed += in.Executed
 		part.Bytes[roofline.L1] += in.loaded + in.stored
+		part.Written[roofline.L1] += in.stored
 		for level, bytes := range in.fetched {
 			part.Bytes[level] += bytes + in.writtenBack[level]
+			part.Written[level] += in.writtenBack[level]
+			part.Unread[level] += in.allocated[level]
 		}
 	}
 	return part
@@ -33,27 +36,26 @@ func tally(code []*instruction) record.Part {
 	for dtype, ops := range part.Ops {
 		part.Ops[dtype] = record.Tidy(ops)
 	}
-	for level, bytes := range part.Bytes {
-		part.Bytes[level] = record.Tidy(bytes)
+	for _, traffic := range []roofline.Traffic{part.Bytes, part.Written, part.Unread} {
+		for level, bytes := range traffic {
+			traffic[level] = record.Tidy(bytes)
+		}
 	}
 	return part
 }
 
 // isNumeric tells code of the kind that a roofline is for: much of it is floating-point
-// or vector arithmetic, and next to none is divides or roots, which no roof allows for.
+// or vector arithmetic.
 func isNumeric(code []*instruction, dtype roofline.DType) bool {
-	const much, few = 0.1, 0.05
-	var all, working, slow float64
+	const much = 0.1
+	var all, working float64
 	for _, in := range code {
 		all += in.Executed
 		if in.Ops > 0 && in.DType == dtype && (record.IsFloat(dtype) || in.VectorBits > 0) {
 			working += in.Executed
 		}
-		if pipeline.IsSlow(in.Unit) {
-			slow += in.Executed
-		}
 	}
-	return working > much*all && slow < few*working
+	return working > much*all
 }
 
 func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) {
