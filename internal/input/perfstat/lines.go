@@ -16,6 +16,10 @@ type row struct {
 	count, unit, event string
 	counted, deviation string
 	metric, percent    string // one of perf's own top-down metrics
+
+	// A row of a table has only a metric, of any kind.
+	isPercent bool
+	scope     string
 }
 
 // enabled returns the nanoseconds for which the event could have counted, or 0.

@@ -1,4 +1,4 @@
-// Package perfstat reads saved `perf stat` output: text in any locale, -x and -j.
+// Package perfstat reads saved `perf stat` output: text in any locale, -x and -j, as counts or as a table of metrics.
 //
 // Each line becomes a row, whatever its form. The rows of one invocation of perf are a
 // block, which has one run, or one for each cgroup, since cgroups may overlap.
@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
 
@@ -34,6 +35,7 @@ type parser struct {
 	// Of the current block:
 	byCgroup map[string]*building // "" is for rows without one, and for notes
 	current  *building            // of the last event
+	table    *table
 	unread   int
 }
 
@@ -58,7 +60,7 @@ func Read(r io.Reader) (runs []*topdown.Run, err error) {
 		}
 	}
 	if len(runs) == 0 {
-		return nil, errors.New("no counts: want the output of `perf stat`, as text, -x or -j, and without --metric-only")
+		return nil, errors.New("no counts: want the output of `perf stat`, as text, -x or -j")
 	}
 	last := runs[len(runs)-1]
 	last.Notes = append(last.Notes, homeless...)
@@ -94,14 +96,14 @@ func (p *parser) startBlock(command string, repeats int) {
 		p.all = p.all[:len(p.all)-1] // what came before it was the command's own output
 	}
 	p.current = newBuilding(command, repeats)
-	p.byCgroup, p.unread = map[string]*building{"": p.current}, 0
+	p.byCgroup, p.table, p.unread = map[string]*building{"": p.current}, nil, 0
 	p.all = append(p.all, p.current)
 }
 
 func (p *parser) line(text string, number int) error {
 	if m := heading.FindStringSubmatch(text); m != nil {
 		repeats, _ := strconv.Atoi(m[3])
-		p.startBlock(m[1]+m[2], repeats)
+		p.startBlock(cmp.Or(programOf(m[1]), m[2]), repeats)
 		return nil
 	}
 	if strings.HasPrefix(text, "# started on") {
@@ -111,12 +113,15 @@ func (p *parser) line(text string, number int) error {
 		p.addTime(m[2], m[1])
 		return nil
 	}
+	if isTables, err := p.readTable(text); isTables {
+		return err
+	}
 	if group := first(metricGroup, text); group != "" {
 		p.current.group, p.current.last = group, nil
 	}
 	r, understood := p.split(text)
 	if !understood && countLike.MatchString(text) {
-		p.noteUnread(text, number)
+		p.noteUnread(number)
 	}
 	if r.event != "" && p.runOf(r.cgroup).endsBefore(r) {
 		p.startBlock("", 0)
@@ -125,6 +130,34 @@ func (p *parser) line(text string, number int) error {
 		p.current = p.runOf(r.cgroup)
 	}
 	return p.current.add(r)
+}
+
+// programOf leaves a command's arguments out, since they may hold a secret.
+func programOf(counted string) string {
+	if counted == "system wide" || strings.HasPrefix(counted, "CPU(s) ") {
+		return counted
+	}
+	return redact.Program(counted)
+}
+
+// readTable reports whether the line is a table's heading or one of its rows.
+func (p *parser) readTable(text string) (bool, error) {
+	r, isRow := jsonTableRow(text)
+	if !isRow && p.table != nil {
+		r, isRow = p.table.row(text)
+	}
+	if !isRow {
+		t := tableOf(text)
+		if t != nil {
+			p.table = t
+		}
+		return t != nil, nil
+	}
+	if t := p.table; p.current.tableEndsBefore(r) {
+		p.startBlock("", 0)
+		p.table = t
+	}
+	return true, p.current.addTableRow(r)
 }
 
 func (p *parser) runOf(cgroup string) *building {
@@ -151,13 +184,13 @@ func (p *parser) addTime(kind, text string) {
 	}
 }
 
-func (p *parser) noteUnread(text string, number int) {
+func (p *parser) noteUnread(number int) {
 	const mostNamed = 5
 	p.current.last = nil
 	p.unread++
 	switch whole := p.byCgroup[""]; {
 	case p.unread <= mostNamed:
-		whole.notef("Line %d is cut off or was not understood: %.80s", number, strings.TrimSpace(text))
+		whole.notef("Line %d is cut off or was not understood.", number)
 	case p.unread == mostNamed+1:
 		whole.notef("So are more lines, from line %d on.", number)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Limits on one run.
@@ -29,6 +30,10 @@ type building struct {
 	seen     map[rowKey]seenRow
 	repeated []string
 	last     []countIn // where the last row was added
+
+	// tabled holds the time and the part of each row of a table, and percentages the metrics that such a row gave as one.
+	tabled      map[[2]string]bool
+	percentages map[string]bool
 }
 
 type rowKey struct {
@@ -50,7 +55,7 @@ func newBuilding(command string, repeats int) *building {
 	return &building{
 		Run:   &topdown.Run{Command: command, Repeats: repeats, Detailed: true},
 		parts: map[string]*topdown.Reading{}, shares: map[*topdown.Reading]map[[2]string][]float64{},
-		seen: map[rowKey]seenRow{},
+		seen: map[rowKey]seenRow{}, tabled: map[[2]string]bool{}, percentages: map[string]bool{},
 	}
 }
 
@@ -71,6 +76,46 @@ func (b *building) endsBefore(r row) bool {
 	}
 	const skew, rounding = 0.0002, 0.0001 // of the times, and of the share that was counted
 	return math.Abs(enabled/earlier-1) > skew+rounding/count.Counted
+}
+
+func (b *building) tableEndsBefore(r tableRow) bool {
+	end, timed := parseDecimal(r.time)
+	return b.tabled[[2]string{r.time, r.part}] || timed && end < b.Seconds
+}
+
+func (b *building) addTableRow(r tableRow) error {
+	if len(r.names) > maxEvents {
+		return fmt.Errorf("more than the limit of %d metrics", maxEvents)
+	}
+	b.tabled[[2]string{r.time, r.part}] = true
+	for _, one := range r.rows() {
+		b.group, b.percentages[one.metric] = one.scope, one.isPercent
+		if err := b.add(one); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addTabledRates shows a table's other metrics as perf gave them, since there are no counts to work them out from.
+func (b *building) addTabledRates(reading *topdown.Reading) {
+	for _, scope := range slices.Sorted(maps.Keys(reading.Given)) {
+		for _, metric := range slices.Sorted(maps.Keys(reading.Given[scope])) {
+			rate := topdown.Rate{Scope: scope, Name: strings.ReplaceAll(metric, "_", " "), Value: reading.Given[scope][metric]}
+			if b.percentages[metric] || b.percentages["tma_"+metric] {
+				rate.Unit = "%"
+			}
+			switch rate.Name {
+			case "insn per cycle", "instructions insn per cycle", "ipc":
+				rate.Name = record.IPCUnit
+			case "ghz":
+				rate.Name, rate.Unit = "clock", "GHz"
+			}
+			if !topdown.HasShares(map[string]float64{metric: 0}) {
+				reading.Rates = append(reading.Rates, rate)
+			}
+		}
+	}
 }
 
 // readings returns where a row counts: the run, and its interval and its core or thread.
@@ -237,6 +282,14 @@ func (b *building) finish() {
 		b.Usage.Elapsed = new(b.Seconds)
 	}
 	b.Analyse(topdown.Pipeline{})
+	if len(b.tabled) > 0 {
+		for _, reading := range slices.Concat([]*topdown.Reading{&b.Reading}, b.Cores, b.Intervals) {
+			b.addTabledRates(reading)
+		}
+	}
+	if len(b.tabled) > 1 {
+		b.notef("A table has no counts, so each of its rows weighs the same in the whole, busy or idle.")
+	}
 	if len(b.repeated) > 0 {
 		b.notef("There is more than one row of %.200s, and only the first is used.", strings.Join(b.repeated, ", "))
 	}

@@ -203,8 +203,11 @@ func TestFamilies(t *testing.T) {
 		}},
 		"Ice Lake": {machine{
 			files: tree(intel(0x6A), "cpu type=4"+intelCore+metrics), counters: 4, fixed: "4:3c 4:c0 4:400",
-			truth: counts{"4:8000": 2e9, "4:8100": 1e9, "4:8200": 5e9, "4:8300": 2e9, "4:500019c": 0.8e9},
-		}, []string{"frontend 50.0% latency 40.0%", "The bottleneck is the frontend", "modprobe intel-uncore"}},
+			truth: counts{
+				"4:8000": 2e9, "4:8100": 1e9, "4:8200": 5e9, "4:8300": 2e9, "4:500019c": 0.8e9,
+				"4:400": 10e9, "4:100d": 0.5e9, "4:104010d": 0.02e9,
+			},
+		}, []string{"frontend 45.0% latency 35.0%", "backend 21.0%", "bad speculation 14.0%", "The bottleneck is the frontend", "modprobe intel-uncore"}},
 		"Alder Lake": {machine{
 			files: tree(intel(0x97), "cpu_core type=4 cpus=0-3"+intelCore+metrics2,
 				"cpu_atom type=8 cpus=4-7"+intelCore+

@@ -7,12 +7,17 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 )
 
-// intelCore returns the table for a family 6 model, and on a hybrid for one of its PMUs.
-func intelCore(model int, pmu string, hasAVX512 bool) (core, bool) {
+// intelCore returns the table for a model, and on a hybrid for one of its PMUs.
+func intelCore(family, model int, pmu string, hasAVX512 bool) (core, bool) {
+	if family == 18 && (model == 1 || model == 3) {
+		return novaLake(pmu, hasAVX512), true
+	} else if family != 6 {
+		return core{}, false
+	}
 	table, known := intelByModel(model, pmu, hasAVX512)
 	// From Granite Rapids and Sierra Forest on, each of a channel's two schedulers has its own
 	// event. Kernels that do not know that give the first one's as cas_count_read and _write.
-	if slices.Contains([]int{0xAD, 0xAE, 0xAF, 0xDD}, model) {
+	if slices.Contains([]int{0xAD, 0xAE, 0xAF, 0xB6, 0xDD}, model) {
 		const reads, writes = 0xCF, 0xF0
 		line := func(scheduler, umask int) bundle {
 			return bundle{raw(topdown.DRAMLines, 0x05+scheduler, umask).on("uncore_imc_[0-9]*")}
@@ -24,19 +29,26 @@ func intelCore(model int, pmu string, hasAVX512 bool) (core, bool) {
 
 func intelByModel(model int, pmu string, hasAVX512 bool) (core, bool) {
 	among := func(models ...int) bool { return slices.Contains(models, model) }
-	hybrid := among(0x97, 0x9A, 0xB7, 0xBA, 0xBF, 0xAA, 0xAC, 0xB5, 0xBD, 0xC5, 0xC6, 0xCC)
+	hasLionCove := among(0xBD, 0xC5, 0xC6, 0xCC, 0xD5, 0xE5) // or Cougar Cove
+	hybrid := among(0x97, 0x9A, 0xB7, 0xBA, 0xBF, 0xAA, 0xAC, 0xB5) || hasLionCove
 	switch {
 	case among(0x4E, 0x5E, 0x8E, 0x9E, 0xA5, 0xA6, 0x55):
 		return skylake(hasAVX512), true
-	case among(0x7D, 0x7E, 0xA7, 0x8C, 0x8D, 0x6A, 0x6C):
+	case among(0x7D, 0x7E, 0xA7, 0x8C, 0x8D):
 		return iceLake(hasAVX512), true
-	case among(0xBE, 0xAF, 0xB6, 0xDD), hybrid && (pmu == "cpu_atom" || pmu == "cpu_lowpower"):
+	case among(0x6A, 0x6C):
+		return iceLakeServer(hasAVX512), true
+	case among(0xBE, 0xAF, 0xB6, 0xDD), hybrid && isAtom(pmu):
 		return atom(), true
+	case hasLionCove:
+		return lionCove(hasAVX512), true
 	case among(0x8F, 0xCF, 0xAD, 0xAE), hybrid:
 		return goldenCove(hasAVX512), true
 	}
 	return core{}, false
 }
+
+func isAtom(pmu string) bool { return pmu == "cpu_atom" || pmu == "cpu_lowpower" }
 
 // intelArchitectural returns the events that every Intel core has.
 func intelArchitectural() map[Group][]bundle {
@@ -116,11 +128,35 @@ func builtInMetrics(names ...topdown.Event) []bundle {
 func iceLake(hasAVX512 bool) core {
 	g := intelBigCore(hasAVX512, 0x08, 0x85)
 	g[TopDown], g[TopDown2] = builtInMetrics(), intelSecondLevel(5, "cmask=2")
+	g[TopDown][0] = append(g[TopDown][0],
+		raw("int_misc.uop_dropping", 0x0D, 0x10), raw("int_misc.clears_count", 0x0D, 0x01, "cmask=1", "edge=1"))
 	return core{counters: 4, groups: g}
 }
 
-// The second level costs no counter here, so it is always in the group.
+// Intel lists no event for all of the server part's L2 requests. These are those for reads, for ownership and for code.
+func iceLakeServer(hasAVX512 bool) core {
+	table := iceLake(hasAVX512)
+	table.groups[Cache2] = []bundle{{raw(topdown.L2Accesses, 0x24, 0xE1|0xE2|0xE4), raw(topdown.L2Misses, 0x24, 0x27)}}
+	return table
+}
+
 func goldenCove(hasAVX512 bool) core {
+	table := lionCove(hasAVX512)
+	table.groups[TopDown][0] = append(table.groups[TopDown][0], raw("int_misc.uop_dropping", 0xAD, 0x10))
+	return table
+}
+
+func novaLake(pmu string, hasAVX512 bool) core {
+	if isAtom(pmu) {
+		return atom()
+	}
+	table := lionCove(hasAVX512)
+	table.groups[DCache] = []bundle{{raw(topdown.L1DAccesses, 0xD0, 0x81), raw(topdown.L1DMisses, 0xD1, 0x10)}}
+	return table
+}
+
+// The second level costs no counter here, so it is always in the group.
+func lionCove(hasAVX512 bool) core {
 	g := intelBigCore(hasAVX512, 0x12, 0x11)
 	g[TopDown], g[TopDown2] = builtInMetrics("topdown-heavy-ops", "topdown-br-mispredict",
 		"topdown-fetch-lat", "topdown-mem-bound"), []bundle{}

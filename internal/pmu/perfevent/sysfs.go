@@ -94,8 +94,8 @@ func identify(p pmu) (core, error) {
 	switch generation := zenGeneration(family, model); {
 	case info["vendor_id"] == "AuthenticAMD" && generation > 0:
 		table, known = zen(generation), true
-	case info["vendor_id"] == "GenuineIntel" && family == 6:
-		table, known = intelCore(model, p.name, strings.Contains(info["flags"], "avx512f"))
+	case info["vendor_id"] == "GenuineIntel":
+		table, known = intelCore(family, model, p.name, strings.Contains(info["flags"], "avx512f"))
 	case info["CPU implementer"] == "0x41":
 		table, known = neoverse(number(info["CPU part"]), number(info["CPU variant"]),
 			number(info["CPU revision"]), number(text(p.root, "proc/sys/abi/sve_default_vector_length")))

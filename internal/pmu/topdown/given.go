@@ -16,7 +16,7 @@ func givenShares() [4]givenShare {
 			"fetch_bandwidth frontend_bound_bandwidth frontend_bound_by_bandwidth"},
 		{"backend_bound", "memory_bound backend_bound_memory backend_bound_by_memory",
 			"core_bound backend_bound_cpu backend_bound_by_cpu"},
-		{"bad_speculation", "branch_mispredicts bad_speculation_mispredicts bad_speculation_from_mispredicts",
+		{"bad_speculation", "branch_mispredicts branch_mispredict bad_speculation_mispredicts bad_speculation_from_mispredicts",
 			"machine_clears bad_speculation_pipeline_restarts bad_speculation_from_pipeline_restarts"},
 	}
 }

@@ -43,10 +43,25 @@ func (v view) intelSlots() Slots {
 		Speculation: v.of("topdown-bad-spec"), Mispredict: v.of("topdown-br-mispredict"),
 	}
 	s.Total = s.Retiring + s.Frontend + s.Backend + s.Speculation
-	if !known(s.Heavy) { // Ice Lake has only the first level built in
-		const width = 5
-		v.splitByEvents(&s, width)
+	// Up to Redwood Cove, operations that are dropped after a misprediction count as the front end's. Ice Lake
+	// also takes the cycle of each clear from the back end. Intel's metrics move both, where they were counted.
+	const iceLakeWidth = 5
+	isIceLake := !known(s.Heavy) // it has only the first level built in
+	inSlots := func(event Event) float64 {
+		if slots := v.of(event) * s.Total / v.of("slots", "topdown.slots"); known(slots) {
+			return slots
+		}
+		return 0
 	}
+	dropped, cleared := min(s.Frontend, inSlots("int_misc.uop_dropping")), 0.0
+	if isIceLake {
+		cleared = min(s.Speculation+dropped, iceLakeWidth*inSlots("int_misc.clears_count"))
+	}
+	s.Frontend, s.Backend, s.Speculation = s.Frontend-dropped, s.Backend+cleared, s.Speculation+dropped-cleared
+	if isIceLake {
+		v.splitByEvents(&s, iceLakeWidth)
+	}
+	s.Latency = max(0, s.Latency-dropped)
 	return s
 }
 
