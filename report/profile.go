@@ -157,6 +157,9 @@ type Benchmark struct {
 	Labels    string   `json:"labels,omitempty"` // from other "key: value" lines
 	Metrics   []Metric `json:"metrics"`
 
+	// LabelDigest stands for all its labels, if some were left out. It keeps apart what they would.
+	LabelDigest string `json:"label_digest,omitempty"`
+
 	// WhyPlain, unless "", is why `ridgeline bench` found no quiet figure.
 	WhyPlain string `json:"no_quiet_reason,omitempty"`
 
@@ -188,6 +191,7 @@ type Assumption struct {
 type Metric struct {
 	Unit   string `json:"unit"`
 	Better string `json:"better,omitempty"` // "higher" or "lower", if a Unit line said so
+	Exact  bool   `json:"exact,omitempty"`  // a Unit line said assume=exact
 	Summary
 }
 

@@ -104,9 +104,11 @@ func publishLevel(l profile.Level) MeasuredLevel {
 func publishBenchmark(b *profile.Benchmark) (published *Benchmark, err error) {
 	published = &Benchmark{
 		Name: b.Name, Package: b.Package, Processor: b.Processor, Platform: b.Platform, Labels: b.Labels,
-		WhyPlain: b.WhyPlain,
+		LabelDigest: b.LabelDigest, WhyPlain: b.WhyPlain,
 		Metrics: convert(b.Metrics,
-			func(m profile.Metric) Metric { return Metric{m.Unit, string(m.Better), publishSummary(m.Summary)} }),
+			func(m profile.Metric) Metric {
+				return Metric{m.Unit, string(m.Better), m.Exact, publishSummary(m.Summary)}
+			}),
 	}
 	if b.Assumed != nil {
 		published.Assumed = new(Assumption(*b.Assumed))

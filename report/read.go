@@ -2,12 +2,10 @@ package report
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
@@ -80,18 +78,4 @@ func (b *Builder) Profile() (*Profile, error) {
 		return nil, err
 	}
 	return publish(result)
-}
-
-// ReadTopology returns the first topology in plain benchmark text, which need hold no results.
-func ReadTopology(r io.Reader) (*Topology, error) {
-	file, err := benchtext.Parse(r)
-	if err != nil {
-		return nil, err
-	}
-	for _, text := range file.Runs {
-		if run := profile.RunsOf("", text)[0]; run.Topology != nil {
-			return publishTopology(run.Topology), nil
-		}
-	}
-	return nil, errors.New("the text has no topology")
 }

@@ -111,11 +111,14 @@ func (b *Benchmark) restore() (*profile.Benchmark, error) {
 		return nil, errors.New("a benchmark's raw samples are missing or out of range")
 	}
 	restored := &profile.Benchmark{
-		Context: &benchtext.Context{Package: b.Package, Processor: b.Processor, Platform: b.Platform, Labels: b.Labels},
-		Name:    b.Name, WhyPlain: b.WhyPlain, Assumed: (*workrule.Facts)(b.Assumed),
+		Context: &benchtext.Context{
+			Package: b.Package, Processor: b.Processor, Platform: b.Platform,
+			Labels: b.Labels, OwnLabels: b.Labels, LabelDigest: b.LabelDigest,
+		},
+		Name: b.Name, WhyPlain: b.WhyPlain, Assumed: (*workrule.Facts)(b.Assumed),
 		Metrics: convert(b.Metrics, func(m Metric) profile.Metric {
 			return profile.Metric{
-				Unit: m.Unit, Better: record.Direction(m.Better),
+				Unit: m.Unit, Better: record.Direction(m.Better), Exact: m.Exact,
 				Summary: stats.Summary{Samples: m.Samples},
 			}
 		}),
@@ -129,6 +132,7 @@ func (b *Benchmark) restore() (*profile.Benchmark, error) {
 	}
 	if err == nil && len(b.Survey) > 0 {
 		err = json.Unmarshal(b.Survey, &restored.Survey)
+		restored.RedactSurvey()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.Name, err)

@@ -35,7 +35,7 @@ func probeSpeed(cpu int) int64 {
 		if unix.SchedSetaffinityDynamic(0, only) == nil {
 			for end := time.Now().Add(length); time.Now().Before(end); {
 				start := time.Now()
-				independentWork(steps)
+				runtime.KeepAlive(independentWork(steps))
 				most = max(most, int64(steps*time.Millisecond/max(1, time.Since(start))))
 			}
 		}

@@ -39,7 +39,8 @@ func benchCommand() *cobra.Command {
 			return errors.New("give a flag of the test binary as --test-flag=" + packages[cmd.ArgsLenAtDash()])
 		}
 		options, err := running.options(cmd, packages)
-		if err := cmp.Or(err, output.CheckText(path), output.CheckPath(path)); err != nil {
+		guard, text := output.Guard{Command: running.testFlags}, output.Target{Path: path, Content: output.BenchmarkText}
+		if err := cmp.Or(err, output.CheckText(path), guard.Check(text)); err != nil {
 			return err
 		}
 		return runBench(cmd, options, path)

@@ -68,11 +68,13 @@ func compareCommand() *cobra.Command {
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.gate = f.gate || f.gateOptions.RequireAll
-		var paths []string
+		guard := output.Guard{Uses: output.CommitPaths(f.save), Command: f.running.testFlags}
 		for _, group := range input.ByLabel(args) {
-			paths = append(paths, group.Paths...)
+			for _, file := range group.Files {
+				guard.Uses = append(guard.Uses, file.Path)
+			}
 		}
-		if err := out.Check(paths...); err != nil {
+		if err := out.Check(guard); err != nil {
 			return err
 		}
 		if err := f.check(cmd); err != nil {
@@ -142,7 +144,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, args []string, out *output.De
 	}
 	var sides []*compare.Side
 	for _, group := range groups {
-		result, err := analyse(cmd, group.Paths...)
+		result, err := analyse(cmd, group.Files)
 		if err != nil {
 			return nil, err
 		}
@@ -167,8 +169,8 @@ func (f *compareFlags) history(cmd *cobra.Command, args []string) (*trend.Trend,
 	var leftOut []trend.LeftOut
 	labelled := false
 	for _, group := range input.ByLabel(args) {
-		labelled = labelled || group.Label != group.Paths[0]
-		switch result, err := analyse(cmd, group.Paths...); {
+		labelled = labelled || group.IsLabelled
+		switch result, err := analyse(cmd, group.Files); {
 		case errors.Is(err, profile.ErrFailedRun), errors.Is(err, profile.ErrNoResults):
 			leftOut = append(leftOut, trend.LeftOut{Label: group.Label, Why: err})
 		case err != nil:

@@ -34,8 +34,8 @@ func entitleCommand() *cobra.Command {
 	policy := cmd.Flags().String("policy", string(roofline.Single), "the profile's `policy`")
 	chartPath := cmd.Flags().String("chart", "", "draw the roofline into `FILE`, .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		inputs := append([]string{*profilePath}, args...)
-		if err := cmp.Or(out.Check(inputs...), output.CheckChart(*chartPath, inputs...)); err != nil {
+		guard := output.Guard{Uses: append([]string{*profilePath}, args...)}
+		if err := cmp.Or(output.CheckChart(*chartPath), out.Check(guard, output.Target{Path: *chartPath})); err != nil {
 			return err
 		}
 		var spec entitle.Spec
@@ -50,7 +50,7 @@ func entitleCommand() *cobra.Command {
 		overrides.apply(&spec)
 		var warnings []string
 		if *profilePath != "" {
-			measured, err := analyse(cmd, *profilePath)
+			measured, err := analyse(cmd, input.ByName([]string{*profilePath}))
 			if err != nil {
 				return err
 			}

@@ -32,7 +32,7 @@ func TestReleasedFlagsRemain(t *testing.T) {
 		current = append(current, command+" "+name+value)
 	}
 	flagLine := regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[\w-]+)( [^ ]+)?`)
-	for command := range strings.FieldsSeq("run report topology compare survey entitle stat version") {
+	for command := range strings.FieldsSeq("run report topology compare bench survey entitle stat version") {
 		help, _, _ := runCaptured(command, "--help")
 		_, flags, _ := strings.Cut(help, "\nFlags:")
 		for _, match := range flagLine.FindAllStringSubmatch(flags, -1) {
@@ -54,7 +54,7 @@ func TestReleasedJSONKeysRemain(t *testing.T) {
 	released := testenv.Read(t, "testdata/released/json-keys.txt")
 	var current []string
 	for _, c := range savedCommands(t) {
-		if c.format != "json" {
+		if c.format != "json" && c.format != keysOnly {
 			continue
 		}
 		stdout, _, _ := runCaptured(c.args...)

@@ -25,6 +25,7 @@ func reportCommand() *cobra.Command {
   go test -bench=. -count=12 | ridgeline report -`,
 	}
 	out, detail := addOutputFlags(cmd), addDetailFlags(cmd)
+	out.IsProfile = true
 	charts := cmd.Flags().String("charts", "", "also write each figure into `DIR`, as SVG and PNG")
 	work := cmd.Flags().StringArray("work", nil, "supply missing facts as `RE=KEY=VALUE,…`, "+
 		"with keys "+workrule.Keys+"; repeatable")
@@ -35,10 +36,10 @@ func reportCommand() *cobra.Command {
 			}
 			paths = []string{input.Stdin}
 		}
-		if err := out.Check(paths...); err != nil {
+		if err := out.Check(output.Guard{Uses: paths}); err != nil {
 			return err
 		}
-		inputs, err := readInputs(cmd, paths, *work...)
+		inputs, err := readInputs(cmd, input.ByName(paths), *work...)
 		if err != nil {
 			return err
 		}
@@ -57,23 +58,23 @@ func reportCommand() *cobra.Command {
 	return cmd
 }
 
-func readInputs(cmd *cobra.Command, paths []string, workRules ...string) (*report.Builder, error) {
+func readInputs(cmd *cobra.Command, files []input.File, workRules ...string) (*report.Builder, error) {
 	var inputs report.Builder
 	for _, rule := range workRules {
 		if err := inputs.Assume(rule); err != nil {
 			return nil, err
 		}
 	}
-	for _, path := range paths {
-		if err := input.Open(path, cmd.InOrStdin(), inputs.Add); err != nil {
+	for _, file := range files {
+		if err := file.Open(cmd.InOrStdin(), inputs.Add); err != nil {
 			return nil, err
 		}
 	}
 	return &inputs, nil
 }
 
-func analyse(cmd *cobra.Command, paths ...string) (*analysis.Result, error) {
-	inputs, err := readInputs(cmd, paths)
+func analyse(cmd *cobra.Command, files []input.File) (*analysis.Result, error) {
+	inputs, err := readInputs(cmd, files)
 	if err != nil {
 		return nil, err
 	}

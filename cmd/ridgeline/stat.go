@@ -38,7 +38,8 @@ func statCommand() *cobra.Command {
 	from := flags.String("from", "", "analyse the saved output of perf stat in `FILE`")
 	chartPath := flags.String("chart", "", "draw the shares and the rates over time into `FILE`, .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch err := cmp.Or(out.Check(*from), output.CheckChart(*chartPath, *from)); {
+		guard := output.Guard{Uses: []string{*from}, Command: args}
+		switch err := cmp.Or(output.CheckChart(*chartPath), out.Check(guard, output.Target{Path: *chartPath})); {
 		case err != nil:
 			return err
 		case (*from == "") == (len(args) == 0):

@@ -8,7 +8,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +27,7 @@ type surveyFlags struct {
 	running     *runFlags
 	caches      map[roofline.Level]int64
 	text, pprof string // paths
+	serveFor    time.Duration
 	detail      *detail
 }
 
@@ -47,8 +49,9 @@ func surveyCommand() *cobra.Command {
 	shared, flags := flag.NewFlagSet("", flag.ContinueOnError), cmd.Flags()
 	measure.AddCacheFlag(shared, "", &f.caches)
 	flags.AddGoFlagSet(shared)
-	f.running = addRunFlags(cmd, "time each benchmark `N` times (default 6), or a command (default until it is profiled)",
+	f.running = addRunFlags(cmd, "time each benchmark `N` times (default 6), or a command (default up to 7)",
 		survey.DefaultMaxTime, "give each part of a survey `D`: the timing, the profile and the counting")
+	flags.DurationVar(&f.serveFor, "for", 0, "ask a command that does not end by itself, such as a server, to stop after `D`")
 	flags.StringVarP(&f.text, "output", "o", "", "write the benchmark text to `FILE`")
 	flags.StringVar(&f.pprof, "pprof", "", "also write a profile for go tool pprof to `FILE`")
 	return cmd
@@ -74,10 +77,14 @@ func (f *surveyFlags) check(cmd *cobra.Command, args []string) error {
 		return errors.New("name either packages, or a command after --")
 	case f.running.count < 0 || f.running.maxTime <= 0:
 		return errors.New("--count and --max-time must be positive")
-	case f.pprof == output.Standard || f.pprof != "" && filepath.Clean(f.pprof) == filepath.Clean(f.text):
+	case cmd.Flags().Changed("for") && (dash < 0 || f.serveFor <= 0):
+		return errors.New("--for takes a positive time, and goes with a command")
+	case f.pprof == output.Standard || f.pprof != "" && f.pprof == f.text:
 		return errors.New("--pprof needs a file of its own")
 	}
-	return cmp.Or(output.CheckText(f.text), output.CheckPath(f.text, args...), output.CheckPath(f.pprof, args...))
+	guard := output.Guard{Command: slices.Concat(args, f.running.testFlags)}
+	return cmp.Or(output.CheckText(f.text),
+		guard.Check(output.Target{Path: f.text, Content: output.BenchmarkText}, output.Target{Path: f.pprof}))
 }
 
 func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
@@ -124,7 +131,7 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 		}
 		last = message
 	}
-	command := survey.Command{Settings: settings, Args: args, Count: f.running.count, Output: stderr}
+	command := survey.Command{Settings: settings, Args: args, Count: f.running.count, For: f.serveFor, Output: stderr}
 	command.Stdin, _ = cmd.InOrStdin().(*os.File)
 	return survey.RunCommand(ctx, command)
 }

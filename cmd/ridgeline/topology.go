@@ -10,6 +10,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
@@ -25,7 +26,7 @@ func topologyCommand() *cobra.Command {
 		"describe the Linux machine whose sys and proc are copied into `DIR`")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := out.Check(); err != nil {
+		if err := out.Check(output.Guard{}); err != nil {
 			return err
 		}
 		host, err := hostAt(sysroot)

@@ -1,11 +1,14 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 )
 
 // Stdin is the path that stands for standard input.
@@ -33,25 +36,48 @@ func Open(path string, stdin io.Reader, read func(name string, r io.Reader) erro
 	return read(path, file)
 }
 
+// File is an input, and the name that a report gives it.
+type File struct{ Path, Name string }
+
+// ByName names files that are read together.
+func ByName(paths []string) (files []File) {
+	for i, name := range redact.FileNames(paths) {
+		files = append(files, File{paths[i], name})
+	}
+	return files
+}
+
+// Open is like the function, but gives read the name for a report.
+func (f File) Open(stdin io.Reader, read func(name string, r io.Reader) error) error {
+	return Open(f.Path, stdin, func(name string, r io.Reader) error {
+		if f.Path != Stdin {
+			name = f.Name
+		}
+		return read(name, r)
+	})
+}
+
 // Group is the files that were given one label.
 type Group struct {
-	Label string
-	Paths []string
+	Label      string
+	IsLabelled bool // else it is one file, and has its name
+	Files      []File
 }
 
 // ByLabel reads arguments of the form "[LABEL=]PATH". One without a label is a group of its own.
-func ByLabel(args []string) []Group {
-	var groups []Group
-	for _, arg := range args {
+func ByLabel(args []string) (groups []Group) {
+	labels, paths := make([]string, len(args)), slices.Clone(args)
+	for i, arg := range args {
 		label, path, labelled := strings.Cut(arg, "=")
-		if _, err := os.Stat(arg); err == nil || !labelled || label == "" {
-			groups = append(groups, Group{arg, []string{arg}})
-			continue
+		if _, err := os.Stat(arg); err != nil && labelled && label != "" {
+			labels[i], paths[i] = label, path
 		}
-		if i := slices.IndexFunc(groups, func(g Group) bool { return g.Label == label }); i >= 0 {
-			groups[i].Paths = append(groups[i].Paths, path)
+	}
+	for i, file := range ByName(paths) {
+		if at := slices.IndexFunc(groups, func(g Group) bool { return g.Label == labels[i] }); at >= 0 {
+			groups[at].Files = append(groups[at].Files, file)
 		} else {
-			groups = append(groups, Group{label, []string{path}})
+			groups = append(groups, Group{cmp.Or(labels[i], file.Name), labels[i] != "", []File{file}})
 		}
 	}
 	return groups

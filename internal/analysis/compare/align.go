@@ -75,14 +75,24 @@ func (c *Comparison) collect(names suffixes) {
 		for _, b := range side.Benchmarks {
 			name := names.name(i, b.Package, b.Name)
 			if ambiguous[[2]string{b.Package, name}] {
-				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor+" "+otherPlatform(b, side)) + ")"
+				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor+" "+otherPlatform(b, side)+whichMachine(b, side)) + ")"
 			}
 			for _, m := range b.Metrics {
-				row := add(i, key{b.Package, name, m.Unit}, &Cell{Summary: m.Summary, fullName: b.Name})
+				row := add(i, key{b.Package, name, m.Unit}, &Cell{Summary: m.Summary, fullName: b.Name, isDeclaredExact: m.Exact})
 				row.Better = cmp.Or(m.Better, row.Better)
 			}
 		}
 	}
+}
+
+// whichMachine tells apart the results of a side that pools several hosts of one name.
+func whichMachine(b *profile.Benchmark, side *Side) (facts string) {
+	for _, fact := range record.MachineFacts() {
+		if fact != record.ProcessorFact && fact != record.PlatformFact && len(side.Host.Says(fact)) > 1 {
+			facts += " " + strings.Join(b.Machines.Say(fact), "; ")
+		}
+	}
+	return facts
 }
 
 func (c *Comparison) casesNamed(name record.Name) []*profile.Case {

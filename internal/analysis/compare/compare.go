@@ -92,8 +92,9 @@ type Cell struct {
 	Verdict Verdict `json:"verdict,omitempty"`
 	Shift   *Shift  `json:"shift,omitempty"`
 
-	setup    *profile.Setup
-	fullName string
+	isDeclaredExact bool
+	setup           *profile.Setup
+	fullName        string
 	// eachIteration, unless nil, is Samples without what a run allocates only once.
 	eachIteration []float64
 }

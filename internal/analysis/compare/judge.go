@@ -26,8 +26,9 @@ const (
 
 // isExact reports whether the change is in a count that never varied, which needs no statistics.
 func (c Change) isExact() bool {
-	least := 2                             // samples
-	if c.Unit == record.InstructionsUnit { // one counted run gives every line's
+	least := 2 // samples
+	// One counted run gives every line's instructions.
+	if c.Unit == record.InstructionsUnit || c.isDeclaredExact || c.Base().isDeclaredExact {
 		least = 1
 	} else if !c.isAllocation() {
 		return false

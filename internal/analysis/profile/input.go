@@ -102,9 +102,10 @@ func (in *Input) addRemarks(file *benchtext.File) {
 
 func benchmarkOf(file *benchtext.File, series *benchtext.Series) *Benchmark {
 	b := &Benchmark{Context: series.Context, Name: series.Name, Survey: file.Surveys[series], WhyPlain: file.Plain[series]}
+	b.RedactSurvey()
 	b.Metrics = make([]Metric, len(series.Metrics))
 	for i, m := range series.Metrics {
-		b.Metrics[i] = Metric{Unit: m.Unit, Better: file.Better[m.Unit], Summary: stats.Summary{Samples: m.Values}}
+		b.Metrics[i] = Metric{Unit: m.Unit, Better: file.Better[m.Unit], Exact: file.Exact[m.Unit], Summary: stats.Summary{Samples: m.Values}}
 	}
 	return b
 }

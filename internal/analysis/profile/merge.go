@@ -27,6 +27,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 		p.Diagnostics.add(in.Diagnostics)
 	}
 	p.Benchmarks = poolBenchmarks(inputs)
+	hidePrintedLabels(p.Benchmarks)
 	// Runs with host facts come first, so that they describe the host.
 	switch runs := p.withIncidental(slices.Concat(described, bare), incidental); {
 	case len(runs) > 0:

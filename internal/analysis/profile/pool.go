@@ -102,13 +102,16 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 		host    int // counts those that differ
 	}
 	contexts, places := map[benchtext.Context]int{}, make(map[key]int, total)
+	numbers := map[*benchtext.Context]int{}
 	pooled = make([]*Benchmark, 0, total)
 	for _, in := range inputs {
 		for _, b := range in.Benchmarks {
-			if contexts[*b.Context] == 0 {
-				contexts[*b.Context] = len(contexts) + 1
+			if numbers[b.Context] == 0 {
+				id := identity(b.Context)
+				contexts[id] = cmp.Or(contexts[id], len(contexts)+1)
+				numbers[b.Context] = contexts[id]
 			}
-			k := key{context: contexts[*b.Context], name: b.Name}
+			k := key{context: numbers[b.Context], name: b.Name}
 			i, seen := places[k]
 			for seen && len(pooled[i].Machines.Differences(b.Machines...)) > 0 {
 				k.host++
@@ -138,6 +141,7 @@ func (b *Benchmark) joined(other *Benchmark) *Benchmark {
 	for _, m := range other.Metrics {
 		if own := both.Metric(m.Unit); own != nil {
 			own.Samples, own.Better = slices.Concat(own.Samples, m.Samples), cmp.Or(own.Better, m.Better)
+			own.Exact = own.Exact || m.Exact
 		} else {
 			both.Metrics = append(both.Metrics, m)
 		}

@@ -94,6 +94,7 @@ type Benchmark struct {
 type Metric struct {
 	Unit   string
 	Better record.Direction // if a Unit line gave one
+	Exact  bool             // a Unit line says that it needs no statistics
 	stats.Summary
 }
 

@@ -22,7 +22,7 @@ type series struct {
 func (in *Input) samplesBySeries() map[series][]float64 {
 	all := map[series][]float64{}
 	for _, b := range in.Benchmarks {
-		all[series{*b.Context, b.Name}] = b.Metrics[0].Samples
+		all[series{identity(b.Context), b.Name}] = b.Metrics[0].Samples
 	}
 	for _, r := range in.Runs {
 		for _, c := range r.Cases {
@@ -165,7 +165,7 @@ func (in *Input) without(marks map[series]repeated) *Input {
 	rest := new(*in)
 	rest.Benchmarks, rest.Runs = nil, nil
 	for _, b := range in.Benchmarks {
-		if r := marks[series{*b.Context, b.Name}]; r != nil {
+		if r := marks[series{identity(b.Context), b.Name}]; r != nil {
 			b = new(*b)
 			b.Metrics = slices.Clone(b.Metrics)
 			for i, m := range b.Metrics {

@@ -50,6 +50,9 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	mode := fs.FileMode(0o666)
 	if info, err := os.Stat(path); err == nil {
+		if err := CheckUnprotected(path); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, err)
+		}
 		mode = info.Mode().Perm()
 	}
 	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".ridgeline-%x.tmp", rand.Uint64()))
@@ -65,6 +68,23 @@ func Write(path string, write func(io.Writer) error) error {
 		err = cause.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// CheckUnprotected refuses a file that may not be written, though a rename could replace it. The superuser is held to its mode too.
+func CheckUnprotected(path string) error {
+	const writable = 0o222
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		file.Close()
+	}
+	if errors.Is(err, fs.ErrPermission) || info.Mode()&writable == 0 {
+		return errors.New("it is write-protected")
+	}
+	return nil
 }
 
 // Probe returns an error if files cannot be made in dir, so that long work is

@@ -81,7 +81,7 @@ func (p *parser) readOther(text []byte, indented bool) {
 		p.checkTimedEnd(text)
 		p.keep([]byte("PASS"))
 	case has("Unit ") && unitLine.Match(text):
-		p.addDirection(unitLine.FindSubmatch(text)[1])
+		p.addUnitFacts(unitLine.FindSubmatch(text)[1])
 	case !p.block.open && stackTrace.Match(text):
 		p.confirmFailures()
 	case (IsTestEvent(text) || p.line.Unfinished && text[0] == '{') && !json.Valid(text):

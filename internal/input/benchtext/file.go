@@ -30,6 +30,8 @@ type File struct {
 	Plain     map[*Series]string
 	// Better holds the direction of each unit for which a Unit line gives one.
 	Better map[string]record.Direction
+	// Exact holds the units of which a Unit line says that one sample is enough.
+	Exact map[string]bool
 	// Gaps holds the others that are known to be there, but have no result to go by.
 	Gaps []Gap
 	// Problems names failures, damaged lines and cut-off output.
@@ -78,6 +80,10 @@ type Case struct {
 type Context struct {
 	Package, Processor, Platform string
 	Labels                       string // any other keys, as "key=value …"
+	// OwnLabels is those of them that stand in the header, where a test cannot have printed them.
+	OwnLabels string
+	// LabelDigest, unless "", stands for all the labels, of which some have been left out.
+	LabelDigest string
 }
 
 // Series is the samples of one benchmark.

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/perf/benchfmt"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 )
 
 const (
@@ -159,11 +161,15 @@ func (p *parser) contextOf(result *benchfmt.Result) *Context {
 }
 
 func (p *parser) intern(settings []setting, c Context) *Context {
-	pairs := make([]string, len(settings))
-	for i, s := range settings {
-		pairs[i] = s.key + "=" + s.value
+	var pairs, own []string
+	for _, s := range settings {
+		pair := redact.Secrets(s.key + "=" + s.value)
+		pairs = append(pairs, pair)
+		if l := p.labels.byKey[s.key]; l != nil && l.inHeader {
+			own = append(own, pair)
+		}
 	}
-	c.Labels = strings.Join(pairs, " ")
+	c.Labels, c.OwnLabels = strings.Join(pairs, " "), strings.Join(own, " ")
 	if p.contexts[c] == nil {
 		p.contexts[c], p.labels.of[&c] = &c, settings
 	}

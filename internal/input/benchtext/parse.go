@@ -14,6 +14,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -62,7 +63,8 @@ func parse(r io.Reader, copyTo *bytes.Buffer) (*File, error) {
 	source := input.NewUnprefixed(input.NewLines(r), findGOARCH)
 	p := &parser{
 		File: File{
-			Better: map[string]record.Direction{}, Surveys: map[*Series]*record.Survey{}, Plain: map[*Series]string{},
+			Better: map[string]record.Direction{}, Exact: map[string]bool{},
+			Surveys: map[*Series]*record.Survey{}, Plain: map[*Series]string{},
 		},
 		lines:    plainLines{source: source, partial: map[string][]byte{}},
 		copyTo:   copyTo,
@@ -134,20 +136,25 @@ func (p *parser) keep(text []byte) {
 	}
 }
 
-// addDirection reads a Unit line. benchfmt would keep one line for "MB/req" and "B/req" together.
-func (p *parser) addDirection(line []byte) {
+// addUnitFacts reads a Unit line. benchfmt would keep one line for "MB/req" and "B/req" together.
+func (p *parser) addUnitFacts(line []byte) {
 	fields := strings.Fields(string(line))
 	for _, better := range []record.Direction{record.Higher, record.Lower} {
 		if slices.Contains(fields[2:], "better="+string(better)) && len(p.Better) < maxDirections {
 			p.Better[fields[1]] = better
-			p.keep(line)
 		}
+	}
+	if slices.Contains(fields[2:], "assume=exact") && len(p.Exact) < maxDirections {
+		p.Exact[fields[1]] = true
+	}
+	if p.Exact[fields[1]] || p.Better[fields[1]] != "" {
+		p.keep(line)
 	}
 }
 
 // addGap names a benchmark of the current package.
 func (p *parser) addGap(name, reason string, failed bool) {
-	gap := Gap{p.header.pkg, name, fmt.Sprintf("%.200s", reason), failed}
+	gap := Gap{p.header.pkg, name, fmt.Sprintf("%.200s", redact.Text(reason)), failed}
 	if !p.gaps[gap] && len(p.Gaps) < maxGaps {
 		p.gaps[gap], p.Gaps = true, append(p.Gaps, gap)
 	}

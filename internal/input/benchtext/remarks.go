@@ -3,6 +3,8 @@ package benchtext
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 )
 
 // Limits on what is remembered of one text.
@@ -24,7 +26,7 @@ type remarks struct {
 }
 
 func (r *remarks) add(line int, text string) {
-	text = fmt.Sprintf("%.200s", text)
+	text = fmt.Sprintf("%.200s", redact.Text(text))
 	switch {
 	case slices.ContainsFunc(r.first, func(earlier remark) bool { return earlier.text == text }):
 	case len(r.first) == maxRemarks:

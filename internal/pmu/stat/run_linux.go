@@ -4,10 +4,10 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -34,7 +34,7 @@ func Run(options Options) (*topdown.Run, int, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	c := &counting{Options: options, run: topdown.Run{
-		Command:  strings.Join(options.Command, " "),
+		Command:  filepath.Base(options.Command[0]),
 		Detailed: slices.Contains(options.Groups, perfevent.TopDown2),
 	}}
 	request := perfevent.Request{Groups: options.Groups}

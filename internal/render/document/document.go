@@ -7,6 +7,7 @@ package document
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -233,8 +234,23 @@ func (d *Document) Sections() []Section {
 	return d.Figures()
 }
 
-// Printable spells out whatever could move a terminal's cursor or reorder its text.
+// logCommand matches the start of what GitHub Actions, Azure Pipelines or TeamCity would obey in a job's log.
+var logCommand = regexp.MustCompile(`##\w*\[|(?:^|\s)::[\w-]+(?: |::)`)
+
+// disarmed spells out one character of each such command, as JSON would.
+func disarmed(text string) string {
+	if !strings.Contains(text, "##") && !strings.Contains(text, "::") {
+		return text
+	}
+	return logCommand.ReplaceAllStringFunc(text, func(command string) string {
+		at := strings.IndexAny(command, "#:") + 1
+		return fmt.Sprintf(`%s\u%04x%s`, command[:at], command[at], command[at+1:])
+	})
+}
+
+// Printable spells out whatever could move a terminal's cursor, reorder its text or command a CI log.
 func Printable(text string) string {
+	text = disarmed(text)
 	hidden := func(r rune) bool { return !unicode.IsGraphic(r) || r == utf8.RuneError }
 	if isPlainASCII(text) || !strings.ContainsFunc(text, hidden) {
 		return text

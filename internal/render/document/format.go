@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 )
@@ -32,7 +33,19 @@ func (d *Document) WriteJSON(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(disarming{w})
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(data)
+}
+
+// disarming takes a whole JSON value in one write. No line of that starts with a string's text, so only # matters.
+type disarming struct{ io.Writer }
+
+func (w disarming) Write(value []byte) (int, error) {
+	text := value
+	if bytes.Contains(value, []byte("##")) {
+		text = []byte(disarmed(string(value)))
+	}
+	_, err := w.Writer.Write(text)
+	return len(value), err
 }

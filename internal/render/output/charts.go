@@ -11,12 +11,12 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 )
 
-// CheckChart refuses a path that Chart could not write. "" is no chart.
-func CheckChart(path string, inputs ...string) error {
+// CheckChart refuses a path that names no format of Chart's. "" is no chart.
+func CheckChart(path string) error {
 	if extension := strings.ToLower(filepath.Ext(path)); path != "" && extension != ".svg" && extension != ".png" {
 		return fmt.Errorf("the chart %q must end in .svg or .png", path)
 	}
-	return CheckPath(path, inputs...)
+	return nil
 }
 
 // Chart writes a document's first figure as the path's extension says. For "" it does nothing.

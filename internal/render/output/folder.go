@@ -67,6 +67,16 @@ func CommitFiles(all, surveys [2][]byte, pprofs [2]func(io.Writer) error) (files
 	return files
 }
 
+// CommitPaths returns where those go in dir. For "" it returns none.
+func CommitPaths(dir string) (paths []string) {
+	for _, file := range CommitFiles([2][]byte{}, [2][]byte{}, [2]func(io.Writer) error{}) {
+		if dir != "" {
+			paths = append(paths, filepath.Join(dir, file.Name))
+		}
+	}
+	return paths
+}
+
 // ClearCommitFiles moves an earlier run's out of the way in dir, unless that is "". They must not pass for this one's if it fails.
 func ClearCommitFiles(dir string) (message string, err error) {
 	if dir == "" {

@@ -19,6 +19,8 @@ const Standard = "-"
 type Destination struct {
 	Format string // "" to follow the path's extension
 	Path   string
+	// IsProfile says that its JSON keeps every sample.
+	IsProfile bool
 	// Screen is for the text format.
 	Screen document.Screen
 }
@@ -53,12 +55,17 @@ func (d Destination) format() (document.Format, error) {
 	return document.Formats()[i], nil
 }
 
-// Check refuses a bad format or folder, or a file that is among inputs.
-func (d Destination) Check(inputs ...string) error {
-	if _, err := d.format(); err != nil {
+// Check refuses a bad format, and whatever the guard does of this file and the command's others.
+func (d Destination) Check(guard Guard, others ...Target) error {
+	format, err := d.format()
+	if err != nil {
 		return err
 	}
-	return CheckPath(d.Path, inputs...)
+	own := Target{Path: d.Path}
+	if d.IsProfile && format.Name == "json" {
+		own.Content = SavedProfile
+	}
+	return guard.Check(append(others, own)...)
 }
 
 // IsPlain reports whether the user will see the text, and so needs no copy of its warnings.

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
-	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 )
 
@@ -34,33 +32,6 @@ func CheckText(path string) error {
 
 // IsStandard reports whether a path stands for standard output.
 func IsStandard(path string) bool { return path == "" || path == Standard }
-
-// CheckPath refuses a path that cannot be written, or that is among inputs, where "-" is standard input.
-func CheckPath(path string, inputs ...string) error {
-	if IsStandard(path) {
-		return nil
-	}
-	existing, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return atomicfile.Probe(filepath.Dir(path))
-	case existing.IsDir():
-		return fmt.Errorf("cannot write %s: it is a folder", path)
-	case !existing.Mode().IsRegular():
-		return nil // a terminal can be both
-	}
-	for _, name := range inputs {
-		info, err := os.Stat(name)
-		if name == input.Stdin {
-			name = "on standard input"
-			info, err = os.Stdin.Stat()
-		}
-		if err == nil && os.SameFile(info, existing) {
-			return fmt.Errorf("the output would overwrite the input %s", name)
-		}
-	}
-	return nil
-}
 
 // WriteTo writes a file whole or not at all, or without a path writes to standard.
 func WriteTo(standard io.Writer, path string, write func(io.Writer) error) error {

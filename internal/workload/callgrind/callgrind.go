@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -32,6 +33,8 @@ type Run struct {
 	Output string
 	// PerProcess keeps the files of a process apart from those of its forks.
 	PerProcess bool
+	// Stoppable lets [Run.StopCounting] reach it.
+	Stoppable bool
 }
 
 // Args returns the command under which the program is to run.
@@ -41,7 +44,7 @@ func (r Run) Args(more ...string) []string {
 		output += ".%p"
 	}
 	args := []string{
-		"valgrind", "-q", "--vgdb=no", "--tool=callgrind", "--fair-sched=yes",
+		"valgrind", "-q", "--tool=callgrind", "--fair-sched=yes",
 		"--callgrind-out-file=" + output,
 		"--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no",
 		"--cache-sim=yes", "--simulate-wb=yes",
@@ -49,10 +52,25 @@ func (r Run) Args(more ...string) []string {
 		fmt.Sprintf("--D1=%d,2,%d", 4*c.Line, c.Line), fmt.Sprintf("--I1=32768,8,%d", c.Line),
 		fmt.Sprintf("--LL=%d,%d,%d", c.Size(), c.ways, c.Line),
 	}
+	if r.Stoppable {
+		args = append(args, "--vgdb=yes", r.controlPipes())
+	} else {
+		args = append(args, "--vgdb=no")
+	}
 	if r.Flow {
 		args = append(args, "--branch-sim=yes", "--collect-jumps=yes")
 	}
 	return append(args, more...)
+}
+
+func (r Run) controlPipes() string {
+	return "--vgdb-prefix=" + filepath.Join(filepath.Dir(r.Output), "vgdb")
+}
+
+// StopCounting returns the command that has a run go on uncounted, some ten times as fast. It keeps the counts so far.
+func (r Run) StopCounting(pid int) []string {
+	// A program that is waiting is left alone until it wakes.
+	return []string{"vgdb", r.controlPipes(), fmt.Sprint("--pid=", pid), "--max-invoke-ms=0", "dump", "-c", "instrumentation", "off"}
 }
 
 // GoEnv keeps a Go program from the signals that callgrind cannot follow. It also

@@ -11,7 +11,7 @@ import (
 // end of a pipe, which comes when we close that or die. It is in a process group
 // of its own, out of reach of the terminal's signals.
 func startShell(script string, args ...string) (pid int, release func(), err error) {
-	shell := exec.Command("/bin/sh", append([]string{"-c", "read line; " + script}, args...)...)
+	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' TERM; read line; " + script}, args...)...)
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	pipe, err := shell.StdinPipe()
 	if err == nil {
@@ -26,14 +26,18 @@ func startShell(script string, args ...string) (pid int, release func(), err err
 	}, nil
 }
 
-// startInGroup starts cmd in a new process group, and returns that and what kills it.
-func startInGroup(cmd *exec.Cmd) (group int, end func(), err error) {
+// startInGroup starts cmd in a new process group, and returns that and what kills it. If cmd's context
+// ends, the group is killed too, or with isPolite asked to stop.
+func startInGroup(cmd *exec.Cmd, isPolite bool) (group int, end func(), err error) {
 	group, release, err := startShell("kill -9 0")
 	if err != nil {
 		return 0, nil, err
 	}
 	kill := func() error { return syscall.Kill(-group, syscall.SIGKILL) }
 	cmd.SysProcAttr, cmd.Cancel = &syscall.SysProcAttr{Setpgid: true, Pgid: group}, kill
+	if isPolite {
+		cmd.Cancel = func() error { return syscall.Kill(-group, syscall.SIGTERM) }
+	}
 	end = func() {
 		_ = kill() // the shell itself may have been stopped, or ended by a signal to its group
 		release()

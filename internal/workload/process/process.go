@@ -80,7 +80,12 @@ type Command struct {
 	Files []*os.File
 	// Started, unless nil, is told of the program once it runs.
 	Started func(Running)
+	// IsUsers says that it may have files to finish. It is asked to stop before it is killed, and its children are waited for.
+	IsUsers bool
 }
+
+// Grace is how long a user's program has to stop when asked, and its children after it.
+const Grace = 10 * time.Second
 
 // Running is a program that has started, and the process group that holds it and its children.
 type Running struct{ PID, Group int }
@@ -123,13 +128,16 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 	defer stop()
 	cmd := exec.CommandContext(running, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second
+	if c.IsUsers {
+		cmd.WaitDelay = Grace
+	}
 	cmd.Env = slices.Concat(cmd.Environ(), s.env, c.Env)
 	cmd.Stdout, cmd.Stderr = input, cmp.Or(stderr, io.Writer(input))
 	if c.Stdin != nil {
 		cmd.Stdin = c.Stdin
 	}
 	cmd.ExtraFiles = c.Files
-	group, endGroup, err := startInGroup(cmd)
+	group, endGroup, err := startInGroup(cmd, c.IsUsers)
 	started := time.Now()
 	input.Close()
 	if err != nil {
@@ -139,7 +147,9 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 		c.Started(Running{cmd.Process.Pid, group})
 	}
 	exited, finished := make(chan struct{}), make(chan error, 1)
+	drained := make(chan struct{})
 	go func() {
+		defer close(drained)
 		err := read(&draining{output, exited})
 		if err != nil {
 			stop()
@@ -149,10 +159,16 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 	queued := awaitQueuedTime(cmd.Process.Pid)
 	waitErr := cmd.Wait()
 	exit := Exit{cmd.ProcessState, time.Since(started), queued}
+	if c.IsUsers { // its children have ended once they have all let go of its output
+		select {
+		case <-drained:
+		case <-time.After(Grace):
+		}
+	}
 	endGroup()
 	close(exited)
 	if output.SetReadDeadline(time.Now().Add(patience)) != nil { // Windows' pipes have no deadlines
-		defer time.AfterFunc(cmd.WaitDelay, func() { output.Close() }).Stop()
+		defer time.AfterFunc(time.Second, func() { output.Close() }).Stop()
 	}
 	readErr := <-finished
 	return exit, cmp.Or(ctx.Err(), readErr, waitErr)

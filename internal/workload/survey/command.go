@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
@@ -26,12 +25,17 @@ import (
 // DefaultMaxTime is how long each part of a survey may take.
 const DefaultMaxTime = 2 * time.Minute
 
+// mostRuns limits the native and the counted runs together, since each may have its effects.
+const mostRuns = 10
+
 // Command is a program to survey. One run of it is one iteration.
 type Command struct {
 	Settings
 	Args []string
-	// Count is that of the native runs, or 0 for enough to profile it.
+	// Count is that of the native runs, or 0 for enough to profile it, within mostRuns.
 	Count int
+	// For, unless 0, is how long a run may take before it is asked to stop.
+	For time.Duration
 	// Stdin is given to each run, and Output takes what the first one prints.
 	Stdin  *os.File
 	Output io.Writer
@@ -46,9 +50,10 @@ type commandRuns struct {
 	surveyor *Surveyor
 	stdin    *process.Replay
 
-	exits  []process.Exit // of the native runs
-	stacks []*perfevent.Stacks
-	// refused is why nothing was sampled, and cut says that the native run did not end by itself.
+	mostNative int
+	exits      []process.Exit // of the native runs
+	stacks     []*perfevent.Stacks
+	// refused is why nothing was sampled, and cut says that a native run was stopped after For.
 	refused error
 	cut     bool
 	// printed is the end of what the last run printed.
@@ -88,12 +93,13 @@ func RunCommand(ctx context.Context, command Command) (Result, error) {
 }
 
 func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
-	uncounted, counted := callgrind.WhyNot(), ""
+	uncounted, counted := callgrind.WhyNot(), 0
 	if uncounted == nil {
-		counted = fmt.Sprintf(", and then %d times under callgrind", len(c.surveyor.caches))
+		counted = len(c.surveyor.caches)
 	}
-	c.Progress(fmt.Sprintf("the command runs more than once: natively, until it is profiled%s. "+
-		"Each run gets the same input, and only the first one's output is shown", counted))
+	c.mostNative = cmp.Or(c.Count, mostRuns-counted)
+	c.Progress(fmt.Sprintf("the command runs at most %d times: up to %d natively, and %d under callgrind. "+
+		"Each run gets the same input, and only the first one's output is shown", c.mostNative+counted, c.mostNative, counted))
 	// An interrupt keeps the runs that were finished.
 	if err := c.runNatively(ctx); err != nil && (ctx.Err() == nil || len(c.exits) == 0) {
 		return nil, err
@@ -108,7 +114,10 @@ func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
 	switch {
 	case uncounted != nil:
 	case len(c.stacks) > 0 && c.stacks[0].Replaced:
-		uncounted = fmt.Errorf("it turns into %s, where valgrind does not follow; survey that itself", c.program())
+		uncounted = fmt.Errorf("it turns into %s, where valgrind does not follow; survey that itself", filepath.Base(c.program()))
+	case !c.cut && c.timeToCount() <= 0:
+		uncounted = fmt.Errorf("under callgrind it would not end within --max-time, even with the counting stopped; "+
+			"give it less to do, or a --max-time of %v", c.timeThatWouldDo())
 	default:
 		if uncounted = c.count(ctx, e); uncounted != nil && ctx.Err() != nil {
 			uncounted = errInterrupted
@@ -129,16 +138,24 @@ func (c *commandRuns) survey(ctx context.Context) (*Report, error) {
 	return r, failure
 }
 
-// run returns context.DeadlineExceeded for a run that was cut. A failing exit is no error.
+// run returns context.DeadlineExceeded for a run that was stopped after limit, which is 0 for none. A failing exit is no error.
 func (c *commandRuns) run(ctx context.Context, limit time.Duration, command process.Command,
 	output io.Writer) (process.Exit, error) {
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
+	limited := ctx
+	if limit > 0 {
+		var cancel func()
+		limited, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	} else {
+		defer time.AfterFunc(c.MaxTime, func() {
+			c.Progress("still waiting for the command to end. If it never does, interrupt it, and give --for D")
+		}).Stop()
+	}
 	stdin, done, err := c.stdin.Open()
 	if err != nil {
 		return process.Exit{}, err
 	}
-	command.Stdin = stdin
+	command.Stdin, command.IsUsers = stdin, true
 	var printed process.Transcript
 	exit, err := c.surveyor.scratch.Stream(limited, command, func(r io.Reader) error {
 		_, err := io.Copy(io.MultiWriter(&printed, output), r)
@@ -164,7 +181,7 @@ func (c *commandRuns) runNatively(ctx context.Context) error {
 		var stacks *perfevent.Stacks
 		var err error
 		run := func() (pid int) {
-			if exit, err = c.run(ctx, c.MaxTime, process.Command{Args: c.Args}, output); exit.ProcessState != nil {
+			if exit, err = c.run(ctx, c.For, process.Command{Args: c.Args}, output); exit.ProcessState != nil {
 				pid = exit.Pid()
 			}
 			return pid
@@ -175,7 +192,7 @@ func (c *commandRuns) runNatively(ctx context.Context) error {
 		if c.cut = errors.Is(err, context.DeadlineExceeded); err != nil && !c.cut {
 			return err
 		}
-		if len(c.exits) > 0 && exit.String() != c.exits[0].String() {
+		if !c.cut && len(c.exits) > 0 && exit.String() != c.exits[0].String() {
 			return fmt.Errorf("its first run ended with %v and a later one with %v, so its runs are not alike; "+
 				"--count 1 runs it once natively:\n%s", c.exits[0], exit, process.Excerpt(c.printed))
 		}
@@ -187,18 +204,18 @@ func (c *commandRuns) runNatively(ctx context.Context) error {
 }
 
 func (c *commandRuns) wantsAnotherRun(spent time.Duration) bool {
-	const forAnInterval, most, patience = 6, 100, 10 * time.Second
+	const forAnInterval, patience = 6, 10 * time.Second
 	switch runs := len(c.exits); {
 	case runs == 0:
 		return true
-	case c.cut || spent+c.exits[0].Elapsed > c.MaxTime:
+	case c.cut || runs >= c.mostNative || spent+c.exits[0].Elapsed > c.MaxTime:
 		return false
 	case c.Count > 0:
-		return runs < c.Count
+		return true
 	case runs < forAnInterval:
 		return spent < patience
 	default:
-		return runs < most && spent < cmp.Or(c.ProfileTime, defaultProfileTime)
+		return spent < cmp.Or(c.ProfileTime, defaultProfileTime)
 	}
 }
 
@@ -224,7 +241,7 @@ func (c *commandRuns) newReport() (*Report, error) {
 	header := fmt.Sprintf("goos: %s\ngoarch: %s\npkg:\ncpu: %s\n", runtime.GOOS, runtime.GOARCH, topology.Detect().Model)
 	r, err := newReport(header, lines)
 	if err == nil {
-		r.Command = fmt.Sprintf("%.200s", strings.Join(c.Args, " "))
+		r.Command = name
 	}
 	return r, err
 }
@@ -234,7 +251,7 @@ func (c *commandRuns) noteEnd(e *evidence) error {
 	switch {
 	case c.cut:
 		e.Cut = true
-		e.notef("It was cut after %v, so its time is only that of its start; --max-time raises the limit.", c.MaxTime)
+		e.notef("It was stopped after %v, so its time is only that of its start.", c.For)
 	case !c.exits[0].Success():
 		e.failed = true
 		e.notef("It ended with %v, so this may be the survey of a failure.", c.exits[0])

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -213,12 +214,47 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 			t.Errorf("%v: %+v", err, w)
 		}
 	})
-	t.Run("the time limit", func(t *testing.T) {
+	t.Run("a program that does not end", func(t *testing.T) {
 		c := commandOf(t, stripped, "1000000")
-		c.MaxTime = time.Second
+		c.For = time.Second / 2
 		_, w, _ := surveyOf(t, c)
-		if wantNote(t, w, "cut after"); w.GOPs != 0 || w.Instructions != nil {
+		if wantNote(t, w, "stopped after"); w.GOPs != 0 || w.Instructions != nil {
 			t.Errorf("a part of its counts stands for the whole: %+v", w)
 		}
 	})
+}
+
+func TestTheCountingIsStoppedAndNeverTheCommand(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	c := commandOf(t, compiled(t, "testdata/finish.c", "-g"), log)
+	c.Count, c.MaxTime = 1, 2*time.Second
+	_, w, err := surveyOf(t, c)
+	wantNote(t, w, "counting was stopped")
+	if got := string(testenv.Read(t, log)); err != nil || got == "" || strings.ReplaceAll(got, "start end ", "") != "" {
+		t.Errorf("%v: the runs logged %q", err, got)
+	}
+}
+
+func TestAServerIsAskedToStop(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	c := commandOf(t, "sh", "-c", `trap 'echo bye >>$0; exit' TERM; echo hello >>$0; sleep 100 & wait`, log)
+	c.For, c.MaxTime = time.Second/2, 6*time.Second
+	_, _ = RunCommand(t.Context(), c)
+	if got := string(testenv.Read(t, log)); !strings.HasPrefix(got, "hello\nbye\n") {
+		t.Errorf("the runs logged %q", got)
+	}
+}
+
+func TestACommandRunsAtMostTenTimesAndKeepsItsArguments(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	c := commandOf(t, "sh", "-c", "echo >>$0", log, "--password=MADEUP")
+	var first string
+	c.Count, c.Progress = 0, func(message string) { first = cmp.Or(first, message) }
+	result, w, _ := surveyOf(t, c)
+	if runs := len(testenv.Read(t, log)); runs > mostRuns || !strings.Contains(first, "at most 10 times") {
+		t.Errorf("it ran %d times, after %q", runs, first)
+	}
+	if wantNote(t, w, "its shares are rough"); bytes.Contains(result.Text, []byte("MADEUP")) || bytes.Contains(result.Text, []byte(log)) {
+		t.Errorf("got %s", result.Text)
+	}
 }

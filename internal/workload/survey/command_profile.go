@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
@@ -84,6 +85,7 @@ func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
 		}
 	}
 	c.noteUnseen(e, in.Samples, inChildren)
+	c.noteFewSamples(e, time.Duration(in.CPU))
 	// The kernel parts a process's time by its ticks, of which a short run has too few.
 	in.Kernel = min(in.Kernel, max(0, in.CPU-countOf(in.Samples, nil)*float64(perfevent.SamplePeriod)))
 	in.Samples = append(in.Samples, graph.kernelSamples(e, &in, faulting, float64(faults), float64(len(c.exits)))...)
@@ -100,6 +102,14 @@ func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
 			"and leave out their waiting.", in.CPU/in.Wall)
 	}
 	return in
+}
+
+func (c *commandRuns) noteFewSamples(e *evidence, sampled time.Duration) {
+	const enough = 400 // for shares that are good to 5 points
+	if samples := max(1, int(sampled/perfevent.SamplePeriod)); samples < enough {
+		e.notef("Its runs gave only about %d samples, so its shares are rough. Give it more to do, or --count %d.",
+			samples, len(c.exits)*enough/samples+1)
+	}
 }
 
 func countOf(samples []causes.Sample, wanted func(causes.Stack) bool) (count float64) {
@@ -140,7 +150,7 @@ func (c *commandRuns) noteUnseen(e *evidence, samples []causes.Sample, inChildre
 				100*share)
 		default:
 			e.notef("%.0f%% of its time in user mode is in code of %s that is stripped of its symbols or never had any, "+
-				"and so is not told apart by function.", 100*share, object)
+				"and so is not told apart by function.", 100*share, filepath.Base(object))
 		}
 	}
 	isOwn := func(s causes.Stack) bool { return s.Blame().Own }

@@ -12,6 +12,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -56,7 +57,7 @@ func timesOf(results []string) (*benchtext.Series, error) {
 }
 
 func (r *Report) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	r.Notes = append(r.Notes, redact.Text(fmt.Sprintf(format, args...)))
 }
 
 func (r *Report) median(unit string) float64 { return stats.Median(r.timed.Values(unit)) }

@@ -1,0 +1,88 @@
+package profile
+
+import (
+	"fmt"
+	"hash/fnv"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// identity is what must be equal for two results of one name to be pooled.
+func identity(c *benchtext.Context) benchtext.Context {
+	id := benchtext.Context{Package: c.Package, Processor: c.Processor, Platform: c.Platform, LabelDigest: c.LabelDigest}
+	if id.LabelDigest == "" && c.Labels != "" {
+		id.LabelDigest = digestOf(c.Labels)
+	}
+	return id
+}
+
+func digestOf(labels string) string {
+	hash := fnv.New32a()
+	hash.Write([]byte(redact.Secrets(labels)))
+	return fmt.Sprintf("%08x", hash.Sum32())
+}
+
+var labelStart = regexp.MustCompile(` [a-z][^\s=]*=`)
+
+func splitLabels(labels string) (pairs []string) {
+	from := 0
+	for _, span := range labelStart.FindAllStringIndex(labels, -1) {
+		pairs, from = append(pairs, labels[from:span[0]]), span[0]+1
+	}
+	return append(pairs, labels[from:])
+}
+
+// hidePrintedLabels leaves out what a test may have printed, such as its database's address, unless that tells two results apart.
+func hidePrintedLabels(benchmarks []*Benchmark) {
+	if !slices.ContainsFunc(benchmarks, func(b *Benchmark) bool { return b.Labels != "" }) {
+		return
+	}
+	namesakes := map[record.BenchmarkID][]*benchtext.Context{}
+	for _, b := range benchmarks {
+		id := record.BenchmarkID{Package: b.Package, Name: b.Name}
+		namesakes[id] = append(namesakes[id], b.Context)
+	}
+	common := map[record.BenchmarkID][]string{}
+	for id, contexts := range namesakes {
+		common[id] = splitLabels(contexts[0].Labels)
+		for _, c := range contexts[1:] {
+			pairs := splitLabels(c.Labels)
+			common[id] = slices.DeleteFunc(common[id], func(pair string) bool { return !slices.Contains(pairs, pair) })
+		}
+	}
+	for i, b := range benchmarks {
+		own, shared := splitLabels(b.OwnLabels), common[record.BenchmarkID{Package: b.Package, Name: b.Name}]
+		var pairs []string
+		for _, pair := range splitLabels(b.Labels) {
+			switch short := redact.Text(pair); {
+			case slices.Contains(shared, pair) && !slices.Contains(own, pair):
+			case short != pair: // and two may now look alike
+				pairs = append(pairs, short+"#"+digestOf(pair)[:4])
+			default:
+				pairs = append(pairs, pair)
+			}
+		}
+		if shown := strings.Join(pairs, " "); shown != b.Labels {
+			hidden := identity(b.Context)
+			hidden.Labels, hidden.OwnLabels = shown, shown
+			benchmarks[i] = new(*b)
+			benchmarks[i].Context = &hidden
+		}
+	}
+}
+
+// RedactSurvey takes the arguments and folders out of the survey of a command. The first release wrote them.
+func (b *Benchmark) RedactSurvey() {
+	if b.Survey == nil {
+		return
+	}
+	b.Survey.Command = redact.Program(b.Survey.Command)
+	for i, note := range b.Survey.Notes {
+		b.Survey.Notes[i] = redact.Text(note)
+	}
+}
