@@ -33,11 +33,22 @@ func (w *Workload) findCeiling(p *profile.Profile, peak float64) *Ceiling {
 	case record.IsFloat(w.DType):
 		c = Ceiling{VectorBits: w.Mix.VectorBits, Fused: w.Mix.FMAShare >= mostlyFused}
 		c.GOPs = w.rateOfWidth(p, c)
+		if w.Roof.Bound == MemoryBound && w.hasWidestVectors(p) { // and FMAs would move no byte less
+			return nil
+		}
 	}
 	if !record.IsAmount(c.GOPs) || worthwhile*c.GOPs > peak || w.GOPs > aboveRoof*c.GOPs {
 		return nil
 	}
 	return &c
+}
+
+func (w *Workload) hasWidestVectors(p *profile.Profile) bool {
+	widest := 0
+	for _, c := range p.Family(record.Ceiling) {
+		widest = max(widest, c.Name.Kind.VectorBits())
+	}
+	return widest > 0 && w.Mix.VectorBits >= widest
 }
 
 // rateOfWidth returns 0 if the profile cannot tell.
@@ -65,7 +76,7 @@ func (w *Workload) rateOfWidth(p *profile.Profile, c Ceiling) float64 {
 
 // adviseOnWidth comes first where the causes can only say that there are many instructions, or say nothing.
 func (w *Workload) adviseOnWidth() {
-	if w.Ceiling == nil || w.Ceiling.Unit != "" || !w.numeric || w.Roof.Fraction >= nearRoof {
+	if w.Ceiling == nil || w.Ceiling.Unit != "" || !w.numeric || w.Roof.Fraction >= nearRoof || w.leadsWith(record.Bandwidth) {
 		return
 	}
 	isVector := w.Ceiling.VectorBits > 0

@@ -23,6 +23,8 @@ type (
 		note
 		record.Difference
 	}
+	// RoofNeverQuiet says that a neighbour lowered its roof, and did not slow the workload as much.
+	RoofNeverQuiet struct{ note }
 	// NoOperations says that it does none, or that they were not counted.
 	NoOperations struct{ note }
 	// NoPeak names the case that would be its compute roof.

@@ -106,7 +106,7 @@ type Roof struct {
 func Place(p *profile.Profile) Placed {
 	var placed Placed
 	hasRoof := len(p.Select(func(n record.Name) bool { return n.Policy != "" })) > 0
-	both := roofs{delivered: p, quiet: p.Quietly()}
+	both := roofs{delivered: p, atBest: p.AtBest()}
 	for _, b := range p.Benchmarks {
 		switch w := workloadOf(p, b); {
 		case w != nil:
@@ -128,7 +128,10 @@ func (w *Workload) place(both roofs, b *profile.Benchmark, noRoof Note) {
 	}
 	p := both.delivered
 	if noRoof == nil && w.mayHaveRoof() {
-		p = both.matching(w, b)
+		if p = both.matching(w, b); p == nil {
+			noRoof = RoofNeverQuiet{}
+			w.findTightestLink(both.delivered) // for its dot
+		}
 	}
 	if b.Survey != nil {
 		w.addParts(b.Survey)

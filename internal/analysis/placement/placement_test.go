@@ -119,3 +119,27 @@ func TestAWorkloadOfAnotherHostWithTheSameNameHasNoShare(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkloadIsNotHeldToARoofThatANeighbourLowered(t *testing.T) {
+	const peak = "BenchmarkCompute/dtype=float64/policy=single 1 30 GOP/s 10 OP/cycle "
+	const partly, never = peak + "48 quiet-GOP/s 16 quiet-OP/cycle 0.2 quiet-share\n", peak + "0 quiet-share\n"
+	for name, c := range map[string]struct {
+		roof, metrics string
+		share         float64 // 0 for none
+	}{
+		"both were quiet":                  {partly, "2400 float64-ops/op 300 quiet-cycles/op 0.9 quiet-share", 0.5},
+		"plain, under what was delivered":  {partly, "1500 float64-ops/op", 0.5},
+		"plain, above that":                {partly, "3600 float64-ops/op", 0.75},
+		"neither was quiet":                {never, "1500 float64-ops/op 0 quiet-share", 0.5},
+		"only the workload was":            {never, "1500 float64-ops/op 300 quiet-cycles/op 0.9 quiet-share", 0},
+		"plain, above a roof that was not": {never, "3600 float64-ops/op", 0},
+	} {
+		w, share := place(t, c.roof+"BenchmarkW 1 100 ns/op "+c.metrics+"\nPASS\n")[0], 0.0
+		if w.Roof != nil {
+			share = w.Roof.Fraction
+		}
+		if math.Abs(share-c.share) > 1e-9 {
+			t.Errorf("%s: got %v, want %v", name, share, c.share)
+		}
+	}
+}

@@ -31,7 +31,8 @@ func (w *Workload) findRoof(p *profile.Profile) {
 			w.note(MixUnknown{Surveyed: w.Source == Surveyed})
 		}
 	}
-	w.Roof, w.Ceiling = roof, w.findCeiling(p, peak)
+	w.Roof = roof
+	w.Ceiling = w.findCeiling(p, peak)
 	if setup := p.Find(peakCase).Setup; setup != nil && setup.Portable {
 		w.note(PlainGoRoof{})
 	}

@@ -38,7 +38,7 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 		DeliveredNanos: w.Nanos, QuietNanos: amount(b, string(record.QuietTime)),
 		Instructions: amount(b, record.InstructionsUnit),
 		Allocations:  amount(b, record.AllocsUnit), AllocatedBytes: amount(b, record.BytesUnit),
-		numeric: survey.Numeric,
+		numeric: survey.Numeric || record.IsFloat(w.DType),
 	}
 	if !survey.Uncounted {
 		w.setMix(survey.Instructions)

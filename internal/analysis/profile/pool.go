@@ -50,7 +50,7 @@ func (p *Profile) poolCases(cases []*Case) {
 	var pooled []*Case
 	for _, k := range order {
 		c := join(pools[k])
-		if c.outranks(p.byName[c.Name]) {
+		if c.outranks(p.byName[c.Name], p.Options.Incidental) {
 			p.byName[c.Name] = c
 		}
 		pooled = append(pooled, c)
@@ -61,7 +61,8 @@ func (p *Profile) poolCases(cases []*Case) {
 }
 
 // outranks prefers a case with host facts, then a chase without TLB misses, and then the one with the most samples.
-func (c *Case) outranks(other *Case) bool {
+// Among a survey's few samples, having a quiet figure matters more than their number.
+func (c *Case) outranks(other *Case, isIncidental bool) bool {
 	switch {
 	case other == nil:
 		return true
@@ -71,6 +72,8 @@ func (c *Case) outranks(other *Case) bool {
 		return true
 	case c.Setup.Window != other.Setup.Window:
 		return c.Setup.Window > other.Setup.Window
+	case isIncidental && (c.Quiet == nil) != (other.Quiet == nil):
+		return c.Quiet != nil
 	}
 	return len(c.Samples) > len(other.Samples)
 }

@@ -11,14 +11,19 @@ import (
 )
 
 // Quietly returns a profile of the quiet figures alone.
-func (p *Profile) Quietly() *Profile {
-	quiet := &Profile{Host: p.Host, byName: map[record.Name]*Case{}}
+func (p *Profile) Quietly() *Profile { return p.with(func(c *Case) *Case { return c.Quiet }) }
+
+// AtBest returns a profile of the quiet figures, with the delivered ones where there are none.
+func (p *Profile) AtBest() *Profile { return p.with((*Case).AtBest) }
+
+func (p *Profile) with(figureOf func(*Case) *Case) *Profile {
+	other := &Profile{Host: p.Host, byName: map[record.Name]*Case{}}
 	for _, c := range p.Cases {
-		if c.Quiet != nil {
-			quiet.Cases, quiet.byName[c.Name] = append(quiet.Cases, c.Quiet), c.Quiet
+		if figure := figureOf(c); figure != nil {
+			other.Cases, other.byName[c.Name] = append(other.Cases, figure), figure
 		}
 	}
-	return quiet
+	return other
 }
 
 // WasProbed reports whether any case looked for quiet chunks.

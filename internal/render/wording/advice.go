@@ -39,9 +39,9 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 		return fmt.Sprintf("Splitting the work over goroutines on all cores would raise its roof %s times.",
 			Significant(a.Gain, 2))
 	case placement.AboveTheRoof:
-		if w.Roof.Bound == placement.ComputeBound {
+		if w.Roof.Bound == placement.ComputeBound || w.Level == roofline.L1 {
 			return "It is above the roof. Probably it uses more threads than it says, " +
-				"its operations are overcounted, or the compiler removed some of them."
+				"its work is overcounted, or the compiler removed some of it."
 		}
 		return fmt.Sprintf(
 			"It is above the roof. Probably its data stays in a nearer cache than %s, or it uses more threads than it says.",

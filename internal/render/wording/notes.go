@@ -16,6 +16,9 @@ func Note(note placement.Note) string {
 		return noShare + "the input has no results of the suite, so add the bench.txt of `ridgeline run`."
 	case placement.OtherHost:
 		return noShare + fmt.Sprintf("it ran on another host than the suite (%s: %q, against %q).", n.Fact, n.One, n.Other)
+	case placement.RoofNeverQuiet:
+		return noShare + "a neighbour had the core whenever that roof was measured, so it is too low. " +
+			"Add the bench.txt of a later `ridgeline run`."
 	case placement.NoOperations:
 		return noShare + "no operations were counted for it."
 	case placement.NoPeak:

@@ -37,8 +37,8 @@ func remedyFor(w *placement.Workload, f record.Finding) string {
 		return "Make the items smaller, or index a slice in the place of following links."
 	case f.Cause == record.MemoryLatency:
 		return "Visit the data in the order of its addresses, or make it small enough for a nearer cache."
-	case f.Assembly && w.Ceiling != nil && w.Ceiling.Unit == "":
-		return "It is assembly, but " + Ceiling(w.Ceiling) + ", so a version with wider vectors needs fewer instructions."
+	case f.Assembly && slices.Contains(w.Advice, placement.Advice(placement.IsNarrow{})):
+		return "It is assembly, but " + Ceiling(w.Ceiling) + ", so a version for this processor would need fewer instructions."
 	case f.Assembly && f.Share >= nearLimitShare:
 		return "It is assembly, and at or near the limit that those instructions have on this core. " +
 			"Only another algorithm would be much faster."

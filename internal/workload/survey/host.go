@@ -30,7 +30,7 @@ func (s *Surveyor) core(ctx context.Context, code []*instruction) (*pipeline.Cor
 	if reachesRAM(code) {
 		s.need(ctx, onOneCore(record.MainMemory))
 	}
-	s.awaitQuietCore(ctx)
+	s.awaitQuiet(ctx, func(p *profile.Profile) (int, record.HostCases) { return pipeline.Distorted(p), record.CoreAgain })
 	if s.host.problem != nil {
 		return nil, s.host.problem
 	}
@@ -52,10 +52,10 @@ func (s *Surveyor) measureRoof(ctx context.Context, r *Report) {
 	if s.host.profile == nil || len(r.counted) == 0 {
 		return
 	}
-	needed := []record.HostCases{record.CacheModes, peaksOf(r.total)}
+	needed := []record.HostCases{record.CacheModes, peaksOf(record.MainDType(r.total.Ops))}
 	for _, part := range r.Parts {
 		if part.Numeric {
-			needed = append(needed, peaksOf(part))
+			needed = append(needed, peaksOf(record.MainDType(part.Ops)))
 		}
 	}
 	if reachesRAM(r.counted) {
@@ -67,10 +67,34 @@ func (s *Surveyor) measureRoof(ctx context.Context, r *Report) {
 			s.need(ctx, record.HostPart{Cases: cases, Policy: roofline.Physical})
 		}
 	}
+	if r.median(string(record.QuietShare)) > 0 { // the neighbour does rest, so a roof that it distorted is too low
+		s.awaitQuiet(ctx, func(p *profile.Profile) (int, record.HostCases) { return neverQuiet(p, needed) })
+	}
 }
 
-func peaksOf(part record.Part) record.HostCases {
-	switch record.MainDType(part.Ops) {
+// neverQuiet counts the cases of a roof that have no quiet figure, and returns a selection that has one of them.
+func neverQuiet(p *profile.Profile, needed []record.HostCases) (count int, retake record.HostCases) {
+	for _, c := range p.Cases {
+		var cases record.HostCases
+		switch name := c.Name; {
+		case c.Quiet != nil || !c.WasProbed() || name.Policy != roofline.Single:
+			continue
+		case name.Family == record.Memory && name.Level != roofline.RAM:
+			cases = record.CacheModes
+		case name.Family == record.Compute, name.Family == record.Ceiling:
+			cases = peaksOf(name.DType)
+		default:
+			continue
+		}
+		if slices.Contains(needed, cases) {
+			count, retake = count+1, cases
+		}
+	}
+	return count, retake
+}
+
+func peaksOf(dtype roofline.DType) record.HostCases {
+	switch dtype {
 	case roofline.Float32:
 		return record.Float32Peaks
 	case roofline.Float64:
@@ -93,17 +117,22 @@ func (s *Surveyor) need(ctx context.Context, part record.HostPart) {
 	}
 }
 
-// awaitQuietCore retakes the costs that a neighbour distorts. It keeps the retakes in which the probe found quiet moments.
-func (s *Surveyor) awaitQuietCore(ctx context.Context) {
-	const patience, mostInAll = 3 * time.Second, 15 * time.Second
+// awaitQuiet retakes the cases that a neighbour distorts, which a function counts and selects.
+// It keeps the retakes in which the probe found quiet moments.
+func (s *Surveyor) awaitQuiet(ctx context.Context, distorted func(*profile.Profile) (int, record.HostCases)) {
+	const patience, mostInAll = 3 * time.Second, 30 * time.Second
 	h, start := &s.host, time.Now()
-	for h.isDistorted() && time.Since(start) < min(patience, mostInAll-h.waited) {
+	for h.profile != nil && time.Since(start) < min(patience, mostInAll-h.waited) {
+		before, cases := distorted(h.profile)
+		if before == 0 {
+			break
+		}
 		s.Progress("waiting for a neighbour to leave the core")
-		text, retaken, err := s.withPart(ctx, onOneCore(record.CoreAgain))
+		text, retaken, err := s.withPart(ctx, onOneCore(cases))
 		if err != nil {
 			break
 		}
-		if pipeline.Distorted(retaken) < pipeline.Distorted(h.profile) {
+		if after, _ := distorted(retaken); after < before {
 			h.text, h.profile = text, retaken
 		}
 	}
