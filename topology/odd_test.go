@@ -96,3 +96,29 @@ func TestClassesOfUnknownDesignAreProbed(t *testing.T) {
 		t.Errorf("without a probe, got the warnings %q", h.Warnings)
 	}
 }
+
+func TestMemoryIsOnlyThatOfTheAllowedNodes(t *testing.T) {
+	for nodes, wantKiB := range map[string]int64{"1": 150, "0-1": 9000, "": 9000} {
+		m := withCores(1)
+		maps.Copy(m, machine{
+			"proc/meminfo": "MemFree: 9000 kB\nMemAvailable: 0 kB", "proc/self/status": "Mems_allowed_list:\t" + nodes,
+			nodeDir(0) + "/meminfo": "Node 0 MemTotal: 9000 kB\nNode 0 MemFree: 8900 kB",
+			nodeDir(1) + "/meminfo": "Node 1 MemTotal: 9000 kB\nNode 1 MemFree: 100 kB\nNode 1 Active(file): 50 kB",
+		})
+		if got := readLinux(tree(m), process{}).AvailableMemory; got != wantKiB<<10 {
+			t.Errorf("the nodes %q have %d bytes, want %d KiB", nodes, got, wantKiB)
+		}
+	}
+}
+
+func TestHartsWithTheirOwnL1AreCores(t *testing.T) {
+	for cpuinfo, want := range map[string]int{"processor : 0\nhart : 1": 2, "processor : 0": 1} {
+		m := machine{cpuRoot + "/online": "0-1", "proc/cpuinfo": cpuinfo}
+		for cpu := range 2 {
+			m[cpuDir(cpu)+"/topology/thread_siblings_list"], m[cpuDir(cpu)+"/cache/index0/shared_cpu_list"] = "0-1", fmt.Sprint(cpu)
+		}
+		if got := len(readLinux(tree(m), process{}).Cores); got != want {
+			t.Errorf("%q has %d cores, want %d", cpuinfo, got, want)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,7 +14,10 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/host/cpulist"
 )
 
-const cpuRoot = "sys/devices/system/cpu"
+const (
+	cpuRoot  = "sys/devices/system/cpu"
+	nodeRoot = "sys/devices/system/node"
+)
 
 // FromFS describes the Linux machine whose sys and proc folders are at the top of root.
 func FromFS(root fs.FS) (*Host, error) {
@@ -62,10 +64,7 @@ func readLinux(root fs.FS, live process) *Host {
 	if isRanked := h.classify(tree.designs(info)); !isRanked && (live.speedOf == nil || !h.rankByProbe(live.speedOf)) {
 		h.Warnings = append(h.Warnings, "Nothing says which class of core is the fastest, so their order is a guess.")
 	}
-	h.AvailableMemory = tree.availableMemory()
-	if limits.FreeMemory >= 0 && (h.AvailableMemory == 0 || limits.FreeMemory < h.AvailableMemory) {
-		h.AvailableMemory = max(1, limits.FreeMemory)
-	}
+	h.AvailableMemory = tree.availableMemory(limits)
 	return h
 }
 
@@ -102,6 +101,8 @@ func (t linuxTree) numbered(dir, prefix string) []int {
 	return numbers
 }
 
+func nodeDir(node int) string { return fmt.Sprintf("%s/node%d", nodeRoot, node) }
+
 func cpuDir(cpu int) string { return fmt.Sprintf("%s/cpu%d", cpuRoot, cpu) }
 
 // online trusts the kernel's list unless the process may run on a CPU outside it. lxcfs rewrites that file to count from 0.
@@ -120,10 +121,9 @@ func (t linuxTree) online(allowed cpulist.List) cpulist.List {
 
 // cores groups CPUs by their sibling lists: core_id repeats between clusters.
 func (t linuxTree) cores(online cpulist.List, info cpuInfo) []Core {
-	const nodeRoot = "sys/devices/system/node"
 	nodeOf := map[int]int{}
 	for _, node := range t.numbered(nodeRoot, "node") {
-		for _, cpu := range t.cpus(fmt.Sprintf("%s/node%d", nodeRoot, node), "cpulist", "cpumap") {
+		for _, cpu := range t.cpus(nodeDir(node), "cpulist", "cpumap") {
 			nodeOf[cpu] = node
 		}
 	}
@@ -141,6 +141,10 @@ func (t linuxTree) cores(online cpulist.List, info cpuInfo) []Core {
 		}
 		if !slices.Contains(core.CPUs, cpu) {
 			core.CPUs, core.Package = info.core(cpu, online)
+		}
+		// Before 6.0, Linux lists all of a RISC-V board's cores as one core's threads. Threads would share their L1.
+		if l1 := t.cpus(dir+"/cache/index0", "shared_cpu_list", "shared_cpu_map"); info.first["hart"] != "" && len(l1) == 1 {
+			core.CPUs = []int{cpu}
 		}
 		if node, listed := nodeOf[cpu]; listed {
 			core.Node = node
@@ -210,13 +214,6 @@ func (t linuxTree) cachesOf(cpu int, online cpulist.List) (caches []Cache) {
 		caches = append(caches, c)
 	}
 	return caches
-}
-
-func (t linuxTree) availableMemory() int64 {
-	meminfo := t.text("proc/meminfo")
-	value := cmp.Or(field(meminfo, "MemAvailable"), field(meminfo, "MemFree"))
-	kib, _ := strconv.ParseInt(strings.TrimSuffix(value, " kB"), 10, 64)
-	return kib * bytesize.KiB
 }
 
 // field returns the value of the first "key: value" line of text.

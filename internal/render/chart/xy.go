@@ -133,6 +133,7 @@ func (point Point) drawCap(l *labeller) {
 	stem.Dashes = []vg.Length{1, 2}
 	l.StrokeLine2(stem, at.X, at.Y, top.X, top.Y)
 	l.StrokeLine2(stroke(point.Color, 1.6), top.X-halfWidth, top.Y, top.X+halfWidth, top.Y)
+	l.taken = append(l.taken, boxAround(top.Sub(vg.Point{X: halfWidth}), vg.Point{X: 1}, 2*halfWidth, 3))
 }
 
 func (line Line) text() string { return strings.TrimSpace(line.Label + "  " + line.Value) }
