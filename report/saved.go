@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
@@ -77,6 +78,9 @@ func (p *Profile) restore(source string, benchmarks []*profile.Benchmark) (*prof
 		in.Runs = []*profile.Run{run}
 	}
 	in.AttachMachines()
+	if slices.ContainsFunc(d.Notes, func(note string) bool { return strings.Contains(note, "are from another host") }) {
+		in.AttachMachinesLeftOut()
+	}
 	return in, nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,9 @@ func entitleCommand() *cobra.Command {
 		guard := output.Guard{Uses: append([]string{*profilePath}, args...)}
 		if err := cmp.Or(output.CheckChart(*chartPath), out.Check(guard, output.Target{Path: *chartPath})); err != nil {
 			return err
+		}
+		if cmd.Flags().Changed("writes") && *profilePath == "" {
+			return errors.New("--writes goes with --profile")
 		}
 		var spec entitle.Spec
 		if len(args) > 0 {

@@ -50,7 +50,7 @@ func reportCommand() *cobra.Command {
 		if !out.IsPlain() {
 			warn(cmd, doc.Warnings)
 		}
-		if err := output.Charts(*charts, doc); err != nil {
+		if err := output.Charts(*charts, doc, output.Guard{Uses: append(paths, out.Path)}); err != nil {
 			return err
 		}
 		return detail.write(cmd, out, doc)

@@ -31,7 +31,7 @@ func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.Hos
 	case record.CacheModes:
 		options.Bench = "Memory/=L[123]$"
 	case record.RAMModes:
-		options.Bench = "Memory/RAM//=(read|write|copy|rmw)"
+		options.Bench = "Memory/RAM//=(read|write|copy|rmw|zero)"
 	}
 	plan, err := PlanHere(ctx, options)
 	if err != nil {

@@ -83,7 +83,7 @@ func TestLabelsDoNotCollide(t *testing.T) {
 		if *pictures != "" {
 			var page bytes.Buffer
 			dir := filepath.Join(*pictures, name)
-			if err := errors.Join(output.Charts(dir, doc), doc.WriteHTML(&page),
+			if err := errors.Join(output.Charts(dir, doc, output.Guard{}), doc.WriteHTML(&page),
 				os.WriteFile(filepath.Join(dir, "report.html"), page.Bytes(), 0o666)); err != nil {
 				t.Fatal(err)
 			}

@@ -9,6 +9,7 @@ import (
 const (
 	nearRoof   = 0.8  // as close as real code usually comes
 	aboveRoof  = 1.05 // beyond noise
+	nearlyAll  = 0.9  // of some bytes
 	worthwhile = 1.15 // the least gain that makes a ceiling the next one
 )
 
@@ -29,6 +30,10 @@ func (w *Workload) findAdvice(p *profile.Profile) {
 		w.advise(TakeNextStep{})
 	case w.Roof.Bound == ComputeBound:
 		w.advise(AtThePeak{})
+	}
+	if ram := w.Traffic[roofline.RAM]; w.Roof.Bound == MemoryBound && w.Level == roofline.RAM && fraction < nearRoof &&
+		ram.Writes != nil && ram.Writes.OutOfPlace {
+		w.advise(WriteAround{})
 	}
 	if w.Roof.Bound == MemoryBound && fraction <= aboveRoof && !w.IsExplained() {
 		w.advise(MoveFewerBytes{})

@@ -133,6 +133,8 @@ type (
 	AtThePeak struct{ advice }
 	// MoveFewerBytes says that its tightest link is the roof.
 	MoveFewerBytes struct{ advice }
+	// WriteAround says that its roof takes stores that do not fetch their lines.
+	WriteAround struct{ advice }
 	// UseAllCores is how much higher the roof of all cores is.
 	UseAllCores struct {
 		advice

@@ -19,6 +19,9 @@ BenchmarkCeiling/dtype=float64/policy=single/kind=simd256 1 50 GOP/s
 BenchmarkCeiling/dtype=int64/policy=single/kind=scalar 1 10 GOP/s
 BenchmarkCeiling/dtype=int64/policy=single/kind=logic 1 40 GOP/s
 BenchmarkCore/kind=float_multiply 1 7 GOP/s
+BenchmarkMemory/level=RAM/policy=single/mode=read 1 20 GB/s
+BenchmarkMemory/level=RAM/policy=single/mode=write_nt 1 20 GB/s
+BenchmarkMemory/level=RAM/policy=single/mode=zero 1 40 GB/s
 BenchmarkMemory/level=L2/policy=single/mode=read 1 100 GB/s
 BenchmarkMemory/level=L2/policy=single/mode=write 1 100 GB/s
 BenchmarkMemory/level=L2/policy=single/mode=copy 1 100 GB/s
@@ -68,6 +71,7 @@ func TestASurveyedWorkloadHasItsOwnRoofAndCeiling(t *testing.T) {
 		"reads":        {stream, `"vector_bits":256,"written":{"L2":0},` + leads(record.Bandwidth), 0.8, placement.Ceiling{}},
 		"in place":     {stream, `"vector_bits":256,"written":{"L2":4000},` + leads(record.Bandwidth), 0.5, placement.Ceiling{}},
 		"out of place": {stream, `"vector_bits":256,"written":{"L2":4000},"written_unread":{"L2":4000},` + leads(record.Bandwidth), 0.8, placement.Ceiling{}},
+		"zeros":        {"1 int64-ops/op 3000 RAM-B/op", `"written":{"RAM":3000},` + leads(record.Bandwidth), 0.75, placement.Ceiling{}},
 		"scalar":       {sum, leads(record.Dependency), 0.06, placement.Ceiling{GOPs: 12}},
 		"narrow":       {sum, `"vector_bits":128,` + leads(record.Issue), 0.06, placement.Ceiling{GOPs: 25, VectorBits: 128}},
 		"narrow FMA":   {sum, `"vector_bits":128,"fma_share":1,` + leads(record.Issue), 0.06, placement.Ceiling{GOPs: 28, VectorBits: 128, Fused: true}},

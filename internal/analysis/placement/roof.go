@@ -55,6 +55,10 @@ func (w *Workload) findTightestLink(p *profile.Profile) (tightest float64) {
 			}
 			continue
 		}
+		// Some memory systems carry zeros much faster than data, which only the rate can show it to write.
+		if mayOnlyWrite := link.Writes == nil || link.Writes.Share > nearlyAll; mayOnlyWrite && link.Bytes/w.Nanos > aboveRoof*link.Bandwidth {
+			link.Bandwidth = max(link.Bandwidth, p.Rate(record.Name{Family: record.Memory, Level: level, Mode: record.Zero}, w.Threads))
+		}
 		link.Attainable = *link.Intensity * link.Bandwidth
 		if link.Attainable < tightest {
 			w.Level, tightest = level, link.Attainable

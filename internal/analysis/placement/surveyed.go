@@ -69,7 +69,6 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 func (w *Workload) setMix(mix record.Instructions) { w.Mix, w.kind = &mix, cmp.Or(mix.Kind, w.kind) }
 
 func (w *Workload) setWrites(counted record.Writes) {
-	const nearlyAll = 0.9
 	for level, written := range counted.Written {
 		if link := w.Traffic[level]; link != nil && link.Bytes > 0 && written >= 0 {
 			link.Writes = &profile.Writes{Share: min(1, written/link.Bytes), OutOfPlace: counted.Unread[level] > nearlyAll*written}

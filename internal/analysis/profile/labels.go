@@ -21,6 +21,7 @@ func identity(c *benchtext.Context) benchtext.Context {
 	return id
 }
 
+// digestOf leaves secrets out, so that it confirms no guess at one.
 func digestOf(labels string) string {
 	hash := fnv.New32a()
 	hash.Write([]byte(redact.Secrets(labels)))
@@ -55,16 +56,13 @@ func hidePrintedLabels(benchmarks []*Benchmark) {
 			common[id] = slices.DeleteFunc(common[id], func(pair string) bool { return !slices.Contains(pairs, pair) })
 		}
 	}
+	redacted := redactions{}
 	for i, b := range benchmarks {
 		own, shared := splitLabels(b.OwnLabels), common[record.BenchmarkID{Package: b.Package, Name: b.Name}]
 		var pairs []string
 		for _, pair := range splitLabels(b.Labels) {
-			switch short := redact.Text(pair); {
-			case slices.Contains(shared, pair) && !slices.Contains(own, pair):
-			case short != pair: // and two may now look alike
-				pairs = append(pairs, short+"#"+digestOf(pair)[:4])
-			default:
-				pairs = append(pairs, pair)
+			if !slices.Contains(shared, pair) || slices.Contains(own, pair) {
+				pairs = append(pairs, redacted.of(pair))
 			}
 		}
 		if shown := strings.Join(pairs, " "); shown != b.Labels {
@@ -74,6 +72,21 @@ func hidePrintedLabels(benchmarks []*Benchmark) {
 			benchmarks[i].Context = &hidden
 		}
 	}
+}
+
+// redactions holds the labels that each redacted one stands for.
+type redactions map[string][]string
+
+// of numbers the labels that would look alike.
+func (r redactions) of(label string) string {
+	short := redact.Text(label)
+	if !slices.Contains(r[short], label) {
+		r[short] = append(r[short], label)
+	}
+	if at := slices.Index(r[short], label); at > 0 {
+		return fmt.Sprintf("%s#%d", short, at+1)
+	}
+	return short
 }
 
 // RedactSurvey takes the arguments and folders out of the survey of a command. The first release wrote them.

@@ -19,6 +19,13 @@ func (in *Input) AttachMachines() {
 			machines = machines.With(r.Machine())
 		}
 	}
+	in.attach(machines)
+}
+
+// AttachMachinesLeftOut is for a saved profile that has no more of its runner's host than a note that it was another.
+func (in *Input) AttachMachinesLeftOut() { in.attach(record.Machines{{record.CachesFact: "not kept"}}) }
+
+func (in *Input) attach(machines record.Machines) {
 	for _, b := range in.Benchmarks {
 		isRunners := b.Survey != nil || b.WhyPlain != "" || b.Metric(string(record.QuietShare)) != nil
 		if isRunners && b.Machines == nil {

@@ -3,9 +3,11 @@ package profile
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -102,7 +104,7 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 	type key struct {
 		context int
 		name    string
-		host    int // counts those that differ
+		variant int // counts those that are apart all the same
 	}
 	contexts, places := map[benchtext.Context]int{}, make(map[key]int, total)
 	numbers := map[*benchtext.Context]int{}
@@ -116,8 +118,8 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 			}
 			k := key{context: numbers[b.Context], name: b.Name}
 			i, seen := places[k]
-			for seen && len(pooled[i].Machines.Differences(b.Machines...)) > 0 {
-				k.host++
+			for seen && pooled[i].isApartFrom(b) {
+				k.variant++
 				i, seen = places[k]
 			}
 			if seen {
@@ -133,6 +135,13 @@ func poolBenchmarks(inputs []*Input) (pooled []*Benchmark) {
 		}
 	}
 	return pooled
+}
+
+// isApartFrom tells results of one identity that differ in their host, or in a label that a digest has only masked.
+func (b *Benchmark) isApartFrom(other *Benchmark) bool {
+	bothWhole := b.LabelDigest == "" && other.LabelDigest == ""
+	bothMasked := strings.Contains(b.Labels, redact.Mask) && strings.Contains(other.Labels, redact.Mask)
+	return (bothWhole || bothMasked) && b.Labels != other.Labels || len(b.Machines.Differences(other.Machines...)) > 0
 }
 
 func (b *Benchmark) joined(other *Benchmark) *Benchmark {

@@ -9,8 +9,6 @@ import (
 	"unicode"
 
 	"golang.org/x/perf/benchfmt"
-
-	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 )
 
 const (
@@ -163,7 +161,7 @@ func (p *parser) contextOf(result *benchfmt.Result) *Context {
 func (p *parser) intern(settings []setting, c Context) *Context {
 	var pairs, own []string
 	for _, s := range settings {
-		pair := redact.Secrets(s.key + "=" + s.value)
+		pair := s.key + "=" + s.value
 		pairs = append(pairs, pair)
 		if l := p.labels.byKey[s.key]; l != nil && l.inHeader {
 			own = append(own, pair)

@@ -24,6 +24,8 @@ const headingStart = "Performance counter stats for "
 var (
 	heading  = regexp.MustCompile(headingStart + `(?:'(.*)'|(.*?))(?: \((\d+) runs\))?:\s*$`)
 	timeLine = regexp.MustCompile(`^\s*(` + decimal + `)(?: \+- \S+)? seconds (time elapsed|user|sys)`)
+	// --table lists the runs, of which the mean follows.
+	oneRunsTime = regexp.MustCompile(`^\s*` + decimal + ` \([-+]` + decimal + `\) #*\s*$`)
 	// A line that looks like a count and is not read must not pass in silence.
 	countLike = regexp.MustCompile(`^\s*(\d|\{)|<not |^\s*\S.*\s\s\d[\d.,]*\s\s+[a-z]`)
 )
@@ -104,6 +106,9 @@ func (p *parser) line(text string, number int) error {
 	if m := heading.FindStringSubmatch(text); m != nil {
 		repeats, _ := strconv.Atoi(m[3])
 		p.startBlock(cmp.Or(programOf(m[1]), m[2]), repeats)
+		return nil
+	}
+	if oneRunsTime.MatchString(text) {
 		return nil
 	}
 	if strings.HasPrefix(text, "# started on") {

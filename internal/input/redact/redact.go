@@ -10,17 +10,27 @@ import (
 
 var (
 	urlPassword = regexp.MustCompile(`(\w://[^/\s:@]*:)\S*@|(\w://)[^/\s:@]{16,}@|(\b\w+:)[^\s/]\S*@(tcp|unix)\(`)
-	namedSecret = regexp.MustCompile(`(?i)((?:passw(?:or)?d|secret|token|(?:api|access|secret)[_-]?key)(?:=|: ?)|\bBearer )[^\s&;,]+`)
-	folders     = regexp.MustCompile(`(^|[\s"'(=\[,]|:\s)(?:/(?:[^/\s:"']+/)+|[A-Za-z]:[\\/](?:[^\\/\s:"']+[\\/])*)`)
+	namedSecret = regexp.MustCompile(`(?i)((?:passw(?:or)?d|pwd|secret|token|(?:api|access|secret)[_-]?key)["']?\s*[=:]\s*["']?|` +
+		`\b(?:Bearer|authorization["']?\s*[=:]\s*["']?Basic) )([^\s&;,"'#]+)`)
+	count   = regexp.MustCompile(`^\d{1,5}$`)
+	folders = regexp.MustCompile("(^|[\\s\"'`(=\\[,:]|file://)" + `(?:/(?:[^/\s:"']+/)+|[A-Za-z]:[\\/](?:[^\\/\s:"']+[\\/])+)`)
 )
+
+// Mask stands for a secret.
+const Mask = "***"
 
 // Secrets masks what looks like a password or a token.
 func Secrets(text string) string {
 	text = urlPassword.ReplaceAllStringFunc(text, func(found string) string {
 		m := urlPassword.FindStringSubmatch(found)
-		return m[1] + m[2] + m[3] + "***" + found[strings.LastIndex(found, "@"):]
+		return m[1] + m[2] + m[3] + Mask + found[strings.LastIndex(found, "@"):]
 	})
-	return namedSecret.ReplaceAllString(text, "$1***")
+	return namedSecret.ReplaceAllStringFunc(text, func(found string) string {
+		if m := namedSecret.FindStringSubmatch(found); !count.MatchString(m[2]) {
+			return m[1] + Mask
+		}
+		return found
+	})
 }
 
 // Text also cuts each absolute path down to its last name.

@@ -17,6 +17,8 @@ func TestText(t *testing.T) {
 		`in "C:\Users\me\a.go" and (/srv/b.go:12)`:       `in "a.go" and (b.go:12)`,
 		"BenchmarkA/size=1/b has 3 B/op, see a/b/c.go":   "BenchmarkA/size=1/b has 3 B/op, see a/b/c.go",
 		"dsn=app:pw@tcp(db)/a tokens=128":                "dsn=app:***@tcp(db)/a tokens=128",
+		"`/home/me/x` path:/home/me/z max-token: 10":     "`x` path:z max-token: 10",
+		`{"password":"a"} Password = b pwd=c`:            `{"password":"***"} Password = *** pwd=***`,
 		"https://example.com/a/b":                        "https://example.com/a/b",
 	} {
 		if got := Text(text); got != want || Text(got) != got {

@@ -28,7 +28,7 @@ func Chart(path string, doc *document.Document) error {
 }
 
 // Charts writes each of a document's figures into dir, as SVG and PNG. For "" it does nothing.
-func Charts(dir string, doc *document.Document) error {
+func Charts(dir string, doc *document.Document, guard Guard) error {
 	if dir == "" {
 		return nil
 	}
@@ -39,13 +39,22 @@ func Charts(dir string, doc *document.Document) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	figures := map[string]*chart.Figure{}
+	var targets []Target
 	for _, section := range sections {
 		for _, view := range section.Views {
 			stem := filepath.Join(dir, strings.Join(append([]string{section.ID}, view.Choices...), "-"))
-			if err := errors.Join(writeFigure(stem+".svg", view.Figure),
-				writeFigure(stem+".png", view.Figure)); err != nil {
-				return err
+			for _, path := range []string{stem + ".svg", stem + ".png"} {
+				figures[path], targets = view.Figure, append(targets, Target{Path: path})
 			}
+		}
+	}
+	if err := guard.Check(targets...); err != nil {
+		return err
+	}
+	for _, t := range targets {
+		if err := writeFigure(t.Path, figures[t.Path]); err != nil {
+			return err
 		}
 	}
 	return nil

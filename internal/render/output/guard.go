@@ -9,21 +9,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/perfstat"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Content is what a file holds, as far as that decides what may replace it.
 type Content int
 
-// The contents. The last three hold samples that cannot be taken again, and only their like may replace them.
+// The contents. All but the first hold samples that cannot be taken again, and only their like may replace them.
 const (
 	Report Content = iota
 	BenchmarkText
+	SuiteText
 	SavedProfile
 	PerfCounts
 )
@@ -98,9 +103,12 @@ func (g Guard) useOf(path string) string {
 			return "the program " + arg
 		}
 		// An argument may hold a file's name after an option, or within a shell's command.
-		words := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n=,;<>|&'\"()@", r) })
+		words := strings.FieldsFunc(os.ExpandEnv(arg), func(r rune) bool { return strings.ContainsRune(" \t\n=,;<>|&'\"()@", r) })
+		if strings.HasPrefix(arg, "-") && len(arg) > 2 {
+			words = append(words, arg[2:])
+		}
 		for _, word := range append(words, arg) {
-			if isSame(path, word) {
+			if _, err := os.Stat(word); err == nil && isSame(path, word) {
 				return "the input " + word + " of the command"
 			}
 		}
@@ -130,11 +138,12 @@ func resolved(path string) string {
 }
 
 func isSourceName(path string) bool {
-	const extensions = ".go .s .c .h .cc .cpp .cxx .hh .hpp .m .rs .zig .f .f90 .cu .java .kt .cs .swift " +
-		".py .rb .pl .lua .js .ts .sh .bash .ps1 .bat .proto .sql .tmpl .mk .cmake .bazel .bzl"
-	const names = "go.mod go.sum go.work go.work.sum Makefile Dockerfile CMakeLists.txt Cargo.toml Cargo.lock BUILD"
-	return slices.Contains(strings.Fields(extensions), strings.ToLower(filepath.Ext(path))) ||
-		slices.Contains(strings.Fields(names), filepath.Base(path))
+	const extensions = ".go .s .asm .inc .c .h .cc .cpp .cxx .hh .hpp .m .mm .rs .zig .d .nim .f .f90 .cu .cl .java .kt .scala .clj " +
+		".cs .fs .swift .dart .hs .ml .ex .erl .py .pyx .r .jl .rb .php .pl .lua .js .mjs .jsx .ts .tsx .vue .css .scss " +
+		".sh .bash .zsh .ps1 .bat .awk .proto .sql .tmpl .y .mk .cmake .bazel .bzl .gradle .nix .tf"
+	const names = "go.mod go.sum go.work go.work.sum makefile gnumakefile dockerfile jenkinsfile cmakelists.txt cargo.toml cargo.lock"
+	name := strings.ToLower(filepath.Base(path))
+	return slices.Contains(strings.Fields(extensions), filepath.Ext(name)) || slices.Contains(strings.Fields(names), name)
 }
 
 func checkExisting(t Target) error {
@@ -173,14 +182,32 @@ func headOf(file io.Reader) []byte {
 
 func contentOf(head []byte) Content {
 	holds := func(text string) bool { return bytes.Contains(head, []byte(text)) }
-	switch {
-	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && holds(`"metadata"`) && holds(`"schema_version"`):
+	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && holds(`"metadata"`) && holds(`"schema_version"`) {
 		return SavedProfile
-	case holds("Performance counter stats for "), holds(`"counter-value"`), bytes.HasPrefix(head, []byte("# started on ")):
-		return PerfCounts
 	}
-	if file, err := benchtext.Parse(bytes.NewReader(head)); err == nil && len(file.Others)+len(file.Runs) > 0 {
-		return BenchmarkText
+	if file, err := benchtext.Parse(bytes.NewReader(head)); err == nil {
+		switch {
+		case slices.ContainsFunc(file.Runs, isOfAHost):
+			return SuiteText
+		case len(file.Others)+len(file.Runs) > 0:
+			return BenchmarkText
+		}
+	}
+	if runs, err := perfstat.Read(bytes.NewReader(head)); err == nil && slices.ContainsFunc(runs, isPerfs) {
+		return PerfCounts
 	}
 	return Report
 }
+
+// isOfAHost tells a run of the suite from the few cases that come with a user's benchmarks.
+func isOfAHost(run *benchtext.Run) bool {
+	return !slices.ContainsFunc(run.Facts, func(l record.Line) bool { return l.Run != nil && l.Run.Options.Incidental })
+}
+
+// isPerfs takes more than a number and a word on a line, which any text may have.
+func isPerfs(run *topdown.Run) bool {
+	isPerfsEvent := func(c topdown.Count) bool { return perfsEvent.MatchString(string(c.Event)) }
+	return run.Command != "" || len(run.TopDown) > 0 || slices.ContainsFunc(run.Counts, isPerfsEvent)
+}
+
+var perfsEvent = regexp.MustCompile(`^(?:cycles|instructions|branches|[\w-]+-(?:cycles|clock|faults|misses|loads|switches)|[a-z]+_\w+\.[\w.]+)$`)

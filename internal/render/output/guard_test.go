@@ -16,8 +16,9 @@ func TestGuard(t *testing.T) {
 	}
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{
-		"old.txt": "BenchmarkA-2 100 5 ns/op\nPASS\n", "failed.txt": Unfinished, "notes.txt": "Benchmarks with only a byte rate\n",
-		"profile.json": `{"metadata": {"schema_version": 1}}`, "perf.txt": " Performance counter stats for 'a':\n",
+		"old.txt": "BenchmarkA-2 100 5 ns/op\nPASS\n", "failed.txt": Unfinished, "notes.txt": "Benchmarks with only a byte rate\n  3 more\n",
+		"profile.json": `{"metadata": {"schema_version": 1}}`, "perf.txt": "1.29,msec,task-clock,1290830,100.00,0.008,CPUs utilized\n",
+		"host.txt":  "BenchmarkClock/policy=single 1 3 GHz\n",
 		"a_test.go": "package a", "script": "#!/bin/sh\n", "bin/tool": "anything", "in.txt": "1\n", "kept.txt": "precious",
 	})
 	t.Chdir(dir)
@@ -38,6 +39,9 @@ func TestGuard(t *testing.T) {
 		{Guard{}, []Target{{"old.txt", SavedProfile}}, "holds measurements"},
 		{Guard{}, []Target{{"profile.json", Report}}, "holds measurements"},
 		{Guard{}, []Target{{"perf.txt", Report}}, "holds measurements"},
+		{Guard{}, []Target{{"host.txt", BenchmarkText}}, "holds measurements"},
+		{Guard{Command: []string{"echo", "new"}}, []Target{{"new", Report}}, ""},
+		{Guard{Command: []string{"awk", "-fin.txt"}}, []Target{{"in.txt", Report}}, "the input in.txt"},
 		{Guard{}, []Target{{"a_test.go", BenchmarkText}}, "source code"},
 		{Guard{}, []Target{{"link.txt", BenchmarkText}}, "source code"},
 		{Guard{}, []Target{{"script", Report}}, "is a program"},

@@ -35,6 +35,9 @@ func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 		}
 		return fmt.Sprintf("To raise the roof, move fewer bytes from %s: "+
 			"work on blocks that fit a nearer cache, fuse passes over the data, or use a narrower dtype.", w.Level)
+	case placement.WriteAround:
+		return "An ordinary store first reads the line that it overwrites. This roof takes non-temporal stores, which do not; " +
+			"working in place has the same effect."
 	case placement.UseAllCores:
 		return fmt.Sprintf("Splitting the work over goroutines on all cores would raise its roof %s times.",
 			Significant(a.Gain, 2))

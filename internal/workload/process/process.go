@@ -147,9 +147,7 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 		c.Started(Running{cmd.Process.Pid, group})
 	}
 	exited, finished := make(chan struct{}), make(chan error, 1)
-	drained := make(chan struct{})
 	go func() {
-		defer close(drained)
 		err := read(&draining{output, exited})
 		if err != nil {
 			stop()
@@ -159,11 +157,8 @@ func (s *Scratch) run(ctx context.Context, c Command, stderr io.Writer,
 	queued := awaitQueuedTime(cmd.Process.Pid)
 	waitErr := cmd.Wait()
 	exit := Exit{cmd.ProcessState, time.Since(started), queued}
-	if c.IsUsers { // its children have ended once they have all let go of its output
-		select {
-		case <-drained:
-		case <-time.After(Grace):
-		}
+	if c.IsUsers {
+		letChildrenEnd(group, running.Err() != nil)
 	}
 	endGroup()
 	close(exited)

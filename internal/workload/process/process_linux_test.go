@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -92,5 +93,21 @@ func TestAnExcerptIsShort(t *testing.T) {
 	got := Excerpt(fmt.Appendf(nil, "%s\n%s", strings.Repeat("y", 1000), strings.Repeat("x\n", 100)))
 	if got != strings.Repeat("y", 300)+"…\n"+strings.Repeat("x\n", 19)+"…" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheChildrenOfAUsersProgramMayFinish(t *testing.T) {
+	scratch, err := NewScratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer scratch.Close()
+	done := filepath.Join(t.TempDir(), "done")
+	command := Command{Args: []string{"sh", "-c", `(sleep 0.3; touch $0) >/dev/null 2>&1 &`, done}, IsUsers: true}
+	if _, err := scratch.Output(t.Context(), command); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(done); err != nil {
+		t.Error(err)
 	}
 }

@@ -192,6 +192,9 @@ func (c *commandRuns) runNatively(ctx context.Context) error {
 		if c.cut = errors.Is(err, context.DeadlineExceeded); err != nil && !c.cut {
 			return err
 		}
+		if c.cut {
+			exit.Elapsed = c.For // without its shutting down
+		}
 		if !c.cut && len(c.exits) > 0 && exit.String() != c.exits[0].String() {
 			return fmt.Errorf("its first run ended with %v and a later one with %v, so its runs are not alike; "+
 				"--count 1 runs it once natively:\n%s", c.exits[0], exit, process.Excerpt(c.printed))

@@ -254,7 +254,7 @@ func TestACommandRunsAtMostTenTimesAndKeepsItsArguments(t *testing.T) {
 	if runs := len(testenv.Read(t, log)); runs > mostRuns || !strings.Contains(first, "at most 10 times") {
 		t.Errorf("it ran %d times, after %q", runs, first)
 	}
-	if wantNote(t, w, "its shares are rough"); bytes.Contains(result.Text, []byte("MADEUP")) || bytes.Contains(result.Text, []byte(log)) {
+	if wantNote(t, w, "too few samples"); bytes.Contains(result.Text, []byte("MADEUP")) || bytes.Contains(result.Text, []byte(log)) {
 		t.Errorf("got %s", result.Text)
 	}
 }

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"debug/buildinfo"
+	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
@@ -106,10 +107,15 @@ func (c *commandRuns) profile(e *evidence) (in causes.Profile) {
 
 func (c *commandRuns) noteFewSamples(e *evidence, sampled time.Duration) {
 	const enough = 400 // for shares that are good to 5 points
-	if samples := max(1, int(sampled/perfevent.SamplePeriod)); samples < enough {
-		e.notef("Its runs gave only about %d samples, so its shares are rough. Give it more to do, or --count %d.",
-			samples, len(c.exits)*enough/samples+1)
+	samples := max(1, int(sampled/perfevent.SamplePeriod))
+	if samples >= enough {
+		return
 	}
+	remedy := "Give it more to do"
+	if runs := len(c.exits)*enough/samples + 1; time.Duration(runs)*c.exits[0].Elapsed < c.MaxTime && !c.cut {
+		remedy += fmt.Sprintf(", or --count %d", runs)
+	}
+	e.notef("Its runs gave too few samples (about %d), so the shares of its own code are rough. %s.", samples, remedy)
 }
 
 func countOf(samples []causes.Sample, wanted func(causes.Stack) bool) (count float64) {
