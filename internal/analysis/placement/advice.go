@@ -24,7 +24,7 @@ func (w *Workload) findAdvice(p *profile.Profile) {
 	switch {
 	case fraction > aboveRoof:
 		w.advise(AboveTheRoof{})
-	case w.IsExplained(): // its causes say what to do
+	case w.IsExplained() || w.Ops == 0: // its causes say what to do
 	case fraction < nearRoof:
 		w.Next = w.nextStep(p)
 		w.advise(TakeNextStep{})

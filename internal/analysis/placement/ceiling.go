@@ -25,7 +25,7 @@ func (w *Workload) findCeiling(p *profile.Profile, peak float64) *Ceiling {
 	slowUnits := []record.Kind{record.Divides, record.FloatDivides, record.SquareRoots}
 	var c Ceiling
 	switch {
-	case w.Mix == nil:
+	case w.Mix == nil || w.Ops == 0:
 		return nil
 	case w.leadsWith(record.ExecutionUnit) && slices.Contains(slowUnits, w.Causes[0].Kind):
 		// Their cost depends on the operands, so it is taken from the time that the survey found them to have.

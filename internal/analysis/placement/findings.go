@@ -25,7 +25,7 @@ type (
 	}
 	// RoofNeverQuiet says that a neighbour lowered its roof, and did not slow the workload as much.
 	RoofNeverQuiet struct{ note }
-	// NoOperations says that it does none, or that they were not counted.
+	// NoOperations says that neither those nor its bytes were counted.
 	NoOperations struct{ note }
 	// NoPeak names the case that would be its compute roof.
 	NoPeak struct {

@@ -147,7 +147,7 @@ func (w *Workload) place(both roofs, b *profile.Benchmark, noRoof Note) {
 	} else if w.mayHaveRoof() {
 		w.note(noRoof)
 	}
-	if w.GOPs == 0 && !w.OtherPath {
+	if !w.mayHaveRoof() && !w.OtherPath {
 		w.note(NoOperations{})
 	}
 	w.addCounters(b)

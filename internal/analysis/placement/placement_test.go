@@ -71,6 +71,7 @@ func TestASurveyedWorkloadHasItsOwnRoofAndCeiling(t *testing.T) {
 		"reads":        {stream, `"vector_bits":256,"written":{"L2":0},` + leads(record.Bandwidth), 0.8, placement.Ceiling{}},
 		"in place":     {stream, `"vector_bits":256,"written":{"L2":4000},` + leads(record.Bandwidth), 0.5, placement.Ceiling{}},
 		"out of place": {stream, `"vector_bits":256,"written":{"L2":4000},"written_unread":{"L2":4000},` + leads(record.Bandwidth), 0.8, placement.Ceiling{}},
+		"a copy":       {"100 core-B/op 8000 L2-B/op", `"written":{"L2":4000},"written_unread":{"L2":4000},` + leads(record.Bandwidth), 0.8, placement.Ceiling{}},
 		"zeros":        {"1 int64-ops/op 3000 RAM-B/op", `"written":{"RAM":3000},` + leads(record.Bandwidth), 0.75, placement.Ceiling{}},
 		"scalar":       {sum, leads(record.Dependency), 0.06, placement.Ceiling{GOPs: 12}},
 		"narrow":       {sum, `"vector_bits":128,` + leads(record.Issue), 0.06, placement.Ceiling{GOPs: 25, VectorBits: 128}},

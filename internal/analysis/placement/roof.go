@@ -1,8 +1,6 @@
 package placement
 
 import (
-	"math"
-
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -13,7 +11,7 @@ func (w *Workload) findRoof(p *profile.Profile) {
 	if !w.mayHaveRoof() {
 		return
 	}
-	tightest := w.findTightestLink(p)
+	linkNanos := w.findTightestLink(p)
 	peakCase, peak := w.findPeak(p)
 	switch {
 	case peak == 0:
@@ -22,14 +20,13 @@ func (w *Workload) findRoof(p *profile.Profile) {
 	case len(w.Traffic) == 0:
 		w.note(BytesUnknown{})
 	}
-	roof := &Roof{Attainable: min(peak, tightest), Bound: ComputeBound, Peak: peakCase, PeakGOPs: peak}
-	roof.Fraction = w.GOPs / roof.Attainable
+	roof := &Roof{Attainable: peak, Fraction: w.GOPs / peak, Bound: ComputeBound, Peak: peakCase, PeakGOPs: peak}
+	if linkNanos > w.Ops/peak {
+		roof.Attainable, roof.Fraction, roof.Bound = w.Traffic[w.Level].Attainable, linkNanos/w.Nanos, MemoryBound
+	}
 	roof.Saveable = w.Nanos * max(0, 1-roof.Fraction)
-	if tightest < peak {
-		roof.Bound = MemoryBound
-		if w.Traffic[w.Level].Writes == nil && w.suitsRoofline() {
-			w.note(MixUnknown{Surveyed: w.Source == Surveyed})
-		}
+	if roof.Bound == MemoryBound && w.Traffic[w.Level].Writes == nil && w.suitsRoofline() {
+		w.note(MixUnknown{Surveyed: w.Source == Surveyed})
 	}
 	w.Roof = roof
 	w.Ceiling = w.findCeiling(p, peak)
@@ -39,10 +36,9 @@ func (w *Workload) findRoof(p *profile.Profile) {
 	w.findAdvice(p)
 }
 
-// findTightestLink returns its rate, which is infinite if no link's is known.
-func (w *Workload) findTightestLink(p *profile.Profile) (tightest float64) {
+// findTightestLink returns the least time that it needs, which is 0 if no link's bandwidth is known.
+func (w *Workload) findTightestLink(p *profile.Profile) (nanos float64) {
 	const trickle = 0.01 // GB/s, which no link is slow enough to hold back
-	tightest = math.Inf(1)
 	for _, level := range record.Levels() {
 		link := w.Traffic[level]
 		if link == nil || link.Intensity == nil {
@@ -60,11 +56,11 @@ func (w *Workload) findTightestLink(p *profile.Profile) (tightest float64) {
 			link.Bandwidth = max(link.Bandwidth, p.Rate(record.Name{Family: record.Memory, Level: level, Mode: record.Zero}, w.Threads))
 		}
 		link.Attainable = *link.Intensity * link.Bandwidth
-		if link.Attainable < tightest {
-			w.Level, tightest = level, link.Attainable
+		if least := link.Bytes / link.Bandwidth; least > nanos {
+			w.Level, nanos = level, least
 		}
 	}
-	return tightest
+	return nanos
 }
 
 // findPeak returns the case that limits w's arithmetic, and the rate that it allows, or 0.

@@ -124,7 +124,11 @@ func (w *Workload) part(counted record.Part) *Workload {
 
 // mayHaveRoof is false for a part that is no numeric loop: its time rests on a few samples, and those skid.
 func (w *Workload) mayHaveRoof() bool {
-	return !w.OtherPath && w.GOPs > 0 && (w.TimeShare == nil || w.suitsRoofline())
+	if w.TimeShare != nil {
+		return !w.OtherPath && w.GOPs > 0 && w.suitsRoofline()
+	}
+	core := w.Traffic[roofline.L1] // a copy has bytes and no operations
+	return !w.OtherPath && (w.GOPs > 0 || core != nil && core.Bytes > 0)
 }
 
 // suitsRoofline is false where a survey shows that arithmetic and bandwidth are beside the point.

@@ -108,7 +108,11 @@ func Step(step *placement.Step) string {
 }
 
 func reaches(w *placement.Workload) string {
-	text := fmt.Sprintf("It reaches %s of its roof of %s GOP/s, which is %s.", Percent(w.Roof.Fraction), Short(w.Roof.Attainable), Roof(w))
+	height := Short(w.Roof.Attainable) + " GOP/s"
+	if w.Ops < 1 && w.Roof.Bound == placement.MemoryBound { // it only moves data
+		height = Short(w.Traffic[w.Level].Bandwidth) + " GB/s"
+	}
+	text := fmt.Sprintf("It reaches %s of its roof of %s, which is %s.", Percent(w.Roof.Fraction), height, Roof(w))
 	if c := w.Ceiling; c != nil && c.Unit != "" {
 		text += fmt.Sprintf(" Its %s allow only about %s GOP/s.", Ceiling(c), Short(c.GOPs))
 	}
