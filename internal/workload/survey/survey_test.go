@@ -220,7 +220,7 @@ func TestCountsBecomeMetrics(t *testing.T) {
 	var written bytes.Buffer
 	const want = "BenchmarkA\t1\t70 ns/op\t3 allocs/op\t5 hits/op\t800 float64-ops/op\t4800 core-B/op\t4800 L2-B/op\t256 RAM-B/op" +
 		"\t150 instructions/op\t1 threads\n"
-	if err := r.write(&written); err != nil || !strings.Contains(written.String(), want) || r.WritePercent != 25 {
+	if err := r.write(&written); err != nil || !strings.Contains(written.String(), want) || r.Written[roofline.RAM] != 64 {
 		t.Errorf("got %s", &written)
 	}
 }
