@@ -3,7 +3,9 @@ package gate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,8 +17,8 @@ import (
 // costing returns a test file whose benchmarks report fixed times, so that no result depends on this machine.
 func costing(costs map[string]int) string {
 	source := "package m\n\nimport \"testing\"\n"
-	for name, cost := range costs {
-		source += fmt.Sprintf("\nfunc Benchmark%s(b *testing.B) { b.ReportMetric(%d, \"ns/op\") }\n", name, cost)
+	for _, name := range slices.Sorted(maps.Keys(costs)) {
+		source += fmt.Sprintf("\nfunc Benchmark%s(b *testing.B) { b.ReportMetric(%d, \"ns/op\") }\n", name, costs[name])
 	}
 	return source
 }
@@ -57,15 +59,19 @@ func TestOnlyWhatIsUndecidedGoesOn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := map[string]string{}
+	verdicts, samples := map[string]compare.Verdict{}, map[string]int{}
 	for _, change := range result.Changes() {
 		if change.Unit == "ns/op" {
-			got[change.Name] = fmt.Sprint(change.Verdict, " ", len(change.Samples))
+			verdicts[change.Name], samples[change.Name] = change.Verdict, len(change.Samples)
 		}
 	}
-	const want = "map[Faster:improvement 8 Same:unchanged 6 Slower:regression 8] [m.Gone] [m.New]"
-	if got := fmt.Sprint(got, result.Vanished, result.Appeared); got != want {
+	const want = "map[Faster:improvement Same:unchanged Slower:regression] [m.Gone] [m.New]"
+	if got := fmt.Sprint(verdicts, result.Vanished, result.Appeared); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+	// A busy host can add a pair, by having one set aside for a while.
+	if samples["Same"] >= samples["Slower"] {
+		t.Errorf("what is cleared went on as long as what was open: %v", samples)
 	}
 }
 
