@@ -16,8 +16,8 @@ var (
 	armVector = regexp.MustCompile(`V\d+\.(\d*)([BHSDQ])`)
 	armRange  = regexp.MustCompile(`V(\d+)\.\w+-V(\d+)`)
 	armFloat  = regexp.MustCompile(
-		`^F(?:(N?M(?:ADD|SUB)|ML[AS]|RECPS|RSQRTS)|ADDP?|SUB|N?MULX?|DIV|SQRT|ABD|(?:MIN|MAX)(?:NM)?[PV]?|C?CMPE?|CM\w\w|AC\w\w|RECPE|RSQRTE)$`)
-	armFloatMove = regexp.MustCompile(`^F(?:MOV|CVT|ABS|NEG|RINT|CSEL)`)
+		`^F(?:(N?M(?:ADD|SUB)|ML[AS]|RECPS|RSQRTS)|ADDP?|SUB|N?MULX?|DIV|SQRT|ABD|(?:MIN|MAX)(?:NM)?[PV]?|C?CMPE?|CM\w\w|AC\w\w|RECPE|RSQRTE|RINT\w+)$`)
+	armFloatMove = regexp.MustCompile(`^F(?:MOV|CVT|ABS|NEG|CSEL)`)
 	armMove      = regexp.MustCompile(`^(?:[SU]?MOV|MVNI|DUP|INS|[SU]CVTF|[SU]XTL|[SU]?Q?XTN)`)
 	armShuffle   = regexp.MustCompile(`^(?:TB[LX]|ZIP|UZP|TRN|EXT$|REV)`)
 	armSpecial   = regexp.MustCompile(`^(?:AES|SHA|PMUL|CRC32|[SU]DIV$)`)

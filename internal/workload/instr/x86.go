@@ -16,7 +16,7 @@ import (
 // Mnemonics, without the V of their AVX forms.
 var (
 	x86Float = regexp.MustCompile(
-		`^(?:ADD|SUB|MUL|DIV|SQRT|MIN|MAX|CMP|U?COMI|RCP|RSQRT|ADDSUB|HADD|HSUB|(DP|FN?M(?:ADD|SUB|ADDSUB|SUBADD)(?:132|213|231)))([PS])([SD])$`)
+		`^(?:ADD|SUB|MUL|DIV|SQRT|MIN|MAX|CMP|U?COMI|RCP|RSQRT|ADDSUB|HADD|HSUB|ROUND|RNDSCALE|(DP|FN?M(?:ADD|SUB|ADDSUB|SUBADD)(?:132|213|231)))([PS])([SD])$`)
 	x86Simple = regexp.MustCompile(
 		`^P(?:H?ADD|H?SUB|MIN|MAX|AVG|ABS|SIGN|SAD|CMPEQ|CMPGT|SLLV?|SRLV?|SRAV?)(?:US|S|U|BW)?([BWDQ])?$`)
 	x86Logic   = regexp.MustCompile(`^(?:P(?:ANDN?|X?OR|TEST)|(?:ANDN?|X?OR|TEST)P[SD])$`)
@@ -24,7 +24,7 @@ var (
 	x86Special = regexp.MustCompile(
 		`^(?:AES|SHA1|SHA256|PCLMUL|PMULU?DQ|PCMP[EI]STR|PHMINPOS|MPSAD|GF2P8|CRC32$|I?DIV$)`)
 	x86VectorMove = regexp.MustCompile(
-		`^(?:MOV|LDDQU|P?MASKMOV|PMOV|P?BROADCAST|P?GATHER|PINSR|PEXTR|INSERT|EXTRACT|SHUFP|UNPCK|BLEND|PERM|CVT|ROUND)`)
+		`^(?:MOV|LDDQU|P?MASKMOV|PMOV|P?BROADCAST|P?GATHER|PINSR|PEXTR|INSERT|EXTRACT|SHUFP|UNPCK|BLEND|PERM|CVT)`)
 	x86Scalar = regexp.MustCompile(
 		`^(?:ADD|SUB|AD[CO]X?|SBB|NEG|NOT|ANDN?|X?OR|I?MULX?|S[AH][LR][XD]?|R[OC][LR]X?|BSWAP|BS[FR]|[LT]ZCNT|POPCNT|BT[CRS]|BLS\w+|BZHI|BEXTR|PDEP|PEXT|LEA)$`)
 	x86PureStore = regexp.MustCompile(`^(?:MOV|P?MASKMOV|SET|P?EXTR|CVT|STMXCSR|POP|STOS)`)
@@ -51,6 +51,10 @@ func X86(code []byte) (Class, error) {
 	name := strings.TrimSuffix(in.Op.String(), "_XMM")
 	if width > 0 {
 		name = strings.TrimPrefix(name, "V")
+	}
+	if width == 0 && name[0] == 'F' {
+		c.x87(in, name)
+		return c, nil
 	}
 	c.x86Memory(in, name, width)
 	if offset, relative := in.Args[0].(x86asm.Rel); relative {
@@ -130,7 +134,6 @@ func (c *Class) x86Operations(in x86asm.Inst, name string, width int) bool {
 		if x86Scalar.MatchString(name) && !x86Bookkeeping(in) {
 			c.count(roofline.Int64, 0, 1, record.Scalar)
 		}
-		return name[0] != 'F' // x87
 	case float != nil:
 		if float[2] == "S" {
 			width = 0

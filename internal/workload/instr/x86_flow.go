@@ -15,12 +15,12 @@ var (
 	x86Idle       = regexp.MustCompile(`^(?:NOP|PREFETCH\w*|VZERO\w+|[LS]FENCE|PAUSE|CLD|STD|INT|UD\d|HLT)$`)
 	x86OnlyReads  = regexp.MustCompile(`^(?:CMP|P?TEST|TESTP[SD]|BT|U?COMIS[SD]|PUSH|CALL|J\w+)$`)
 	x86OnlyWrites = regexp.MustCompile(
-		`^(?:MOV|LEA$|POP|SET|CVT|SQRT|ROUND|BS[FR]$|[LT]ZCNT|PSHUF(?:D|[HL]W)|PMOV|P?EXTR|LDDQU)`)
+		`^(?:MOV|LEA$|POP|SET|CVT|SQRT|ROUND|RNDSCALE|BS[FR]$|[LT]ZCNT|PSHUF(?:D|[HL]W)|PMOV|P?EXTR|LDDQU)`)
 	x86Moves       = regexp.MustCompile(`^(?:MOV(?:[SZ]XD?|[AU]P[SD]|DQ[AU]\d*|S[SD]|NT\w+)?|PUSH|POP|LDDQU|LEAVE)$`)
 	x86ReadsFlags  = regexp.MustCompile(`^(?:J[^M]|CMOV|SET|ADC$|SBB|RC[LR]$)`)
 	x86KeepsFlags  = regexp.MustCompile(`^(?:J|CMOV|SET|LEA|NOT|XCHG|BSWAP|MOV|CDQ|CQO|CWD)`)
 	x86Multiplying = regexp.MustCompile(`^(?:MUL|FN?M|DP|RCP|RSQRT|PMUL|PMADD|PDP|PSAD|AES|SHA|PCLMUL|GF2P8)`)
-	x86Crossing    = regexp.MustCompile(`^(?:CVT|ROUND|P?MOVMSK|MOV[DQ]$|PEXTR|PINSR|U?COMI|PTEST)`)
+	x86Crossing    = regexp.MustCompile(`^(?:CVT|P?MOVMSK|MOV[DQ]$|PEXTR|PINSR|U?COMI|PTEST)`)
 )
 
 const x86AX, x86CX, x86DX, x86BP, x86SI, x86DI pipeline.Register = 1, 2, 3, 6, 7, 8
