@@ -80,6 +80,7 @@ func usageRows(u topdown.Usage) []usageRow {
 	return slices.DeleteFunc([]usageRow{
 		{"elapsed", "s", u.Elapsed}, {"user", "s", u.User}, {"system", "s", u.System}, {"busy cores", "", u.BusyCores},
 		{"voluntary switches", "", u.Voluntary}, {"involuntary switches", "", u.Involuntary},
+		{"minor faults", "", u.MinorFaults}, {"major faults", "", u.MajorFaults},
 		{"block input", "B", u.BytesIn}, {"block output", "B", u.BytesOut}, {peak, "B", u.PeakMemory},
 	}, func(row usageRow) bool { return row.value == nil })
 }

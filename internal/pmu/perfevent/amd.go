@@ -29,7 +29,7 @@ func zen(generation int) core {
 	flops := map[int]int{2: 0xFF, 3: 0xFF, 4: 0x1F, 5: 0x0F}
 	g := map[Group][]bundle{
 		IPC:    {{raw(topdown.Cycles, 0x76, 0), raw(topdown.Instructions, 0xC0, 0)}},
-		Branch: {{raw(topdown.Branches, 0xC2, 0), mispredicts}},
+		Branch: {{raw(topdown.Branches, 0xC2, 0), mispredicts}, {raw(topdown.ConditionalBranches, 0xD1, 0)}},
 		DCache: {{raw(topdown.L1DAccesses, 0x29, 0x07), raw(topdown.L1DMisses, 0x60, dataMisses[generation])}},
 		ICache: {{raw(topdown.L1IAccesses, 0x80, 0), raw(topdown.L1IMisses, 0x81, 0)}},
 		Cache2: {{
@@ -45,6 +45,7 @@ func zen(generation int) core {
 		Memory: zenMemory(generation),
 	}
 	if generation >= 3 {
+		g[Branch][1] = append(g[Branch][1], raw(topdown.IndirectBranches, 0xCC, 0))
 		g[ICache] = []bundle{{raw(topdown.L1IAccesses, 0x18E, 0x1F), raw(topdown.L1IMisses, 0x18E, 0x18)}}
 		g[OpCache] = []bundle{{raw(topdown.OpCacheAccesses, 0x28F, 0x07), raw(topdown.OpCacheMisses, 0x28F, 0x04)}}
 	}

@@ -10,11 +10,18 @@ import (
 // intelCore returns the table for a model, and on a hybrid for one of its PMUs.
 func intelCore(family, model int, pmu string, hasAVX512 bool) (core, bool) {
 	if family == 18 && (model == 1 || model == 3) {
-		return novaLake(pmu, hasAVX512), true
+		table := novaLake(pmu, hasAVX512)
+		if !isAtom(pmu) {
+			table.groups[Branch] = append(table.groups[Branch], kindsOfBranch(0x07, 0x50))
+		}
+		return table, true
 	} else if family != 6 {
 		return core{}, false
 	}
 	table, known := intelByModel(model, pmu, hasAVX512)
+	if known {
+		table.groups[Branch] = append(table.groups[Branch], intelKindsOfBranch(model, pmu))
+	}
 	// From Granite Rapids and Sierra Forest on, each of a channel's two schedulers has its own
 	// event. Kernels that do not know that give the first one's as cas_count_read and _write.
 	if slices.Contains([]int{0xAD, 0xAE, 0xAF, 0xB6, 0xDD}, model) {
@@ -46,6 +53,26 @@ func intelByModel(model int, pmu string, hasAVX512 bool) (core, bool) {
 		return goldenCove(hasAVX512), true
 	}
 	return core{}, false
+}
+
+// intelKindsOfBranch has its own list of models, since these masks change more often than the rest.
+func intelKindsOfBranch(model int, pmu string) bundle {
+	among := func(models ...int) bool { return slices.Contains(models, model) }
+	switch {
+	case among(0x4E, 0x5E, 0x8E, 0x9E, 0xA5, 0xA6, 0x55): // Skylake
+		return bundle{raw(topdown.ConditionalBranches, 0xC4, 0x01)}
+	case among(0xCC, 0xD5, 0xE5, 0xDD): // Cougar Cove and Darkmont
+		return kindsOfBranch(0x07, 0x50)
+	case among(0xBE, 0xAF, 0xB6), isAtom(pmu):
+		return kindsOfBranch(0x7E, 0xEB)
+	case among(0xBD, 0xC5, 0xC6): // Lion Cove
+		return kindsOfBranch(0x111, 0x80)
+	}
+	return kindsOfBranch(0x11, 0x80)
+}
+
+func kindsOfBranch(conditional, indirect int) bundle {
+	return bundle{raw(topdown.ConditionalBranches, 0xC4, conditional), raw(topdown.IndirectBranches, 0xC4, indirect)}
 }
 
 func isAtom(pmu string) bool { return pmu == "cpu_atom" || pmu == "cpu_lowpower" }

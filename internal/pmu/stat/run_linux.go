@@ -150,6 +150,7 @@ func usage(state *os.ProcessState, elapsed time.Duration) topdown.Usage {
 		Elapsed: new(elapsed.Seconds()), User: new(state.UserTime().Seconds()),
 		System:    new(state.SystemTime().Seconds()),
 		Voluntary: new(float64(child.Nvcsw)), Involuntary: new(float64(child.Nivcsw)),
+		MinorFaults: new(float64(child.Minflt)), MajorFaults: new(float64(child.Majflt)),
 		BytesIn: new(block * float64(child.Inblock)), BytesOut: new(block * float64(child.Oublock)),
 		PeakMemory: new(kibibyte * float64(child.Maxrss)), PeakIsBound: child.Maxrss <= own.Maxrss,
 	}

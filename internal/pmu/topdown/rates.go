@@ -79,7 +79,7 @@ func (v view) rates(pipeline Pipeline) (rates []Rate) {
 	if !strings.HasPrefix(v.scope, "cpu_") {
 		add("CPUs used", v.of(TaskClock, "cpu-clock")/1e3/v.seconds, "")
 	}
-	for _, event := range []Event{Faults, Switches, Migrations} {
+	for _, event := range []Event{Faults, "minor-faults", "major-faults", Switches, Migrations} {
 		add(string(event), v.of(event)/v.busy, "per CPU second")
 	}
 	const fastestGHz = 10
@@ -93,6 +93,8 @@ func (v view) rates(pipeline Pipeline) (rates []Rate) {
 	add("backend stalls", 100*v.of("stalled-cycles-backend")/cycles, "% of cycles")
 	add("stalls on misses of the last cache", 100*v.of("stall_backend_mem")/cycles, "% of cycles")
 	add("branches", 1000*v.of(Branches, "branch-instructions")/instructions, perThousand)
+	add("conditional branches", 1000*v.of(ConditionalBranches, "ex_ret_cond", "br_inst_retired.cond")/instructions, perThousand)
+	add("indirect branches", 1000*v.of(IndirectBranches, "ex_ret_ind_brch_instr", "br_inst_retired.indirect")/instructions, perThousand)
 	opCacheAccesses := v.of(OpCacheAccesses)
 	if !known(opCacheAccesses) {
 		opCacheAccesses = v.of(OpCacheHits) + v.of(OpCacheMisses)

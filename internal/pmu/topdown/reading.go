@@ -22,6 +22,9 @@ const (
 	Instructions Event = "instructions"
 	Branches     Event = "branches"
 	BranchMisses Event = "branch-misses"
+	// IndirectBranches leaves out returns.
+	ConditionalBranches Event = "conditional-branches"
+	IndirectBranches    Event = "indirect-branches"
 
 	L1DAccesses Event = "l1-dcache-loads"
 	L1DMisses   Event = "l1-dcache-load-misses"
@@ -98,6 +101,9 @@ type Usage struct {
 	BusyCores   *float64 `json:"busy_cores"`
 	Voluntary   *float64 `json:"voluntary_switches"`
 	Involuntary *float64 `json:"involuntary_switches"`
+	// A major fault waits for a disk, and a minor one does not.
+	MinorFaults *float64 `json:"minor_faults"`
+	MajorFaults *float64 `json:"major_faults"`
 	BytesIn     *float64 `json:"block_input_bytes"`
 	BytesOut    *float64 `json:"block_output_bytes"`
 	PeakMemory  *float64 `json:"peak_memory_bytes"`
