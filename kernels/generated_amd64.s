@@ -14215,6 +14215,60 @@ step:
 	MOVUPS X0, 0(BX)
 	RET
 
+// func core_vector_load_latency(args *spec.Args)
+TEXT ·core_vector_load_latency(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ 24(AX), BX
+	MOVSD 24(BX), X0
+	MOVSD 0(BX), X1
+	MOVSD 8(BX), X2
+	MOVQ AX, BX
+	MOVQ 0(BX), R15
+	MOVSD X0, 0(R15)
+	XORL DX, DX
+	MOVQ DX, 0(R15)
+	MOVQ 40(AX), CX
+	PCALIGN $64
+step:
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	MOVSD (R15)(DX*1), X0
+	MOVQ X0, DX
+	DECQ CX
+	JNZ step
+	MOVQ BX, AX
+	MOVQ 0(AX), BX
+	MOVSD X0, 0(BX)
+	RET
+
 // func core_forward_latency(args *spec.Args)
 TEXT ·core_forward_latency(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX

@@ -137,6 +137,7 @@ func nativeEntries() map[string]entry {
 		"core_float_divide_latency":   core_float_divide_latency,
 		"core_square_root_latency":    core_square_root_latency,
 		"core_vector_add_latency":     core_vector_add_latency,
+		"core_vector_load_latency":    core_vector_load_latency,
 		"core_forward_latency":        core_forward_latency,
 		"core_float_forward_latency":  core_float_forward_latency,
 		"core_mispredict":             core_mispredict,
@@ -533,6 +534,9 @@ func core_square_root_latency(args *spec.Args)
 
 //go:noescape
 func core_vector_add_latency(args *spec.Args)
+
+//go:noescape
+func core_vector_load_latency(args *spec.Args)
 
 //go:noescape
 func core_forward_latency(args *spec.Args)

@@ -172,7 +172,7 @@ func TestWalksVisitEveryLine(t *testing.T) {
 func TestOperandsStayNormal(t *testing.T) {
 	for _, k := range all() {
 		elem := k.spec.Elem
-		if k.spec.Shape == spec.Stream || elem != spec.Float32 && elem != spec.Float64 {
+		if k.spec.Shape == spec.Stream || elem != spec.Float32 && elem != spec.Float64 || k.spec.Body[0].Op == spec.Follow {
 			continue
 		}
 		loop := k.Bind(Memory{})

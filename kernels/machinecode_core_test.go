@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,6 +32,9 @@ func TestCoreKernelsHoldTheInstructionsThatTheyCount(t *testing.T) {
 		for _, kind := range append(record.CoreRates(), record.CoreTimes()...) {
 			k := table[slices.IndexFunc(table, func(k spec.Kernel) bool { return k.Task == task.Core(kind) })]
 			wanted := strings.Fields(mnemonics[record.Kind(strings.TrimSuffix(string(kind), "_latency"))][i])
+			if kind == record.VectorLoads.Latency() {
+				wanted = []string{[]string{"movsd", "ldr"}[i]}
+			}
 			counted, want := 0, k.Work()
 			for _, in := range innerLoop(t, functions[k.Name]) {
 				if slices.Contains(wanted, in.mnemonic) {
@@ -45,6 +49,23 @@ func TestCoreKernelsHoldTheInstructionsThatTheyCount(t *testing.T) {
 			if counted != want {
 				t.Errorf("%s/%s has %d of %s, want %d", arch, k.Name, counted, wanted, want)
 			}
+		}
+	}
+}
+
+// By llvm-mca's models, no unit of these cores is full at the number of instructions that they decode in a cycle.
+func TestTheWidthKernelIsHeldByTheWidth(t *testing.T) {
+	var loop strings.Builder
+	instructions := innerLoop(t, disassemble(t, "arm64")["core_width"])
+	for _, in := range instructions {
+		fmt.Fprintln(&loop, in.mnemonic, in.operands)
+	}
+	for cpu, width := range map[string]float64{"neoverse-n1": 4, "neoverse-n2": 5, "neoverse-v1": 8, "neoverse-v2": 8} {
+		output := runTool(t, loop.String(), "llvm-mca-19", "-mtriple=aarch64", "-mcpu="+cpu, "-dispatch=64", "-all-views=false", "-summary-view")
+		_, after, _ := strings.Cut(output, "Block RThroughput:")
+		var cycles float64
+		if _, err := fmt.Sscan(after, &cycles); err != nil || float64(len(instructions))/cycles < width {
+			t.Errorf("the units of %s allow %.2f a cycle, and its width is %v (%v)", cpu, float64(len(instructions))/cycles, width, err)
 		}
 	}
 }

@@ -22,6 +22,8 @@ func twinCore(s *spec.Kernel, args *spec.Args) {
 			acc := accumulators[in.Acc*s.Width:][:s.Width]
 			switch {
 			case !in.Op.Changes():
+			case in.Op == spec.Follow:
+				clear(acc)
 			case in.Op == spec.Load:
 				copy(acc, bytesAt(args.Regs, (spec.FirstAccumulator+in.Acc)*s.Width, s.Width))
 			case s.Elem == spec.Int64:

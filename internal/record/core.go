@@ -4,11 +4,11 @@ import "github.com/ridgeline-go/ridgeline/roofline"
 
 // The kinds of the Core family that are rates: instructions that wait for nothing.
 const (
-	Width        Kind = "width" // adds and loads together
+	Width        Kind = "width" // a mix that no one kind of unit holds up
 	Adds         Kind = "add"
 	Loads        Kind = "load"
 	Stores       Kind = "store"
-	VectorLoads  Kind = "vector_load" // of 16 bytes
+	VectorLoads  Kind = "vector_load" // of 16 bytes. Its latency takes in the move back to an integer register
 	VectorStores Kind = "vector_store"
 	Jumps        Kind = "jump" // taken
 	Calls        Kind = "call" // each with its return
@@ -47,7 +47,7 @@ func CoreRates() []Kind {
 // CoreTimes returns the kinds that are in cycles.
 func CoreTimes() (kinds []Kind) {
 	for _, k := range []Kind{
-		Multiplies, Divides, FloatAdds, FloatMuls, FloatDivides, SquareRoots, VectorAdds, Forwards, FloatForwards,
+		Multiplies, Divides, FloatAdds, FloatMuls, FloatDivides, SquareRoots, VectorAdds, VectorLoads, Forwards, FloatForwards,
 	} {
 		kinds = append(kinds, k.Latency())
 	}

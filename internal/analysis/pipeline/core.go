@@ -39,7 +39,9 @@ func CoreOf(p *profile.Profile) *Core {
 	}
 	for _, kind := range record.CoreTimes() {
 		c.Cycles[kind] = figure(record.CoreCase(kind))
-		needed = append(needed, c.Cycles[kind])
+		if kind != record.VectorLoads.Latency() { // which saved profiles may lack
+			needed = append(needed, c.Cycles[kind])
+		}
 	}
 	at := func(family record.Family, level roofline.Level, mode record.Mode, pattern record.Pattern) float64 {
 		return figure(record.Name{Family: family, Level: level, Policy: roofline.Single, Mode: mode, Pattern: pattern})

@@ -42,9 +42,6 @@ type costs struct {
 	missLatency     ByLevel
 }
 
-// vectorLoadDelay is what a load into a vector register takes beyond an integer one, on every core that we know.
-const vectorLoadDelay = 3
-
 func (m *Model) costsOf(i int, s *Scenario) costs {
 	in := &m.code[i]
 	c := costs{slot: 1 / s.PerCycle[record.Width], jump: 1 / s.PerCycle[record.Jumps]}
@@ -132,7 +129,8 @@ func (c *costs) addAccesses(in *Instruction, core *Core) {
 	c.load = core.L1Latency
 	if in.HasVectors() {
 		loads, stores, forwards = record.VectorLoads, record.VectorStores, record.FloatForwards
-		c.load += vectorLoadDelay
+		// The measured chain also moves the value to an integer register, which the model charges as a float add.
+		c.load = max(c.load, core.Cycles[loads.Latency()]-core.latencyOf(record.FloatAdds))
 	}
 	c.forward = core.Cycles[forwards.Latency()]
 	if in.Loads > 0 {

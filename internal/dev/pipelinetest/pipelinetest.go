@@ -35,7 +35,7 @@ func Core() *pipeline.Core {
 			record.Multiplies.Latency(): 3, record.Divides.Latency(): 20, record.FloatAdds.Latency(): 4,
 			record.FloatMuls.Latency(): 4, record.FloatDivides.Latency(): 14, record.SquareRoots.Latency(): 18,
 			record.VectorAdds.Latency(): 1, record.Forwards.Latency(): 5, record.FloatForwards.Latency(): 6,
-			record.Mispredict: 16,
+			record.VectorLoads.Latency(): 12, record.Mispredict: 16,
 		},
 		L1Latency: 5, L1BytesPerCycle: 64,
 		Latency: pipeline.ByLevel{14, 70, 200},

@@ -18,6 +18,10 @@ func (a arm) core() {
 	}
 	// Each accumulator's place starts with its value, which is what Load finds there.
 	a.storeAccumulators()
+	if a.k.Body[0].Op == spec.Follow {
+		a.op("MOVD", "ZR", armTemporary)
+		a.op("MOVD", "ZR", mem(r(armScratch), 0))
+	}
 	a.steps(func() {
 		for i, in := range a.k.Body {
 			if a.general() {
@@ -64,6 +68,8 @@ func (a arm) integerInstruction(in spec.Instr, label string) {
 		a.label(label)
 	case spec.Sum:
 		a.op("ADD", y, x, acc)
+	case spec.Aside:
+		a.op("VADD", "V0.S2", "V1.S2", fmt.Sprintf("V%d.S2", 2+in.Acc))
 	case spec.Product:
 		a.op("MUL", y, x, acc)
 	case spec.Mul:
@@ -79,6 +85,9 @@ func (a arm) vectorInstruction(in spec.Instr) {
 	switch {
 	case in.Op == spec.Load:
 		a.move(load, acc, armScratch, acc)
+	case in.Op == spec.Follow:
+		a.op("FMOVD", "("+r(armScratch)+")("+armTemporary+")", fmt.Sprint("F", acc))
+		a.op("FMOVD", fmt.Sprint("F", acc), armTemporary)
 	case in.Op == spec.Store:
 		a.move(store, acc, armScratch, acc)
 	case in.Op == spec.Forward:

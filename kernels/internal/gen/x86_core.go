@@ -21,6 +21,10 @@ func (x x86) core() {
 	for i := range n {
 		x.op(move, name(i), mem("R15", i*x.k.Width))
 	}
+	if x.k.Body[0].Op == spec.Follow {
+		x.op("XORL", "DX", "DX")
+		x.op("MOVQ", "DX", mem("R15", 0))
+	}
 	x.steps(func() {
 		for i, in := range x.k.Body {
 			x.coreInstruction(in, fmt.Sprint("past", i))
@@ -41,6 +45,9 @@ func (x x86) coreInstruction(in spec.Instr, label string) {
 	switch {
 	case in.Op == spec.Load:
 		x.op(move, place, acc)
+	case in.Op == spec.Follow:
+		x.op(move, "(R15)(DX*1)", acc)
+		x.op("MOVQ", acc, "DX")
 	case in.Op == spec.Store:
 		x.op(move, acc, place)
 	case in.Op == spec.Forward:

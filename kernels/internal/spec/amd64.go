@@ -52,7 +52,7 @@ func AMD64() []Kernel {
 		lineWise("rep_movs_copy", task.ByString(record.Copy), Copy, RepString),
 		lineWise("rep_stos_zero", task.ByString(record.Zero), Write, RepString),
 	)
-	table = slices.Concat(table, chases("scalar"), coreKernels(SSSE3))
+	table = slices.Concat(table, chases("scalar"), coreKernels([]Op{Sum, Load, Sum, Sum, Load}, SSSE3))
 	// Twelve accumulators cover two pipes with a latency of five, and a
 	// multiply followed by an add needs two more.
 	for _, elem := range []Elem{Float64, Float32} {

@@ -66,7 +66,7 @@ func ARM64(sveBytes int) []Kernel {
 	}
 	zeroLines := lineWise("dc_zva_zero", task.Move(record.Zero), Write, ZeroLine)
 	zeroLines.Needs = []Feature{ZVA64}
-	return append(slices.Concat(table, intensityKernels(neon, 24), chases("scalar"), coreKernels()),
+	return append(slices.Concat(table, intensityKernels(neon, 24), chases("scalar"), coreKernels([]Op{Sum, Load, Aside, Sum, Load, Sum, Aside})),
 		zeroLines,
 		ceiling(scalar(Int64), Int64, record.Scalar, rounds(Add, 11, 12)),
 		ceiling(neon, Int8, record.Shuffle, rounds(Shuffle, many, 3)),

@@ -34,12 +34,12 @@ func core(kind record.Kind, elem Elem, body []Instr) Kernel {
 	return k
 }
 
-// coreKernels takes what a shuffle needs. Seven chains fit x86's general registers, and twelve its vector ones.
-func coreKernels(shuffles ...Feature) []Kernel {
-	const integers, vectors = 7, 12
-	// Three adds for two loads leave every known core limited by its width, and not by its units.
+// coreKernels takes a mix that leaves the architecture's cores limited by their width and not by their units,
+// and what a shuffle needs. Seven chains fit x86's general registers, and twelve its vector ones.
+func coreKernels(mix []Op, shuffles ...Feature) []Kernel {
+	const integers, vectors, mixedLength = 7, 12, 210
 	var mixed []Instr
-	for i, op := range slices.Repeat([]Op{Sum, Load, Sum, Sum, Load}, 42) {
+	for i, op := range slices.Repeat(mix, mixedLength/len(mix)) {
 		mixed = append(mixed, Instr{op, i % integers})
 	}
 	// An add now and then keeps a root away from 1, which some cores find early.
@@ -74,6 +74,7 @@ func coreKernels(shuffles ...Feature) []Kernel {
 		core(record.FloatDivides.Latency(), Float64, rounds(Div, 1, 8)),
 		core(record.SquareRoots.Latency(), Float64, roots(1, 12)),
 		core(record.VectorAdds.Latency(), Int32, rounds(Add, 1, 32)),
+		core(record.VectorLoads.Latency(), Float64, rounds(Follow, 1, 16)),
 		core(record.Forwards.Latency(), Int64, rounds(Forward, 1, 16)),
 		core(record.FloatForwards.Latency(), Float64, rounds(Forward, 1, 16)),
 		core(record.Mispredict, Int64, rounds(Branch, 1, 8)),

@@ -108,10 +108,12 @@ const (
 	Jump    // acc += b, past a jump
 	Branch  // acc shifts left, and a branch on the bit that left it decides whether acc ^= a
 	Load    // acc from its place in Args.Dst
+	Follow  // acc, a vector register, from a place that holds 0, at an address that waits for the last acc
 	Store   // acc to its place
 	Forward // Store, then Load
 	Call    // a function that returns at once
 	Atomic  // add b to acc's place
+	Aside   // an add on the vector unit, whose result nothing uses
 )
 
 // Changes is false for the operations that leave their accumulator as it is.
