@@ -24,7 +24,7 @@ type Options struct {
 	Bench string
 	// Count is the number of samples of each case; 0 means 12.
 	Count int
-	// SampleTime is the length of a sample; 0 means 30 ms.
+	// SampleTime is the length of a sample; 0 means 6 ms, and less once a figure is known.
 	SampleTime time.Duration
 	// Quick makes those defaults 6 and 3 ms, and leaves out the ceilings and the sweep.
 	Quick bool

@@ -250,7 +250,7 @@ func TestWarnings(t *testing.T) {
 		"no results for Memory, Sc": synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Compute"}, 1),
 		"fell by 50%": []byte(strings.Repeat("BenchmarkClock/policy=single 1 4 GHz\n", 3) +
 			strings.Repeat("BenchmarkClock/policy=single 1 2 GHz\n", 3)),
-		"use --cache L3=": synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Sweep"}, 1),
+		"can use about": synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Sweep"}, 1),
 		"CPUs 0 and 1 compute no more": synthetic.Text(t, synthetic.Server(4),
 			measure.Options{Bench: "Pair|Compute", Deep: true}, 1),
 		"fewer than 6": synthetic.Text(t, synthetic.Server(2), measure.Options{Count: 1}, 1),

@@ -130,7 +130,7 @@ func TestASiblingThatNeverRestsCostsAKnownTimeAndGivesNoQuietFigure(t *testing.T
 				t.Errorf("got %v", got)
 			}
 		}
-		if took := float64(time.Since(start)) / float64(samples*s.Options.SampleTime); took < 1.3 || took > 1.45 {
+		if took := float64(time.Since(start)) / float64(samples*s.Options.SampleTime); took < 1.45 || took > 1.6 {
 			t.Errorf("the samples took %.2f times their length", took)
 		}
 	})
@@ -195,7 +195,8 @@ func withFakes(t *testing.T, bench string, use func(*Session)) {
 	}
 	synctest.Test(t, func(*testing.T) {
 		s := &Session{
-			Plan: plan, clock: kernels.For("clock"), width: kernels.For("int64/scalar"),
+			hasSettled: map[int]bool{},
+			Plan:       plan, clock: kernels.For("clock"), width: kernels.For("int64/scalar"),
 			lookout: newLookout(plan.declared, 0), quota: quota{throttles: func() int64 { return 0 }},
 		}
 		defer s.team.Close()

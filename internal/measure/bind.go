@@ -10,15 +10,19 @@ import (
 
 // binding is a kernel attached to the memory of each of a case's workers.
 type binding struct {
-	kernel kernels.Kernel
-	jobs   []*team.Job
-	work   []int // in one step of each job
+	kernel  kernels.Kernel
+	jobs    []*team.Job
+	movable []*movable // by job, or none
+	work    []int      // in one step of each job
 	// workPerPass is the first worker's.
 	workPerPass int64
 	primed      bool
 	unpinned    bool
 	// samples counts those so far, and quietSamples those of them that had quiet figures.
 	samples, quietSamples int
+	held                  heldTallies
+	// slowest and fastest are the extremes of its delivered rates so far.
+	slowest, fastest float64
 }
 
 // workerLoop is what one worker runs.
@@ -34,7 +38,7 @@ type loopMaker func(s *Session, c *Case, k kernels.Kernel) []workerLoop
 
 func (s *Session) bind(c *Case, k kernels.Kernel) *binding {
 	loops := c.loops(s, c, k)
-	b := &binding{kernel: k, workPerPass: int64(loops[0].work), primed: c.warmUp.primed}
+	b := &binding{kernel: k, workPerPass: int64(loops[0].work), primed: c.warmUp.primed, held: heldTallies{}}
 	if loops[0].bound != nil {
 		b.workPerPass *= int64(loops[0].bound.Pass)
 	}
@@ -52,6 +56,10 @@ func (s *Session) bind(c *Case, k kernels.Kernel) *binding {
 			if probed {
 				job.Width = firstAsAdds(s.width)
 			}
+		}
+		if w := c.Workers[i]; w.moves && !w.chased && loop.bound != nil {
+			arena := s.memory(w)
+			b.movable = append(b.movable, &movable{placer{places: int64(len(arena.Bytes)) / w.span()}, arena, w.span()})
 		}
 		b.jobs, b.work = append(b.jobs, job), append(b.work, loop.work)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
-	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -46,7 +45,7 @@ type block struct {
 
 func (b block) with(w Worker) block {
 	if !w.chased {
-		b.arena = max(b.arena, w.Bytes+kernels.Slack)
+		b.arena = max(b.arena, w.leastArena())
 	} else if !slices.Contains(b.chases, w.chase()) {
 		b.chases = append(slices.Clone(b.chases), w.chase())
 		slices.SortFunc(b.chases, func(x, y chase) int {

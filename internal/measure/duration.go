@@ -11,19 +11,17 @@ import (
 func (p *Plan) sampleTime(c *Case) time.Duration {
 	length := p.Options.SampleTime
 	switch c.tier() {
-	case record.Deep:
-		length /= 4
 	case record.Detail:
-		length /= 6
+		length /= 3
 	case record.Curve:
-		length /= 14
+		length /= 6
 	}
 	return max(minSampleTime, length)
 }
 
 // Estimate returns about how long the run will take, from its samples, their
 // warm-ups, the trials, and the touching and linking of memory at a slow host's pace.
-// Waiting for quiet cores can add a third to the samples' time.
+// Waiting for quiet cores can add half to the samples' time.
 func (p *Plan) Estimate() time.Duration {
 	const nanosPerLinkedByte = 2
 	var total time.Duration

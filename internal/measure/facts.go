@@ -54,7 +54,7 @@ func (p *Plan) Facts() *record.Run {
 	options := record.Options{
 		Bench: o.Bench, Rounds: o.Count, SampleNanos: int64(o.SampleTime), Quick: o.Quick, Deep: o.Deep,
 		CPU: *o.CPU, Budget: o.Budget, Latency: !o.SkipLatency, Kernels: o.Kernels, Caches: map[string]int64{},
-		Incidental: p.incidental,
+		FastestRead: true, Incidental: p.incidental,
 	}
 	for _, policy := range o.Policies {
 		options.Policies = append(options.Policies, string(policy))

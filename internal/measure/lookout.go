@@ -76,6 +76,7 @@ func (s *Session) takeBackFalseQuiet() {
 	}
 	for _, b := range s.bound {
 		b.quietSamples = 0
+		clear(b.held)
 	}
 	s.pending = append(s.pending, record.Line{NotQuiet: true})
 	s.warn("The core proved to be wider than it first seemed, so it was shared all that time. " +
@@ -125,28 +126,64 @@ func (s *Session) calibrate(ctx context.Context) {
 // quiet figures. The delivered figures do not include that time.
 func (s *Session) awaitQuiet(ctx context.Context, c *Case, length time.Duration, tallies []quiet.Tally) {
 	const (
-		earning      = 3 // a sample earns this part of its length
-		window       = 3 * time.Millisecond
-		leastLongest = 15 * time.Millisecond
+		window       = 13 // chunks
+		leastLongest = 9 * time.Millisecond
 		reserve      = 10 // samples' lengths
 	)
-	s.lookout.patience += length / earning
+	earned := length / 2
+	if s.Options.Quick {
+		earned = length / 3
+	}
+	s.lookout.patience += earned
 	b := s.bound[c]
-	if 3*b.quietSamples >= 2*(b.samples+1) {
+	if 4*b.quietSamples >= 3*(b.samples+1) {
 		return
 	}
-	// The last of the patience is kept for one core's roof, on which the gate and the fits rest most.
+	// The last of the patience is kept for the roof, on which the gate and the fits rest most.
 	longest := min(s.lookout.patience-reserve*s.Options.SampleTime, max(leastLongest, length))
-	if len(c.Workers) == 1 && c.tier() == record.Main && c.Name.PerCycleUnit() != "" {
-		longest = min(s.lookout.patience, max(leastLongest, 4*length))
+	if !c.Name.Family.Row().Judged {
+		longest = min(longest, length)
+	}
+	if c.tier() == record.Main && c.Name.PerCycleUnit() != "" {
+		longest = min(s.lookout.patience, max(leastLongest, 3*length))
 	}
 	start := time.Now()
-	for !allEnough(tallies) && time.Since(start) < longest && ctx.Err() == nil {
-		s.measure(ctx, b, 0, window, tallies)
+	for !b.held.complete(tallies) && time.Since(start) < longest && ctx.Err() == nil {
+		s.measure(ctx, b, 0, team.TimeFor(window), tallies)
 	}
 	s.lookout.patience -= time.Since(start)
 }
 
-func allEnough(tallies []quiet.Tally) bool {
-	return !slices.ContainsFunc(tallies, func(t quiet.Tally) bool { return !t.Enough() })
+// heldTallies has the quiet chunks of some workers wait for those of the others. On a busy host, all cores
+// are seldom quiet in one sample. Each tally goes into one figure at most.
+type heldTallies map[int]quiet.Tally
+
+// complete reports whether every worker has enough, in a sample's tallies or held.
+func (h heldTallies) complete(tallies []quiet.Tally) bool {
+	for worker, t := range tallies {
+		if _, isHeld := h[worker]; !isHeld && !t.Enough() {
+			return false
+		}
+	}
+	return true
+}
+
+func (h heldTallies) keep(tallies []quiet.Tally) {
+	for worker, t := range tallies {
+		if t.Enough() {
+			h[worker] = t
+		}
+	}
+}
+
+// take returns the tallies with the held ones in the place of those that are short, and forgets them.
+func (h heldTallies) take(tallies []quiet.Tally) []quiet.Tally {
+	tallies = slices.Clone(tallies)
+	for worker, t := range h {
+		if !tallies[worker].Enough() {
+			tallies[worker] = t
+		}
+	}
+	clear(h)
+	return tallies
 }

@@ -37,6 +37,7 @@ func bandwidth(t task.Name, level roofline.Level) method {
 	if level == roofline.RAM {
 		m.warmUp = flush()
 	}
+	m.warmUp.settles = level == roofline.L3
 	return m
 }
 
@@ -58,6 +59,8 @@ type warmUp struct {
 	passes int           // over the working set
 	// primed says that the passes are fast ones in address order, and that the windows are short.
 	primed bool
+	// settles says that it goes on for as long as the rate rises, as it does while a shared cache learns what to keep.
+	settles bool
 }
 
 // cachePasses is what it takes to fill an L3 that only takes what L2 evicts.
@@ -73,10 +76,10 @@ func passesOver(bytes int64) int {
 }
 
 // refill brings a case's data back into its cache, which other cases have used since the last sample.
-func refill() warmUp { return warmUp{time: time.Millisecond, passes: cachePasses} }
+func refill() warmUp { return warmUp{time: 700 * time.Microsecond, passes: cachePasses} }
 
 // flush is for memory past every cache. It only replaces what the case before left in them.
-func flush() warmUp { return warmUp{time: 2 * time.Millisecond} }
+func flush() warmUp { return warmUp{time: 1500 * time.Microsecond} }
 
 // prime is for a chase that L3 might hold. Once other tenants evict part of one,
 // it slows down, loses more, and never recovers: 19 ns became 170 ns within
@@ -84,11 +87,22 @@ func flush() warmUp { return warmUp{time: 2 * time.Millisecond} }
 // passes that bring the lines back.
 func prime(passes int) warmUp { return warmUp{passes: passes, primed: true} }
 
+// The least times for which a case settles. An L3 that has lost the data takes hundreds of passes to keep it all again.
+const (
+	settling  = 600 * time.Microsecond
+	refilling = 10 * time.Millisecond
+)
+
 const primedWindow = 1500 * time.Microsecond
 
 func (w warmUp) apply(job *team.Job, loop *kernels.Loop) {
 	if !w.primed {
 		job.WarmSteps = w.passes * loop.Pass
+		if w.settles {
+			job.Settling = settling
+		} else {
+			job.Pass = loop.Pass
+		}
 		return
 	}
 	// A quarter of a pass replaces what priming left in L2, and no L2 takes longer than this.

@@ -32,7 +32,7 @@ type Options struct {
 // Defaults. Six samples are the fewest that give a 95% interval.
 const (
 	DefaultCount      = 12
-	DefaultSampleTime = 30 * time.Millisecond
+	DefaultSampleTime = 6 * time.Millisecond
 	quickCount        = 6
 	quickSampleTime   = 3 * time.Millisecond
 

@@ -41,7 +41,9 @@ type Plan struct {
 	Skipped  []record.Skip
 	Warnings []string
 
-	declared   *topology.Host
+	declared *topology.Host
+	// stopsEarly says that the user left the length of a sample open.
+	stopsEarly bool
 	incidental bool // as in record.Options
 }
 
@@ -60,7 +62,7 @@ type planner struct {
 // NewPlan plans a run on host. It refuses options that cannot be met.
 func NewPlan(host *topology.Host, options Options) (*Plan, error) {
 	p := &planner{
-		Plan:    Plan{Options: options.withDefaults(), declared: host},
+		Plan:    Plan{Options: options.withDefaults(), declared: host, stopsEarly: options.SampleTime == 0},
 		fitting: map[task.Name][]kernels.Kernel{},
 	}
 	err := p.Options.validate()

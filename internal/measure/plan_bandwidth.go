@@ -33,6 +33,8 @@ func moving(mode record.Mode, level roofline.Level) method {
 // wins, and a good default keeps near ties from falling one way in one run and the other in the next.
 func usuallyFastest(mode record.Mode, level roofline.Level) []string {
 	switch {
+	case level == roofline.L1 && mode == record.Read:
+		return []string{"_long"}
 	case level == roofline.L1:
 		return nil
 	case level == roofline.L2 && mode == record.Read:
@@ -43,8 +45,8 @@ func usuallyFastest(mode record.Mode, level roofline.Level) []string {
 		return []string{"rep_movs_copy", "rep_stos_write"}
 	case level == roofline.L2, mode == record.Zero:
 		return nil
-	case level == roofline.RAM && mode == record.Read:
-		return []string{"_x2"}
+	case mode == record.Read:
+		return []string{"avx_read_x4", "_x4"}
 	// Past L2, the widest vectors gain nothing, and 256-bit ones store a little faster.
 	case level == roofline.L3, mode == record.Copy, mode == record.Triad:
 		return []string{"avx_" + string(mode) + "_x1_prefetch"}
@@ -54,7 +56,12 @@ func usuallyFastest(mode record.Mode, level roofline.Level) []string {
 
 func planMemory(p *planner) {
 	for _, level := range record.Levels() {
-		for _, policy := range p.policies() {
+		policies := p.policies()
+		if level == roofline.L3 {
+			// An L3 that has had little to do can run a quarter slower, until it has been kept busy for a while. All cores do that sooner.
+			slices.Reverse(policies)
+		}
+		for _, policy := range policies {
 			workers, err := p.groups[policy].at(level)
 			for _, mode := range record.Modes(level) {
 				name := record.Name{Family: record.Memory, Level: level, Policy: policy, Mode: mode}

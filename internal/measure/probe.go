@@ -2,62 +2,81 @@ package measure
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"maps"
+	"math"
+	"math/bits"
 	"slices"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-// PlanHere plans a run on this host. Where that declares no cache sizes, a
-// short sweep finds them first.
+// PlanHere plans a run on this host. Where that declares no cache sizes, or such that a working set would
+// lie in another level than its name says, the sizes come from a sweep of latency.
 func PlanHere(ctx context.Context, options Options) (*Plan, error) {
 	host := topology.Detect()
 	plan, err := NewPlan(host, options)
-	guessed := func(c topology.Cache) bool {
-		return c.Confidence == topology.Fallback && c.Kind != topology.Instruction
-	}
-	if err != nil || !slices.ContainsFunc(withOverrides(host, options.Caches).Caches, guessed) {
-		return plan, err
-	}
-	levels, err := probe(ctx, host, plan.Options)
 	if err != nil {
 		return nil, err
 	}
-	return NewPlan(withProbed(host, levels), options)
+	sweep := func(upTo int64, length time.Duration) []curve.Level {
+		return sweepLatency(ctx, host, plan.Options, upTo, length)
+	}
+	if hasGuessedCaches(withOverrides(host, options.Caches)) {
+		host = withProbed(host, sweep(math.MaxInt64, carefulSweep))
+	} else if options.Caches, host = resize(plan, sweep); maps.Equal(options.Caches, plan.Options.Caches) {
+		return plan, ctx.Err()
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return NewPlan(host, options)
 }
 
-// probe returns no levels where the sweep cannot run.
-func probe(ctx context.Context, host *topology.Host, options Options) ([]curve.Level, error) {
-	const rounds = 3
-	plan, err := NewPlan(host, Options{
-		Bench: "Sweep/kind=latency", SampleTime: 20 * time.Millisecond,
-		CPU: options.CPU, Budget: options.Budget,
+// The lengths of a sweep's samples.
+const briefSweep, carefulSweep = minSampleTime, 20 * time.Millisecond
+
+func hasGuessedCaches(host *topology.Host) bool {
+	return slices.ContainsFunc(host.Caches, func(c topology.Cache) bool {
+		return c.Confidence == topology.Fallback && c.Kind != topology.Instruction
 	})
+}
+
+// sweepLatency returns no levels where it cannot run. The sizes that the plan has then stand.
+func sweepLatency(ctx context.Context, host *topology.Host, options Options, upTo int64, length time.Duration) []curve.Level {
+	plan, err := NewPlan(host, Options{Bench: "Sweep/kind=latency", SampleTime: length, CPU: options.CPU, Budget: options.Budget})
 	if err != nil {
-		return nil, nil // the typical sizes stand, with their warning
+		return nil
 	}
+	plan.Cases = slices.DeleteFunc(plan.Cases, func(c *Case) bool { return c.Name.Bytes > upTo })
 	s, err := Open(ctx, plan, io.Discard)
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	defer s.release()
+	rounds := 3
+	if length == briefSweep {
+		rounds = 1 // the fit drops a spike
+	}
 	bytes, nanos := make([]float64, len(s.Cases)), make([]float64, len(s.Cases))
-	for round := range rounds {
+	for range rounds {
 		for i, c := range s.Cases {
 			// Noise only ever adds latency, so the least is the best guess.
-			if sample := s.Sample(ctx, c, 1); len(sample) > 0 && (round == 0 || sample[0].Value < nanos[i]) {
+			if sample := s.Sample(ctx, c, 1); len(sample) > 0 && (nanos[i] == 0 || sample[0].Value < nanos[i]) {
 				bytes[i], nanos[i] = float64(c.Name.Bytes), sample[0].Value
 			}
 		}
 	}
 	if ctx.Err() != nil || slices.Contains(nanos, 0) {
-		return nil, ctx.Err()
+		return nil
 	}
-	return curve.Fit(bytes, nanos), nil
+	return curve.Fit(bytes, nanos)
 }
 
 // withProbed gives the undeclared caches the sizes found, marked as inferred.
@@ -76,3 +95,69 @@ func withProbed(host *topology.Host, levels []curve.Level) *topology.Host {
 	}
 	return probed
 }
+
+// resize returns the cache sizes to plan with, and the host with a warning for each that it has added. A brief sweep
+// looks for a working set in the wrong level, and a careful one must confirm that, since runs with other sizes do not compare.
+func resize(plan *Plan, sweep func(upTo int64, length time.Duration) []curve.Level) (map[roofline.Level]int64, *topology.Host) {
+	sizes, host, footprints := map[roofline.Level]int64{}, *plan.declared, plan.footprints()
+	maps.Copy(sizes, plan.Options.Caches)
+	const briefTries = 3 // a neighbour spoils one now and then
+	for range briefTries {
+		if len(footprints) == 0 || eachLiesInItsLevel(footprints, sweep(slices.Max(slices.Collect(maps.Values(footprints)))*3/2, briefSweep)) {
+			return sizes, &host
+		}
+	}
+	levels := sweep(math.MaxInt64, carefulSweep)
+	declared := slices.DeleteFunc(record.CacheLevels(), func(level roofline.Level) bool {
+		return host.CacheOf(*plan.Options.CPU, record.CacheNumber(level)) == nil
+	})
+	// With a level more or less than the host declares, nothing says which is which.
+	if len(levels) != len(declared)+1 || eachLiesInItsLevel(footprints, levels) {
+		return sizes, &host
+	}
+	for i, level := range declared {
+		const agreement = 2
+		size, measured := host.CacheOf(*plan.Options.CPU, i+1).Size, roundSize(levels[i].Bytes)
+		if _, isGiven := sizes[level]; !isGiven && measured >= 2*minWorkingSet && max(size, measured) >= agreement*min(size, measured) {
+			sizes[level] = measured
+			host.Warnings = append(slices.Clone(host.Warnings), fmt.Sprintf("The working sets are sized for an %s of %s, as measured. The host declares %s.",
+				level, bytesize.Format(measured), bytesize.Format(size)))
+		}
+	}
+	return sizes, &host
+}
+
+// footprints returns the most that any case keeps in each of the first worker's caches, but for those that the user has sized.
+func (p *Plan) footprints() map[roofline.Level]int64 {
+	footprints := map[roofline.Level]int64{}
+	for _, c := range p.Cases {
+		level := c.Name.Level
+		cache := p.declared.CacheOf(*p.Options.CPU, record.CacheNumber(level))
+		if cache == nil || p.Options.Caches[level] > 0 {
+			continue
+		}
+		var bytes int64
+		for _, w := range c.Workers {
+			if slices.Contains(cache.CPUs, w.CPU) {
+				bytes += w.Bytes - w.l2Share*min(1, bytes) // each further core brings its own L2
+			}
+		}
+		if bytes > 0 {
+			footprints[level] = max(footprints[level], bytes)
+		}
+	}
+	return footprints
+}
+
+func eachLiesInItsLevel(footprints map[roofline.Level]int64, levels []curve.Level) bool {
+	for level, bytes := range footprints {
+		holds := func(l curve.Level) bool { return l.Bytes == 0 || l.Bytes > float64(bytes) }
+		if 1+slices.IndexFunc(levels, holds) != record.CacheNumber(level) {
+			return false
+		}
+	}
+	return true
+}
+
+// roundSize goes to the nearest power of two, so that most runs on a host get the same.
+func roundSize(bytes float64) int64 { return 1 << (bits.Len64(uint64(bytes*math.Sqrt2)) - 1) }

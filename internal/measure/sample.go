@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -21,13 +22,22 @@ type rates struct {
 	perCycle      rate // zero without a clock
 }
 
-const sampleAttempts = 8
+const (
+	sampleAttempts = 8
+	// A working set that moves does so after each shortWindow, but at most mostMoves times in a sample.
+	shortWindow = 26 // chunks
+	mostMoves   = 16
+)
 
 // Sample measures c for n sample times, and returns its main metric first. It
 // prints nothing. It returns no metrics if ctx ends first, or if the workers got nothing done.
 func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
 	defer s.putDataBack(c)
 	b, length := s.bound[c], time.Duration(n)*s.sampleTime(c)
+	if s.stopsEarly && b.isKnown() {
+		length = min(length, team.TimeFor(shortWindow))
+	}
+	s.prepareSettling(c, b)
 	tallies := make([]quiet.Tally, len(b.jobs))
 	var r rates
 	// On a busy host a worker can be off its CPU for all of a short sample: retake it at twice the length.
@@ -49,7 +59,27 @@ func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
 	}
 	b.unpinned = false
 	b.samples++
+	b.slowest, b.fastest = min(cmp.Or(b.slowest, r.perNanosecond.total), r.perNanosecond.total), max(b.fastest, r.perNanosecond.total)
 	return metrics
+}
+
+// prepareSettling gives a worker longer if its last sample was of another level, which has pushed this one's data out.
+func (s *Session) prepareSettling(c *Case, b *binding) {
+	for _, job := range b.jobs {
+		if c.warmUp.settles {
+			job.Settling = refilling
+		}
+		if c.warmUp.settles && s.hasSettled[job.CPU] {
+			job.Settling = settling
+		}
+		s.hasSettled[job.CPU] = c.warmUp.settles
+	}
+}
+
+// isKnown reports whether the samples so far agree so well that short ones will do.
+func (b *binding) isKnown() bool {
+	const leastSamples, agreement = 3, 1.02
+	return b.samples >= leastSamples && b.fastest < agreement*b.slowest
 }
 
 func (c *Case) metrics(r rates) []Metric {
@@ -64,7 +94,7 @@ func (c *Case) metrics(r rates) []Metric {
 	return metrics
 }
 
-// quietMetrics gives only the share unless every worker had enough quiet chunks.
+// quietMetrics gives only the share unless every worker has had enough quiet chunks since the last figure.
 func (s *Session) quietMetrics(ctx context.Context, c *Case, length time.Duration, tallies []quiet.Tally) []Metric {
 	b, share := s.bound[c], 0.0
 	s.awaitQuiet(ctx, c, length, tallies)
@@ -72,11 +102,12 @@ func (s *Session) quietMetrics(ctx context.Context, c *Case, length time.Duratio
 		share += float64(t.Quiet) / float64(max(1, t.Chunks))
 	}
 	shareMetric := Metric{share / float64(len(tallies)), record.QuietShare}
-	if !allEnough(tallies) {
+	if !b.held.complete(tallies) {
+		b.held.keep(tallies)
 		return []Metric{shareMetric}
 	}
 	var r rates
-	for i, t := range tallies {
+	for i, t := range b.held.take(tallies) {
 		perNanosecond, perCycle := t.Rates()
 		r.perNanosecond.add(i, perNanosecond*float64(b.work[i]))
 		r.perCycle.add(i, perCycle*float64(b.work[i]))
@@ -97,11 +128,18 @@ func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Dur
 	if b.primed {
 		longest = min(longest, primedWindow)
 	}
+	if b.movable != nil {
+		longest = min(longest, max(team.TimeFor(shortWindow), length/mostMoves))
+	}
 	windows := (length + longest - 1) / longest
 	window := length / windows
 	var sum rates
 	clocked := true
 	for n := time.Duration(0); n < windows && ctx.Err() == nil; n++ {
+		b.move()
+		if b.movable != nil && n > 0 {
+			warm = 0 // the clock has settled
+		}
 		var results []team.Result
 		s.quota.run(ctx, len(b.jobs), func() { results = s.team.Measure(b.jobs, warm, window) })
 		for i, result := range results {
@@ -114,6 +152,11 @@ func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Dur
 		}
 		if b.jobs[0].Width != nil {
 			s.lookout.observe(b.jobs, results, tallies)
+			for i, m := range b.movable {
+				var own quiet.Tally
+				own.Add(results[i].Series, s.lookout.classOf[b.jobs[i].CPU].width)
+				m.judge(&own)
+			}
 		}
 	}
 	if !clocked {

@@ -21,19 +21,20 @@ import (
 type Session struct {
 	*Plan
 
-	out     io.Writer
-	team    team.Team
-	layout  layout
-	blocks  map[blockID]*team.Block
-	bound   map[*Case]*binding
-	chases  map[chase]*kernels.Loop
-	marks   map[chase][]unsafe.Pointer // see chainStarts
-	clock   []kernels.Kernel           // one or none
-	width   []kernels.Kernel           // the first is the probe's
-	chaser  []kernels.Kernel           // the best first
-	lookout lookout
-	quota   quota
-	noise   noise
+	out        io.Writer
+	team       team.Team
+	layout     layout
+	blocks     map[blockID]*team.Block
+	bound      map[*Case]*binding
+	chases     map[chase]*kernels.Loop
+	marks      map[chase][]unsafe.Pointer // see chainStarts
+	clock      []kernels.Kernel           // one or none
+	width      []kernels.Kernel           // the first is the probe's
+	chaser     []kernels.Kernel           // the best first
+	hasSettled map[int]bool               // by CPU, in its last sample
+	lookout    lookout
+	quota      quota
+	noise      noise
 
 	pending []record.Line // facts learnt while sampling, when nothing may be printed
 	rounds  int
@@ -44,7 +45,7 @@ func Open(ctx context.Context, plan *Plan, out io.Writer) (*Session, error) {
 	limits := cgroup.Read(os.DirFS("/"))
 	s := &Session{
 		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[chase]*kernels.Loop{},
-		marks:   map[chase][]unsafe.Pointer{},
+		marks: map[chase][]unsafe.Pointer{}, hasSettled: map[int]bool{},
 		lookout: newLookout(plan.declared, quiet.FloorHere()),
 		quota:   quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
 	}

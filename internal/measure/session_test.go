@@ -2,7 +2,6 @@ package measure
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/kernels"
 	"github.com/ridgeline-go/ridgeline/topology"
@@ -96,21 +94,6 @@ func TestNoiseWarnings(t *testing.T) {
 		if got := strings.Join(n.warnings(after), " "); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)
 		}
-	}
-}
-
-func TestAProbeSizesOnlyWhatIsUndeclared(t *testing.T) {
-	host := &topology.Host{Allowed: []int{0}, Cores: []topology.Core{{CPUs: []int{0}}}, Caches: []topology.Cache{
-		{Level: 1, Kind: topology.Data, Size: 32 << 10, LineSize: 64, CPUs: []int{0}, Confidence: topology.Detected},
-		{Level: 2, Kind: topology.Unified, Size: 256 << 10, LineSize: 64, CPUs: []int{0},
-			Confidence: topology.Fallback},
-	}}
-	probed := withProbed(host, []curve.Level{
-		{Nanos: 1, Bytes: 40 << 10},
-		{Nanos: 4, Bytes: 1 << 20}, {Nanos: 20, Bytes: 8 << 20}, {Nanos: 99},
-	})
-	if got := fmt.Sprint(probed.Caches); got != "[{1 data 32768 64 [0] detected} {2 unified 1048576 64 [0] inferred} {3 unified 8388608 64 [0] inferred}]" {
-		t.Errorf("got %s", got)
 	}
 }
 

@@ -2,71 +2,63 @@ package measure
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
 	"github.com/ridgeline-go/ridgeline/internal/measure/task"
+	"github.com/ridgeline-go/ridgeline/internal/measure/team"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// The margins within which two kernels' quiet chunks tie. Each is well above
-// the noise, so that a host picks the same kernel every time.
+// Differences between kernels, as logarithms.
 const (
-	ownMargin = 0.01 // in what a core owns
-	l3Margin  = 0.03 // beside other tenants' use of the cache
+	// farBehind is more than a busy sibling changes the order of two kernels by.
+	farBehind = 0.25
+	// badPlace is what a kernel can lose by where its working set lies, or by a passing state of the core.
+	badPlace = 0.05
 )
-
-// fallbackMargin is for a kernel that had no quiet chunks to show. What is fastest
-// beside a busy sibling is often not what is fastest alone.
-const fallbackMargin = 0.2
 
 // trial is the effort that goes into picking among the kernels that fit a case.
 // In each heat of a contest, every kernel that can still win runs once.
 type trial struct {
+	// run is a kernel's least time in a heat.
 	run time.Duration
-	// quietChunks is what a challenger needs to win on those, and patience how long to go on for them.
-	quietChunks int
-	patience    time.Duration
-
-	// The rest is for contests that go by delivered rates, as at RAM.
-	heats, leastHeats int
-	deliveredMargin   float64
+	// heats is the most that give scores, and patience how long to go on for quiet ones.
+	heats    int
+	patience time.Duration
 }
 
 func (p *Plan) trial() trial {
-	if p.Options.Quick || p.Options.SampleTime < DefaultSampleTime/4 {
-		return trial{
-			run: 1200 * time.Microsecond, quietChunks: 10, patience: 150 * p.Options.SampleTime,
-			heats: 4, leastHeats: 1, deliveredMargin: fallbackMargin,
-		}
+	if p.Options.Quick || p.Options.SampleTime <= quickSampleTime {
+		return trial{run: time.Millisecond / 2, heats: leastScores, patience: 100 * p.Options.SampleTime}
 	}
-	return trial{
-		run: 1500 * time.Microsecond, quietChunks: 30, patience: 5 * time.Second,
-		heats: 20, leastHeats: 4, deliveredMargin: 0.08,
-	}
+	return trial{run: time.Millisecond, heats: 9, patience: 3 * time.Second}
 }
 
 // estimate takes most kernels to drop out early.
 func (t trial) estimate(candidates int) time.Duration {
-	return time.Duration(t.heats*candidates) * t.run / 3
+	return time.Duration(max(t.heats/2, leastScores)*candidates) * t.run
 }
 
 // contest picks one kernel for the cases that do the same thing.
 type contest struct {
-	c        *Case
-	margin   float64    // for quiet chunks; 0 if they do not count
+	c *Case
+	// byQuiet says that it goes by quiet chunks. What is fastest beside a busy sibling is often not what is fastest alone.
+	// In L3 and RAM, other tenants move a rate far more than that, and only kernels that run side by side can be compared.
+	byQuiet  bool
 	entrants []*entrant // in order of preference, the default first
 	heats    int
 }
 
 type entrant struct {
 	*binding
-	quiet []quiet.Tally // by worker
-	// relative holds its delivered rate in each heat, over the default's in that heat.
-	relative []float64
+	// quiet is per cycle, since the clock wanders by more than kernels differ. delivered is per nanosecond.
+	quiet, delivered scores
+	clocks           []float64 // in its quiet chunks
 }
 
 // chooseKernels binds each case to its kernel.
@@ -82,9 +74,10 @@ func (s *Session) chooseKernels(ctx context.Context) error {
 		if !c.hasTrial() {
 			continue
 		}
-		// Short of RAM, what is best for one core is best for each of many.
+		// Short of RAM, what is best for one core is best for each of many. At RAM
+		// it nearly is, which will do for a quick run, unless string instructions compete.
 		tried := *c
-		if c.Name.Level != roofline.RAM {
+		if c.Name.Level != roofline.RAM || s.Options.Quick && c.byString == "" {
 			tried.Workers = c.Workers[:1]
 		}
 		key := work{c.task, c.Name.Level, len(tried.Workers), c.Workers[0].CPU}
@@ -99,11 +92,12 @@ func (s *Session) chooseKernels(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		kernel := c.candidates[0]
 		if decided := byCase[c]; decided != nil {
-			kernel = decided.winner(s.trial()).kernel
+			s.bound[c] = s.bind(c, decided.winner().kernel)
+			s.bound[c].inheritPlace(decided.winner().binding)
+		} else {
+			s.bound[c] = s.bind(c, c.candidates[0])
 		}
-		s.bound[c] = s.bind(c, kernel)
 	}
 	return ctx.Err()
 }
@@ -120,130 +114,171 @@ func (c *Case) hasTrial() bool {
 }
 
 func (s *Session) newContest(c *Case) *contest {
-	k := &contest{c: c}
-	switch {
-	case !s.probes(c) || c.Name.Level == roofline.RAM:
-	case c.Name.Level == roofline.L3 && c.tier() != record.Main:
-		k.margin = fallbackMargin // these depend on the pages that a run gets
-	case c.Name.Level == roofline.L3:
-		k.margin = l3Margin
-	default:
-		k.margin = ownMargin
-	}
+	k := &contest{c: c, byQuiet: s.probes(c) && c.Name.Level != roofline.RAM && c.Name.Level != roofline.L3}
 	for _, kernel := range c.candidates {
-		k.entrants = append(k.entrants, &entrant{binding: s.bind(c, kernel), quiet: make([]quiet.Tally, len(c.Workers))})
+		k.entrants = append(k.entrants, &entrant{binding: s.bind(c, kernel)})
 	}
 	return k
 }
 
-// hold takes the contests at RAM one by one. The others take turns, so that a busy spell
-// of a sibling costs each a few heats and none all of them.
+// hold has the contests by quiet chunks take turns, so that a busy spell of a sibling costs each a few heats
+// and none all of them. The others fill those spells, one whole contest at a time.
 func (s *Session) hold(ctx context.Context, contests []*contest) {
 	t := s.trial()
-	var open []*contest
-	for _, k := range contests {
-		if k.margin > 0 {
-			open = append(open, k)
-			continue
+	open := slices.DeleteFunc(slices.Clone(contests), func(k *contest) bool { return !k.byQuiet })
+	paired := slices.DeleteFunc(slices.Clone(contests), func(k *contest) bool { return k.byQuiet })
+	holdNextPaired := func() {
+		for !paired[0].isOver(t) && ctx.Err() == nil {
+			s.runHeat(ctx, paired[0])
 		}
-		for k.heats < t.heats && len(k.entrants) > 1 && ctx.Err() == nil {
-			s.runHeat(ctx, k)
-		}
-		s.putDataBack(k.c)
+		s.putDataBack(paired[0].c)
+		paired = paired[1:]
 	}
-	for start := time.Now(); len(open) > 0 && time.Since(start) < t.patience && ctx.Err() == nil; {
-		for _, k := range open {
-			s.runHeat(ctx, k)
+	for start, turn := time.Now(), 0; len(open) > 0 && time.Since(start) < t.patience && ctx.Err() == nil; {
+		// Those that make the roof come first, but the others get a turn in four.
+		at := slices.IndexFunc(open, func(k *contest) bool { return k.c.tier() == record.Main })
+		if turn++; at < 0 || turn%4 == 0 {
+			at = 0
 		}
-		open = slices.DeleteFunc(open, func(k *contest) bool { return k.isSettled(t) })
+		k := open[at]
+		if wasQuiet := s.runHeat(ctx, k); !wasQuiet && len(paired) > 0 {
+			holdNextPaired()
+		}
+		if open = slices.Delete(open, at, at+1); !k.isOver(t) {
+			open = append(open, k)
+		}
+	}
+	for len(paired) > 0 {
+		holdNextPaired()
 	}
 }
 
-func (s *Session) runHeat(ctx context.Context, k *contest) {
-	t := s.trial()
-	rates := make([]float64, len(k.entrants))
+// runHeat reports whether any kernel had enough quiet chunks for a score.
+func (s *Session) runHeat(ctx context.Context, k *contest) (wasQuiet bool) {
+	rates, tallies := make([]float64, len(k.entrants)), make([]quiet.Tally, len(k.entrants))
+	warm, run := k.c.warmUp.time, s.trial().run
+	if k.byQuiet {
+		const enoughChunks = 7
+		run = max(run, team.TimeFor(enoughChunks))
+	} else if k.heats > 0 {
+		warm = 0
+	}
+	fewest := len(slices.MinFunc(k.entrants, func(a, b *entrant) int { return len(a.quiet) - len(b.quiet) }).quiet)
 	// Each heat starts with another kernel, since the first pays for what ran before.
 	for turn := range k.entrants {
 		i := (turn + k.heats) % len(k.entrants)
-		rates[i] = s.measure(ctx, k.entrants[i].binding, t.run/6, t.run, k.entrants[i].quiet).perNanosecond.total
+		if k.byQuiet && len(k.entrants[i].quiet) > fewest+1 { // quiet time is short, and the others need it more
+			continue
+		}
+		k.entrants[i].sendTo(k.heats)
+		own := make([]quiet.Tally, len(k.c.Workers))
+		rates[i], tallies[i] = s.measure(ctx, k.entrants[i].binding, warm, run, own).perNanosecond.total, own[0]
+		warm, wasQuiet = 0, wasQuiet || own[0].Rated() >= leastScores
 	}
-	k.record(rates, t)
+	k.record(rates, tallies)
+	return wasQuiet
 }
 
-// record takes a heat's delivered rates, and drops the challengers that plainly cannot win.
-func (k *contest) record(rates []float64, t trial) {
+// record takes a heat's delivered rates and quiet chunks, and drops the kernels that have lost.
+func (k *contest) record(rates []float64, tallies []quiet.Tally) {
 	k.heats++
-	if slices.Contains(rates, 0) {
-		return
-	}
 	for i, e := range k.entrants {
-		e.relative = append(e.relative, rates[i]/rates[0])
-	}
-	standard, scores := k.entrants[0], k.quietScores()
-	left := []*entrant{standard}
-	for i, e := range k.entrants {
-		var canWin bool
-		if k.margin == 0 {
-			canWin = k.heats < t.leastHeats || stats.Quantile(e.relative, 0.75) >= 1+t.deliveredMargin
-		} else {
-			canWin = !e.quiet[0].Enough() || !standard.quiet[0].Enough() || scores[i] > scores[0]*(1+k.margin/2)
+		if !slices.Contains(rates, 0) {
+			e.delivered = append(e.delivered, math.Log(rates[i]))
 		}
-		if canWin && e != standard {
+		if tallies[i].Rated() >= leastScores {
+			perNanosecond, perCycle := tallies[i].Rates()
+			e.quiet, e.clocks = append(e.quiet, math.Log(perCycle*float64(e.work[0]))), append(e.clocks, perNanosecond/perCycle)
+		}
+	}
+	r, delivered := k.race(), k.deliveredRace()
+	var left []*entrant
+	for i, e := range k.entrants {
+		// Quiet time is too short to spend on a kernel that is far behind even beside a sibling.
+		gap, _ := delivered.behind(i)
+		isFarBehind := gap > farBehind && delivered.hasLost(i) && i != r.leader() && i > 0
+		if !r.hasLost(i) && !isFarBehind || i == 0 && k.mayBeBadlyPlaced(r) {
 			left = append(left, e)
 		}
 	}
 	k.entrants = left
 }
 
-func (k *contest) isSettled(t trial) bool {
-	lacksChunks := func(e *entrant) bool { return e.quiet[0].Rated() < t.quietChunks }
-	return len(k.entrants) == 1 || !slices.ContainsFunc(k.entrants, lacksChunks)
+// mayBeBadlyPlaced reports whether the preferred kernel trails by so little that it may yet lead in another place.
+func (k *contest) mayBeBadlyPlaced(r race) bool {
+	gap, _ := r.behind(0)
+	return k.byQuiet && k.entrants[0].movable != nil && gap > tie && gap < badPlace
 }
 
-// winner returns the default if that ties with the best, and else the first kernel that is closer still.
-func (k *contest) winner(t trial) *entrant {
-	scores, margin := k.quietScores(), k.margin
-	switch {
-	case k.margin == 0:
-		scores, margin = k.deliveredScores(), t.deliveredMargin
-	case slices.Contains(scores, 0):
-		scores, margin = k.deliveredScores(), fallbackMargin
-	case !k.isSettled(t):
-		margin *= 3
+func (k *contest) isOver(t trial) bool {
+	r := k.race()
+	if !k.byQuiet {
+		return r.isDecided() || k.heats >= t.heats
 	}
-	best := slices.Max(scores)
-	if scores[0]*(1+margin) >= best {
-		return k.entrants[0]
-	}
-	return k.entrants[slices.IndexFunc(scores, func(score float64) bool { return score*(1+margin/2) >= best })]
+	return r.isDecided() && !k.mayBeBadlyPlaced(r) || r.fewest() >= t.heats
 }
 
-// quietScores are per cycle, since the clock wanders by more than kernels differ.
-// A kernel whose wide vectors lower the clock by more than that pays for it.
-// One with too few quiet chunks scores 0.
-func (k *contest) quietScores() []float64 {
+func (k *contest) race() race {
+	if k.byQuiet {
+		return k.quietRace()
+	}
+	return k.deliveredRace()
+}
+
+// quietRace goes by each kernel's best place, which its samples will keep to.
+// One whose wide vectors lower the clock, by more than that wanders, pays for it.
+func (k *contest) quietRace() race {
 	const wander = 0.95
-	scores, clocks := make([]float64, len(k.entrants)), make([]float64, len(k.entrants))
+	var fastest float64
+	for _, e := range k.entrants {
+		if len(e.clocks) >= leastScores {
+			fastest = max(fastest, stats.Median(e.clocks))
+		}
+	}
+	r := race{make([]scores, len(k.entrants)), 1}
 	for i, e := range k.entrants {
-		if perNanosecond, perCycle := e.quiet[0].Rates(); e.quiet[0].Enough() {
-			scores[i], clocks[i] = perCycle*float64(e.work[0]), perNanosecond/perCycle
+		r.scores[i] = slices.Clone(e.quiet)
+		if len(e.clocks) >= leastScores && stats.Median(e.clocks) < wander*fastest {
+			for heat := range r.scores[i] {
+				r.scores[i][heat] += math.Log(stats.Median(e.clocks) / fastest)
+			}
 		}
 	}
-	for i, clock := range clocks {
-		if fastest := slices.Max(clocks); clock < wander*fastest {
-			scores[i] *= clock / fastest
-		}
-	}
-	return scores
+	return r
 }
 
-// deliveredScores are what each kernel reached in two heats of three, so that luck picks nothing.
-func (k *contest) deliveredScores() []float64 {
-	scores := make([]float64, len(k.entrants))
-	for i, e := range k.entrants {
-		if len(e.relative) > 1 {
-			scores[i] = stats.Quantile(e.relative, 1.0/3)
+// deliveredRace takes off what the host did to all of a heat.
+func (k *contest) deliveredRace() race {
+	r := race{make([]scores, len(k.entrants)), 0.75}
+	for heat := range k.entrants[0].delivered {
+		var mean float64
+		for _, e := range k.entrants {
+			mean += e.delivered[heat] / float64(len(k.entrants))
+		}
+		for i, e := range k.entrants {
+			r.scores[i] = append(r.scores[i], e.delivered[heat]-mean)
 		}
 	}
-	return scores
+	return r
+}
+
+// winner goes by each kernel's best quiet heat where some have too few for a test. Those can only err low.
+func (k *contest) winner() *entrant {
+	const clearly = 0.01
+	r := k.race()
+	if r.fewest() >= leastScores {
+		return k.entrants[r.winner()]
+	}
+	if delivered := k.deliveredRace(); len(r.scores[0]) == 0 {
+		if gap, _ := delivered.behind(0); gap > farBehind && delivered.hasLost(0) {
+			return k.entrants[delivered.winner()]
+		}
+	}
+	best := 0
+	for i, own := range r.scores {
+		if k.byQuiet && len(r.scores[0]) > 0 && len(own) > 0 && r.level(i) > r.level(best)+clearly {
+			best = i
+		}
+	}
+	return k.entrants[best]
 }

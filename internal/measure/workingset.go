@@ -24,6 +24,7 @@ type Worker struct {
 	FirstTouch int   // the CPU that touches its memory first
 	Bytes      int64 // its working set
 
+	moves      bool // its working set may take another place in its arena for each window
 	line       int  // from one node of a chase to the next
 	chased     bool // its memory holds a chase
 	window     int  // within which its chase stays at a time, or 0
@@ -164,6 +165,7 @@ func (c group) sizeForCache(w *Worker, i int, level roofline.Level) error {
 		w.Bytes, w.l2Share = min(4*inner, inner+w.share/2), inner
 	}
 	w.Bytes -= w.Bytes % granule
+	w.moves = level != roofline.L3 // which takes too long to fill
 	if w.Bytes < minWorkingSet || w.Bytes <= inner {
 		return fmt.Errorf("a worker's share of %s (%s) is too small to measure apart from the level before it",
 			level, bytesize.Format(w.share))

@@ -76,6 +76,8 @@ type Options struct {
 	Latency     bool             `json:"latency"`
 	Caches      map[string]int64 `json:"cache_overrides,omitempty"`
 	Kernels     []string         `json:"kernel_pins,omitempty"`
+	// FastestRead says that a read roof is the fastest case that only reads. A stored run without it keeps Memory's.
+	FastestRead bool `json:"roof_is_fastest_read,omitempty"`
 	// Incidental marks the few cases that were measured for the sake of the user's benchmarks.
 	Incidental bool `json:"incidental,omitempty"`
 }

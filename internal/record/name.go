@@ -27,7 +27,7 @@ type Name struct {
 	From, To     int // CPUs, or NUMA nodes
 }
 
-// ReadAt returns the name of a level's read bandwidth, which is its roof.
+// ReadAt returns the name of a level's read bandwidth.
 func ReadAt(level roofline.Level, policy roofline.Policy) Name {
 	return Name{Family: Memory, Level: level, Policy: policy, Mode: Read}
 }

@@ -75,10 +75,10 @@ func (f figures) rateColumns(policies []roofline.Policy) []document.Column {
 
 func (f figures) rateCells(name record.Name, policies []roofline.Policy) (cells []string, found bool) {
 	if f.WasProbed() && slices.Contains(policies, roofline.Single) {
-		cells = []string{withSpread(cmp.Or(f.Find(name.Under(roofline.Single)), &profile.Case{}).Quiet)}
+		cells = []string{withSpread(f.Quietly().Limit(name.Under(roofline.Single)))}
 	}
 	for _, policy := range policies {
-		c := f.Find(name.Under(policy))
+		c := f.Limit(name.Under(policy))
 		cells, found = append(cells, withSpread(c)), found || c != nil
 	}
 	return cells, found

@@ -32,7 +32,7 @@ func Comparison(c *compare.Comparison) *document.Document {
 				"larger than its threshold, and significant at 5% after Holm's correction for the number of comparisons. " +
 				"It is cleared if its 95% interval ends within the threshold, and otherwise it is undecided.",
 			"A case of the suite is judged in quiet figures per cycle where the sides have them, " +
-				"and its change must also pass the drift between runs.",
+				"and its interval allows for the variation between runs.",
 		},
 		Body:    func(document.Medium) []document.Block { return comparisonBody(c) },
 		Figures: func() []document.Section { return comparisonSections(c) },
@@ -126,9 +126,7 @@ func withLegend(note string, change compare.Change) string {
 			note = strings.TrimSpace(note + " " + sentence)
 		}
 	}
-	isByDrift := change.Suite && change.Shift != nil && !change.Shift.Paired
-	explain(change.Verdict == compare.Unchanged && !isByDrift, wording.TildeMeaning)
-	explain(change.Verdict == compare.Unchanged && isByDrift, wording.SuiteTildeMeaning)
+	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
 	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
 	explain(change.Shift != nil && !change.Shift.IsOfMedians(), "A judged change is not that of the medians: "+
@@ -156,8 +154,6 @@ func verdictText(of *compare.Comparison, c compare.Change) string {
 		text = "direction unknown"
 	case !c.Judged:
 		text = "(not judged)"
-	case c.WithinDrift():
-		text = fmt.Sprintf("~ (drifts by %s)", wording.Percent(c.Drift))
 	case c.Verdict == compare.Unchanged:
 		text = "~"
 	case of.IsOfHosts() && c.Verdict == compare.Regression:

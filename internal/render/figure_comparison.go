@@ -163,7 +163,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 		peak := f.peak(dtype, policy)
 		all.fastest = 0
 		for _, level := range []roofline.Level{roofline.L1, roofline.RAM} {
-			if read := f.Find(record.ReadAt(level, policy)); read != nil && peak != nil {
+			if read := f.Limit(record.ReadAt(level, policy)); read != nil && peak != nil {
 				all.slope(&read.Summary, peak.Median,
 					chart.Line{
 						Color: color, Width: 1.5, Dashed: level == roofline.L1, Placement: chart.Above,

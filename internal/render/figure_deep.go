@@ -171,7 +171,7 @@ func (f figures) intensityView() document.View {
 	var shares []float64
 	for _, level := range record.Levels() {
 		cases := f.Select(func(n record.Name) bool { return n.Family == record.Intensity && n.Level == level })
-		read := f.Find(record.ReadAt(level, roofline.Single))
+		read := f.Limit(record.ReadAt(level, roofline.Single))
 		if len(cases) == 0 || read == nil || peak == nil {
 			continue
 		}

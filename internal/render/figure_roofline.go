@@ -112,18 +112,19 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		peakName = "quiet peak"
 	}
 	for _, level := range record.Levels() {
-		read := f.Find(record.ReadAt(level, policy))
+		read := f.Limit(record.ReadAt(level, policy))
 		if read == nil {
 			figure.Notes = append(figure.Notes,
 				fmt.Sprintf("%s is missing: %s.", level, f.whyMissing(record.ReadAt(level, policy))))
 			continue
 		}
-		label := fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.AtBest().Median))
-		if read.Quiet != nil {
+		atBest := f.AtBest().Limit(record.ReadAt(level, policy))
+		label := fmt.Sprintf("%s  %s GB/s", level, wording.Short(atBest.Median))
+		if atBest != read {
 			label += " (" + wording.Short(read.Median) + ")"
 			c.slope(&stats.Summary{Median: read.Median}, delivered.Median,
 				chart.Line{Color: levelColor(level), Width: deliveredWidth})
-			read = read.Quiet
+			read = atBest
 		}
 		ridge := peak.Median / read.Median
 		c.slope(&read.Summary, peak.Median,

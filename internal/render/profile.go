@@ -117,12 +117,13 @@ func profileMethod(hasSuite bool) []string {
 // headlines gives one core's figure, and all cores' beside it.
 func (f figures) headlines() (headlines []document.Headline) {
 	add := func(label string, name record.Name) {
-		one, all := f.Find(name.Under(roofline.Single)), f.Find(name.Under(roofline.Physical))
+		one, all := f.Limit(name.Under(roofline.Single)), f.Limit(name.Under(roofline.Physical))
+		quiet := f.Quietly().Limit(name.Under(roofline.Single))
 		h := document.Headline{Label: label, Unit: string(name.Unit())}
 		shown := one
 		switch {
-		case one != nil && one.Quiet != nil:
-			shown, h.Detail = one.Quiet, "on one quiet core; "+withSpread(one)+" delivered"
+		case quiet != nil:
+			shown, h.Detail = quiet, "on one quiet core; "+withSpread(one)+" delivered"
 			if all != nil {
 				h.Detail += ", and " + withSpread(all) + " on all cores"
 			}

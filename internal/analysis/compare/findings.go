@@ -179,11 +179,6 @@ type (
 		warning
 		Names []string
 	}
-	// MayBeDrift is the cases that worsened by more than their threshold, but by less than they drift between runs.
-	MayBeDrift struct {
-		warning
-		Names []string
-	}
 	// IdleThreshold is one that matches nothing.
 	IdleThreshold struct {
 		warning

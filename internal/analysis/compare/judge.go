@@ -57,17 +57,15 @@ func (c *Comparison) judged() (statistical, exact []Change) {
 func (c *Comparison) judge() {
 	statistical, exact := c.judged()
 	pValues := make([]float64, len(statistical))
+	ofSuite := variationOf(statistical)
 	for i, t := range statistical {
-		t.Shift = c.shiftOf(t)
+		t.Shift = c.shiftOf(t, ofSuite)
 		t.Drift = c.driftOf(t)
 		pValues[i] = t.Shift.P
 	}
 	for i, adjusted := range holm(pValues) {
-		if t := statistical[i]; t.Suite && !t.Shift.Paired {
-			t.judgeCase(adjusted, len(statistical))
-		} else {
-			t.AdjustedP, t.Verdict = &adjusted, t.decide(adjusted, len(statistical))
-		}
+		t := statistical[i]
+		t.AdjustedP, t.Verdict = &adjusted, t.decide(adjusted, len(statistical))
 	}
 	for _, t := range exact {
 		t.Verdict = t.verdictOfSize(t.worsening(t.Base().judged()[0], t.judged()[0]))
@@ -118,6 +116,8 @@ func (c Change) MayBeLarge() bool {
 		return false
 	case c.Shift.Paired:
 		return c.Shift.worst > c.Large() || c.Shift.worsening > c.Large()/2
+	case c.Suite: // of its hundred and more cases, a shared host always moves some that far
+		return c.Shift.best > c.Large()
 	}
 	return c.Shift.worsening > c.Large()
 }

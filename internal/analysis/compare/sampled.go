@@ -54,10 +54,8 @@ func countMethods(sides []*Side) int {
 // can settle anywhere among its own samples, and can move as far as the host's own figures have.
 func (c *Comparison) driftOf(t Change) float64 {
 	switch {
-	case t.Shift.Paired:
+	case t.Shift.Paired, t.Suite: // the suite's interval allows for it
 		return 0
-	case t.Suite:
-		return t.caseDrift()
 	case t.Shift.ofMedians || !t.isTimed():
 		return 0
 	}

@@ -34,7 +34,7 @@ func (s *Shift) IsOfMedians() bool { return s.ofMedians }
 // Worst returns the end of the interval that lies in the bad direction, as a size. It may be infinite.
 func (s *Shift) Worst() float64 { return s.worst }
 
-func (c *Comparison) shiftOf(t Change) *Shift {
+func (c *Comparison) shiftOf(t Change, ofSuite variation) *Shift {
 	from, to := t.Base().judged(), t.judged()
 	// A metric of the user's may be negative, and then it has no logarithm. Its differences serve instead.
 	level, change := logOf, changeOf
@@ -54,6 +54,8 @@ func (c *Comparison) shiftOf(t Change) *Shift {
 	if before, after := levels(from), levels(to); s.Paired {
 		floats.Sub(after, before)
 		found = stats.Paired(after)
+	} else if t.Suite {
+		found = ofSuite.shift(t)
 	} else {
 		found = stats.Apart(before, after)
 	}

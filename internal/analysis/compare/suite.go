@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -70,82 +69,85 @@ func (r *Row) changedMethod() bool {
 	return len(windows) > 1
 }
 
-// The least drift between two runs of one binary, where samples within a run do not show it.
-const (
-	// Other tenants' use of L3 and RAM changes over minutes.
-	sharedDrift = 0.15
-	// Each run gets other pages, and the host may back them with small ones.
-	pagingDrift = 0.25
-	// A sibling can keep one pace through a run and another through the next.
-	siblingDrift = 0.30
-)
+// peers is cases that the same things disturb.
+type peers struct {
+	side    int
+	level   roofline.Level
+	isQuiet bool
+	isAlone bool // they have one worker
+}
 
-// mostDrift keeps wild samples from excusing any change at all. Past it, significance decides.
-const mostDrift = 0.35
+func (c Change) peers() peers {
+	return peers{c.Side, c.Case.Level, c.isQuiet(), c.Case.Policy != roofline.Physical && c.Case.Workers <= 1}
+}
 
-// judgeCase is for a case of the suite in two separate runs. What does not pass its drift is unchanged.
-func (c Change) judgeCase(adjustedP float64, tests int) {
-	significant := adjustedP <= alpha
-	if c.isQuiet() {
-		// A busy host leaves too few quiet samples to pass the correction. The drift guards in its place.
-		significant = c.Shift.P <= max(2*alpha, c.Shift.leastP*(1+rounding))
-	} else {
-		c.AdjustedP = &adjustedP
+// variation is how much the figures of some peers differ between two runs of the same code, as the standard deviation of a log ratio.
+type variation map[peers]float64
+
+// variationOf takes the greater of two estimates. A run is one process in one state of the host, so it can settle anywhere
+// among what its peers' samples show. Other tenants' use of L3 and RAM changes more slowly still, which shows in how unevenly the peers moved.
+func variationOf(changes []Change) variation {
+	spreads, moves := map[peers][]float64{}, map[peers][]float64{}
+	for _, c := range changes {
+		if c.Suite {
+			spreads[c.peers()] = append(spreads[c.peers()], c.spread())
+			moves[c.peers()] = append(moves[c.peers()], logOf(c.Median)-logOf(c.Base().Median))
+		}
 	}
-	switch {
-	case significant:
-		c.Verdict = c.verdictOfSize(c.Shift.worsening)
-	case !c.isQuiet() && c.Shift.leastP*float64(tests) > alpha:
-		c.Verdict = TooFew
-	case c.Shift.worsening > max(c.Large(), mostDrift):
-		c.Verdict = Undecided
-	default:
-		c.Verdict = Unchanged
+	v := variation{}
+	for group := range spreads {
+		v[group] = math.Sqrt2 * stats.Median(spreads[group])
+		const leastPeers = 5
+		if len(moves[group]) >= leastPeers && (group.level == roofline.L3 || group.level == roofline.RAM) {
+			v[group] = max(v[group], deviationOf(moves[group]))
+		}
 	}
+	return v
 }
 
-// caseDrift returns how far a suite case may move between two runs of the same code.
-func (c Change) caseDrift() float64 {
-	drift := deliveredDrift(c)
-	if c.isQuiet() {
-		// Quiet samples agree but for a few that were falsely quiet, and those must not hide a change.
-		drift = 4 * max(scatter(c.Base().Samples), scatter(c.Samples))
+// spread is the standard deviation of the log of a sample, on the noisier side.
+func (c Change) spread() float64 {
+	return max(deviationOf(logsOf(c.Base().Samples)), deviationOf(logsOf(c.Samples)))
+}
+
+// deviationOf goes by the interquartile range, which a falsely quiet sample or a changed kernel does not widen.
+func deviationOf(values []float64) float64 {
+	const ofANormal = 1.349
+	return (stats.Quantile(values, 0.75) - stats.Quantile(values, 0.25)) / ofANormal
+}
+
+func logsOf(values []float64) []float64 {
+	logs := make([]float64, len(values))
+	for i, v := range values {
+		logs[i] = logOf(v)
 	}
-	drift = min(drift, mostDrift)
-	name := c.Case
-	scatters := name.Unit() == record.NsPerLoad || name.Pattern == record.Random || name.Pattern == record.Strided
-	sharesMemory := name.Level == roofline.RAM || name.Level == roofline.L3 || name.Family.Row().Tier == record.Deep
-	switch {
-	case !c.isQuiet() && (wasShared(c.cases[0]) || wasShared(c.cases[c.Side])):
-		return max(drift, siblingDrift)
-	case sharesMemory && scatters:
-		return max(drift, pagingDrift)
-	case sharesMemory && (!c.isQuiet() || name.Pattern != ""): // nor do the prefetchers settle alike in every run
-		return max(drift, sharedDrift)
+	return logs
+}
+
+// shift is that of a case's median between two separate runs.
+func (v variation) shift(c Change) stats.Shift {
+	const (
+		leastDelivered = 6    // samples, to show their spread. A quiet one is the median of many chunks
+		otherKernel    = 0.02 // a trial may keep one that is this much slower than the best
+	)
+	before, after := logsOf(c.Base().Samples), logsOf(c.Samples)
+	if !c.isQuiet() && min(len(before), len(after)) < leastDelivered {
+		return stats.Apart(before, after)
 	}
-	return drift
+	between := max(v[c.peers()], c.spread(), c.siblingsPart())
+	if c.ChangedKernel() {
+		between = max(between, otherKernel)
+	}
+	return stats.BetweenRuns(before, after, c.spread(), between)
 }
 
-// deliveredDrift allows for a run's conditions to settle anywhere in the range
-// that its samples wander over, and a little beyond.
-func deliveredDrift(c Change) float64 {
-	const beyond = 1.25
-	return beyond * max(wander(c.Base().Samples), wander(c.Samples))
-}
-
-// wander is the range of the middle four fifths of the samples, over their median.
-func wander(samples []float64) float64 {
-	return (stats.Quantile(samples, 0.9) - stats.Quantile(samples, 0.1)) / cmp.Or(math.Abs(stats.Median(samples)), 1)
-}
-
-// scatter is the samples' median distance from their median, over that.
-func scatter(samples []float64) float64 {
-	return stats.MedianDeviation(samples) / math.Abs(stats.Median(samples))
-}
-
-func wasShared(c *profile.Case) bool { return c.WasProbed() && c.QuietShare() < 0.5 }
-
-// WithinDrift reports whether a change passes its threshold, but not the drift between runs.
-func (c Change) WithinDrift() bool {
-	return c.Verdict == Unchanged && c.Size() > c.Threshold && c.Size() <= c.Drift
+// siblingsPart is for a delivered figure. A sibling can keep one pace through a run and another through the next, which no sample shows.
+func (c Change) siblingsPart() (deviation float64) {
+	const whileShared = 0.15
+	for _, run := range []*profile.Case{c.cases[0], c.cases[c.Side]} {
+		if !c.isQuiet() && run.WasProbed() {
+			deviation = max(deviation, whileShared*(1-run.QuietShare()))
+		}
+	}
+	return deviation
 }

@@ -75,20 +75,14 @@ func (c *Comparison) otherConditions() (names []string) {
 }
 
 func (c *Comparison) warnOfSuite() {
-	var remeasured, excused []string
+	var remeasured []string
 	for _, change := range c.Changes() {
 		if change.changedMethod() {
 			remeasured = append(remeasured, change.Name)
 		}
-		if change.WithinDrift() && change.Shift.worsening > 0 {
-			excused = append(excused, change.Name)
-		}
 	}
 	if len(remeasured) > 0 {
 		c.Warn(MethodChanged{Names: slices.Compact(remeasured)})
-	}
-	if len(excused) > 0 && !c.IsOfHosts() {
-		c.Warn(MayBeDrift{Names: slices.Compact(excused)})
 	}
 }
 
@@ -113,7 +107,7 @@ func (c *Comparison) warnOfUnits() {
 // distortsFigures tells a side's warnings that bear on a comparison, but for those that have their own here.
 func distortsFigures(w profile.Warning) bool {
 	switch w.(type) {
-	case profile.Recorded, profile.Unpinned, profile.WideSpread, profile.PartlyL2, profile.BeatsRoof, profile.SmallPages,
+	case profile.Recorded, profile.Unpinned, profile.WideSpread, profile.PartlyL2, profile.SmallPages,
 		profile.Decline, profile.SizeDiffers, profile.HiddenSiblings, profile.LatencyAlike, profile.ReadsInverted, profile.Filtered:
 		return true
 	}

@@ -103,7 +103,7 @@ func (s source) rate(name record.Name) float64 {
 	if s.cores > 0 {
 		return s.profile.Rate(name, s.cores)
 	}
-	return cmp.Or(s.profile.Find(name.Under(s.policy)), &profile.Case{}).Median
+	return cmp.Or(s.profile.Limit(name.Under(s.policy)), &profile.Case{}).Median
 }
 
 func (s source) scope() string {

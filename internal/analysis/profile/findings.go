@@ -72,8 +72,11 @@ type (
 	NeverQuiet struct{ Some }
 	// PartlyL2 is L3 cases whose working set is under twice L2.
 	PartlyL2 struct{ Some }
-	// BeatsRoof is access patterns that read faster than their level's roof.
-	BeatsRoof struct{ Some }
+	// ReadsFaster is cases that clearly beat their level's Memory case.
+	ReadsFaster struct {
+		Some
+		AreRoofs bool
+	}
 	// SmallPages says that the host granted no huge pages.
 	SmallPages struct{ warning }
 	// Decline is a fall in throughput from the first rounds to the last.

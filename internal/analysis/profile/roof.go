@@ -16,9 +16,46 @@ type Ridge struct {
 	roofline.Roof
 }
 
+// Limit is like [Profile.Find], but for a level's reads it returns the fastest case that makes the same traffic.
+// Each of those has a kernel of its own and meets the host at another moment, and none may beat the roof.
+func (p *Profile) Limit(name record.Name) *Case {
+	c := p.Find(name)
+	if c == nil || name != record.ReadAt(name.Level, name.Policy) || !p.Options.FastestRead {
+		return c
+	}
+	return p.fastestLike(c)
+}
+
+func (p *Profile) fastestLike(read *Case) *Case {
+	best := read
+	for _, c := range p.Cases {
+		if c.Median > best.Median && readsLike(c.Name, read.Name) {
+			best = c
+		}
+	}
+	return best
+}
+
+// readsLike reports whether a case reads the working set of a Memory case, with no more workers.
+func readsLike(other, read record.Name) bool {
+	if other.Level != read.Level {
+		return false
+	}
+	switch other.Family {
+	case record.Access: // the scattered patterns take a smaller set
+		inOrder := []record.Pattern{record.UnitStride, record.Prefetch, record.Streams}
+		return other.Policy == read.Policy && slices.Contains(inOrder, other.Pattern)
+	case record.Mix:
+		return other.Policy == read.Policy && other.WritePercent == 0
+	case record.Scaling:
+		return read.Policy == roofline.Physical || read.Policy == roofline.Single && other.Workers == 1
+	}
+	return false
+}
+
 // Roof returns a dtype's peak and a level's read bandwidth, if both were measured.
 func (p *Profile) Roof(dtype roofline.DType, policy roofline.Policy, level roofline.Level) (roofline.Roof, bool) {
-	peak, read := p.Find(record.PeakOf(dtype, policy)), p.Find(record.ReadAt(level, policy))
+	peak, read := p.Find(record.PeakOf(dtype, policy)), p.Limit(record.ReadAt(level, policy))
 	if peak == nil || read == nil {
 		return roofline.Roof{}, false
 	}
@@ -40,7 +77,7 @@ func (p *Profile) Ridges() (ridges []Ridge) {
 // Rate returns what that many threads can have of a case, or 0 if it is unknown:
 // no more than one core gives each, nor than all cores give together. The name's policy is ignored.
 func (p *Profile) Rate(name record.Name, threads int) float64 {
-	one, all := p.Find(name.Under(roofline.Single)), p.Find(name.Under(roofline.Physical))
+	one, all := p.Limit(name.Under(roofline.Single)), p.Limit(name.Under(roofline.Physical))
 	switch {
 	case threads == 1 && one != nil:
 		return one.Median

@@ -63,8 +63,8 @@ func (p *Profile) warnOfCases() {
 	if some, found := p.some(func(c *Case) bool { return c.Setup != nil && c.Setup.PartlyL2 }); found {
 		p.warn(PartlyL2{some})
 	}
-	if some, found := p.some(p.beatsRoof); found {
-		p.warn(BeatsRoof{some})
+	if some, found := p.some(p.readsFaster); found {
+		p.warn(ReadsFaster{some, p.Options.FastestRead})
 	}
 	if len(p.Unpooled) > 0 {
 		p.warn(NotPooled{Some{Names: namesOf(p.Unpooled)}})
@@ -91,13 +91,14 @@ func (c *Case) lacksHugePages() bool {
 	return c.Setup != nil && c.Setup.WorkingSet > 0 && !c.Setup.HugePages && c.Name.Kind != record.SmallPages
 }
 
-func (p *Profile) beatsRoof(c *Case) bool {
+// readsFaster tells a level's fastest read, if that lies so far above Memory's that a reader would wonder.
+func (p *Profile) readsFaster(c *Case) bool {
 	const clearly = 1.03
-	if c.Name.Pattern == "" || c.Interval == nil {
-		return false
-	}
-	roof := p.Find(record.ReadAt(c.Name.Level, c.Name.Policy))
-	return roof != nil && roof.Interval != nil && c.Interval.Low > clearly*roof.Interval.High
+	return c.Interval != nil && slices.ContainsFunc([]roofline.Policy{c.Name.Policy, roofline.Single, roofline.Physical},
+		func(policy roofline.Policy) bool {
+			read := p.Find(record.ReadAt(c.Name.Level, policy))
+			return read != nil && read.Interval != nil && c.Interval.Low > clearly*read.Interval.High && p.fastestLike(read) == c
+		})
 }
 
 // warnOfDecline compares the last third of the rounds with the first, in the cases that follow only the clock.

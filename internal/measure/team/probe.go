@@ -10,28 +10,31 @@ import (
 type Adds struct {
 	Loop    Loop
 	PerStep int
+
+	rate float64 // per nanosecond, at its last reading
 }
 
-// probeTime is the length of each part of a probe. One tick of the timer is 0.4% of it at most.
+// probeTime is the least length of each part of a probe. One tick of the timer is 0.4% of it at most.
 func probeTime(tick time.Duration) time.Duration { return max(4*time.Microsecond, 250*tick) }
 
 // probe reads the core's clock, and its width if the job asks for that.
 func (j *Job) probe(now func() time.Duration, length time.Duration) quiet.Probe {
 	const usualGHz, usualWidth = 3, 4
-	cycles := int(length) * usualGHz
 	// Stores that bypass the cache take a moment to drain, and hold up the timer's own.
-	j.Clock.Loop.Run(cycles / 2 / j.Clock.PerStep)
-	p := quiet.Probe{GHzBefore: j.Clock.perNanosecond(now, cycles)}
+	j.Clock.Loop.Run(int(length) * usualGHz / 2 / j.Clock.PerStep)
+	p := quiet.Probe{GHzBefore: j.Clock.perNanosecond(now, length, usualGHz)}
 	if j.Width != nil {
-		p.AddsPerNanosecond = j.Width.perNanosecond(now, usualWidth*cycles)
-		p.GHzAfter = j.Clock.perNanosecond(now, cycles)
+		p.AddsPerNanosecond = j.Width.perNanosecond(now, length, usualWidth*usualGHz)
+		p.GHzAfter = j.Clock.perNanosecond(now, length, usualGHz)
 	}
 	return p
 }
 
-// perNanosecond times about that many adds. It returns 0 if an interruption spoilt the reading.
-func (a *Adds) perNanosecond(now func() time.Duration, adds int) float64 {
-	steps := adds / a.PerStep
+// perNanosecond times the adds that take that long at the usual rate, or at the last one if that was higher.
+// It returns 0 if an interruption spoilt the reading.
+func (a *Adds) perNanosecond(now func() time.Duration, length time.Duration, usual float64) float64 {
+	const mostOverUsual = 4 // a spoilt reading can be any size
+	steps := int(float64(length)*min(max(usual, a.rate), mostOverUsual*usual)) / a.PerStep
 	// The first call drains the pipeline of what ran before. The next two differ
 	// only in length, which cancels the cost of the call and the timer.
 	a.Loop.Run(1)
@@ -44,5 +47,6 @@ func (a *Adds) perNanosecond(now func() time.Duration, adds int) float64 {
 	if elapsed <= 0 {
 		return 0
 	}
-	return float64(steps*a.PerStep) / float64(elapsed)
+	a.rate = float64(steps*a.PerStep) / float64(elapsed)
+	return a.rate
 }

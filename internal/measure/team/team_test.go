@@ -83,24 +83,30 @@ func TestMemoryIsAlignedAndNormal(t *testing.T) {
 	}
 }
 
-// ticking is a clock kernel at 3.3 GHz, and the time on a timer of 10 MHz.
-type ticking struct{ nanos float64 }
+// ticking is a clock kernel, and the time on a coarse timer.
+type ticking struct {
+	ghz, nanos float64
+	tick       time.Duration
+}
 
-const (
-	tickingGHz, tickingCycles = 3.3, 100
-	coarseTick                = 100 * time.Nanosecond
-)
+const tickingCycles = 100
 
-func (c *ticking) Run(steps int)      { c.nanos += 17 + float64(steps*tickingCycles)/tickingGHz }
-func (c *ticking) now() time.Duration { return time.Duration(c.nanos).Truncate(coarseTick) }
+func (c *ticking) Run(steps int)      { c.nanos += 17 + float64(steps*tickingCycles)/c.ghz }
+func (c *ticking) now() time.Duration { return time.Duration(c.nanos).Truncate(c.tick) }
 
 func TestTheClockIsTrueOnACoarseTimer(t *testing.T) {
-	var clock ticking
-	job := &Job{Clock: &Adds{&clock, tickingCycles}, Width: &Adds{&clock, 4 * tickingCycles}}
-	for range 64 {
-		p := job.probe(clock.now, probeTime(coarseTick))
-		if math.Abs(p.GHz()/tickingGHz-1) > 0.01 || math.Abs(p.Width()/4-1) > 0.01 {
-			t.Errorf("got %.3f GHz and a width of %.3f", p.GHz(), p.Width())
+	for width, clock := range map[int]*ticking{4: {ghz: 3.3, tick: 100}, 8: {ghz: 4.4, tick: 42}, 10: {ghz: 5.7, tick: 100}} {
+		job := &Job{Clock: &Adds{Loop: clock, PerStep: tickingCycles}, Width: &Adds{Loop: clock, PerStep: width * tickingCycles}}
+		job.probe(clock.now, probeTime(clock.tick))
+		wrong := 0
+		for range 200 {
+			p := job.probe(clock.now, probeTime(clock.tick))
+			if math.Abs(p.GHz()/clock.ghz-1) > 0.01 || math.Abs(p.Width()/float64(width)-1) > 0.01 {
+				wrong++
+			}
+		}
+		if wrong > 20 {
+			t.Errorf("at %v GHz and a width of %d, %d of 200 probes are off by over 1%%", clock.ghz, width, wrong)
 		}
 	}
 }

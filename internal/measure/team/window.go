@@ -1,6 +1,7 @@
 package team
 
 import (
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,17 @@ const (
 	// that share a cache or RAM must seldom pause, since the others would gain by it.
 	clockSpacing = 400
 )
+
+func chunkTime(tick time.Duration) time.Duration {
+	return max(leastChunk, chunkOverProbe*probeTime(tick))
+}
+
+// TimeFor returns how long a window must be to hold that many chunks with their probes. A coarse timer makes both longer.
+func TimeFor(chunks int) time.Duration {
+	const partsOfAProbe = 4
+	tick := newTimer().tick()
+	return time.Duration(chunks) * (chunkTime(tick) + partsOfAProbe*probeTime(tick))
+}
 
 // Loop is something to time, such as a bound kernel.
 type Loop interface{ Run(steps int) }
@@ -40,6 +52,10 @@ type Job struct {
 	Prime func()
 	// WarmSteps is the least work to do, untimed, before the window.
 	WarmSteps int
+	// Settling, unless 0, has the warm-up go on for at least that long, and until the rate has stopped rising.
+	Settling time.Duration
+	// Pass, unless 0, is the steps that visit its memory once.
+	Pass int
 	// LeastSteps is the fewest to do in one call.
 	LeastSteps int
 	// Clock, unless nil, is a chain of adds that take a cycle each.
@@ -133,6 +149,9 @@ func (j *Job) run(w *window, now timer, notes *notebook) Result {
 	result := Result{Pinned: isPinned(j.CPU)}
 	began, cpuBefore := now.read(), threadTime()
 	j.warmUp(now, began+w.warm)
+	if j.Settling > 0 && w.warm > 0 {
+		j.settle(now)
+	}
 	if w.cold.Add(-1) == 0 {
 		w.opening.Store(int64(now.read()) + 1)
 	}
@@ -195,7 +214,7 @@ func (j *Job) warmUp(now timer, until time.Duration) {
 	if j.Prime != nil {
 		j.Prime()
 	}
-	least := max(leastChunk, chunkOverProbe*probeTime(now.tick()))
+	least := chunkTime(now.tick())
 	// A size stands once two chunks in a row have been long enough. An earlier window's counts as one.
 	long := min(1, j.chunk+j.LeastSteps)
 	j.chunk = max(j.chunk, j.LeastSteps, 1)
@@ -211,6 +230,23 @@ func (j *Job) warmUp(now timer, until time.Duration) {
 			j.chunk, long = j.chunk+j.chunk/4+1, 0
 		}
 		start = end
+	}
+	// Parts of passes change the loop's pattern of branches, which can cost a mispredict in each pass through L1.
+	if j.Pass > 0 && j.chunk > j.Pass {
+		j.chunk = (j.chunk + j.Pass - 1) / j.Pass * j.Pass
+	}
+}
+
+// settle runs until no chunk has set a record for a third of all that time. A slow rise sets records seldom, but sets them.
+func (j *Job) settle(now timer) {
+	const gain, longest = 1.003, 25 * time.Millisecond
+	began, record := now.read(), time.Duration(math.MaxInt64)
+	for start, setAt := began, began; start-began < longest && (start-began < j.Settling || start-setAt < (setAt-began)/2); {
+		j.Loop.Run(j.chunk)
+		took := now.read() - start
+		if start += took; gain*float64(took) < float64(record) {
+			record, setAt = took, start
+		}
 	}
 }
 

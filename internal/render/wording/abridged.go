@@ -57,8 +57,6 @@ func NamesInComparisonWarning(warning compare.Warning) []string {
 		return w.Names
 	case compare.MethodChanged:
 		return w.Names
-	case compare.MayBeDrift:
-		return w.Names
 	case compare.NotCleared:
 		return Each(w.Changes, undecided)
 	}

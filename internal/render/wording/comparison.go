@@ -103,9 +103,6 @@ func ComparisonWarning(warning compare.Warning) string {
 		return fmt.Sprintf("The working sets, workers or page sizes differ for %s.", Abridge(w.Names))
 	case compare.MethodChanged:
 		return fmt.Sprintf("Only one side's chase is free of TLB misses in %s, so it is not judged.", Abridge(w.Names))
-	case compare.MayBeDrift:
-		return fmt.Sprintf("These are worse by more than the threshold, but by no more than two runs of the same code "+
-			"can differ on such a host: %s.", Abridge(w.Names))
 	case compare.IdleThreshold:
 		return fmt.Sprintf("The threshold %q matches nothing.", w.Text)
 	case compare.NotSurveyed:
@@ -137,9 +134,6 @@ func undecided(c compare.Change) string {
 
 // TildeMeaning explains the mark of a change that is cleared.
 const TildeMeaning = "~ marks a change that is no worse than its threshold."
-
-// SuiteTildeMeaning explains it for a case of the suite in two separate runs.
-const SuiteTildeMeaning = "~ marks a change that is under its threshold, or could be noise."
 
 // UndecidedMeaning explains that verdict.
 const UndecidedMeaning = "An undecided change could be noise, and could be over its threshold."

@@ -61,9 +61,11 @@ func Warning(warning profile.Warning) string {
 	case profile.PartlyL2:
 		return fmt.Sprintf("The working set is under twice the worker's L2 in %s, which therefore measures partly L2.",
 			cases(w.Some))
-	case profile.BeatsRoof:
-		return fmt.Sprintf("The read roof is clearly beaten by %s, so the trial chose a slower kernel; "+
-			"--kernel can choose another.", cases(w.Some))
+	case profile.ReadsFaster:
+		if !w.AreRoofs {
+			return fmt.Sprintf("The read roof is clearly beaten by %s. A new run takes the faster as its roof.", cases(w.Some))
+		}
+		return fmt.Sprintf("The read roof is taken from %s, which read clearly faster than the level's Memory case.", cases(w.Some))
 	case profile.SmallPages:
 		return "Some or all of the memory is not on huge pages, so L3 and RAM figures include TLB misses."
 	case profile.Decline:
@@ -117,10 +119,7 @@ func sizeDiffers(l profile.Level) string {
 			"The host declares %s, but the sweep's latencies show no such level, "+
 				"so the figures for it may be partly another level's.", declared)
 	}
-	size := bytesize.Rough(l.Measured)
-	return fmt.Sprintf(
-		"The host declares %s, and one core can use about %s. To size the working sets by that, use --cache %s=%s.",
-		declared, size, l.Level, strings.ReplaceAll(size, " ", ""))
+	return fmt.Sprintf("The host declares %s, and one core can use about %s.", declared, bytesize.Rough(l.Measured))
 }
 
 func neighbours(nearer, farther *profile.Case, relation, unit string) string {

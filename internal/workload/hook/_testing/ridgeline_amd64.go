@@ -1,5 +1,5 @@
 package testing
 
-const rlProbeCycles, rlSpreadAdds = 12_000, 135
+const rlProbeCycles, rlProbeAdds, rlSpreadAdds = 12_000, 48_000, 135
 
 const rlLinuxGetCPU = 309

@@ -72,7 +72,7 @@ func rlTakeMark() (m rlMark) {
 	const chainAdds = 128
 	rlChain(rlProbeCycles / 2 / chainAdds)
 	m.ghzBefore = rlAddsPerNanosecond(rlChain, chainAdds, rlProbeCycles)
-	m.adds = rlAddsPerNanosecond(rlSpread, rlSpreadAdds, 4*rlProbeCycles)
+	m.adds = rlAddsPerNanosecond(rlSpread, rlSpreadAdds, rlProbeAdds)
 	m.ghzAfter = rlAddsPerNanosecond(rlChain, chainAdds, rlProbeCycles)
 	return m
 }

@@ -4,7 +4,7 @@ package testing
 
 // The runner asks for no chunks here, so these are never called.
 
-const rlProbeCycles, rlSpreadAdds, rlLinuxGetCPU = 1, 1, 0
+const rlProbeCycles, rlProbeAdds, rlSpreadAdds, rlLinuxGetCPU = 1, 1, 1, 0
 
 func rlChain(int)  {}
 func rlSpread(int) {}
