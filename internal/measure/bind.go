@@ -59,7 +59,7 @@ func (s *Session) bind(c *Case, k kernels.Kernel) *binding {
 		}
 		if w := c.Workers[i]; w.moves && !w.chased && loop.bound != nil {
 			arena := s.memory(w)
-			b.movable = append(b.movable, &movable{placer{places: int64(len(arena.Bytes)) / w.span()}, arena, w.span()})
+			b.movable = append(b.movable, &movable{placer{places: int64(len(arena.Bytes)) / w.span()}, arena, w.span(), c.scatters})
 		}
 		b.jobs, b.work = append(b.jobs, job), append(b.work, loop.work)
 	}

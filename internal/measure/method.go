@@ -20,6 +20,8 @@ type method struct {
 	preferred []string
 	// leavesZeros says that the cases that share its memory need data put back.
 	leavesZeros bool
+	// scatters says that its reads are out of order.
+	scatters bool
 
 	warmUp warmUp
 	loops  loopMaker

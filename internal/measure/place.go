@@ -36,7 +36,7 @@ const placeStep = 37
 
 // next returns the place for a window: a new one while none is known, and then the best and a new one in turn, until enough have been seen.
 func (p *placer) next() int64 {
-	const enough = 11
+	const enough = 5
 	p.moves++
 	if p.at = p.best; p.isSent || p.bestRate == 0 || p.judged < enough && p.moves%2 == 0 {
 		p.tried, p.isSent = p.tried+1, false
@@ -87,4 +87,6 @@ type movable struct {
 	placer
 	arena kernels.Memory
 	span  int64
+	// roams has it never settle. That is for a pattern whose rate is another in every place, so that only their median repeats.
+	roams bool
 }

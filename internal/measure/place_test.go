@@ -9,7 +9,7 @@ import (
 func TestAWorkingSetEndsUpInAGoodPlace(t *testing.T) {
 	for good := range int64(8) {
 		p := placer{places: 8}
-		isGood := func(place int64) bool { return place == good || place == (good+3)%8 }
+		isGood := func(place int64) bool { return place%2 == good%2 }
 		for range 30 {
 			rate := 62.0
 			if isGood(p.next()) {

@@ -98,6 +98,7 @@ func planAccess(p *planner) {
 			for _, pattern := range []record.Pattern{record.Random, record.Strided} {
 				scattered, tooSmall := powersOfTwo(workers)
 				m := bandwidth(task.Access(pattern), level)
+				m.scatters = true
 				p.add(name(pattern), m, scattered, errors.Join(err, tooSmall))
 			}
 			for _, pattern := range []record.Pattern{record.UnitStride, record.Prefetch, record.Streams} {

@@ -25,11 +25,9 @@ func PlanHere(ctx context.Context, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep := func(upTo int64, length time.Duration) []curve.Level {
-		return sweepLatency(ctx, host, plan.Options, upTo, length)
-	}
+	sweep := func(effort sweepEffort) []curve.Level { return sweepLatency(ctx, host, plan.Options, effort) }
 	if hasGuessedCaches(withOverrides(host, options.Caches)) {
-		host = withProbed(host, sweep(math.MaxInt64, carefulSweep))
+		host = withProbed(host, sweep(wholeSweep(0)))
 	} else if options.Caches, host = resize(plan, sweep); maps.Equal(options.Caches, plan.Options.Caches) {
 		return plan, ctx.Err()
 	}
@@ -39,8 +37,18 @@ func PlanHere(ctx context.Context, options Options) (*Plan, error) {
 	return NewPlan(host, options)
 }
 
-// The lengths of a sweep's samples.
-const briefSweep, carefulSweep = minSampleTime, 20 * time.Millisecond
+// sweepEffort is how far a sweep goes, and how much it must be trusted.
+type sweepEffort struct {
+	upTo   int64
+	length time.Duration // as Options.SampleTime
+	rounds int
+	// quietUpTo is the size up to which only quiet figures count. A busy sibling can take most of L1 and L2.
+	quietUpTo int64
+}
+
+func wholeSweep(quietUpTo int64) sweepEffort {
+	return sweepEffort{upTo: math.MaxInt64, length: 20 * time.Millisecond, rounds: 3, quietUpTo: quietUpTo}
+}
 
 func hasGuessedCaches(host *topology.Host) bool {
 	return slices.ContainsFunc(host.Caches, func(c topology.Cache) bool {
@@ -49,27 +57,26 @@ func hasGuessedCaches(host *topology.Host) bool {
 }
 
 // sweepLatency returns no levels where it cannot run. The sizes that the plan has then stand.
-func sweepLatency(ctx context.Context, host *topology.Host, options Options, upTo int64, length time.Duration) []curve.Level {
-	plan, err := NewPlan(host, Options{Bench: "Sweep/kind=latency", SampleTime: length, CPU: options.CPU, Budget: options.Budget})
+func sweepLatency(ctx context.Context, host *topology.Host, options Options, effort sweepEffort) []curve.Level {
+	plan, err := NewPlan(host, Options{Bench: "Sweep/kind=latency", SampleTime: effort.length, CPU: options.CPU, Budget: options.Budget})
 	if err != nil {
 		return nil
 	}
-	plan.Cases = slices.DeleteFunc(plan.Cases, func(c *Case) bool { return c.Name.Bytes > upTo })
+	plan.Cases = slices.DeleteFunc(plan.Cases, func(c *Case) bool { return c.Name.Bytes > effort.upTo })
 	s, err := Open(ctx, plan, io.Discard)
 	if err != nil {
 		return nil
 	}
 	defer s.release()
-	rounds := 3
-	if length == briefSweep {
-		rounds = 1 // the fit drops a spike
-	}
 	bytes, nanos := make([]float64, len(s.Cases)), make([]float64, len(s.Cases))
-	for range rounds {
+	for range effort.rounds {
 		for i, c := range s.Cases {
-			// Noise only ever adds latency, so the least is the best guess.
-			if sample := s.Sample(ctx, c, 1); len(sample) > 0 && (nanos[i] == 0 || sample[0].Value < nanos[i]) {
-				bytes[i], nanos[i] = float64(c.Name.Bytes), sample[0].Value
+			for _, m := range s.Sample(ctx, c, 1) {
+				counts := m.Unit == record.NsPerLoad.Quiet() || m.Unit == record.NsPerLoad && (c.Name.Bytes > effort.quietUpTo || !s.probes(c))
+				// Noise only ever adds latency, so the least is the best guess.
+				if counts && (nanos[i] == 0 || m.Value < nanos[i]) {
+					bytes[i], nanos[i] = float64(c.Name.Bytes), m.Value
+				}
 			}
 		}
 	}
@@ -97,17 +104,21 @@ func withProbed(host *topology.Host, levels []curve.Level) *topology.Host {
 }
 
 // resize returns the cache sizes to plan with, and the host with a warning for each that it has added. A brief sweep
-// looks for a working set in the wrong level, and a careful one must confirm that, since runs with other sizes do not compare.
-func resize(plan *Plan, sweep func(upTo int64, length time.Duration) []curve.Level) (map[roofline.Level]int64, *topology.Host) {
+// looks for a working set in the wrong level, and a whole one must confirm that, since runs with other sizes do not compare.
+func resize(plan *Plan, sweep func(sweepEffort) []curve.Level) (map[roofline.Level]int64, *topology.Host) {
 	sizes, host, footprints := map[roofline.Level]int64{}, *plan.declared, plan.footprints()
 	maps.Copy(sizes, plan.Options.Caches)
+	if len(footprints) == 0 {
+		return sizes, &host
+	}
+	brief := sweepEffort{upTo: slices.Max(slices.Collect(maps.Values(footprints))) * 3 / 2, length: minSampleTime, rounds: 1}
 	const briefTries = 3 // a neighbour spoils one now and then
 	for range briefTries {
-		if len(footprints) == 0 || eachLiesInItsLevel(footprints, sweep(slices.Max(slices.Collect(maps.Values(footprints)))*3/2, briefSweep)) {
+		if eachLiesInItsLevel(footprints, sweep(brief)) {
 			return sizes, &host
 		}
 	}
-	levels := sweep(math.MaxInt64, carefulSweep)
+	levels := sweep(wholeSweep(max(footprints[roofline.L1], footprints[roofline.L2])))
 	declared := slices.DeleteFunc(record.CacheLevels(), func(level roofline.Level) bool {
 		return host.CacheOf(*plan.Options.CPU, record.CacheNumber(level)) == nil
 	})
@@ -150,9 +161,10 @@ func (p *Plan) footprints() map[roofline.Level]int64 {
 }
 
 func eachLiesInItsLevel(footprints map[roofline.Level]int64, levels []curve.Level) bool {
+	const doubt = 1.5 // of a measured size
 	for level, bytes := range footprints {
-		holds := func(l curve.Level) bool { return l.Bytes == 0 || l.Bytes > float64(bytes) }
-		if 1+slices.IndexFunc(levels, holds) != record.CacheNumber(level) {
+		i := record.CacheNumber(level) - 1
+		if i >= len(levels) || levels[i].Bytes > 0 && doubt*levels[i].Bytes < float64(bytes) || i > 0 && levels[i-1].Bytes > float64(bytes) {
 			return false
 		}
 	}

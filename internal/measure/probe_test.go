@@ -3,7 +3,6 @@ package measure
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -47,8 +46,8 @@ func TestWorkingSetsFollowTheMeasuredCachesWhereTheDeclaredOnesMislead(t *testin
 		"a crowded L3 that still holds the sets": {declaring(32*k, 512*k, 32*m), nil, []float64{36 * k, 400 * k}, nil, "map[]"},
 		"an emulator's L2":                       {declaring(32*k, 4*m, 16*m), nil, []float64{36 * k, 600 * k}, []float64{36 * k, 600 * k, 20 * m}, "map[L2:524288]"},
 		"an understated L2":                      {declaring(32*k, 256*k, 32*m), nil, []float64{50 * k}, []float64{44 * k, 2.2 * m, 28 * m}, "map[L2:2097152]"},
-		"too little L3 for both":                 {declaring(32*k, m, 64*m), nil, []float64{36 * k, m, 5 * m}, []float64{36 * k, m, 5 * m}, "map[L3:4194304]"},
-		"a passing neighbour":                    {declaring(32*k, 512*k, 32*m), nil, []float64{36 * k, 200 * k}, []float64{36 * k, 400 * k, 9 * m}, "map[]"},
+		"too little L3 for both":                 {declaring(32*k, m, 64*m), nil, []float64{36 * k, m, 4 * m}, []float64{36 * k, m, 4 * m}, "map[L3:4194304]"},
+		"a passing neighbour":                    {declaring(32*k, 512*k, 32*m), nil, []float64{36 * k, 150 * k}, []float64{36 * k, 400 * k, 9 * m}, "map[]"},
 		"a level is not seen":                    {declaring(32*k, 512*k, 32*m), nil, []float64{600 * k}, []float64{600 * k, 9 * m}, "map[]"},
 		"the user's size stands":                 {declaring(32*k, 4*m, 16*m), map[roofline.Level]int64{"L2": m}, []float64{36 * k, 300 * k}, nil, "map[L2:1048576]"},
 	} {
@@ -56,8 +55,11 @@ func TestWorkingSetsFollowTheMeasuredCachesWhereTheDeclaredOnesMislead(t *testin
 		if err != nil {
 			t.Fatal(err)
 		}
-		sizes, host := resize(plan, func(_ int64, length time.Duration) (levels []curve.Level) {
-			found := map[time.Duration][]float64{briefSweep: c.brief, carefulSweep: c.careful}[length]
+		sizes, host := resize(plan, func(effort sweepEffort) (levels []curve.Level) {
+			found := c.brief
+			if effort.rounds > 1 {
+				found = c.careful
+			}
 			if found == nil {
 				t.Errorf("%s: a needless sweep", name)
 			}

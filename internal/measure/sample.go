@@ -155,7 +155,9 @@ func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Dur
 			for i, m := range b.movable {
 				var own quiet.Tally
 				own.Add(results[i].Series, s.lookout.classOf[b.jobs[i].CPU].width)
-				m.judge(&own)
+				if !m.roams {
+					m.judge(&own)
+				}
 			}
 		}
 	}

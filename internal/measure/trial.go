@@ -34,7 +34,7 @@ type trial struct {
 
 func (p *Plan) trial() trial {
 	if p.Options.Quick || p.Options.SampleTime <= quickSampleTime {
-		return trial{run: time.Millisecond / 2, heats: leastScores, patience: 100 * p.Options.SampleTime}
+		return trial{run: time.Millisecond / 2, heats: leastScores, patience: 130 * p.Options.SampleTime}
 	}
 	return trial{run: time.Millisecond, heats: 9, patience: 3 * time.Second}
 }
@@ -48,8 +48,10 @@ func (t trial) estimate(candidates int) time.Duration {
 type contest struct {
 	c *Case
 	// byQuiet says that it goes by quiet chunks. What is fastest beside a busy sibling is often not what is fastest alone.
-	// In L3 and RAM, other tenants move a rate far more than that, and only kernels that run side by side can be compared.
-	byQuiet  bool
+	// At RAM, other tenants move a rate far more than that, and only kernels that run side by side can be compared.
+	byQuiet bool
+	// isOfL3 says that kernels which tie in one state of the cache may differ in another, so a tie never ends it early.
+	isOfL3   bool
 	entrants []*entrant // in order of preference, the default first
 	heats    int
 }
@@ -104,7 +106,7 @@ func (s *Session) chooseKernels(ctx context.Context) error {
 
 func (c *Case) hasTrial() bool {
 	switch {
-	case len(c.candidates) == 1:
+	case len(c.candidates) == 1, c.scatters: // whose kernels differ only in width, and less than their places do
 		return false
 	case c.tier() == record.Curve, c.tier() == record.Deep:
 		// A curve is easier to read when one kernel draws all of it, unless it is held to the roof.
@@ -114,7 +116,7 @@ func (c *Case) hasTrial() bool {
 }
 
 func (s *Session) newContest(c *Case) *contest {
-	k := &contest{c: c, byQuiet: s.probes(c) && c.Name.Level != roofline.RAM && c.Name.Level != roofline.L3}
+	k := &contest{c: c, byQuiet: s.probes(c) && c.Name.Level != roofline.RAM, isOfL3: c.Name.Level == roofline.L3}
 	for _, kernel := range c.candidates {
 		k.entrants = append(k.entrants, &entrant{binding: s.bind(c, kernel)})
 	}
@@ -125,31 +127,49 @@ func (s *Session) newContest(c *Case) *contest {
 // and none all of them. The others fill those spells, one whole contest at a time.
 func (s *Session) hold(ctx context.Context, contests []*contest) {
 	t := s.trial()
-	open := slices.DeleteFunc(slices.Clone(contests), func(k *contest) bool { return !k.byQuiet })
-	paired := slices.DeleteFunc(slices.Clone(contests), func(k *contest) bool { return k.byQuiet })
+	var own, shared, paired []*contest
+	for _, k := range contests {
+		switch {
+		case !k.byQuiet:
+			paired = append(paired, k)
+		case k.isOfL3:
+			shared = append(shared, k)
+		default:
+			own = append(own, k)
+		}
+	}
 	holdNextPaired := func() {
+		if len(paired) == 0 {
+			return
+		}
 		for !paired[0].isOver(t) && ctx.Err() == nil {
 			s.runHeat(ctx, paired[0])
 		}
 		s.putDataBack(paired[0].c)
 		paired = paired[1:]
 	}
-	for start, turn := time.Now(), 0; len(open) > 0 && time.Since(start) < t.patience && ctx.Err() == nil; {
+	s.holdInTurns(ctx, own, t.patience*2/3, holdNextPaired)
+	for len(paired) > 0 {
+		holdNextPaired()
+	}
+	// Nothing comes between these. An L3 that is not kept busy can slow down, and then hides how the kernels differ.
+	s.holdInTurns(ctx, shared, t.patience/3, func() {})
+}
+
+func (s *Session) holdInTurns(ctx context.Context, open []*contest, patience time.Duration, whileBusy func()) {
+	for start, turn := time.Now(), 0; len(open) > 0 && time.Since(start) < patience && ctx.Err() == nil; {
 		// Those that make the roof come first, but the others get a turn in four.
 		at := slices.IndexFunc(open, func(k *contest) bool { return k.c.tier() == record.Main })
 		if turn++; at < 0 || turn%4 == 0 {
 			at = 0
 		}
 		k := open[at]
-		if wasQuiet := s.runHeat(ctx, k); !wasQuiet && len(paired) > 0 {
-			holdNextPaired()
+		if wasQuiet := s.runHeat(ctx, k); !wasQuiet {
+			whileBusy()
 		}
-		if open = slices.Delete(open, at, at+1); !k.isOver(t) {
+		if open = slices.Delete(open, at, at+1); !k.isOver(s.trial()) {
 			open = append(open, k)
 		}
-	}
-	for len(paired) > 0 {
-		holdNextPaired()
 	}
 }
 
@@ -197,7 +217,9 @@ func (k *contest) record(rates []float64, tallies []quiet.Tally) {
 		// Quiet time is too short to spend on a kernel that is far behind even beside a sibling.
 		gap, _ := delivered.behind(i)
 		isFarBehind := gap > farBehind && delivered.hasLost(i) && i != r.leader() && i > 0
-		if !r.hasLost(i) && !isFarBehind || i == 0 && k.mayBeBadlyPlaced(r) {
+		// In L3, the first scores may all be from before a change of its state that the leader has met.
+		hasLost := r.hasLost(i) && (!k.isOfL3 || len(e.quiet) >= 2*leastScores)
+		if !hasLost && !isFarBehind || i == 0 && k.mayBeBadlyPlaced(r) {
 			left = append(left, e)
 		}
 	}
@@ -215,7 +237,7 @@ func (k *contest) isOver(t trial) bool {
 	if !k.byQuiet {
 		return r.isDecided() || k.heats >= t.heats
 	}
-	return r.isDecided() && !k.mayBeBadlyPlaced(r) || r.fewest() >= t.heats
+	return len(k.entrants) == 1 || r.isDecided() && !k.isOfL3 && !k.mayBeBadlyPlaced(r) || r.fewest() >= t.heats
 }
 
 func (k *contest) race() race {
@@ -270,7 +292,7 @@ func (k *contest) winner() *entrant {
 		return k.entrants[r.winner()]
 	}
 	if delivered := k.deliveredRace(); len(r.scores[0]) == 0 {
-		if gap, _ := delivered.behind(0); gap > farBehind && delivered.hasLost(0) {
+		if gap, _ := delivered.behind(0); (gap > farBehind || k.isOfL3) && delivered.hasLost(0) {
 			return k.entrants[delivered.winner()]
 		}
 	}

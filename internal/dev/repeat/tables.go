@@ -116,7 +116,7 @@ func printGate(full, slowed []*sample) {
 		for _, before := range full {
 			for _, after := range slowed {
 				if slices.ContainsFunc(gate(before, after, "2%").Regressions,
-					func(c compare.Change) bool { return cmp.Or(string(c.Case.Mode), string(c.Case.DType)) == task }) {
+					func(c compare.Change) bool { return taskOf(c.Case) == task }) {
 					caught++
 				}
 			}
@@ -124,6 +124,13 @@ func printGate(full, slowed []*sample) {
 		fmt.Printf("At 2%%, it caught the slower %s kernels in %d of %d pairs.\n", task, caught, len(full)*len(slowed))
 	}
 	fmt.Println()
+}
+
+func taskOf(name record.Name) string {
+	if name.Family == record.Scaling {
+		return string(record.Read)
+	}
+	return cmp.Or(string(name.Mode), string(name.DType))
 }
 
 func printTimes(command string, runs []*sample) {
