@@ -76,11 +76,12 @@ func (c *Comparison) judge() {
 // larger than its threshold, and all of its interval is beyond what the host can do. It is cleared if its interval
 // ends within the threshold, with room for what the host can do. Otherwise it is undecided.
 func (c Change) decide(adjustedP float64, tests int) Verdict {
-	hostCouldHave := c.Drift > 0 && c.Shift.best <= c.Drift && c.Shift.worst >= -c.Drift
+	drift := c.driftBeyondInterval()
+	hostCouldHave := drift > 0 && c.Shift.best <= drift && c.Shift.worst >= -drift
 	switch bySize := c.verdictOfSize(c.Shift.worsening); {
 	case adjustedP <= alpha && bySize != Unchanged && !hostCouldHave:
 		return bySize
-	case c.Shift.worst+c.Drift <= c.Threshold+rounding:
+	case c.Shift.worst+drift <= c.Threshold+rounding:
 		return Unchanged
 	case c.Shift.leastP*float64(tests) > alpha && (c.Shift.worsening > c.Threshold || math.IsInf(c.Shift.worst, 1)):
 		return TooFew
@@ -92,7 +93,7 @@ func (c Change) decide(adjustedP float64, tests int) Verdict {
 const rounding = 1e-9
 
 func (c Change) verdictOfSize(worsening float64) Verdict {
-	switch least := max(c.Threshold, c.Drift) + rounding; {
+	switch least := max(c.Threshold, c.driftBeyondInterval()) + rounding; {
 	case worsening > least:
 		return Regression
 	case -worsening > least:

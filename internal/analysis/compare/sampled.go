@@ -48,15 +48,17 @@ func countMethods(sides []*Side) int {
 	return len(methods)
 }
 
-// driftOf returns how far a figure may move between two runs of the same code, beyond what their samples' scatter implies.
+// driftOf returns how far a figure may move between two runs of the same code.
 //
 // Pairs have none. But a run of the runner lasts a minute or so, and a host keeps its state for longer. So a whole run
 // can settle anywhere among its own samples, and can move as far as the host's own figures have.
 func (c *Comparison) driftOf(t Change) float64 {
 	switch {
-	case t.Shift.Paired, t.Suite: // the suite's interval allows for it
+	case t.Shift.Paired:
 		return 0
-	case t.Shift.ofMedians || !t.isTimed():
+	case t.Suite && t.Shift.Low != nil:
+		return (*t.Shift.High - *t.Shift.Low) / 2
+	case t.Suite || t.Shift.ofMedians || !t.isTimed():
 		return 0
 	}
 	own := max(t.Base().Dispersion/t.Base().Median, t.Dispersion/t.Median)
@@ -74,6 +76,14 @@ func (c *Comparison) driftOf(t Change) float64 {
 		return own/2 + math.Abs(rise)*(1+t.Threshold)
 	}
 	return own / 2
+}
+
+// driftBeyondInterval returns what the rule must add to the interval. That of a suite case has its drift in it.
+func (c Change) driftBeyondInterval() float64 {
+	if c.Suite {
+		return 0
+	}
+	return c.Drift
 }
 
 // clockRise returns the change of the clock at which the quiet cycles were counted, or 0 if that is not known.
