@@ -101,6 +101,7 @@ func (s *Subject) nextOrders(waiting []*child) (due []*child, orders []hook.Orde
 			stepped = append(stepped, c.visit())
 		}
 	}
+	beginSearchTogether(stepped)
 	endSearchTogether(stepped)
 	earliest := ending
 	for _, c := range waiting {

@@ -173,3 +173,16 @@ func BenchmarkAll(b *testing.B) {
 		t.Errorf("%v\n%s", head.Failures, head.Text)
 	}
 }
+
+func TestASlowFirstCallOnOneSideIsNoResult(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+import ("sync"; "testing"; "time")
+var load = sync.OnceFunc(func() { time.Sleep(%d * time.Millisecond) })
+func BenchmarkA(b *testing.B) { for range b.N { load() } }
+`
+	_, sides := sampleSides(t, newRunner(t, Options{TestFlags: []string{"-benchtime=200ms"}}), 2, fmt.Sprintf(source, 0), fmt.Sprintf(source, 250))
+	if nanos := sides[1].byName["A"].Metric(record.TimeUnit).Samples; slices.Min(nanos) > 1e6 {
+		t.Errorf("one cold call is paired with a warm run: %v", nanos)
+	}
+}

@@ -29,6 +29,8 @@ type visit struct {
 	runQueued, chunksQueued time.Duration
 	// alone says that no other side is in the benchmark meanwhile, and paused that it was held up within a call.
 	alone, paused bool
+	// followsOthers says that another side goes on after its first call, so that this one's is no result either.
+	followsOthers bool
 	// looks counts how often the process was looked at while it took turns, and idleLooks how often it was waiting then.
 	looks, idleLooks int
 }
@@ -82,7 +84,7 @@ func (v *visit) isTimed() bool {
 	case v.stage > timing:
 		return true
 	case v.stage == beginning: // as under go test, a first iteration that takes the full length is the result
-		return step.Timed >= v.length || v.fidelity == brief && v.iterations == 1
+		return step.Timed >= v.length && !v.followsOthers || v.fidelity == brief && v.iterations == 1
 	case v.iterations > 0:
 		return v.stage == timing
 	}
@@ -113,6 +115,15 @@ func (v *visit) search() (stage, hook.Order) {
 	growth := min(share/took, mostGrowth)
 	iterations := int(min(math.Ceil(growth*float64(step.Iterations)), mostIterations))
 	return next, hook.Order{Verb: hook.Run, Iterations: iterations}
+}
+
+// beginSearchTogether keeps one side's slow first call from being paired with another's warm run.
+func beginSearchTogether(visits []*visit) {
+	if slices.ContainsFunc(visits, func(v *visit) bool { return v.stage == beginning && !v.isTimed() }) {
+		for _, v := range visits {
+			v.followsOthers = true
+		}
+	}
 }
 
 // endSearchTogether lets a run that was long enough on one side stand on all that had as many iterations.
