@@ -129,7 +129,8 @@ func resize(plan *Plan, sweep func(sweepEffort) []curve.Level) (map[roofline.Lev
 	for i, level := range declared {
 		const agreement = 2
 		size, measured := host.CacheOf(*plan.Options.CPU, i+1).Size, roundSize(levels[i].Bytes)
-		if _, isGiven := sizes[level]; !isGiven && measured >= 2*minWorkingSet && max(size, measured) >= agreement*min(size, measured) {
+		isFarOff := max(float64(size)/levels[i].Bytes, levels[i].Bytes/float64(size)) >= agreement
+		if _, isGiven := sizes[level]; !isGiven && measured >= 2*minWorkingSet && isFarOff {
 			sizes[level] = measured
 			host.Warnings = append(slices.Clone(host.Warnings), fmt.Sprintf("The working sets are sized for an %s of %s, as measured. The host declares %s.",
 				level, bytesize.Format(measured), bytesize.Format(size)))

@@ -34,7 +34,7 @@ const (
 func (s *Session) Sample(ctx context.Context, c *Case, n int) []Metric {
 	defer s.putDataBack(c)
 	b, length := s.bound[c], time.Duration(n)*s.sampleTime(c)
-	if s.stopsEarly && b.isKnown() {
+	if s.stopsEarly && n == 1 && b.isKnown() { // more are a length that the user has named
 		length = min(length, team.TimeFor(shortWindow))
 	}
 	s.prepareSettling(c, b)

@@ -56,7 +56,7 @@ func hostTable(c *compare.Comparison) *document.Table {
 			return
 		}
 		add(label+", "+string(name.Unit()), func(f figures) (float64, string) {
-			return cmp.Or(f.Find(name), &profile.Case{}).Median, withSpread(f.Find(name))
+			return cmp.Or(f.Limit(name), &profile.Case{}).Median, withSpread(f.Limit(name))
 		})
 	}
 	addCase("clock", record.Name{Family: record.Clock, Policy: roofline.Single})

@@ -13,7 +13,7 @@ import (
 func (f figures) coreTable() *document.Table {
 	t := document.NewTable("What instructions cost", document.Words("kind"),
 		document.Numbers("per cycle", "quiet", "cycles of latency", "quiet"))
-	t.Note = "Width is adds and loads together, and forward is a load of what was just stored. " +
+	t.Note = "Width is a mix of instructions that no one unit limits, and forward is a load of what was just stored. " +
 		"A mispredict's latency is its penalty."
 	listed := map[record.Kind]bool{}
 	for _, c := range f.Family(record.Core) {

@@ -117,7 +117,7 @@ func (c Change) MayBeLarge() bool {
 		return false
 	case c.Shift.Paired:
 		return c.Shift.worst > c.Large() || c.Shift.worsening > c.Large()/2
-	case c.Suite: // of its hundred and more cases, a shared host always moves some that far
+	case c.Suite && !c.peers().keepsToOneCore(): // other tenants always move some of those that far
 		return c.Shift.best > c.Large()
 	}
 	return c.Shift.worsening > c.Large()

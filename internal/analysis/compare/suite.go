@@ -81,11 +81,16 @@ func (c Change) peers() peers {
 	return peers{c.Side, c.Case.Level, c.isQuiet(), c.Case.Policy != roofline.Physical && c.Case.Workers <= 1}
 }
 
+func (p peers) sharesMemory() bool { return p.level == roofline.L3 || p.level == roofline.RAM }
+
+func (p peers) keepsToOneCore() bool { return p.isAlone && !p.sharesMemory() }
+
 // variation is how much the figures of some peers differ between two runs of the same code, as the standard deviation of a log ratio.
 type variation map[peers]float64
 
 // variationOf takes the greater of two estimates. A run is one process in one state of the host, so it can settle anywhere
 // among what its peers' samples show. Other tenants' use of L3 and RAM changes more slowly still, which shows in how unevenly the peers moved.
+// Some of them may have regressed, so that is measured by how near each lies to the others that moved like it.
 func variationOf(changes []Change) variation {
 	spreads, moves := map[peers][]float64{}, map[peers][]float64{}
 	for _, c := range changes {
@@ -98,8 +103,8 @@ func variationOf(changes []Change) variation {
 	for group := range spreads {
 		v[group] = math.Sqrt2 * stats.Median(spreads[group])
 		const leastPeers = 5
-		if len(moves[group]) >= leastPeers && (group.level == roofline.L3 || group.level == roofline.RAM) {
-			v[group] = max(v[group], deviationOf(moves[group]))
+		if len(moves[group]) >= leastPeers && group.sharesMemory() {
+			v[group] = max(v[group], stats.PairwiseDeviation(moves[group]))
 		}
 	}
 	return v

@@ -3,6 +3,7 @@ package compare_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -117,5 +118,40 @@ func TestTheGateAllowsForTheVariationBetweenProcesses(t *testing.T) {
 	}
 	if alarms, caught := failures(1), failures(0.97); alarms > 5 || caught < 95 {
 		t.Errorf("of 100 pairs, %d of one binary fail, and %d with a kernel that is 3%% slower", alarms, caught)
+	}
+}
+
+// memoryRun has the RAM cases of one core and an L1 case, each scaled as given, on a host whose cores are always shared.
+func memoryRun(scale func(name string) float64) string {
+	names := []string{"Memory/level=L1/policy=single/mode=read"}
+	for _, mode := range record.Modes(roofline.RAM) {
+		names = append(names, fmt.Sprint("Memory/level=RAM/policy=single/mode=", mode))
+	}
+	var text string
+	for _, name := range names {
+		share := -1.0
+		if strings.Contains(name, "L1") {
+			share = 0
+		}
+		text += strings.TrimSuffix(suiteRun{delivered: 20 * scale(name), share: share}.text(name), "PASS\n")
+	}
+	return text + "PASS\n"
+}
+
+func TestASlowdownIsNotItsOwnNoise(t *testing.T) {
+	for part, c := range map[string]struct {
+		scale float64
+		want  compare.Status
+	}{"mode=(copy|write)": {0.5, compare.Fail}, "L1": {0.8, compare.Unknown}, "nothing": {1, compare.Pass}} {
+		slowed := func(name string) float64 {
+			if regexp.MustCompile(part).MatchString(name) {
+				return c.scale
+			}
+			return 1
+		}
+		comparison := mustCompare(t, "", memoryRun(func(string) float64 { return 1 }), memoryRun(slowed))
+		if comparison.RunGate(compare.GateOptions{}); comparison.Gate.Status != c.want {
+			t.Errorf("with %s at %v of its rate, the status is %s", part, c.scale, comparison.Gate.Status)
+		}
 	}
 }

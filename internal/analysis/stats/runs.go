@@ -24,3 +24,16 @@ func BetweenRuns(before, after []float64, within, between float64) Shift {
 	s.P = 2 * student.Survival(math.Abs(s.Estimate)/deviation)
 	return s
 }
+
+// PairwiseDeviation estimates a standard deviation from the first quartile of the distances between two values (Rousseeuw
+// and Croux's Qn). A part of the values that has moved together, however large and however far, hardly changes it.
+func PairwiseDeviation(values []float64) float64 {
+	const ofANormal = 2.219
+	var distances []float64
+	for i, a := range values {
+		for _, b := range values[:i] {
+			distances = append(distances, math.Abs(a-b))
+		}
+	}
+	return ofANormal * Quantile(distances, 0.25)
+}
