@@ -3,7 +3,7 @@
 BASE ?= HEAD
 RIDGELINE = go run ./cmd/ridgeline
 
-.PHONY: bench test generate ci bench-peers bench-ordinary bench-repeat examples gate bench-gate bench-causes dist
+.PHONY: bench test generate ci bench-peers bench-ordinary bench-repeat examples gate bench-gate bench-repositories bench-causes dist
 
 bench: ## the suite, and its profile
 	go test -bench=. -count=12 | tee bench.txt
@@ -39,6 +39,9 @@ gate: ## the kernels of the working tree against those of BASE
 
 bench-gate: ## how often the gate is wrong on this machine
 	go run ./internal/dev/gaterates
+
+bench-repositories: ## the gate on whole repositories, whose clones REPOSITORIES names
+	go run ./internal/dev/repogate $(REPOSITORIES)
 
 bench-causes: ## how often the survey's verdicts are right on this machine
 	go run ./internal/dev/causerates

@@ -27,7 +27,8 @@ func benchCommand() *cobra.Command {
 		Short: "Run Go benchmarks so that their numbers repeat on a shared machine",
 		Long: "Stand in for `go test -bench`, with no change to your code. " +
 			"Each result line comes from another process and\n" +
-			"link layout, and has the cycles of an iteration in the moments when the core ran nothing else.",
+			"link layout, and has the cycles of an iteration in the moments when the core ran nothing else.\n" +
+			"It takes its defaults from .ridgeline.yml at the top of the repository.",
 		Example: "  ridgeline bench -o old.txt ./...\n  ridgeline bench -o new.txt ./...\n" +
 			"  ridgeline compare --gate old.txt new.txt",
 	}
@@ -38,7 +39,7 @@ func benchCommand() *cobra.Command {
 		if cmd.ArgsLenAtDash() >= 0 && len(packages) > cmd.ArgsLenAtDash() && strings.HasPrefix(packages[cmd.ArgsLenAtDash()], "-") {
 			return errors.New("give a flag of the test binary as --test-flag=" + packages[cmd.ArgsLenAtDash()])
 		}
-		options, err := running.options(cmd, packages)
+		options, err := running.withSettingsHere(cmd, packages)
 		guard, text := output.Guard{Command: running.testFlags}, output.Target{Path: path, Content: output.BenchmarkText}
 		if err := cmp.Or(err, output.CheckText(path), guard.Check(text)); err != nil {
 			return err

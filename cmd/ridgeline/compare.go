@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,35 +10,34 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
-	"github.com/ridgeline-go/ridgeline/internal/gate"
-	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
-	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
 type compareFlags struct {
-	gate, trend       bool
-	gateOptions       compare.GateOptions
-	thresholds, units []string
-	rank, save        string
-	limits            compare.Thresholds
-	revisions         string
-	running           *runFlags
+	gate, trend, merge bool
+	allowed            compare.GateOptions
+	thresholds, units  []string
+	rank               string
+	limits             compare.Thresholds
+	commitFlags
 
 	failures error // of benchmarks under --git, and of saving their texts
 }
 
 func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "compare {[LABEL=]OLD [LABEL=]NEW [MORE...] | --trend FILE... | --git BASE[..HEAD] [PKG...]}",
+		Use:   "compare {[LABEL=]OLD [LABEL=]NEW [MORE...] | --trend FILE... | --git BASE[..HEAD] [PKG...] | --merge DIR...}",
 		Short: "Compare commits or hosts, and gate regressions",
 		Long: "Compare saved benchmark output or profiles with the first, or measure two commits in turn.\n" +
+			"--git takes its defaults from .ridgeline.yml at the top of the repository.\n" +
 			"Files with one label are pooled. With --gate, the exit status is 1 for a regression and 2 if it cannot know.",
 		Example: `  ridgeline compare old.txt new.txt
   ridgeline compare --gate --git origin/main --threshold 'Parse@B/op=20%' ./...
+  ridgeline compare --git origin/main --shard 2/4 --save shard2 ./...
+  ridgeline compare --gate --merge shard1 shard2 shard3 shard4
   ridgeline compare --rank 'RAM/policy=physical/mode=read' fleet/*.txt
   ridgeline compare --trend -o trend.html history/*.txt`,
 	}
@@ -51,30 +48,33 @@ func compareCommand() *cobra.Command {
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
 		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+
 			wording.Percent(compare.DefaultThreshold)+")")
-	flags.BoolVar(&f.gateOptions.OtherHosts, "allow-different-hosts", false,
+	flags.BoolVar(&f.allowed.OtherHosts, "allow-different-hosts", false,
 		"gate even if the hosts or the working sets differ")
-	flags.BoolVar(&f.gateOptions.RequireAll, "require-all", false,
+	flags.BoolVar(&f.allowed.RequireAll, "require-all", false,
 		"gate, and exit 2 if a benchmark was removed or never ran")
 	flags.StringArrayVar(&f.units, "unit", nil, "judge only this `UNIT`, such as instructions/op; repeatable")
 	flags.StringVar(&f.rank, "rank", "", "rank the sides by the benchmark that matches `RE`, and name the outliers")
 	flags.BoolVar(&f.trend, "trend", false, "take the files as a history, and find its steps and drifts")
-	flags.StringVar(&f.revisions, "git", "", "measure `BASE[..HEAD]` in turn; HEAD defaults to the working tree")
-	f.running = addRunFlags(cmd, "with --git, take at least `N` samples of each (default until it is decided)",
-		runner.DefaultMaxTime, "with --git, finish within `D`")
-	flags.StringVar(&f.save, "save", "",
-		"with --git, save the texts and profiles in `DIR` (default a new temporary folder)")
-	for _, other := range []string{"gate", "require-all", "rank", "git", "unit"} {
+	flags.BoolVar(&f.merge, "merge", false, "judge the shards of one run, from the folders that they saved")
+	f.add(cmd)
+	for _, other := range []string{"gate", "require-all", "rank", "git", "unit", "merge"} {
 		cmd.MarkFlagsMutuallyExclusive("trend", other)
 	}
+	for _, other := range []string{"git", "bench"} {
+		cmd.MarkFlagsMutuallyExclusive("merge", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.gate = f.gate || f.gateOptions.RequireAll
+		f.gate = f.gate || f.allowed.RequireAll
 		guard := output.Guard{Uses: output.CommitPaths(f.save), Command: f.running.testFlags}
 		for _, group := range input.ByLabel(args) {
 			for _, file := range group.Files {
 				guard.Uses = append(guard.Uses, file.Path)
 			}
 		}
-		if err := out.Check(guard); err != nil {
+		for i := 0; f.merge && i < len(args); i++ {
+			guard.Uses = append(guard.Uses, output.CommitPaths(args[i])...)
+		}
+		if err := out.Check(guard, output.Target{Path: f.annotations}); err != nil {
 			return err
 		}
 		if err := f.check(cmd); err != nil {
@@ -87,6 +87,13 @@ func compareCommand() *cobra.Command {
 			}
 			return detail.write(cmd, out, render.Trend(t))
 		}
+		if f.dryRun {
+			plan, err := f.planCommits(cmd, args)
+			if err != nil {
+				return err
+			}
+			return detail.write(cmd, out, plan)
+		}
 		c, err := f.compare(cmd, args, out)
 		if err == nil && f.rank != "" {
 			err = c.Rank(f.rank)
@@ -95,7 +102,7 @@ func compareCommand() *cobra.Command {
 			return err
 		}
 		if f.gate {
-			c.RunGate(f.gateOptions)
+			c.RunGate(f.allowed)
 		}
 		if err := errors.Join(detail.write(cmd, out, render.Comparison(c)), f.failures); err != nil || !f.gate {
 			return err
@@ -126,7 +133,7 @@ func (f *compareFlags) check(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	for _, name := range append(runFlagNames(), "count", "max-time", "save") {
+	for _, name := range commitFlagNames() {
 		if cmd.Flags().Changed(name) && !cmd.Flags().Changed("git") {
 			return fmt.Errorf("--%s goes with --git", name)
 		}
@@ -137,6 +144,9 @@ func (f *compareFlags) check(cmd *cobra.Command) error {
 func (f *compareFlags) compare(cmd *cobra.Command, args []string, out *output.Destination) (*compare.Comparison, error) {
 	if cmd.Flags().Changed("git") {
 		return f.measureCommits(cmd, args, out)
+	}
+	if f.merge {
+		return f.mergeShards(cmd, args)
 	}
 	groups := input.ByLabel(args)
 	if len(groups) < 2 {
@@ -192,57 +202,4 @@ func (f *compareFlags) history(cmd *cobra.Command, args []string) (*trend.Trend,
 		t.LeftOut = leftOut
 	}
 	return t, err
-}
-
-func (f *compareFlags) measureCommits(cmd *cobra.Command, packages []string, out *output.Destination) (*compare.Comparison, error) {
-	options, err := f.running.options(cmd, packages)
-	if err == nil && f.save != "" {
-		_, err = output.MakeFolder(f.save)
-	}
-	if err != nil {
-		return nil, err
-	}
-	moved, err := output.ClearCommitFiles(f.save)
-	if moved != "" {
-		say(cmd.ErrOrStderr(), moved)
-	}
-	if err := errors.Join(err, output.Clear(out.Path)); err != nil {
-		return nil, err
-	}
-	ctx, stop := interrupt.Context(cmd.Context())
-	defer stop()
-	update, finish := statusLine(cmd.ErrOrStderr())
-	options.Progress = update
-	result, err := gate.Run(ctx, gate.Options{
-		Options: options, Range: f.revisions, Thresholds: f.limits, Units: f.units, Survey: new(surveySettings(nil)),
-	})
-	finish()
-	f.failures = errors.Join(result.Failures...)
-	if err != nil {
-		err = errors.Join(f.failures, err)
-	}
-	// An interrupted command with no sample leaves nothing that was not asked for.
-	if len(result.Texts[0]) > 0 && (f.save != "" || ctx.Err() == nil || err == nil) {
-		// Texts that cannot be saved must not cost the verdict too.
-		f.failures = errors.Join(f.failures, saveTexts(cmd, f.save, result))
-	}
-	return result.Comparison, err
-}
-
-// saveTexts keeps out of the user's tree unless told where to save.
-func saveTexts(cmd *cobra.Command, dir string, result gate.Result) (err error) {
-	if dir == "" {
-		dir, err = os.MkdirTemp("", "ridgeline-compare-")
-		if err != nil {
-			return err
-		}
-	}
-	base, head := result.Surveys[0], result.Surveys[1]
-	files := output.CommitFiles(result.Texts, [2][]byte{base.Text, head.Text},
-		[2]func(io.Writer) error{base.WritePprof, head.WritePprof})
-	saved, err := output.Save(dir, files)
-	if err == nil {
-		say(cmd.ErrOrStderr(), saved)
-	}
-	return err
 }

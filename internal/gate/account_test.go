@@ -51,7 +51,7 @@ func TestEveryBenchmarkIsAccountedFor(t *testing.T) {
 			"FailsLater": "", "SkipsLater": "",
 		})},
 		map[string]string{"m_test.go": testFile(map[string]string{
-			"Prints": prints, "Allocates": "for range b.N { kept = make([]byte, 64) }",
+			"Prints": prints + "; kept = nil", "Allocates": "for range b.N { kept = make([]byte, 64) }",
 			"Exits": "os.Exit(0)", "SkipsOnBase": "",
 			"FailsLater": fmt.Sprintf(later, `b.Fatal("broken")`), "SkipsLater": fmt.Sprintf(later, "b.SkipNow()"),
 		})})

@@ -2,9 +2,11 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
@@ -21,12 +23,21 @@ type explainer struct {
 	targets map[*runner.Build]*survey.Target
 }
 
-// explain surveys each regression on both sides. Whatever goes wrong is only a warning.
+// mostSurveyed keeps the verdict from waiting. One edit often slows many benchmarks, and each survey takes seconds.
+const mostSurveyed = 3
+
+// explain surveys the largest regressions on both sides. Whatever goes wrong is only a warning.
 func (r *Result) explain(ctx context.Context, scratch *process.Scratch, session *gitbench.Session, settings survey.Settings) {
 	surveyor, problem := survey.New(scratch, settings)
 	e := explainer{surveyor, session, map[*runner.Build]*survey.Target{}}
 	var reports [2][]*survey.Report
-	for _, change := range r.Regressed() {
+	regressed := r.Regressed()
+	slices.SortStableFunc(regressed, func(a, b compare.Change) int { return cmp.Compare(b.Size(), a.Size()) })
+	if len(regressed) > mostSurveyed {
+		r.Warn(compare.NotSurveyed{Title: "the smaller regressions", Why: fmt.Errorf("only the %d largest get one", mostSurveyed)})
+		regressed = regressed[:mostSurveyed]
+	}
+	for _, change := range regressed {
 		var both [2]*survey.Report
 		err := problem
 		for which := 0; which < len(both) && err == nil; which++ {

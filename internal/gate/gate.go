@@ -8,6 +8,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
@@ -20,11 +23,7 @@ import (
 
 // Options says what to compare.
 type Options struct {
-	runner.Options
-	Range      string // BASE or BASE..HEAD
-	Thresholds compare.Thresholds
-	// Units, unless empty, are the only ones to judge.
-	Units []string
+	gitbench.Options
 	// Survey, unless nil, has each regression surveyed on both sides.
 	Survey *survey.Settings
 }
@@ -37,10 +36,12 @@ type Result struct {
 	Failures []error
 	// Surveys holds each side's of the regressions.
 	Surveys [2]survey.Result
+	// Places holds the line to look at for each regression, by its title.
+	Places map[string]gitbench.Place
 }
 
-// Run judges what it has when ctx or the time ends. On an error the result holds the texts so far and no comparison.
-func Run(ctx context.Context, options Options) (result Result, err error) {
+// open calls use with a session, and a context that ends with the time.
+func open(ctx context.Context, options Options, use func(context.Context, *process.Scratch, *gitbench.Session) error) (err error) {
 	options.MaxTime = cmp.Or(options.MaxTime, runner.DefaultMaxTime)
 	limited, cancel := context.WithTimeout(ctx, options.MaxTime)
 	defer cancel()
@@ -53,38 +54,93 @@ func Run(ctx context.Context, options Options) (result Result, err error) {
 				"raise it, or narrow --bench or the packages", options.MaxTime)
 		}
 	}()
-	scratch, err := process.NewScratch()
+	here, _ := filepath.Abs(options.Dir) // without it, the base's builds are only not reused
+	scratch, err := process.NewScratchFor(here)
 	if err != nil {
-		return result, err
+		return err
 	}
 	defer scratch.Close()
-	session, err := gitbench.Open(limited, scratch, options.Range, options.Options)
+	options.OnlyCounts = options.judgesOnlyCounts()
+	session, err := gitbench.Open(limited, scratch, options.Options)
 	if err != nil {
-		return result, err
+		return err
 	}
-	err = session.Measure(limited, func() map[record.BenchmarkID]bool {
-		c, err := compareSides(session, options)
-		if err != nil { // a side has no result yet. If that stays so, it is told below
-			return nil
-		}
-		return c.Open()
+	return use(limited, scratch, session)
+}
+
+func (o Options) judgesOnlyCounts() bool {
+	units := slices.DeleteFunc(slices.Clone(o.Rules), func(rule record.Rule) bool { return rule.Kind != record.UnitRule })
+	return len(units) > 0 && !slices.ContainsFunc(units, func(rule record.Rule) bool { return rule.Text != record.AllocsUnit })
+}
+
+// Plan returns what Run would run, and the least time that one benchmark takes. It runs none of the user's code.
+func Plan(ctx context.Context, options Options) (plan []record.Planned, each time.Duration, err error) {
+	err = open(ctx, options, func(ctx context.Context, _ *process.Scratch, session *gitbench.Session) error {
+		plan, each = session.Plan(), session.Forecast()
+		return session.CheckPlan(ctx)
 	})
-	result.Texts, result.Failures = session.Texts(), session.Failures()
-	if limited.Err() != nil {
-		err = nil
-	}
-	if err = cmp.Or(err, session.CheckShared()); err != nil {
-		return result, err
-	}
-	if result.Comparison, err = compareSides(session, options); err == nil && options.Survey != nil {
-		settings := *options.Survey
-		settings.Progress, settings.MaxTime = options.Progress, options.MaxTime
-		result.explain(limited, scratch, session, settings)
-	}
+	return plan, each, err
+}
+
+// Run judges what it has when ctx or the time ends. On an error the result holds the texts so far and no comparison.
+func Run(ctx context.Context, options Options) (result Result, err error) {
+	err = open(ctx, options, func(ctx context.Context, scratch *process.Scratch, session *gitbench.Session) error {
+		return result.take(ctx, scratch, session, options)
+	})
 	return result, err
 }
 
-func compareSides(session *gitbench.Session, options Options) (*compare.Comparison, error) {
+func (r *Result) take(ctx context.Context, scratch *process.Scratch, session *gitbench.Session, options Options) error {
+	if err := session.Link(ctx); err != nil {
+		return err
+	}
+	judge := func(choose func(*compare.Comparison) map[record.BenchmarkID]bool) runner.Judge {
+		return func() map[record.BenchmarkID]bool {
+			c, err := compareSides(session)
+			if err != nil { // a side has no result yet. If that stays so, it is told below
+				return nil
+			}
+			return choose(c)
+		}
+	}
+	err := session.Measure(ctx, gitbench.Judges{Suspects: judge((*compare.Comparison).Suspects), Open: judge((*compare.Comparison).Open)})
+	r.Texts, r.Failures = session.Texts(), session.Failures()
+	if ctx.Err() != nil {
+		err = nil
+	}
+	if err = cmp.Or(err, session.CheckShared()); err != nil {
+		return err
+	}
+	if r.Comparison, err = compareSides(session); err != nil {
+		return err
+	}
+	if options.Survey != nil && !options.judgesOnlyCounts() { // which is meant to take seconds
+		settings := *options.Survey
+		settings.Progress, settings.MaxTime = options.Progress, cmp.Or(options.MaxTime, runner.DefaultMaxTime)
+		r.explain(ctx, scratch, session, settings)
+	}
+	r.findPlaces(session)
+	return nil
+}
+
+// findPlaces takes the line that grew most, or else the benchmark's own.
+func (r *Result) findPlaces(session *gitbench.Session) {
+	r.Places = map[string]gitbench.Place{}
+	for _, change := range r.Regressed() {
+		place, _ := session.FindFunction(change.Package, record.FunctionOf(change.Name))
+		for _, e := range r.Explained {
+			if e.Title != change.Title() || len(e.Functions) == 0 {
+				continue
+			}
+			if grown, found := session.FindLine(change.Package, e.Functions[0].Line.Position, e.Functions[0].Line.Text); found {
+				place = grown
+			}
+		}
+		r.Places[change.Title()] = place
+	}
+}
+
+func compareSides(session *gitbench.Session) (*compare.Comparison, error) {
 	var sides []*compare.Side
 	for which, text := range session.Texts() {
 		result, err := analysis.OfText(bytes.NewReader(text))
@@ -93,5 +149,5 @@ func compareSides(session *gitbench.Session, options Options) (*compare.Comparis
 		}
 		sides = append(sides, &compare.Side{Label: session.Label(which), Result: result})
 	}
-	return compare.New(sides, options.Thresholds, options.Units...), nil
+	return compare.New(sides, nil), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
@@ -47,14 +48,14 @@ func newRepository(t *testing.T, base, head map[string]string) string {
 
 func optionsFor(dir string) Options {
 	flags := []string{"-benchtime=1ms"}
-	return Options{Options: runner.Options{Dir: dir, TestFlags: flags, Progress: func(string) {}}, Range: "HEAD"}
+	return Options{Options: gitbench.Options{Options: runner.Options{Dir: dir, TestFlags: flags, Progress: func(string) {}}, Range: "HEAD"}}
 }
 
 func TestOnlyWhatIsUndecidedGoesOn(t *testing.T) {
 	t.Parallel()
 	dir := newRepository(t,
 		map[string]string{"m_test.go": costing(map[string]int{"Same": 100, "Slower": 100, "Faster": 100, "Gone": 100})},
-		map[string]string{"m_test.go": costing(map[string]int{"Same": 100, "Slower": 120, "Faster": 50, "New": 100})})
+		map[string]string{"m_test.go": costing(map[string]int{"Same": 101, "Slower": 120, "Faster": 50, "New": 100})})
 	result, err := Run(t.Context(), optionsFor(dir))
 	if err != nil {
 		t.Fatal(err)

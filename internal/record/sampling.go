@@ -1,6 +1,9 @@
 package record
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // The units that the runner adds to a user's benchmark, besides QuietShare.
 const (
@@ -28,6 +31,9 @@ func IsOnceUnit(unit string) bool {
 // BenchmarkID names one of the user's benchmarks by its result line. A case of the suite has no package.
 type BenchmarkID struct{ Package, Name string }
 
+// FunctionOf returns the top-level function of a benchmark, as in "BenchmarkFoo".
+func FunctionOf(name string) string { return "Benchmark" + name[:strings.IndexAny(name+"/", "/-#")] }
+
 // LostReason is why a benchmark has no result whose name holds something like a port.
 const LostReason = "it ran at first, but gave no result later"
 
@@ -49,9 +55,19 @@ type Sampling struct {
 
 	// FirstRounds is 0 but for one of two commits that were measured in turn, where it is how many samples every
 	// benchmark was to have. Then their texts have the same Timestamp, and a benchmark's nth lines are a pair.
-	FirstRounds int `json:"first_rounds,omitempty"`
-	// Unchanged names a package that was not run, being the same in both. Each has a line of its own.
-	Unchanged string `json:"unchanged,omitempty"`
+	FirstRounds int   `json:"first_rounds,omitempty"`
+	Shard       Shard `json:"shard,omitzero"`
+
+	// A line of two commits has at most one of the rest. Unchanged names a package that was not run, being the same in both.
+	Unchanged string  `json:"unchanged,omitempty"`
+	Function  Planned `json:"function,omitzero"`
+	Rule      Rule    `json:"rule,omitzero"`
+	IsLast    bool    `json:"last,omitempty"` // it ends the text
+}
+
+// LeavesOut reports whether the line tells of benchmarks that the text has no result of by design, or for lack of time.
+func (s Sampling) LeavesOut() bool {
+	return s.Unchanged != "" || s.Shard.Count > 1 || s.Function.Package != "" && !s.Function.Runs() || s.Function.IsUnfinished
 }
 
 // Plain says why the result before it has no quiet figure.

@@ -67,8 +67,8 @@ func comparisonBody(c *compare.Comparison) []document.Block {
 	for side := 1; side < len(c.Sides); side++ {
 		body = append(body, changeTables(c, side)...)
 	}
-	return append(body, unjudgedTable(c), unmatchedTable(c),
-		&document.List{Title: "Unchanged, and so not run", Items: c.Unchanged}, controlTable(c), shareTable(c))
+	body = append(append(body, unjudgedTable(c), unmatchedTable(c)), planBlocks(c.Plan, c.Unchanged)...)
+	return append(body, controlTable(c), shareTable(c))
 }
 
 func hostDifferenceTable(c *compare.Comparison) *document.Table {

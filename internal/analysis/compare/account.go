@@ -82,6 +82,7 @@ func (c *Comparison) account() {
 		}
 	}
 	c.accountForGaps(all)
+	c.accountForUnfinished()
 }
 
 // whyUnjudged returns nil for a benchmark that is judged, and for a case of the suite that is not meant to be.

@@ -21,6 +21,8 @@ type Side struct {
 	Label string
 	*analysis.Result
 	Host Host // set by New
+	// Shards is nil but on the first of two sides that are pooled from shards.
+	Shards ShardsOf
 }
 
 // Commit returns the one that the side's text names, or "".
@@ -49,6 +51,9 @@ type Comparison struct {
 	Explained []Explained
 	// Unchanged holds the packages that were not run, being the same in two commits.
 	Unchanged []string
+	// Plan holds each benchmark function of two commits, and Accepted the slowdowns that the head intends.
+	Plan     []record.Planned
+	Accepted []Accepted
 
 	// inTurn says that the sides are two commits that were measured in turn, and turn how.
 	// Each text names all that it lacks, so none can be missing by a cut.
@@ -57,6 +62,7 @@ type Comparison struct {
 	// methods counts the ways in which the runner took the sides' results.
 	methods   int
 	onlyUnits []string
+	rules     []record.Rule
 }
 
 // Row is one benchmark in one unit. Its JSON form is published.
@@ -76,6 +82,8 @@ type Row struct {
 	cases     []*profile.Case // by side, for such a row
 	quietTime *Row            // for a row of quiet cycles, if there is one
 	allocates bool            // for the same
+	// usualThreshold is less than Threshold where a slowdown is accepted.
+	usualThreshold float64
 }
 
 // Cell is one side's samples, and after the first side their change from it. Its JSON form is published.
@@ -106,22 +114,25 @@ func (r *Row) Title() string { return record.Title(r.Package, r.Name) }
 func (r *Row) FullName(side int) string { return r.Cells[side].fullName }
 
 // New compares each side with the first. With any onlyUnits, it judges those and no others.
+// Two commits' texts have the thresholds and units of their run, which serve where none are given.
 func New(sides []*Side, thresholds Thresholds, onlyUnits ...string) *Comparison {
 	c := &Comparison{Sides: sides, onlyUnits: onlyUnits, methods: countMethods(sides)}
-	c.turn, c.inTurn = c.turns()
-	c.findUnchanged()
+	c.turn, c.inTurn = turnsOf(sides)
+	c.readPlan()
+	if len(onlyUnits) == 0 {
+		c.onlyUnits = c.rulesOf(record.UnitRule)
+	}
 	names := alignNames(sides)
 	c.describeHosts(names)
 	c.collect(names)
-	for _, row := range c.Rows {
-		row.Threshold = thresholds.of(row, DefaultThreshold)
-	}
+	thresholds = c.setThresholds(thresholds)
 	for _, change := range c.Changes() {
 		change.measure()
 	}
 	c.findControls()
 	c.chooseJudged()
 	c.judge()
+	c.findAccepted()
 	c.account()
 	c.findShares(names)
 	c.findWarnings(thresholds)

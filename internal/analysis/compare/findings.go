@@ -119,6 +119,8 @@ type (
 	}
 	// OtherMethod says that the sides were sampled in different ways.
 	OtherMethod struct{ cause }
+	// Unfinished says that the time ran out before all of a function had run.
+	Unfinished struct{ cause }
 	// NoKnownUnit says that the sides share no unit whose direction is known.
 	NoKnownUnit struct{ cause }
 )

@@ -71,7 +71,7 @@ func (c *Comparison) RunGate(options GateOptions) {
 	statistical, exact := c.judged()
 	judged := slices.Concat(statistical, exact)
 	for i, side := range c.Sides[1:] {
-		if len(c.Unchanged) == 0 && !c.mixesMethods() && !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
+		if !c.leavesOut() && !c.mixesMethods() && !slices.ContainsFunc(judged, func(change Change) bool { return change.Side == i+1 }) {
 			o.Obstacles = append(o.Obstacles, NothingInCommon{First: c.Sides[0], Side: side})
 		}
 	}

@@ -56,16 +56,19 @@ func (c *Comparison) judged() (statistical, exact []Change) {
 // judge gives every judged change an interval, and a verdict by one rule: see [Change.decide].
 func (c *Comparison) judge() {
 	statistical, exact := c.judged()
-	pValues := make([]float64, len(statistical))
 	ofSuite := variationOf(statistical)
-	for i, t := range statistical {
-		t.Shift = c.shiftOf(t, ofSuite)
-		t.Drift = c.driftOf(t)
-		pValues[i] = t.Shift.P
-	}
-	for i, adjusted := range holm(pValues) {
-		t := statistical[i]
-		t.AdjustedP, t.Verdict = &adjusted, t.decide(adjusted, len(statistical))
+	families, shares := c.families(statistical)
+	for _, family := range families {
+		pValues := make([]float64, len(family))
+		for i, t := range family {
+			t.Shift = c.shiftOf(t, ofSuite)
+			t.Drift = c.driftOf(t)
+			pValues[i] = t.Shift.P
+		}
+		for i, p := range holm(pValues) {
+			t, adjusted := family[i], min(1, p*float64(shares))
+			t.AdjustedP, t.Verdict = &adjusted, t.decide(adjusted, len(family)*shares)
+		}
 	}
 	for _, t := range exact {
 		t.Verdict = t.verdictOfSize(t.worsening(t.Base().judged()[0], t.judged()[0]))
@@ -136,6 +139,18 @@ func (c *Comparison) Open() map[record.BenchmarkID]bool {
 		}
 	}
 	return open
+}
+
+// Suspects returns those of them that look like regressions so far.
+func (c *Comparison) Suspects() map[record.BenchmarkID]bool {
+	suspects := map[record.BenchmarkID]bool{}
+	statistical, _ := c.judged()
+	for _, t := range statistical {
+		if t.Verdict != Regression && t.Verdict != Unchanged && t.Shift.worsening > t.Threshold {
+			suspects[record.BenchmarkID{Package: t.Package, Name: t.fullName}] = true
+		}
+	}
+	return suspects
 }
 
 // holm adjusts the p-values of a family of tests.

@@ -10,26 +10,20 @@ import (
 // isSampled reports whether the runner took the side's results.
 func (s *Side) isSampled() bool { return len(s.Diagnostics.Samplings) > 0 }
 
-// turns returns the facts of two commits that were measured in turn, if the sides are exactly those.
-func (c *Comparison) turns() (facts record.Sampling, inTurn bool) {
-	if len(c.Sides) != 2 || !c.Sides[0].isSampled() || !c.Sides[1].isSampled() {
+// turnsOf returns the facts of two commits that were measured in turn, if the sides are exactly those.
+func turnsOf(sides []*Side) (facts record.Sampling, inTurn bool) {
+	if len(sides) != 2 || !sides[0].isSampled() || !sides[1].isSampled() {
 		return facts, false
 	}
-	facts = c.Sides[0].Diagnostics.Samplings[0]
-	isOther := func(s record.Sampling) bool { return s.Timestamp != facts.Timestamp || s.FirstRounds == 0 }
-	all := slices.Concat(c.Sides[0].Diagnostics.Samplings, c.Sides[1].Diagnostics.Samplings)
-	if slices.ContainsFunc(all, isOther) {
+	facts = sides[0].Diagnostics.Samplings[0]
+	areShards := sides[0].Shards != nil // of which each has been checked
+	isOther := func(s record.Sampling) bool {
+		return s.Timestamp != facts.Timestamp && !areShards || s.FirstRounds == 0
+	}
+	if slices.ContainsFunc(slices.Concat(sides[0].Diagnostics.Samplings, sides[1].Diagnostics.Samplings), isOther) {
 		return record.Sampling{}, false
 	}
 	return facts, true
-}
-
-func (c *Comparison) findUnchanged() {
-	for _, facts := range c.Sides[0].Diagnostics.Samplings {
-		if c.inTurn && facts.Unchanged != "" {
-			c.Unchanged = append(c.Unchanged, facts.Unchanged)
-		}
-	}
 }
 
 // isPaired reports whether the sides' nth lines ran in turns. Those of the earlier method only ran one after the other.

@@ -77,9 +77,9 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	return in, nil
 }
 
-// SkipsPackages reports whether the runner left some out as unchanged. Then a text without results is whole.
+// SkipsPackages reports whether the runner left some out, as it does with what is unchanged. Then a text without results is whole.
 func SkipsPackages(samplings []record.Sampling) bool {
-	return slices.ContainsFunc(samplings, func(s record.Sampling) bool { return s.Unchanged != "" })
+	return slices.ContainsFunc(samplings, record.Sampling.LeavesOut)
 }
 
 // addRemarks takes what a file says besides its results.

@@ -101,8 +101,13 @@ func (d *Diagnostics) add(other Diagnostics) {
 		}
 	}
 	d.MayLackSome = d.MayLackSome || other.MayLackSome
+	known := map[record.Sampling]bool{}
+	for _, facts := range d.Samplings {
+		known[facts] = true
+	}
 	for _, facts := range other.Samplings {
-		if !slices.Contains(d.Samplings, facts) {
+		if !known[facts] {
+			known[facts] = true
 			d.Samplings = append(d.Samplings, facts)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/gate"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
-	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
@@ -120,17 +120,11 @@ func (r regression) compare(ctx context.Context, scratch *process.Scratch) (*com
 	if err != nil {
 		return nil, err
 	}
-	var thresholds compare.Thresholds
-	if err := thresholds.Add("2%"); err != nil {
-		return nil, err
-	}
-	result, err := gate.Run(ctx, gate.Options{
-		Options: runner.Options{
-			Dir: dir, Packages: []string{"./" + filepath.Dir(r.file)}, TestFlags: []string{"-bench=" + r.bench},
-			Progress: func(string) {},
-		},
-		Range: "HEAD", Thresholds: thresholds, Survey: &survey.Settings{MeasureHost: measureHost},
-	})
+	options := gate.Options{Survey: &survey.Settings{MeasureHost: measureHost}}
+	options.Dir, options.Packages, options.TestFlags = dir, []string{"./" + filepath.Dir(r.file)}, []string{"-bench=" + r.bench}
+	options.Range, options.Rules = "HEAD", []record.Rule{{Kind: record.ThresholdRule, Text: "2%"}}
+	options.Progress = func(string) {}
+	result, err := gate.Run(ctx, options)
 	return result.Comparison, err
 }
 

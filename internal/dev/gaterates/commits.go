@@ -14,6 +14,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/gate"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
@@ -49,8 +50,9 @@ func (h *harness) gateCommits(ctx context.Context, t trial, threshold string) (g
 				start = time.Now()
 			}
 		}}
+		rules := []record.Rule{{Kind: record.ThresholdRule, Text: threshold}}
 		if err = t.subject.apply(t.subject.pkg, t.edit); err == nil {
-			result, err = gate.Run(ctx, gate.Options{Options: options, Range: "HEAD", Thresholds: thresholds(threshold)})
+			result, err = gate.Run(ctx, gate.Options{Options: gitbench.Options{Options: options, Range: "HEAD", Rules: rules}})
 		}
 		return fmt.Sprint(time.Since(start).Seconds()), errors.Join(append(result.Failures, err)...)
 	})

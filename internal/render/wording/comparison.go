@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Obstacle words what keeps the gate from knowing.
@@ -71,6 +72,8 @@ func Cause(cause compare.Cause) string {
 		return "the survey on " + c.Side.Label + " lacks a whole count of instructions; its notes say why"
 	case compare.OtherMethod:
 		return "the sides were sampled by different methods, whose figures differ; measure the older one again"
+	case compare.Unfinished:
+		return "--max-time or a signal came first"
 	case compare.NoKnownUnit:
 		return `the sides share no unit whose direction is known; a line such as "Unit NAME better=lower" gives one`
 	}
@@ -146,20 +149,23 @@ const NotJudgedMeaning = "A row is not judged if another unit stands for it, if 
 func Regressions(c *compare.Comparison) []string {
 	groups := c.RegressionsByBenchmark()
 	slices.SortStableFunc(groups, func(a, b []compare.Change) int { return cmp.Compare(b[0].Size(), a[0].Size()) })
-	return Each(groups, func(changes []compare.Change) string {
-		first := changes[0]
-		text := first.Title() + " went " + strings.Join(Each(changes, fromAndTo), ", and ")
-		if len(c.Sides) > 2 {
-			text += " on " + c.Sides[first.Side].Label
-		}
-		if first.Shift != nil && first.Shift.Paired {
-			text += fmt.Sprintf(", over %d pairs of samples", len(first.Samples))
-		}
-		if first.ChangedKernel() {
-			text += fmt.Sprintf("; the suite's loop for it changed from %s to %s", first.Base().Kernel, first.Kernel)
-		}
-		return text + "."
-	})
+	return Each(groups, func(changes []compare.Change) string { return Regression(c, changes) })
+}
+
+// Regression words one benchmark's.
+func Regression(c *compare.Comparison, changes []compare.Change) string {
+	first := changes[0]
+	text := first.Title() + " went " + strings.Join(Each(changes, fromAndTo), ", and ")
+	if len(c.Sides) > 2 {
+		text += " on " + c.Sides[first.Side].Label
+	}
+	if first.Shift != nil && first.Shift.Paired {
+		text += fmt.Sprintf(", over %d pairs of samples", len(first.Samples))
+	}
+	if first.ChangedKernel() {
+		text += fmt.Sprintf("; the suite's loop for it changed from %s to %s", first.Base().Kernel, first.Kernel)
+	}
+	return text + "."
 }
 
 func fromAndTo(c compare.Change) string {
@@ -188,6 +194,8 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 	default:
 		sentences, regressions = append(sentences, verdictCounts(c)), Regressions(c)
 	}
+	// They follow the verdict at once, since they bear on what it is worth.
+	sentences = slices.Insert(sentences, min(1, len(sentences)), GateChanges(c)...)
 	for _, e := range c.Explained {
 		if e.IsRegression {
 			lines = append(lines, LookAt(e))
@@ -228,10 +236,27 @@ func verdictCounts(c *compare.Comparison) string {
 	if n := verdicts[compare.Undecided]; n > 0 {
 		text += fmt.Sprintf(" Undecided: %d.", n)
 	}
-	if n := len(c.Unchanged); n > 0 {
-		text += fmt.Sprintf(" %s unchanged, and so not run.", Count(n, "package"))
+	text += unchanged(c)
+	if shard := c.Shard(); shard.Count > 1 {
+		text += fmt.Sprintf(" This is shard %v.", shard)
 	}
 	return text + fates(c) + thresholds(c)
+}
+
+// unchanged counts the packages that were not run, and the functions that were not in the others.
+func unchanged(c *compare.Comparison) string {
+	var counts []string
+	functions := slices.DeleteFunc(slices.Clone(c.Plan), func(p record.Planned) bool { return p.Runs() || slices.Contains(c.Unchanged, p.Package) })
+	if len(functions) > 0 {
+		counts = append(counts, Count(len(functions), "benchmark function"))
+	}
+	if len(c.Unchanged) > 0 {
+		counts = append(counts, Count(len(c.Unchanged), "package"))
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	return " " + strings.Join(counts, " and ") + " unchanged, and so not run."
 }
 
 func thresholds(c *compare.Comparison) string {

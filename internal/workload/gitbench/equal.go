@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // changedFiles returns the paths, from the repository's top, that differ between the sides.
@@ -22,25 +24,36 @@ func (s *Session) changedFiles(ctx context.Context) ([]string, error) {
 	if err == nil && !s.sides[Head].isCheckout() {
 		var untracked []string
 		untracked, err = repo.paths(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-		names = append(names, untracked...)
+		names = append(names, slices.DeleteFunc(untracked, func(name string) bool { return isSavedResult(s.sides[Head].path(name)) })...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		return sameFile(s.sides[Base].path(name), s.sides[Head].path(name), false)
 	}), err
 }
 
+// isSavedResult tells the files that an earlier run, such as another shard, has saved in the working tree.
+func isSavedResult(path string) bool {
+	if name := filepath.Base(path); !strings.HasPrefix(name, "base") && !strings.HasPrefix(name, "head") {
+		return false
+	}
+	start, _ := ReadFiles(filepath.Dir(path), []string{"base.txt"}, int64(len(record.Prefix))) // one that cannot be read is not ours
+	return string(start["base.txt"]) == record.Prefix
+}
+
 func (s *side) path(file string) string { return filepath.Join(s.tree, file) }
 
-// stateOf returns a word that changes with the contents of the side's files that are not Go or prose, or "" for none.
-func (s *side) stateOf(files []string) string {
-	var hashes []byte
+// mayBeHeader tells a file that C or assembly could include.
+func mayBeHeader(file string) bool { return filepath.Ext(file) != ".go" && !isProse(file) }
+
+func (s *Session) mayHaveOtherHeaders() bool { return slices.ContainsFunc(s.changed, mayBeHeader) }
+
+// stateOf returns a word that changes with a commit, and with the contents of some of the side's files.
+func (s *side) stateOf(commit string, files []string, counts func(file string) bool) string {
+	hashes := []byte(commit)
 	for _, file := range files {
-		if filepath.Ext(file) != ".go" && !isProse(file) {
+		if counts(file) && !s.isCheckout() {
 			hashes = fmt.Appendln(hashes, file, hashOf(s.path(file)))
 		}
-	}
-	if hashes == nil {
-		return ""
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(hashes))
 }
@@ -105,7 +118,7 @@ func (s *Session) staleProduct(side *side, in *inputs) (made, from string) {
 	}
 	isCode := func(path string) bool {
 		file, mode := filepath.ToSlash(side.relative(path)), side.ignored.copied[path]
-		isProgram := in.startsPrograms && mode.IsRegular() && mode&0o111 != 0 && in.named[filepath.Base(path)]
+		isProgram := in.mayDo.StartsPrograms && mode.IsRegular() && mode&0o111 != 0 && in.named[filepath.Base(path)]
 		return isProgram || built[path] && isSource(file) && !slices.Contains(strings.Split(file, "/"), "vendor")
 	}
 	products := slices.DeleteFunc(slices.Sorted(maps.Keys(side.ignored.copied)), func(path string) bool { return !isCode(path) })

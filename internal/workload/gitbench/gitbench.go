@@ -1,14 +1,14 @@
 // Package gitbench measures two commits in turn, with the runner.
 //
 // A side is a checkout, or the working tree. A checkout is made as like the working tree as the commit allows,
-// and a package that would still meet a file on unequal terms is refused. One that is provably the same on both
-// sides is not run. All that is learnt goes into each side's text, and a verdict follows from those alone.
+// and a package that would still meet a file on unequal terms is refused. A benchmark that is provably the same on both
+// sides is not run (plan.go). All that is learnt goes into each side's text, and a verdict follows from those alone.
 package gitbench
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -19,6 +19,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/internal/workload/reach"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
@@ -28,41 +29,49 @@ const (
 	Head
 )
 
-const (
-	// defaultCount is the fewest pairs that can clear a benchmark.
-	defaultCount = 5
-	// mostPairs ends a benchmark that stays undecided, however much time is left.
-	mostPairs = 400
-)
-
 // Texts holds the benchmark text of the base and of the head.
 type Texts [2][]byte
 
-// Session is two commits, built and ready to be measured.
-type Session struct {
-	runner    *runner.Runner
-	sides     [2]*side
-	changed   []string  // files
-	states    [2]string // of those on each side, as stateOf gives them
-	subjects  []*runner.Subject
-	unchanged []string // import paths
-	started   time.Time
-	cutShort  bool
+// Options says what to compare.
+type Options struct {
+	runner.Options
+	Range string // BASE or BASE..HEAD
+	Shard record.Shard
+	// Ignore holds patterns of the files that are no benchmark's data.
+	Ignore []string
+	// OnlyCounts is as in [runner.Runner].
+	OnlyCounts bool
+	// Rules go into the texts.
+	Rules []record.Rule
 }
 
-// Open checks out and builds the sides of BASE or BASE..HEAD, in scratch. It only reads the repository.
-func Open(ctx context.Context, scratch *process.Scratch, revisions string, options runner.Options) (s *Session, err error) {
+// Session is two commits, and what is to be measured of them.
+type Session struct {
+	options  Options
+	runner   *runner.Runner
+	analyzer reach.Analyzer
+	sides    [2]*side
+	changed  []string  // files
+	states   [2]string // of the files that C or assembly could include
+	packages []*packagePlan
+	shard    record.Shard
+	started  time.Time
+	cutShort bool
+}
+
+// Open checks out the sides in scratch, and compiles them to find what must run. It only reads the repository.
+func Open(ctx context.Context, scratch *process.Scratch, options Options) (s *Session, err error) {
 	if len(options.Packages) == 0 {
 		options.Packages = []string{"."}
 	}
-	s = &Session{started: time.Now()}
-	if s.runner, err = runner.New(ctx, scratch, options); err != nil {
+	s = &Session{options: options, shard: options.Shard, started: time.Now()}
+	if s.runner, err = runner.New(ctx, scratch, options.Options); err != nil {
 		return nil, err
 	}
-	s.runner.HasSides = true
+	s.runner.HasSides, s.runner.OnlyCounts = !options.OnlyCounts, options.OnlyCounts
 	// Running the gate again must not meet the same unlucky layouts.
 	s.runner.FirstLayout = rand.IntN(1 << 20)
-	if err := s.openSides(ctx, revisions); err != nil {
+	if err := s.openSides(ctx, options.Range); err != nil {
 		return nil, err
 	}
 	if s.changed, err = s.changedFiles(ctx); err != nil {
@@ -71,20 +80,48 @@ func Open(ctx context.Context, scratch *process.Scratch, revisions string, optio
 	if err := s.checkSparse(); err != nil {
 		return nil, err
 	}
-	for which, side := range s.sides {
-		s.states[which] = side.stateOf(s.changed)
-	}
+	s.nameStates(ctx)
 	packages, err := s.listPackages(ctx)
-	for i := 0; i < len(packages) && err == nil; i++ {
-		err = s.openPackage(ctx, packages[i])
+	if err == nil {
+		err = s.planPackages(ctx, packages)
+	}
+	if err == nil && s.shard.Count > 0 {
+		s.dealShards()
 	}
 	return s, err
 }
 
-func (s *Session) openSides(ctx context.Context, revisions string) error {
+// nameStates gives a working tree the commit that it starts from, and a digest of what differs from that.
+func (s *Session) nameStates(ctx context.Context) {
+	var names [2]string
+	for which, side := range s.sides {
+		commit := side.commit
+		if !side.isCheckout() {
+			commit, _ = side.repo.resolve(ctx, "HEAD") // a new branch may have none
+		}
+		s.states[which], names[which] = side.stateOf(commit, s.changed, mayBeHeader), fmt.Sprintf("%.12s", commit)
+		if edits, _ := side.repo.git(ctx, nil, "diff", "--no-ext-diff", "--no-color", "--binary", "HEAD", "--"); !side.isCheckout() && edits != "" {
+			names[which] += fmt.Sprintf(" with the edits %.4x", sha256.Sum256([]byte(edits)))
+		}
+	}
+	if s.shard.Count > 0 {
+		s.shard.Commits = names[Base] + ".." + names[Head]
+	}
+}
+
+// splitRange gives "" for the working tree.
+func splitRange(revisions string) (both [2]string, err error) {
 	from, to, _ := strings.Cut(revisions, "..")
 	if from == "" || strings.HasPrefix(to, ".") {
-		return fmt.Errorf("--git %q: want BASE or BASE..HEAD; for a merge base, pass $(git merge-base A B)", revisions)
+		err = fmt.Errorf("--git %q: want BASE or BASE..HEAD; for a merge base, pass $(git merge-base A B)", revisions)
+	}
+	return [2]string{from, to}, err
+}
+
+func (s *Session) openSides(ctx context.Context, revisions string) error {
+	both, err := splitRange(revisions)
+	if err != nil {
+		return err
 	}
 	tool := s.runner.Tool
 	repo, err := openRepository(ctx, tool.Scratch, s.runner.Dir)
@@ -95,7 +132,7 @@ func (s *Session) openSides(ctx context.Context, revisions string) error {
 		return fmt.Errorf("name %s by a relative or an import path: an absolute one is the same code on both sides",
 			s.runner.Packages[i])
 	}
-	for which, revision := range []string{from, to} {
+	for which, revision := range both {
 		s.sides[which], err = openSide(ctx, repo, tool, revision, filepath.Join(tool.Scratch.Dir, fmt.Sprint(which)))
 		if err != nil {
 			return err
@@ -124,74 +161,36 @@ func (s *Session) listPackages(ctx context.Context) (packages []string, err erro
 	return slices.Compact(packages), nil
 }
 
-// openPackage builds a package on each side that has its benchmarks, unless it is the same on both.
-func (s *Session) openPackage(ctx context.Context, pkg string) (err error) {
-	var inputs [2]*inputs
-	for which, side := range s.sides {
-		if !s.runner.MayMatch(side.packages[pkg]) {
-			continue
-		}
-		if inputs[which], err = side.inputsOf(ctx, pkg, s.runner.Flags.Others); err != nil {
-			return fmt.Errorf("%s: %w", side.label, err)
-		}
-	}
-	onBoth := inputs[Base] != nil && inputs[Head] != nil
-	if onBoth {
-		if err := s.checkEqual(pkg, inputs); err != nil {
-			return err
-		}
-	}
-	sameData := onBoth && !slices.ContainsFunc(s.changed, inputs[Head].mayRead)
-	if sameData && inputs[Base].sameSources(inputs[Head]) {
-		s.unchanged = append(s.unchanged, pkg)
-		return nil
-	}
-	var builds [2]*runner.Build
-	for which, side := range s.sides {
-		if inputs[which] == nil {
-			continue
-		}
-		s.runner.Progress(fmt.Sprintf("building %s at %s", pkg, side.label))
-		source := side.packages[pkg]
-		if state := s.states[which]; state != "" {
-			source = source.WithEnv(inputs[which].freshBuildEnv(state)...)
-		}
-		if builds[which], err = s.runner.Build(ctx, source); err != nil {
-			return fmt.Errorf("%s: %w", side.label, err)
-		}
-	}
-	switch {
-	case sameData && sameProgram(builds[Base].Binary.Path, builds[Head].Binary.Path):
-		s.unchanged = append(s.unchanged, pkg)
-	case builds != [2]*runner.Build{}:
-		s.subjects = append(s.subjects, s.runner.NewSubject(builds[:]...))
-	}
-	return nil
-}
-
 // Label names a side as the user did.
 func (s *Session) Label(which int) string { return s.sides[which].label }
-
-// Measure takes rounds until the judge wants no more. Whatever its error, the texts have all that was finished.
-func (s *Session) Measure(ctx context.Context, judge runner.Judge) error {
-	s.cutShort = true // until it is done
-	err := s.runner.Sample(ctx, s.subjects, runner.Goal{Least: s.count(), Judge: judge, Most: mostPairs})
-	s.cutShort = err != nil
-	return err
-}
-
-func (s *Session) count() int { return cmp.Or(s.runner.Flags.Count, defaultCount) }
 
 // Texts returns all that a verdict rests on.
 func (s *Session) Texts() (texts Texts) {
 	for which, side := range s.sides {
-		facts := runner.Facts(s.subjects, which)
-		facts.Timestamp, facts.Commit, facts.CutShort, facts.FirstRounds = s.started.UnixNano(), side.commit, s.cutShort, s.count()
+		common := runner.Facts(s.subjects(), which)
+		common.Timestamp, common.Commit, common.CutShort = s.started.UnixNano(), side.commit, s.cutShort
+		common.FirstRounds, common.Shard = s.count(), s.shard
 		var text bytes.Buffer
-		for _, facts.Unchanged = range append([]string{""}, s.unchanged...) {
-			_ = record.Line{Sampling: &facts}.Write(&text) // no import path is too long for it
+		write := func(add func(*record.Sampling)) {
+			facts := common
+			add(&facts)
+			_ = record.Line{Sampling: &facts}.Write(&text) // no name or setting is let be too long for it
 		}
-		texts[which] = append(text.Bytes(), runner.Text(s.subjects, which, 0)...)
+		write(func(*record.Sampling) {})
+		for _, rule := range s.options.Rules {
+			write(func(facts *record.Sampling) { facts.Rule = rule })
+		}
+		for _, p := range s.packages {
+			if !p.runs() {
+				write(func(facts *record.Sampling) { facts.Unchanged = p.importPath })
+			}
+		}
+		for _, function := range s.Plan() {
+			write(func(facts *record.Sampling) { facts.Function = function })
+		}
+		text.Write(runner.Text(s.subjects(), which, 0))
+		write(func(facts *record.Sampling) { facts.IsLast = true })
+		texts[which] = text.Bytes()
 	}
 	return texts
 }
@@ -199,21 +198,34 @@ func (s *Session) Texts() (texts Texts) {
 // Failures quotes each benchmark that failed or hung.
 func (s *Session) Failures() (failures []error) {
 	for which, side := range s.sides {
-		for _, failure := range runner.Failures(s.subjects, which) {
+		for _, failure := range runner.Failures(s.subjects(), which) {
 			failures = append(failures, fmt.Errorf("%s: %w", side.label, failure))
 		}
 	}
 	return failures
 }
 
+// CheckPlan returns the error that a run would end with for want of any benchmark, or of a package that builds.
+func (s *Session) CheckPlan(ctx context.Context) error {
+	switch {
+	case len(s.packages) == 0:
+		return s.CheckShared()
+	case slices.ContainsFunc(s.packages, func(p *packagePlan) bool { return p.isUnlisted || p.isUncompiled }):
+		return s.Link(ctx)
+	}
+	return nil
+}
+
 // CheckShared returns an error if the texts have nothing to compare.
 func (s *Session) CheckShared() error {
-	if len(s.unchanged) > 0 || slices.ContainsFunc(s.subjects, (*runner.Subject).HasPairs) {
+	isUnchanged := func(function record.Planned) bool { return !function.Runs() }
+	// A shard may have got nothing, and whether any did shows when they are merged.
+	if slices.ContainsFunc(s.Plan(), isUnchanged) || s.shard.Count > 1 && len(s.packages) > 0 || slices.ContainsFunc(s.subjects(), (*runner.Subject).HasPairs) {
 		return nil
 	}
 	text := fmt.Sprintf("%s and %s have no benchmark in common that matches %q and ran on both",
 		s.Label(Base), s.Label(Head), s.runner.Flags.Bench)
-	for _, subject := range s.subjects {
+	for _, subject := range s.subjects() {
 		for which, build := range subject.Sides {
 			if build != nil && len(build.Failures) == 0 && len(build.Gaps) > 0 {
 				text += fmt.Sprintf("\nOn %s:\n%s", s.Label(which), process.Excerpt(subject.Omissions(which)))
@@ -225,8 +237,10 @@ func (s *Session) CheckShared() error {
 
 // Subject returns a package that was run, or nil.
 func (s *Session) Subject(pkg string) *runner.Subject {
-	if i := slices.IndexFunc(s.subjects, func(subject *runner.Subject) bool { return subject.ImportPath == pkg }); i >= 0 {
-		return s.subjects[i]
+	for _, p := range s.packages {
+		if p.importPath == pkg {
+			return p.subject
+		}
 	}
 	return nil
 }

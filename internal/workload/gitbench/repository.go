@@ -53,8 +53,12 @@ func writeFiles(dir string, files map[string]string) (err error) {
 	return err
 }
 
-// git runs a command that changes nothing in the repository, and starts none of its hooks.
 func (r repository) git(ctx context.Context, env []string, args ...string) (string, error) {
+	return r.scratch.Output(ctx, r.command(env, args...))
+}
+
+// command returns one that changes nothing in the repository, and starts none of its hooks.
+func (r repository) command(env []string, args ...string) process.Command {
 	command := []string{"git"}
 	for _, setting := range []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.splitIndex=false", "index.sparse=false",
@@ -64,7 +68,7 @@ func (r repository) git(ctx context.Context, env []string, args ...string) (stri
 		command = append(command, "-c", setting)
 	}
 	env = append(slices.Clone(env), "GIT_OBJECT_DIRECTORY="+r.objects, "GIT_TERMINAL_PROMPT=0")
-	return r.scratch.Output(ctx, process.Command{Dir: r.top, Env: env, Args: append(command, args...)})
+	return process.Command{Dir: r.top, Env: env, Args: append(command, args...)}
 }
 
 // paths runs a command that prints them with -z.

@@ -127,7 +127,7 @@ func (s *side) inputsOf(ctx context.Context, pkg string, testFlags []string) (in
 	if in.sources, err = s.packages[pkg].Sources(ctx); err != nil {
 		return nil, err
 	}
-	in.findReach(filepath.ToSlash(s.relative(in.dir)), testFlags)
+	in.findFileAccess(filepath.ToSlash(s.relative(in.dir)), testFlags)
 	if in.env, err = s.packages[pkg].GoEnv(ctx); err != nil || !s.isCheckout() {
 		return in, err
 	}

@@ -2,9 +2,9 @@ package gitbench
 
 import (
 	"bytes"
-	"debug/elf"
 	"go/scanner"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,22 +18,22 @@ type inputs struct {
 	dir     string // the package's
 	env     gotest.GoEnv
 	sources []gotest.Source
-	reach
+	fileAccess
 	// isOwn tells the folders that are this side's from those that both share.
 	isOwn func(dir string) bool
 }
 
 // sameSources reports whether the two would build the same program but for its table of lines.
-func (in *inputs) sameSources(other *inputs) bool {
-	return in.env == other.env && slices.EqualFunc(in.sources, other.sources, func(a, b gotest.Source) bool {
+func (in *inputs) sameSources(other *inputs, mayHaveOtherHeaders bool) bool {
+	return in.differsBeyondGo(other, mayHaveOtherHeaders) == "" && slices.EqualFunc(in.sources, other.sources, func(a, b gotest.Source) bool {
 		switch {
-		case a.ImportPath != b.ImportPath || a.Module != b.Module || a.DefaultGODEBUG != b.DefaultGODEBUG:
+		case a.ImportPath != b.ImportPath || a.Module != b.Module:
 			return false
 		case !in.isOwn(a.Dir) || !other.isOwn(b.Dir):
 			return a.Dir == b.Dir
-		case strings.HasSuffix(a.ImportPath, ".test"): // the go command writes its main from the others
+		case isTestMain(a): // the go command writes that from the others
 			return true
-		case len(a.CgoFiles) > 0 || includesFromElsewhere(a): // these can include any file, so only the binaries can tell
+		case mayHaveOtherHeaders && includesFromElsewhere(a):
 			return false
 		}
 		return slices.EqualFunc(a.Files(), b.Files(), func(x, y string) bool {
@@ -41,6 +41,52 @@ func (in *inputs) sameSources(other *inputs) bool {
 			return x == y && sameFile(filepath.Join(a.Dir, x), filepath.Join(b.Dir, y), isCode)
 		})
 	})
+}
+
+func isTestMain(s gotest.Source) bool {
+	return strings.HasSuffix(s.ImportPath, ".test") && s.Name == "main"
+}
+
+// differsBeyondGo names a difference that the objects of Go's own compiler and assembler do not show, or returns "".
+func (in *inputs) differsBeyondGo(other *inputs, mayHaveOtherHeaders bool) string {
+	if in.env != other.env {
+		return "the toolchain or its settings differ"
+	}
+	mine, theirs := in.foreignParts(), other.foreignParts()
+	for _, importPath := range slices.Sorted(maps.Keys(mine)) {
+		if mine[importPath] != theirs[importPath] || mayHaveOtherHeaders && mine[importPath].isOwnC {
+			return "the C code or the GODEBUG of " + importPath + " may differ"
+		}
+	}
+	if len(mine) != len(theirs) {
+		return "only one side has some C code"
+	}
+	return ""
+}
+
+// foreignPart is what a package gives the linker besides Go and Go's assembly.
+type foreignPart struct {
+	godebug, files string
+	isOwnC         bool // it can include any file of the repository
+}
+
+func (in *inputs) foreignParts() map[string]foreignPart {
+	parts := map[string]foreignPart{}
+	for _, s := range in.sources {
+		part := foreignPart{godebug: s.DefaultGODEBUG}
+		if hasC := len(s.CgoFiles)+len(s.SysoFiles) > 0; hasC && !in.isOwn(s.Dir) {
+			part.files = s.Dir
+		} else if hasC {
+			part.isOwnC = true
+			for _, name := range slices.Concat(s.CgoFiles, s.CFiles, s.CXXFiles, s.MFiles, s.HFiles, s.FFiles, s.SFiles, s.SysoFiles) {
+				part.files += name + " " + hashOf(filepath.Join(s.Dir, name)) + "\n"
+			}
+		}
+		if importPath, _, _ := strings.Cut(s.ImportPath, " ["); part != (foreignPart{}) || isTestMain(s) {
+			parts[importPath] = part
+		}
+	}
+	return parts
 }
 
 // freshBuildEnv returns the variables that keep the go command from reusing what it compiled before an
@@ -97,32 +143,4 @@ func tokens(source []byte) (all []string) {
 			all = append(all, kind.String()+text)
 		}
 	}
-}
-
-// sameProgram compares two test binaries but for what tells where their sources lay. It knows only ELF.
-func sameProgram(a, b string) bool {
-	before, after := loadedSections(a), loadedSections(b)
-	return before != nil && slices.EqualFunc(before, after, bytes.Equal)
-}
-
-func loadedSections(binary string) (contents [][]byte) {
-	file, err := elf.Open(binary)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	for _, section := range file.Sections {
-		describesSources := slices.Contains([]string{".gopclntab", ".go.module", ".go.buildinfo", ".go.fipsinfo"},
-			section.Name)
-		if section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOTE || section.Type == elf.SHT_NOBITS ||
-			describesSources {
-			continue
-		}
-		data, err := section.Data()
-		if err != nil {
-			return nil
-		}
-		contents = append(contents, data)
-	}
-	return contents
 }

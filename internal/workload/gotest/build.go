@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -57,13 +58,41 @@ func (b Builder) Build(ctx context.Context, p Package, path string, flags ...str
 	return Binary{Package: p, Path: path}, nil
 }
 
+// Compile does all but link a package's test binary. It returns the path of each
+// package's archive, by its import path or "main". It leaves the compiler's messages to [Builder.Build].
+func (b Builder) Compile(ctx context.Context, p Package) (archives map[string]string, err error) {
+	output, err := p.tool.Scratch.Output(ctx, process.Command{
+		Dir: p.from, Env: slices.Concat(p.tool.Env, b.Env),
+		Args: slices.Concat([]string{cmp.Or(b.Program, "go"), "list", "-deps", "-test", "-export", "-f=" + archiveLine},
+			p.tool.tagFlags(), b.Flags, p.target),
+	})
+	if err != nil {
+		return nil, errors.New("it does not compile")
+	}
+	archives = map[string]string{}
+	for line := range strings.Lines(output) {
+		listed, archive, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
+		// What is compiled anew for the tests is listed as "m [m.test]", after the plain one or in its place.
+		path, _, isForTests := strings.Cut(listed, " [")
+		if listed == p.ImportPath+".test" {
+			path = "main"
+		}
+		if archive != "" && (isForTests || archives[path] == "") {
+			archives[path] = archive
+		}
+	}
+	return archives, nil
+}
+
+const archiveLine = "{{.ImportPath}}\t{{.Export}}"
+
 // Source is a package that goes into a test binary.
 type Source struct {
-	ImportPath, Dir string
-	Standard        bool
-	DefaultGODEBUG  string
-	Module          struct{ GoVersion string }
-	Imports         []string
+	ImportPath, Name, Dir string
+	Standard              bool
+	DefaultGODEBUG        string
+	Module                struct{ GoVersion string }
+	Imports               []string
 
 	GoFiles, CgoFiles, CFiles, CXXFiles, MFiles, HFiles, FFiles, SFiles, SysoFiles, EmbedFiles []string
 }
@@ -76,7 +105,7 @@ func (s Source) Files() []string {
 
 // Sources returns all that goes into the package's test binary, but for the standard library.
 func (p Package) Sources(ctx context.Context) ([]Source, error) {
-	const fields = "-json=ImportPath,Dir,Standard,DefaultGODEBUG,Module,Imports," +
+	const fields = "-json=ImportPath,Name,Dir,Standard,DefaultGODEBUG,Module,Imports," +
 		"GoFiles,CgoFiles,CFiles,CXXFiles,MFiles,HFiles,FFiles,SFiles,SysoFiles,EmbedFiles"
 	sources, err := list[Source](ctx, p.tool, p.from, slices.Concat([]string{"-deps", "-test", fields}, p.target))
 	return slices.DeleteFunc(sources, func(s Source) bool { return s.Standard }), err

@@ -145,6 +145,13 @@ func (f Flags) Args() []string {
 	return append(args, f.Others...)
 }
 
+// IsShuffled reports whether the benchmarks run in another order than their own.
+func (f Flags) IsShuffled() bool {
+	return slices.ContainsFunc(f.Others, func(flag string) bool {
+		return strings.HasPrefix(flag, "-test.shuffle=") && flag != "-test.shuffle=off"
+	})
+}
+
 // BuildFlag returns the last value that GOFLAGS gives one of the go command's flags, or "".
 func (e GoEnv) BuildFlag(name string) (value string) {
 	for _, word := range splitQuoted(e.GOFLAGS) {

@@ -65,7 +65,7 @@ func Prepare(env gotest.GoEnv, usersOverlay, dir string, pauses bool) (gotest.Bu
 	}
 	patchers, texts := map[string]patcher{"testing/benchmark.go": patchBenchmarks}, additionsTo("testing")
 	if pauses {
-		maps.Copy(patchers, clockPatchers())
+		maps.Copy(patchers, runtimePatchers())
 		maps.Copy(texts, additionsTo("runtime"))
 	}
 	for name, patch := range patchers {

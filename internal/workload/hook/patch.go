@@ -47,8 +47,8 @@ func patchBenchmarks(source string) (patched string, fits bool) {
 	return patched, fits && strings.Contains(source, "b.loop.n")
 }
 
-// clockPatchers send each of the runtime's readings of the time through the hook.
-func clockPatchers() map[string]patcher {
+// runtimePatchers send each of the runtime's readings of the time through the hook, and leave the order of a map to its own seed.
+func runtimePatchers() map[string]patcher {
 	replacing := func(text, with string) patcher {
 		return func(source string) (string, bool) { return apply(source, patch{text, with, 1}) }
 	}
@@ -57,5 +57,10 @@ func clockPatchers() map[string]patcher {
 		"runtime/time.go":        replacing("return time_now()", "return rlTimeNow()"),
 		// This is time_now where that is not in assembly. The pauses must come off only once.
 		"runtime/timestub.go": replacing("nsec, nanotime()", "nsec, nanotime1()"),
+		// A thread starts whenever one is needed, and must not take a number from the one that starts it.
+		"runtime/rand.go": replacing("mp.cheaprand = rand()", "mp.cheaprand = seed[0] ^ seed[1]"),
+		"runtime/alg.go": func(source string) (string, bool) {
+			return apply(source, patch{"bootstrapRand()", "(uint64(i+1) * 0x9e3779b97f4a7c15)", 2})
+		},
 	}
 }

@@ -2,11 +2,16 @@
 
 package process
 
-import "os/exec"
+import (
+	"os"
+	"os/exec"
+)
 
 // startInGroup can end only the program itself here.
 func startInGroup(cmd *exec.Cmd, _ bool) (group int, end func(), err error) {
 	return 0, func() {}, cmd.Start()
 }
 
-func startSweeper(string) (sweep func(), err error) { return func() {}, nil }
+func startSweeper(dir string) (sweep func(), err error) {
+	return func() { _ = os.RemoveAll(dir) }, nil
+}

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -35,7 +37,21 @@ func NewScratch() (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scratch{sweep: func() {}}
+	return scratchIn(dir)
+}
+
+// NewScratchFor gives the same new folder for the same purpose, unless that is taken. The
+// go command reuses what it has compiled only for source that lies where it did before.
+func NewScratchFor(purpose string) (*Scratch, error) {
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("ridgeline-%.5x", sha256.Sum256([]byte(purpose))))
+	if os.Mkdir(dir, 0o700) != nil {
+		return NewScratch()
+	}
+	return scratchIn(dir)
+}
+
+func scratchIn(dir string) (_ *Scratch, err error) {
+	s := &Scratch{}
 	s.Dir, err = RealPath(dir)
 	temporary := filepath.Join(s.Dir, "t")
 	if err == nil {
@@ -64,10 +80,7 @@ func RealPath(path string) (string, error) {
 }
 
 // Close ends what is still running, and removes the folder.
-func (s *Scratch) Close() {
-	s.sweep()
-	_ = os.RemoveAll(s.Dir)
-}
+func (s *Scratch) Close() { s.sweep() }
 
 // Command is a program and how to run it.
 type Command struct {

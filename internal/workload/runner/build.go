@@ -58,6 +58,17 @@ func (r *Runner) Build(ctx context.Context, pkg gotest.Package) (*Build, error) 
 	if err != nil {
 		return nil, err
 	}
+	b, err := r.Prepare(pkg, env)
+	if err == nil {
+		err = b.Link(ctx)
+	}
+	return b, err
+}
+
+// Prepare returns a build that has no binary yet.
+func (r *Runner) Prepare(pkg gotest.Package, env gotest.GoEnv) (_ *Build, err error) {
+	r.preparing.Lock()
+	defer r.preparing.Unlock()
 	r.builds++
 	b := &Build{
 		Package: pkg, GoVersion: env.GOVERSION, dir: filepath.Join(r.Tool.Scratch.Dir, fmt.Sprint("b", r.builds)),
@@ -72,9 +83,6 @@ func (r *Runner) Build(ctx context.Context, pkg gotest.Package) (*Build, error) 
 			return nil, err
 		}
 		b.misfit = string(misfit)
-	}
-	if err := b.linkFirst(ctx); err != nil {
-		return nil, err
 	}
 	b.Binary.Under, b.Binary.Env = r.Flags.Exec, []string{
 		"TMPDIR=" + b.temporary(), "TMP=" + b.temporary(),
@@ -98,8 +106,13 @@ func (r *Runner) hookFor(pkg gotest.Package, env gotest.GoEnv, dir string) (gote
 
 func (b *Build) temporary() string { return filepath.Join(b.dir, "t") }
 
-// linkFirst gives up the hook, and then the layouts, before it gives up a package that `go test` can build.
-func (b *Build) linkFirst(ctx context.Context) error {
+// Compile returns the archives that its binaries are linked from, by import path.
+func (b *Build) Compile(ctx context.Context) (map[string]string, error) {
+	return b.builder.Compile(ctx, b.Package)
+}
+
+// Link makes its first binary. It gives up the hook, and then the layouts, before it gives up a package that `go test` can build.
+func (b *Build) Link(ctx context.Context) error {
 	err := b.link(ctx, 0)
 	if err != nil && b.misfit == "" && ctx.Err() == nil {
 		b.builder, b.misfit = gotest.Builder{}, "its tests do not build with the probe under "+b.GoVersion

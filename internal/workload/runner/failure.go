@@ -27,20 +27,22 @@ type excuse struct {
 	wholeRun     bool
 	// pending says that it has not been tried since.
 	pending bool
+	// round is the one in which it took its latest step, counted from 1.
+	round int
 }
 
 func (e *excuse) forbidsChunks() bool { return e != nil && e.chunksFailed != "" }
 
 func (e *excuse) needsWholeRun() bool { return e != nil && e.wholeRun }
 
-// wantsWholeRun reports whether one that has no sample yet must be tried after whole runs of all the others.
-func (s *Subject) wantsWholeRun() bool {
+// awaitingWholeRun returns those that have no sample yet, and must be tried after whole runs of all the others.
+func (s *Subject) awaitingWholeRun() (names []string) {
 	for name, e := range s.excuses {
 		if b := s.byName[name]; e.wholeRun && e.pending && (b == nil || len(b.pairs) == 0) {
-			return true
+			names = append(names, name)
 		}
 	}
-	return false
+	return names
 }
 
 // failuresOf names what failed in a process. After b.Fatal it goes on, so there may be several.
@@ -96,16 +98,19 @@ func (s *Subject) excuse(c *child, f failure, hadCompany bool) bool {
 		s.excuses[name] = &excuse{}
 	}
 	e := s.excuses[name]
-	e.pending = true
+	isNew := e.round <= s.round
+	e.pending, e.round = true, s.round+1
 	switch {
 	case c.hung != nil && !errors.Is(c.hung, errStuck): // it would take too long to try again
+	case !isNew: // another side has just failed too, and the step that it took is still to be tried
+		return true
 	case inChunks && e.chunksFailed == "":
 		e.chunksFailed = "in chunks, " + f.Why
 		return true
 	case hadCompany:
 		s.apart, e.parted = true, true
 		return true
-	case shortened && !e.wholeRun && f.name != "":
+	case (shortened || s.scope != nil && len(s.spared(c.build)) > 0) && !e.wholeRun && f.name != "":
 		e.wholeRun = true
 		return true
 	}

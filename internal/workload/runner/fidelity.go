@@ -31,6 +31,8 @@ const (
 	// shortLength holds some thirty turns. Two processes differ by a few percent however long they run, so beyond it
 	// time is better spent on more of them. briefLength keeps many benchmarks from holding up one.
 	shortLength, briefLength = 60 * time.Millisecond, 5 * time.Millisecond
+	// countingLength is that of a run in which only the allocations matter.
+	countingLength = 10 * time.Millisecond
 	// collectionsWorth is how many times a short run is longer than one collection, so
 	// that one more or less moves its figure by 2% at most.
 	collectionsWorth = 50

@@ -165,7 +165,7 @@ func (c *child) mayReach(name string) bool {
 		return c.build.begins[name] && (c.names[name] == 0 || c.begun == name)
 	}
 	functions := c.build.Benchmarks
-	return slices.Contains(functions[max(0, slices.Index(functions, functionOf(c.begun))):], functionOf(name))
+	return slices.Contains(functions[max(0, slices.Index(functions, record.FunctionOf(c.begun))):], record.FunctionOf(name))
 }
 
 func (s *Subject) newVisit(c *child) *visit {
@@ -173,11 +173,11 @@ func (s *Subject) newVisit(c *child) *visit {
 		c.shortened = true
 	}
 	begin, _ := c.report.(hook.Begin)
-	v := &visit{name: c.begun, begin: begin, fidelity: whole, length: s.runner.length()}
-	keeps, b := c.build.begins == nil, s.byName[v.name]
+	v := &visit{name: c.begun, begin: begin, fidelity: whole, length: s.runner.length(), onlyCounts: s.runner.OnlyCounts}
+	keeps, b := c.build.begins == nil && s.owns(v.name), s.byName[v.name]
 	if b != nil && b.runs[c.side] {
 		v.fidelity, v.iterations, keeps = b.next, b.iterationsFor(c.side), b.keeps
-	} else if !keeps && !s.runsWhole { // its name changes from run to run, or it gives no result
+	} else if !keeps && (!s.runsWhole[record.FunctionOf(v.name)] || s.isAnothersPart(v.name)) { // or its name changes, or it gives no result
 		v.fidelity, v.iterations = brief, 1
 	}
 	if v.fidelity >= full {
@@ -192,7 +192,7 @@ func (s *Subject) newVisit(c *child) *visit {
 
 // mayPause reports whether the benchmark's figures are safe from pauses, as far as is known.
 func (s *Subject) mayPause(v *visit) bool {
-	if v.fidelity == brief || v.stage > timing || s.isSuite() {
+	if v.fidelity == brief || v.stage > timing || s.isSuite() || v.onlyCounts {
 		return false
 	}
 	if b := s.byName[v.name]; b != nil && len(b.pairs) > 0 {

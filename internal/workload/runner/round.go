@@ -52,7 +52,7 @@ func (s *Subject) record(children []*child, hadCompany, wasCut bool) {
 		own, results[c.side] = c.samples()
 		if c.build.begins == nil {
 			for _, name := range own {
-				if !s.hasFailed(c.build, name) {
+				if !s.hasFailed(c.build, name) && s.owns(name) && s.isUntried(name) {
 					s.add(name).runs[c.side] = true
 				}
 			}
@@ -130,8 +130,11 @@ func (b *Benchmark) keep(results []map[string]*sample) {
 		}
 	}
 	for side, taken := range p.samples {
+		if taken != nil && b.subject.runner.OnlyCounts {
+			taken.keepOnlyCounts()
+		}
 		if taken != nil && taken.visit != nil {
-			taken.spreadAllocations(alike(b.fullIterations)[side])
+			taken.spreadAllocations(b.inFullRun(side))
 		}
 	}
 	if slices.Contains(b.runs, true) {
@@ -146,7 +149,7 @@ const mostFailures = 12
 func (s *Subject) account(c *child, results map[string]*sample, hadCompany bool) {
 	excused := false
 	for _, failure := range s.failuresOf(c) {
-		function := functionOf(failure.name)
+		function := record.FunctionOf(failure.name)
 		switch c.build.failuresIn[function]++; {
 		case failure.name != "" && c.build.failuresIn[function] > mostFailures && !c.output.ended:
 			failure.name = strings.TrimPrefix(function, "Benchmark")
@@ -166,7 +169,7 @@ func (s *Subject) account(c *child, results map[string]*sample, hadCompany bool)
 			c.build.begins[v.name] = true
 		}
 		for _, gap := range c.result.Gaps {
-			if gap.Package = s.ImportPath; !gap.Failed {
+			if gap.Package = s.ImportPath; !gap.Failed && s.isUntried(gap.Name) {
 				c.build.Gaps = append(c.build.Gaps, gap)
 			}
 		}

@@ -17,6 +17,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -42,7 +44,7 @@ type Options struct {
 	Progress  func(message string)
 }
 
-// Runner is for one goroutine at a time.
+// Runner is for one goroutine at a time, but for building.
 type Runner struct {
 	Options
 	Flags gotest.Flags
@@ -51,11 +53,14 @@ type Runner struct {
 	Probes bool
 	// HasSides must be set before the first build if a subject will have more than one.
 	HasSides bool
+	// OnlyCounts has short runs of one layout give allocs/op, and nothing else.
+	OnlyCounts bool
 	// FirstLayout is added to the number of each round after the first, to choose its layout.
 	FirstLayout int
 
 	pattern   benchmatch.Pattern
 	gauge     quiet.Gauge
+	preparing sync.Mutex              // guards the next two
 	hooks     map[string]preparedHook // by GOROOT
 	builds    int
 	hungSlack time.Duration // shorter in tests
@@ -67,8 +72,14 @@ type Runner struct {
 // New refuses flags that are not valid.
 func New(ctx context.Context, scratch *process.Scratch, options Options) (*Runner, error) {
 	options.MaxTime = cmp.Or(options.MaxTime, DefaultMaxTime)
-	if options.Progress == nil {
-		options.Progress = func(string) {}
+	var telling sync.Mutex // builds run side by side
+	tell := options.Progress
+	options.Progress = func(message string) {
+		telling.Lock()
+		defer telling.Unlock()
+		if tell != nil {
+			tell(message)
+		}
 	}
 	r := &Runner{
 		Options: options, Tool: gotest.Tool{Scratch: scratch, Tags: options.Tags},
@@ -95,6 +106,18 @@ func (r *Runner) limitBuilding(ctx context.Context) (context.Context, context.Ca
 // MayMatch reports whether a package has a benchmark function that the pattern can match.
 func (r *Runner) MayMatch(pkg gotest.Package) bool {
 	return pkg.Unlisted || slices.ContainsFunc(pkg.Benchmarks, r.pattern.MayMatch)
+}
+
+// Functions returns those of a package that the flags let run, each name once.
+func (r *Runner) Functions(pkg gotest.Package) (functions []string) {
+	skip, _ := benchmatch.Compile(r.Flags.Skip) // the flags have been checked
+	for _, function := range pkg.Benchmarks {
+		isSkipped := r.Flags.Skip != "" && skip.Match(strings.TrimPrefix(function, "Benchmark"))
+		if r.pattern.MayMatch(function) && !isSkipped && !slices.Contains(functions, function) {
+			functions = append(functions, function)
+		}
+	}
+	return functions
 }
 
 // OpenAll builds the packages of the options as the only side. It goes on past one that does not build.
@@ -152,6 +175,15 @@ type Goal struct {
 	AfterRound func()
 }
 
+// Forecast returns about how long one benchmark takes for that many samples on each of some sides.
+func (r *Runner) Forecast(samples, sides int) time.Duration {
+	later := r.length()
+	if r.Flags.BenchTime.String() == "" && !r.OnlyCounts {
+		later = shortLength
+	}
+	return time.Duration(float64(sides) * (1 + warmUpShare) * float64(r.length()+time.Duration(samples-1)*later))
+}
+
 // Sample takes rounds until the goal is met. Whatever its error, the subjects keep the samples that were finished.
 func (r *Runner) Sample(ctx context.Context, subjects []*Subject, goal Goal) error {
 	limited := ctx
@@ -160,8 +192,11 @@ func (r *Runner) Sample(ctx context.Context, subjects []*Subject, goal Goal) err
 		limited, cancel = context.WithDeadline(ctx, goal.Deadline)
 		defer cancel()
 	}
-	var wanted map[record.BenchmarkID]bool
 	for {
+		var wanted map[record.BenchmarkID]bool
+		if goal.Judge != nil && slices.ContainsFunc(subjects, func(s *Subject) bool { return s.round > 0 }) {
+			wanted = goal.Judge()
+		}
 		due := slices.DeleteFunc(slices.Clone(subjects), func(s *Subject) bool { return !s.plan(goal, wanted) })
 		if len(due) == 0 {
 			return nil
@@ -176,9 +211,6 @@ func (r *Runner) Sample(ctx context.Context, subjects []*Subject, goal Goal) err
 		if goal.AfterRound != nil {
 			goal.AfterRound()
 		}
-		if goal.Judge != nil {
-			wanted = goal.Judge()
-		}
 	}
 }
 
@@ -190,7 +222,7 @@ func (r *Runner) takeRound(ctx context.Context, subjects []*Subject) error {
 	for _, s := range subjects {
 		for _, build := range s.runnable() {
 			samples += s.samplesWanted()
-			if s.round > 0 {
+			if s.round > 0 && !r.OnlyCounts {
 				linking.Go(func() error { return build.relink(ctx, r.FirstLayout+s.round) })
 			}
 		}

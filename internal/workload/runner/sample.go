@@ -66,6 +66,11 @@ func (s *sample) set(unit string, value uint64) {
 	s.metrics[s.index(unit)].value = strconv.FormatUint(value, 10)
 }
 
+// keepOnlyCounts drops the figures of a run that was not fit for timing.
+func (s *sample) keepOnlyCounts() {
+	s.metrics = slices.DeleteFunc(s.metrics, func(m metric) bool { return m.unit != record.AllocsUnit })
+}
+
 // level is a value on a logarithmic scale, on which a difference is a ratio. It leaves out what is allocated once.
 func (s *sample) level(unit string) float64 {
 	const least = 1e-12
@@ -145,7 +150,7 @@ func (s *sample) spreadAllocations(fullIterations int) {
 	if allocs == 0 && last.Bytes < earlier.Bytes+runtimesOwn {
 		bytes = 0
 	}
-	if !s.visit.end.OwnBytes {
+	if !s.visit.end.OwnBytes && s.index(record.BytesUnit) >= 0 {
 		spread(record.BytesUnit, bytes, last.Bytes)
 	}
 	if !s.visit.end.OwnAllocs {

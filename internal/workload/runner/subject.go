@@ -1,7 +1,7 @@
 package runner
 
 import (
-	"regexp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +24,9 @@ type Subject struct {
 	round  int // counted from 0
 	// apart has a side's process end before the next starts, since they cannot live side by side.
 	apart bool
-	// runsWhole says that the coming round shortens nothing, for the sake of a benchmark that needs it.
-	runsWhole bool
+	scope *Scope // nil for all its benchmarks
+	// inRound holds the functions of the coming round, and runsWhole those of them in which nothing is shortened.
+	inRound, runsWhole functionSet
 	// longestWait is the most time that a process has taken to show any progress.
 	longestWait time.Duration
 	// excuses holds how each benchmark that failed is run from then on.
@@ -86,7 +87,7 @@ func (s *Subject) runnable() []*Build {
 
 // isUnlisted reports whether a side may have benchmarks that have not run yet.
 func (s *Subject) isUnlisted() bool {
-	return slices.ContainsFunc(s.runnable(), func(b *Build) bool { return b.begins == nil })
+	return (s.scope == nil || len(s.scope.untried) > 0) && slices.ContainsFunc(s.runnable(), func(b *Build) bool { return b.begins == nil })
 }
 
 // plan sets how each benchmark runs in the coming round, and reports whether the package needs one.
@@ -95,16 +96,31 @@ func (s *Subject) plan(goal Goal, wanted map[record.BenchmarkID]bool) bool {
 		return s.planSuite(goal, wanted)
 	}
 	due := s.isUnlisted()
-	s.runsWhole = s.wantsWholeRun()
-	for _, b := range s.Benchmarks {
-		b.next, b.keeps = brief, b.needsSample(goal, wanted)
-		if b.keeps {
-			b.next, due = b.nextFidelity(), true
-		}
-		s.runsWhole = s.runsWhole || b.next == whole
+	s.inRound, s.runsWhole = functionSet{}, functionSet{}
+	if s.scope != nil && !due {
+		s.scope.untried = nil
+	}
+	for i := 0; s.scope != nil && i < len(s.scope.untried); i++ {
+		s.runsWhole[s.scope.untried[i]] = true
+		s.addWithNeeds(s.inRound, s.scope.untried[i], true)
+	}
+	for _, name := range s.awaitingWholeRun() {
+		s.addWithNeeds(s.runsWhole, record.FunctionOf(name), false)
 	}
 	for _, b := range s.Benchmarks {
-		if s.runsWhole {
+		if b.next, b.keeps = brief, b.needsSample(goal, wanted); !b.keeps {
+			continue
+		}
+		// One that has failed without the others has shown that the scope is wrong about it.
+		trustsScope := !s.excuses[b.Name].needsWholeRun()
+		s.addWithNeeds(s.inRound, record.FunctionOf(b.Name), trustsScope)
+		if b.next, due = b.nextFidelity(), true; b.next == whole {
+			s.addWithNeeds(s.runsWhole, record.FunctionOf(b.Name), trustsScope)
+		}
+	}
+	maps.Copy(s.inRound, s.runsWhole)
+	for _, b := range s.Benchmarks {
+		if s.runsWhole[record.FunctionOf(b.Name)] {
 			b.next = whole
 		}
 	}
@@ -138,44 +154,17 @@ func (b *Benchmark) needsSample(goal Goal, wanted map[record.BenchmarkID]bool) b
 	return samples < max(1, goal.Least) || isWanted && samples < goal.Most || goal.Judge != nil && b.isDisputed()
 }
 
-// functionOf returns the top-level function of a benchmark, as in "BenchmarkFoo".
-func functionOf(name string) string {
-	end := strings.IndexAny(name+"/", "/-#")
-	return "Benchmark" + name[:end]
-}
-
-// flagsFor leaves out what has failed, and the functions after the last one that is wanted.
-// Those before it run all the same, since it may work on what they leave.
+// flagsFor leaves out what has failed, and the functions that the round does not need.
 func (s *Subject) flagsFor(build *Build) gotest.Flags {
 	flags, skips := s.runner.Flags, slices.Clone(build.leftOut)
-	isShuffled := slices.ContainsFunc(flags.Others, func(flag string) bool { return strings.HasPrefix(flag, "-test.shuffle") })
-	if !s.isUnlisted() && !s.isSuite() && !isShuffled {
-		skips = append(skips, s.functionsToSpare(build)...)
+	if spared := s.spared(build); len(spared) > 0 {
+		skips = append(skips, patternFor(spared))
 	}
 	if flags.Skip != "" {
 		skips = append(skips, flags.Skip)
 	}
 	flags.Skip, flags.Others = strings.Join(skips, "|"), slices.Concat(flags.Others, build.suite.pins)
 	return flags
-}
-
-func (s *Subject) functionsToSpare(build *Build) (patterns []string) {
-	const longestPattern = 16 << 10 // well within every system's limit on arguments
-	needed := map[string]bool{}
-	for _, b := range s.Benchmarks {
-		needed[functionOf(b.Name)] = needed[functionOf(b.Name)] || b.keeps
-	}
-	length := 0
-	for _, function := range slices.Backward(build.Benchmarks) {
-		if length += len(function); needed[function] || length > longestPattern {
-			break
-		}
-		// Another function of the same name may be the one that is needed, so this goes by names alone.
-		if s.runner.pattern.MayMatch(function) {
-			patterns = append(patterns, "^"+regexp.QuoteMeta(function)+"$")
-		}
-	}
-	return patterns
 }
 
 // Alone returns a binary's flags for running just this benchmark.

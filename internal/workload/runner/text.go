@@ -57,7 +57,7 @@ func (s *Subject) Omissions(side int) (text []byte) {
 		text = fmt.Appendf(text, "FAIL\t%s [build failed]\n", s.ImportPath)
 	case build.broken:
 		text = fmt.Appendf(text, "FAIL\t%s [setup failed]\n", s.ImportPath)
-	case build.begins == nil || build.suite.pins != nil && len(build.suite.texts) == 0:
+	case build.begins == nil && s.scope == nil || build.suite.pins != nil && len(build.suite.texts) == 0:
 		text = fmt.Appendf(text, "FAIL\t%s [stopped before every benchmark had run]\n", s.ImportPath)
 	}
 	for _, b := range s.Benchmarks {

@@ -186,3 +186,34 @@ func BenchmarkA(b *testing.B) { for range b.N { load() } }
 		t.Errorf("one cold call is paired with a warm run: %v", nanos)
 	}
 }
+
+func TestSubBenchmarksFromAMapTakeTurns(t *testing.T) {
+	t.Parallel()
+	if !canPause {
+		t.Skip("needs Linux")
+	}
+	const source = `package m
+import ("fmt"; "testing")
+var global = cases()
+func cases() map[string]int {
+	all := map[string]int{}
+	for i := range 12 { all[fmt.Sprint("n", i)] = i }
+	return all
+}
+func BenchmarkGlobal(b *testing.B) { for name := range global { b.Run(name, func(b *testing.B) { for b.Loop() {} }) } }
+func BenchmarkLocal(b *testing.B) { for name := range cases() { b.Run(name, func(b *testing.B) { for b.Loop() {} }) } }
+`
+	subject, _ := sampleSides(t, newRunner(t, Options{TestFlags: []string{"-benchtime=1ms"}}), 6, source, source)
+	var together, all int
+	for _, b := range subject.Benchmarks {
+		for _, p := range b.pairs {
+			if all++; p.samples[0].visit != nil && !p.samples[0].visit.alone {
+				together++
+			}
+		}
+	}
+	// In an order of its own, each side meets the other in about a quarter. A busy host can part them now and then.
+	if together < all*2/3 {
+		t.Errorf("the sides met in %d of %d pairs", together, all)
+	}
+}

@@ -18,6 +18,7 @@ type visit struct {
 	iterations int
 	length     time.Duration // of a full run
 	probes     bool
+	onlyCounts bool // see [Runner.OnlyCounts]
 
 	stage  stage // of the order that it was given last
 	steps  []hook.Step
@@ -54,6 +55,8 @@ const (
 	warmUpShare, searchShare = 0.2, 0.05
 	// leastLength is the part of the full length that a run must reach. A host can get twice as fast after the search.
 	leastLength = 0.5
+	// leastCounted iterations tell their own allocations from the set-up's and the runtime's, if a full run has as many.
+	leastCounted = 16
 	// mostWallShare bounds a run whose timer is mostly stopped, in full lengths.
 	mostWallShare = 5
 )
@@ -84,8 +87,9 @@ func (v *visit) isTimed() bool {
 	case v.stage > timing:
 		return true
 	case v.stage == beginning: // as under go test, a first iteration that takes the full length is the result
-		return step.Timed >= v.length && !v.followsOthers || v.fidelity == brief && v.iterations == 1
-	case v.iterations > 0:
+		isLong := step.Timed >= v.length && (!v.onlyCounts || step.Timed >= fullLength)
+		return isLong && !v.followsOthers || v.fidelity == brief && v.iterations == 1
+	case v.iterations > 0, v.onlyCounts:
 		return v.stage == timing
 	}
 	return v.lengthsOf(step) >= leastLength || step.Iterations >= mostIterations
@@ -114,6 +118,9 @@ func (v *visit) search() (stage, hook.Order) {
 	}
 	growth := min(share/took, mostGrowth)
 	iterations := int(min(math.Ceil(growth*float64(step.Iterations)), mostIterations))
+	if v.onlyCounts && next == timing {
+		iterations = max(iterations, min(leastCounted, step.Iterations*int(fullLength/max(1, step.Timed))))
+	}
 	return next, hook.Order{Verb: hook.Run, Iterations: iterations}
 }
 
@@ -176,7 +183,19 @@ func (r *Runner) length() time.Duration {
 	if given := r.Flags.BenchTime.Length; given > 0 {
 		return given
 	}
+	if r.OnlyCounts {
+		return countingLength
+	}
 	return fullLength
+}
+
+// inFullRun returns how many iterations `go test` would make on a side.
+func (b *Benchmark) inFullRun(side int) int {
+	iterations, r := alike(b.fullIterations)[side], b.subject.runner
+	if r.OnlyCounts && r.Flags.BenchTime.String() == "" {
+		return int(min(float64(iterations)*float64(fullLength)/float64(max(1, b.fullTime)), mostIterations))
+	}
+	return iterations
 }
 
 // IterationsIn returns how many take about that long on a side.

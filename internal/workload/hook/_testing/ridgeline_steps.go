@@ -9,8 +9,15 @@ import (
 	"os"
 	"runtime"
 	"runtime/metrics"
+	"strconv"
 	"time"
+	_ "unsafe" // for go:linkname
 )
+
+// rlReseed is set by package runtime, if that is patched too.
+//
+//go:linkname rlReseed
+var rlReseed func(name string)
 
 var rlSteps struct {
 	reports, orders *os.File // nil leaves testing as it is
@@ -82,6 +89,9 @@ func rlCallStepped(b *B) {
 		rlSteps.start = rlRead()
 		b.ResetTimer()
 		b.StartTimer()
+	}
+	if b.previousN == 0 && rlReseed != nil {
+		rlReseed(b.name + strconv.Itoa(runtime.GOMAXPROCS(0)))
 	}
 	rlCallShifted(b)
 	if rlChunking.on {

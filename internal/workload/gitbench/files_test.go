@@ -26,8 +26,8 @@ func TestProseThatABenchmarkCanFindIsData(t *testing.T) {
 		dir := t.TempDir()
 		testenv.WriteFiles(t, dir, map[string]string{"p.go": c.code})
 		in := inputs{sources: []gotest.Source{{Dir: dir, GoFiles: []string{"p.go"}}}, isOwn: func(string) bool { return true }}
-		in.findReach("p", []string{c.flag})
-		if in.mayRead(c.file) != c.want {
+		in.findFileAccess("p", []string{c.flag})
+		if in.mayRead(c.file, in.mayDo) != c.want {
 			t.Errorf("%+v", c)
 		}
 	}

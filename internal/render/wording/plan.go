@@ -1,0 +1,108 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// Reach words why a benchmark function of two commits runs.
+func Reach(r record.Reach) string {
+	other := strings.TrimPrefix(r.What, "Benchmark")
+	switch r.Kind {
+	case record.ReachesNothing:
+		return "unchanged"
+	case record.ReachesDirectly:
+		return "it reaches " + r.What + ", which has changed"
+	case record.ReachesByInterface:
+		return "through an interface it may reach " + r.What + ", which has changed"
+	case record.ReachesFile:
+		return "it may read " + r.What + ", which has changed"
+	case record.ReachesAtStartup:
+		return "the start-up may reach " + r.What + ", which has changed"
+	case record.InDoubt:
+		return "its code cannot be compared: " + r.What
+	case record.ReachesByState:
+		return "it shares a variable with " + other + ", which may leave something else there"
+	case record.Prepares:
+		return other + " may need what it leaves"
+	case record.OnOneSide:
+		return "only one side has it"
+	}
+	return string(r.Kind)
+}
+
+// PlannedTime words how long a function takes, if each of its benchmarks takes that long.
+func PlannedTime(p record.Planned, each time.Duration) string {
+	if p.HasChildren {
+		return roughTime(each) + " for each sub-benchmark"
+	}
+	return roughTime(each)
+}
+
+func roughTime(d time.Duration) string {
+	if d >= 2*time.Minute {
+		return fmt.Sprintf("%.0f minutes", d.Minutes())
+	}
+	return fmt.Sprintf("%.3g s", d.Round(10*time.Millisecond).Seconds())
+}
+
+// PlanSummary counts what would run.
+func PlanSummary(plan []record.Planned, each time.Duration) []string {
+	var running, parents, forFiles int
+	for _, p := range plan {
+		if p.Runs() {
+			running++
+		}
+		if p.HasChildren {
+			parents++
+		}
+		if p.Reach.Kind == record.ReachesFile {
+			forFiles++
+		}
+	}
+	sentences := []string{fmt.Sprintf("%d of %s would run. Unchanged: %d.", running, Count(len(plan), "benchmark function"), len(plan)-running)}
+	if running > 0 {
+		sentences = append(sentences, fmt.Sprintf("After the builds, that takes at least %s. A close verdict takes longer.", roughTime(time.Duration(running)*each)))
+	}
+	if parents > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d of them may have sub-benchmarks, each of which takes %s.", parents, roughTime(each)))
+	}
+	if forFiles > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d would run for a changed file. If it is no benchmark's data, name it with --ignore.", forFiles))
+	}
+	return sentences
+}
+
+// Rules words those that make this change's gate differ from the base's.
+func Rules(rules []record.Rule) (sentences []string) {
+	for _, rule := range rules {
+		switch rule.Kind {
+		case record.ChangedRule:
+			sentences = append(sentences, settingsChange(rule.Text))
+		case record.AcceptedRule:
+			sentences = append(sentences, accepted(compare.Accepted{Rule: rule}))
+		}
+	}
+	return sentences
+}
+
+func settingsChange(text string) string {
+	return "The settings file differs from the base's: " + text + "."
+}
+
+func accepted(a compare.Accepted) string {
+	text := fmt.Sprintf("The settings file differs from the base's: it accepts %s, for the reason %s.", a.Text, Quote(a.Reason))
+	if len(a.Changes) == 0 {
+		return text
+	}
+	return text + " That lets pass " + Abridge(Each(a.Changes, func(c compare.Change) string { return c.Title() + " " + fromAndTo(c) })) + "."
+}
+
+// GateChanges words how the head has changed its own gate.
+func GateChanges(c *compare.Comparison) []string {
+	return append(Each(c.SettingsChanges(), settingsChange), Each(c.Accepted, accepted)...)
+}

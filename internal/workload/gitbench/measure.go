@@ -1,0 +1,140 @@
+package gitbench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
+)
+
+const (
+	// defaultCount is the fewest pairs that can clear a benchmark, and countingPairs the fewest that show a count to be constant.
+	defaultCount, countingPairs = 5, 2
+	// suspectPairs is enough to show a clear regression among thousands of comparisons.
+	suspectPairs = 24
+	// mostPairs ends a benchmark that stays undecided, however much time is left.
+	mostPairs = 400
+	// stageFunctions is how many are taken at a time. Each stage has its own rounds, and each round must be linked.
+	stageFunctions = 32
+)
+
+// Judges tell which benchmarks need more pairs.
+type Judges struct {
+	// Suspects are those that look like regressions so far, and Open all that have no verdict.
+	Suspects, Open runner.Judge
+}
+
+// stage is some functions of one package.
+type stage struct {
+	*packagePlan
+	names []string
+	// rank is that of the likeliest of their reasons.
+	rank int
+}
+
+func rankOf(group []*function) int {
+	rank := len(record.ReachKinds())
+	for _, f := range group {
+		rank = min(rank, slices.Index(record.ReachKinds(), f.Reason.Kind))
+	}
+	return rank
+}
+
+// stages returns this shard's work, the likeliest to show a regression first.
+func (s *Session) stages() (stages []stage) {
+	for _, p := range s.packages {
+		groups := slices.DeleteFunc(p.groups(), func(group []*function) bool { return !s.mayOwn(group[0]) })
+		slices.SortStableFunc(groups, func(a, b []*function) int { return rankOf(a) - rankOf(b) })
+		if p.isUnlisted && len(groups) == 0 {
+			stages = append(stages, stage{packagePlan: p})
+		}
+		for i, group := range groups {
+			if i == 0 || len(stages[len(stages)-1].names) >= stageFunctions {
+				stages = append(stages, stage{packagePlan: p, rank: rankOf(group)})
+			}
+			for _, f := range group {
+				stages[len(stages)-1].names = append(stages[len(stages)-1].names, f.name)
+			}
+		}
+	}
+	slices.SortStableFunc(stages, func(a, b stage) int { return a.rank - b.rank })
+	return stages
+}
+
+// Link makes the binaries of all that is to run.
+func (s *Session) Link(ctx context.Context) error {
+	type side struct {
+		*packagePlan
+		which int
+	}
+	var sides []side
+	for _, next := range s.stages() {
+		if next.subject != nil {
+			continue
+		}
+		next.subject = s.runner.NewSubject(next.builds[:]...)
+		next.subject.Narrow(runner.Scope{Needs: next.needs(), Owns: s.owner(next.packagePlan)})
+		for which, build := range next.builds {
+			if build != nil {
+				sides = append(sides, side{next.packagePlan, which})
+			}
+		}
+	}
+	return inParallel(sides, func(each side) error {
+		s.runner.Progress(fmt.Sprintf("building %s at %s", each.importPath, s.Label(each.which)))
+		if err := each.builds[each.which].Link(ctx); err != nil {
+			return fmt.Errorf("%s: %w", s.Label(each.which), err)
+		}
+		return nil
+	})
+}
+
+// needs leaves out an unchanged function that only shares a library's variable, unless that is why the other runs.
+// Without it, the other is as `go test -bench` would run it alone.
+func (p *packagePlan) needs() map[string][]string {
+	needs := map[string][]string{}
+	for _, f := range p.functions {
+		needs[f.name] = slices.DeleteFunc(slices.Clone(f.Earlier), func(name string) bool {
+			return !p.function(name).runs() && f.Reason.Kind != record.ReachesByState
+		})
+	}
+	return needs
+}
+
+// Measure takes each stage as far as its regressions are shown, and then all that is still open to its end. So if the
+// time runs out, it has gone to the likeliest. Whatever the error, the texts have all that was finished.
+func (s *Session) Measure(ctx context.Context, judges Judges) error {
+	s.cutShort = true // until it is done
+	for _, next := range s.stages() {
+		next.subject.Admit(next.names...)
+		if err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Suspects, Most: suspectPairs}); err != nil {
+			return err
+		}
+	}
+	err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Open, Most: mostPairs})
+	s.cutShort = err != nil
+	return err
+}
+
+func (s *Session) count() int {
+	if s.runner.OnlyCounts {
+		return cmp.Or(s.runner.Flags.Count, countingPairs)
+	}
+	return cmp.Or(s.runner.Flags.Count, defaultCount)
+}
+
+// Forecast returns about how long one benchmark takes if its verdict is clear, without building or its own set-up.
+func (s *Session) Forecast() time.Duration { return s.runner.Forecast(s.count(), len(s.sides)) }
+
+func (s *Session) subjects() (subjects []*runner.Subject) {
+	for _, p := range s.packages {
+		if p.subject != nil {
+			subjects = append(subjects, p.subject)
+		}
+	}
+	return subjects
+}

@@ -1,0 +1,240 @@
+package gitbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/reach"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
+)
+
+// packagePlan is what will be run of one package, and why.
+type packagePlan struct {
+	importPath string
+	// inputs and builds are nil for a side that has no benchmark in it. There are no builds if its sources are the same.
+	inputs [2]*inputs
+	builds [2]*runner.Build
+	// functions is in the head's order, and then those that only the base has.
+	functions []*function
+	// isUnlisted says that the go command cannot tell a side's functions, so building it will fail.
+	isUnlisted bool
+	// isUncompiled says that a side did not compile with the hook. It may without.
+	isUncompiled bool
+	subject      *runner.Subject // nil until it is linked
+}
+
+// function is a benchmark function, named as in "BenchmarkFoo".
+type function struct {
+	name string
+	reach.Finding
+	// shard runs all of it, counted from 1. It is 0 where each result goes to a shard by its name.
+	shard int
+}
+
+func (f *function) runs() bool { return f.Reason.Kind != record.ReachesNothing }
+
+func (p *packagePlan) runs() bool {
+	return p.isUnlisted || slices.ContainsFunc(p.functions, (*function).runs)
+}
+
+func (p *packagePlan) function(name string) *function {
+	if i := slices.IndexFunc(p.functions, func(f *function) bool { return f.name == name }); i >= 0 {
+		return p.functions[i]
+	}
+	return nil
+}
+
+// inParallel returns the error of the first item that has one, whichever came first in time.
+func inParallel[T any](items []T, work func(T) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	errs := make([]error, len(items))
+	for i, item := range items {
+		group.Go(func() error {
+			errs[i] = work(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // each is in errs
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	return nil
+}
+
+// planPackages finds what can have changed in those that have a benchmark to run.
+func (s *Session) planPackages(ctx context.Context, importPaths []string) error {
+	for _, importPath := range importPaths {
+		p := &packagePlan{importPath: importPath}
+		for _, side := range slices.Backward(s.sides[:]) {
+			p.isUnlisted = p.isUnlisted || side.packages[importPath].Unlisted
+			for _, name := range s.runner.Functions(side.packages[importPath]) {
+				if p.function(name) == nil {
+					p.functions = append(p.functions, &function{name: name})
+				}
+			}
+		}
+		if len(p.functions) > 0 || p.isUnlisted {
+			s.packages = append(s.packages, p)
+		}
+	}
+	if err := inParallel(s.packages, func(p *packagePlan) error { return s.readSources(ctx, p) }); err != nil {
+		return err
+	}
+	toCompare := slices.DeleteFunc(slices.Clone(s.packages), func(p *packagePlan) bool { return p.builds == [2]*runner.Build{} })
+	// The first goes alone, or each would compile the standard library for itself.
+	first := min(1, len(toCompare))
+	for _, some := range [][]*packagePlan{toCompare[:first], toCompare[first:]} {
+		_ = inParallel(some, func(p *packagePlan) error {
+			s.compareCode(ctx, p)
+			return nil
+		})
+	}
+	return ctx.Err()
+}
+
+// readSources prepares a package's builds, unless nothing that it is built from or may read has changed.
+func (s *Session) readSources(ctx context.Context, p *packagePlan) (err error) {
+	for which, side := range s.sides {
+		if pkg := side.packages[p.importPath]; pkg.Unlisted || len(s.runner.Functions(pkg)) > 0 {
+			if p.inputs[which], err = side.inputsOf(ctx, p.importPath, s.runner.Flags.Others); err != nil {
+				return fmt.Errorf("%s: %w", side.label, err)
+			}
+		}
+	}
+	if base, head := p.inputs[Base], p.inputs[Head]; base != nil && head != nil {
+		if err := s.checkEqual(p.importPath, p.inputs); err != nil {
+			return err
+		}
+		if !p.isUnlisted && s.changedData(p, head.mayDo) == "" && base.sameSources(head, s.mayHaveOtherHeaders()) {
+			return nil
+		}
+	}
+	for which, in := range p.inputs {
+		if in == nil {
+			continue
+		}
+		source := s.sides[which].packages[p.importPath].WithEnv(in.freshBuildEnv(s.states[which])...)
+		if p.builds[which], err = s.runner.Prepare(source, in.env); err != nil {
+			return fmt.Errorf("%s: %w", s.sides[which].label, err)
+		}
+	}
+	return nil
+}
+
+// changedData returns a changed file that code with some abilities may read, or "".
+func (s *Session) changedData(p *packagePlan, can reach.Abilities) string {
+	for _, file := range s.changed {
+		if !s.isIgnored(file) && (p.inputs[Head].mayRead(file, can) || p.inputs[Base].mayRead(file, can)) {
+			return file
+		}
+	}
+	return ""
+}
+
+// compareCode gives each function its reason to run, if it has one.
+func (s *Session) compareCode(ctx context.Context, p *packagePlan) {
+	if slices.Contains(p.builds[:], nil) {
+		p.runAll(record.Reach{Kind: record.OnOneSide})
+		return
+	}
+	findings, err := s.findReach(ctx, p)
+	if err != nil {
+		p.runAll(record.Reach{Kind: record.InDoubt, What: fmt.Sprintf("%.200s", err)})
+		return
+	}
+	for _, f := range p.functions {
+		f.Finding = findings[f.name]
+		if file := s.changedData(p, p.inputs[Head].limit(f.Abilities)); file != "" && !f.isLikelierThan(record.ReachesFile) && f.Reason.Kind != record.OnOneSide {
+			f.Reason = record.Reach{Kind: record.ReachesFile, What: fmt.Sprintf("%.200s", file)}
+		}
+	}
+	for _, f := range p.functions {
+		for _, name := range f.Earlier { // a file can change what one leaves, which its code does not show
+			if !f.runs() && p.function(name).Reason.Kind == record.ReachesFile {
+				f.Reason = record.Reach{Kind: record.ReachesByState, What: name}
+			}
+		}
+	}
+	for _, f := range slices.Backward(p.functions) {
+		for _, name := range f.Needs {
+			if needed := p.function(name); f.runs() && !needed.runs() {
+				needed.Reason = record.Reach{Kind: record.Prepares, What: f.name}
+			}
+		}
+	}
+}
+
+func (f *function) isLikelierThan(kind record.ReachKind) bool {
+	return f.runs() && slices.Index(record.ReachKinds(), f.Reason.Kind) < slices.Index(record.ReachKinds(), kind)
+}
+
+// runAll takes each function to need all that go before it, as nothing is known of them.
+func (p *packagePlan) runAll(reason record.Reach) {
+	var earlier []string
+	for _, f := range p.functions {
+		f.Finding = reach.Finding{Reason: reason, Earlier: earlier, Needs: earlier, HasChildren: true}
+		earlier = append(slices.Clip(earlier), f.name)
+	}
+}
+
+func (s *Session) findReach(ctx context.Context, p *packagePlan) (map[string]reach.Finding, error) {
+	base, head := p.inputs[Base], p.inputs[Head]
+	if why := base.differsBeyondGo(head, s.mayHaveOtherHeaders()); why != "" {
+		return nil, errors.New(why)
+	}
+	var sides [2]reach.Side
+	for which, build := range p.builds {
+		s.runner.Progress(fmt.Sprintf("compiling %s at %s", p.importPath, s.Label(which)))
+		archives, err := build.Compile(ctx)
+		if err != nil {
+			p.isUncompiled = true
+			return nil, err
+		}
+		sides[which] = reach.Side{Packages: p.inputs[which].compiled(archives), Benchmarks: s.runner.Functions(build.Package)}
+	}
+	return s.analyzer.Compare(head.env.GOROOT, p.importPath, sides, s.runner.Flags.IsShuffled())
+}
+
+// compiled joins each archive to the repository's files that it is made from.
+func (in *inputs) compiled(archives map[string]string) (packages []reach.Package) {
+	files := map[string][]string{}
+	for _, source := range in.sources {
+		importPath, _, isForTests := strings.Cut(source.ImportPath, " [")
+		if !in.isOwn(source.Dir) || isTestMain(source) || files[importPath] != nil && !isForTests {
+			continue
+		}
+		files[importPath] = nil
+		for _, name := range slices.Concat(source.GoFiles, source.CgoFiles) {
+			files[importPath] = append(files[importPath], filepath.Join(source.Dir, name))
+		}
+	}
+	for importPath, archive := range archives {
+		packages = append(packages, reach.Package{ImportPath: importPath, Archive: archive, OwnFiles: files[importPath]})
+	}
+	return packages
+}
+
+// Plan returns each benchmark function, but for those that another shard runs.
+func (s *Session) Plan() (plan []record.Planned) {
+	for _, p := range s.packages {
+		for _, f := range p.functions {
+			if f.runs() && !s.mayOwn(f) {
+				continue
+			}
+			plan = append(plan, record.Planned{
+				Package: p.importPath, Name: strings.TrimPrefix(f.name, "Benchmark"), Reach: f.Reason, HasChildren: f.HasChildren && f.runs(),
+				IsUnfinished: s.cutShort && f.runs() && (p.subject == nil || !p.subject.HasTried(f.name)),
+			})
+		}
+	}
+	return plan
+}

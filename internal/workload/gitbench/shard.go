@@ -1,0 +1,77 @@
+package gitbench
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// groups returns the functions that run, with those that prepare for each other together, in their order.
+func (p *packagePlan) groups() (groups [][]*function) {
+	for _, f := range p.functions {
+		if !f.runs() {
+			continue
+		}
+		joined := []*function{f}
+		groups = slices.DeleteFunc(groups, func(group []*function) bool {
+			isLinked := slices.ContainsFunc(group, func(other *function) bool {
+				return slices.Contains(f.Needs, other.name) || slices.Contains(other.Needs, f.name)
+			})
+			if isLinked {
+				joined = append(joined, group...)
+			}
+			return isLinked
+		})
+		groups = append(groups, joined)
+	}
+	return groups
+}
+
+// dealShards gives the groups to the shards in turn. Nothing that is timed or that differs between machines has a say.
+// How many sub-benchmarks a function has shows only when it runs, so those are dealt by their names.
+func (s *Session) dealShards() {
+	dealt := 0
+	plan := sha256.New()
+	fmt.Fprintln(plan, s.runner.Flags.Bench, s.runner.Flags.Skip, s.runner.Flags.CPU, s.runner.Tags, s.options.Rules)
+	for _, p := range s.packages {
+		for _, group := range p.groups() {
+			if len(group) == 1 && group[0].HasChildren {
+				continue
+			}
+			for _, f := range group {
+				f.shard = 1 + dealt%s.shard.Count
+			}
+			dealt++
+		}
+		for _, f := range p.functions {
+			fmt.Fprintln(plan, p.importPath, f.name, f.runs(), f.shard)
+		}
+	}
+	s.shard.Plan = fmt.Sprintf("%.6x", plan.Sum(nil))
+}
+
+// mayOwn reports whether any of a function's results may be this shard's.
+func (s *Session) mayOwn(f *function) bool { return f.shard == 0 || f.shard == s.shard.Index }
+
+// owner returns what tells this shard's results in a package, or nil if there is only one shard.
+func (s *Session) owner(p *packagePlan) func(name string) bool {
+	if s.shard.Count < 2 {
+		return nil
+	}
+	return func(name string) bool {
+		if f := p.function(record.FunctionOf(name)); f == nil || !f.runs() || f.shard != 0 {
+			return f != nil && f.shard == s.shard.Index
+		}
+		// Machines differ in GOMAXPROCS, and with only one there is no suffix. So no number at the end may count.
+		stem := strings.TrimRight(name, "-0123456789")
+		if digits := strings.Split(name[len(stem):], "-")[0]; digits != "" {
+			stem += digits
+		}
+		hash := sha256.Sum256([]byte(p.importPath + " " + stem))
+		return 1+int(binary.LittleEndian.Uint32(hash[:])%uint32(s.shard.Count)) == s.shard.Index
+	}
+}

@@ -1,0 +1,155 @@
+// Package reach finds the benchmarks that a change can affect.
+//
+// It compares the compiled packages of two sides, symbol by symbol. A benchmark function is unchanged if the
+// program that the linker would make of it alone, with every package's initializers and TestMain, is the same on both
+// sides (walk.go, digest.go). That must also hold of each earlier benchmark that shares a variable with it (variables.go).
+package reach
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/goobject"
+)
+
+// Package is one that goes into a test binary.
+type Package struct {
+	ImportPath string // "main" for the one that the go command writes
+	Archive    string // the path of its compiled form
+	// OwnFiles holds the paths of its Go files, if it is a part of the repository.
+	OwnFiles []string
+}
+
+// Side is one version of a test binary.
+type Side struct {
+	Packages []Package
+	// Benchmarks holds the functions that would run, in their order.
+	Benchmarks []string
+}
+
+// Finding is what can be said of a benchmark function.
+type Finding struct {
+	Reason record.Reach
+	// Earlier holds the functions that may leave it state. Needs holds those of
+	// them that do so through a variable of the tests, which is how one benchmark prepares for another.
+	Earlier, Needs []string
+	// HasChildren says that it can call b.Run.
+	HasChildren bool
+	Abilities   Abilities
+}
+
+// Abilities is how a benchmark can depend on files that are not built into it.
+type Abilities struct{ StartsPrograms, ParsesGo, ListsFolders bool }
+
+// Analyzer reads each package once, however many binaries have it. The zero value is ready, and safe for concurrent use.
+type Analyzer struct {
+	numbers memo[goobject.Numbers] // by GOROOT
+	objects memo[[]*goobject.Object]
+	usages  memo[usages]
+}
+
+// memo computes each key's value once.
+type memo[T any] struct{ values sync.Map }
+
+func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
+	once, _ := m.values.LoadOrStore(key, sync.OnceValues(compute))
+	return once.(func() (T, error))()
+}
+
+// Compare returns a finding for each benchmark function of a package that either side has. If they
+// are shuffled, any may run before any other. After an error, nothing is known.
+func (a *Analyzer) Compare(goroot, importPath string, sides [2]Side, areShuffled bool) (map[string]Finding, error) {
+	numbers, err := a.numbers.get(goroot, func() (goobject.Numbers, error) { return goobject.ReadNumbers(goroot) })
+	if err != nil {
+		return nil, err
+	}
+	var views [2]*view
+	shared := variables{}
+	for i, side := range sides {
+		p, err := a.load(numbers, side)
+		if err != nil {
+			return nil, err
+		}
+		views[i] = &view{program: p, Side: side, prefix: goobject.Prefix(importPath), xprefix: goobject.Prefix(importPath + "_test")}
+		maps.Copy(shared, a.sharedVariables(side))
+	}
+	views[0].other, views[1].other = views[1], views[0]
+	findings := map[string]Finding{}
+	for _, v := range views {
+		v.explore(shared, areShuffled)
+	}
+	// The head's reason comes first, since its names are those that the reader has at hand.
+	for _, v := range slices.Backward(views[:]) {
+		for _, function := range v.Benchmarks {
+			findings[function] = join(findings[function], v.findingOf(function))
+		}
+	}
+	return findings, errors.Join(views[0].err, views[1].err)
+}
+
+func (a *Analyzer) load(numbers goobject.Numbers, side Side) (*program, error) {
+	packages := map[string][]*goobject.Object{}
+	for _, p := range side.Packages {
+		objects, err := a.objects.get(p.Archive, func() ([]*goobject.Object, error) {
+			data, err := os.ReadFile(p.Archive)
+			if err != nil {
+				return nil, errors.Unwrap(err)
+			}
+			return goobject.ParseArchive(data)
+		})
+		if err != nil {
+			return nil, fmt.Errorf("the compiled %s cannot be read: %w", p.ImportPath, err)
+		}
+		packages[p.ImportPath] = objects
+	}
+	return newProgram(numbers, packages), nil
+}
+
+func join(a, b Finding) Finding {
+	return Finding{
+		Reason: cmp.Or(a.Reason, b.Reason), HasChildren: a.HasChildren || b.HasChildren,
+		Earlier: union(a.Earlier, b.Earlier), Needs: union(a.Needs, b.Needs),
+		Abilities: Abilities{
+			StartsPrograms: a.Abilities.StartsPrograms || b.Abilities.StartsPrograms,
+			ParsesGo:       a.Abilities.ParsesGo || b.Abilities.ParsesGo,
+			ListsFolders:   a.Abilities.ListsFolders || b.Abilities.ListsFolders,
+		},
+	}
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+func (w *walk) abilities() Abilities {
+	return Abilities{
+		StartsPrograms: slices.ContainsFunc([]string{"os.StartProcess", "syscall.StartProcess", "syscall.forkExec", "syscall.Exec", "plugin.open"}, w.has),
+		ParsesGo:       slices.ContainsFunc([]string{"go/scanner.(*Scanner).Scan", "go/build.(*Context).Import"}, w.has),
+		ListsFolders:   w.has("os.(*File).readdir"),
+	}
+}
+
+// readable returns a symbol's name without the folders of its package.
+func readable(name string) string {
+	if task, isTask := strings.CutSuffix(name, "..inittask"); isTask {
+		name = task + ".init"
+	}
+	kind := ""
+	for prefix, words := range map[string]string{"type:": "the type ", "go:itab.": "the methods of "} {
+		if rest, found := strings.CutPrefix(name, prefix); found {
+			kind, name = words, rest
+		}
+	}
+	const longest = 120
+	return fmt.Sprintf("%s%.*s", kind, longest, strings.ReplaceAll(folders.ReplaceAllString(name, ""), "%2e", "."))
+}
+
+var folders = regexp.MustCompile(`[\w.~%-]+/`)
