@@ -21,6 +21,8 @@ type fileAccess struct {
 	// named holds each part of each string in the side's own code, but for its imports. It also
 	// has those of the test flags, and of the environment's variables that the code names.
 	named map[string]bool
+	// inSettings holds the last part of each of the latter.
+	inSettings map[string]bool
 	// listed is the folder in which they may find files without naming them, if they list any.
 	listed string
 	// mayDo is by the imports and the words of the source. The compiled code can show that a benchmark does less.
@@ -29,7 +31,7 @@ type fileAccess struct {
 
 // findFileAccess takes the package's folder as a path in the repository.
 func (in *inputs) findFileAccess(folder string, testFlags []string) {
-	in.named = map[string]bool{}
+	in.named, in.inSettings = map[string]bool{}, map[string]bool{}
 	for _, s := range in.sources {
 		imports := func(paths ...string) bool {
 			return slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(s.Imports, path) })
@@ -58,20 +60,13 @@ func (in *inputs) findFileAccess(folder string, testFlags []string) {
 	}
 }
 
-// limit returns what both the source and the compiled code allow.
-func (r *fileAccess) limit(can reach.Abilities) reach.Abilities {
-	return reach.Abilities{
-		StartsPrograms: can.StartsPrograms && r.mayDo.StartsPrograms, ParsesGo: can.ParsesGo && r.mayDo.ParsesGo,
-		ListsFolders: can.ListsFolders && r.mayDo.ListsFolders,
-	}
-}
-
 var listing = regexp.MustCompile(`\b(os|fs|filepath|ioutil)\.(ReadDir|Glob|Walk|DirFS|OpenRoot)|\.Readdir`)
 
 // addSetting takes a value that may hold several paths.
 func (r *fileAccess) addSetting(value string) {
 	for _, text := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("=,:;", r) }) {
 		r.addPath(filepath.ToSlash(text))
+		r.inSettings[filepath.Base(text)] = true
 	}
 }
 
@@ -115,9 +110,16 @@ func isSource(file string) bool {
 
 func isTestData(file string) bool { return slices.Contains(strings.Split(file, "/"), "testdata") }
 
-// mayRead reports whether a benchmark may have a file as data. It can open
-// any path, so only source code and prose are ever cleared.
-func (r *fileAccess) mayRead(file string, can reach.Abilities) bool {
+// mayRead reports whether a benchmark may have a file as data. It can open any path, so only source code and prose
+// are ever cleared. compiled is nil, or what its compiled code can do, which may be less than the package's source.
+func (r *fileAccess) mayRead(file string, compiled *reach.Abilities) bool {
+	can, name := r.mayDo, path.Base(file)
+	isNamed := r.named[name]
+	if compiled != nil {
+		can.StartsPrograms, can.ParsesGo = can.StartsPrograms && compiled.StartsPrograms, can.ParsesGo && compiled.ParsesGo
+		can.ListsFolders = can.ListsFolders && compiled.ListsFolders
+		isNamed = r.inSettings[name] || isNamed && slices.Contains(compiled.Names, name)
+	}
 	isListed := can.ListsFolders && (r.listed == "." || strings.HasPrefix(file, r.listed+"/"))
 	switch {
 	case can.StartsPrograms, isListed, isTestData(file):
@@ -125,7 +127,7 @@ func (r *fileAccess) mayRead(file string, can reach.Abilities) bool {
 	case isProse(file):
 		return r.names(file)
 	case isSource(file): // the name of a package's folder is in too many strings to mean anything
-		return can.ParsesGo || r.named[path.Base(file)] || r.named[path.Ext(file)] || can.ListsFolders && r.names(file)
+		return can.ParsesGo || isNamed || r.named[path.Ext(file)] || can.ListsFolders && r.names(file)
 	}
 	return true
 }

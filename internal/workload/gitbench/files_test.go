@@ -27,7 +27,7 @@ func TestProseThatABenchmarkCanFindIsData(t *testing.T) {
 		testenv.WriteFiles(t, dir, map[string]string{"p.go": c.code})
 		in := inputs{sources: []gotest.Source{{Dir: dir, GoFiles: []string{"p.go"}}}, isOwn: func(string) bool { return true }}
 		in.findFileAccess("p", []string{c.flag})
-		if in.mayRead(c.file, in.mayDo) != c.want {
+		if in.mayRead(c.file, nil) != c.want {
 			t.Errorf("%+v", c)
 		}
 	}

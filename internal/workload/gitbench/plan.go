@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -114,7 +115,7 @@ func (s *Session) readSources(ctx context.Context, p *packagePlan) (err error) {
 		if err := s.checkEqual(p.importPath, p.inputs); err != nil {
 			return err
 		}
-		if !p.isUnlisted && s.changedData(p, head.mayDo) == "" && base.sameSources(head, s.mayHaveOtherHeaders()) {
+		if !p.isUnlisted && s.changedData(p, nil) == "" && base.sameSources(head, s.mayHaveOtherHeaders()) {
 			return nil
 		}
 	}
@@ -130,8 +131,8 @@ func (s *Session) readSources(ctx context.Context, p *packagePlan) (err error) {
 	return nil
 }
 
-// changedData returns a changed file that code with some abilities may read, or "".
-func (s *Session) changedData(p *packagePlan, can reach.Abilities) string {
+// changedData returns a changed file that a benchmark may read, or "". See [fileAccess.mayRead].
+func (s *Session) changedData(p *packagePlan, can *reach.Abilities) string {
 	for _, file := range s.changed {
 		if !s.isIgnored(file) && (p.inputs[Head].mayRead(file, can) || p.inputs[Base].mayRead(file, can)) {
 			return file
@@ -153,7 +154,7 @@ func (s *Session) compareCode(ctx context.Context, p *packagePlan) {
 	}
 	for _, f := range p.functions {
 		f.Finding = findings[f.name]
-		if file := s.changedData(p, p.inputs[Head].limit(f.Abilities)); file != "" && !f.isLikelierThan(record.ReachesFile) && f.Reason.Kind != record.OnOneSide {
+		if file := s.changedData(p, &f.Abilities); file != "" && !f.isLikelierThan(record.ReachesFile) && f.Reason.Kind != record.OnOneSide {
 			f.Reason = record.Reach{Kind: record.ReachesFile, What: fmt.Sprintf("%.200s", file)}
 		}
 	}
@@ -191,7 +192,12 @@ func (s *Session) findReach(ctx context.Context, p *packagePlan) (map[string]rea
 	if why := base.differsBeyondGo(head, s.mayHaveOtherHeaders()); why != "" {
 		return nil, errors.New(why)
 	}
-	var sides [2]reach.Side
+	q := reach.Question{GOROOT: head.env.GOROOT, ImportPath: p.importPath, IsShuffled: s.runner.Flags.IsShuffled()}
+	for _, file := range s.changed {
+		if name := path.Base(file); base.named[name] || head.named[name] {
+			q.Names = append(q.Names, name)
+		}
+	}
 	for which, build := range p.builds {
 		s.runner.Progress(fmt.Sprintf("compiling %s at %s", p.importPath, s.Label(which)))
 		archives, err := build.Compile(ctx)
@@ -199,9 +205,9 @@ func (s *Session) findReach(ctx context.Context, p *packagePlan) (map[string]rea
 			p.isUncompiled = true
 			return nil, err
 		}
-		sides[which] = reach.Side{Packages: p.inputs[which].compiled(archives), Benchmarks: s.runner.Functions(build.Package)}
+		q.Sides[which] = reach.Side{Packages: p.inputs[which].compiled(archives), Benchmarks: s.runner.Functions(build.Package)}
 	}
-	return s.analyzer.Compare(head.env.GOROOT, p.importPath, sides, s.runner.Flags.IsShuffled())
+	return s.analyzer.Compare(q)
 }
 
 // compiled joins each archive to the repository's files that it is made from.

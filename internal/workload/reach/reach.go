@@ -6,6 +6,7 @@
 package reach
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -47,7 +48,21 @@ type Finding struct {
 }
 
 // Abilities is how a benchmark can depend on files that are not built into it.
-type Abilities struct{ StartsPrograms, ParsesGo, ListsFolders bool }
+type Abilities struct {
+	StartsPrograms, ParsesGo, ListsFolders bool
+	// Names holds those of the question's names that are in one of its strings.
+	Names []string
+}
+
+// Question is two versions of a package's test binary.
+type Question struct {
+	GOROOT, ImportPath string
+	Sides              [2]Side
+	// IsShuffled says that any benchmark may run before any other.
+	IsShuffled bool
+	// Names holds those of some files, to be looked for in each benchmark's strings.
+	Names []string
+}
 
 // Analyzer reads each package once, however many binaries have it. The zero value is ready, and safe for concurrent use.
 type Analyzer struct {
@@ -64,27 +79,26 @@ func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
 	return once.(func() (T, error))()
 }
 
-// Compare returns a finding for each benchmark function of a package that either side has. If they
-// are shuffled, any may run before any other. After an error, nothing is known.
-func (a *Analyzer) Compare(goroot, importPath string, sides [2]Side, areShuffled bool) (map[string]Finding, error) {
-	numbers, err := a.numbers.get(goroot, func() (goobject.Numbers, error) { return goobject.ReadNumbers(goroot) })
+// Compare returns a finding for each benchmark function that either side has. After an error, nothing is known.
+func (a *Analyzer) Compare(q Question) (map[string]Finding, error) {
+	numbers, err := a.numbers.get(q.GOROOT, func() (goobject.Numbers, error) { return goobject.ReadNumbers(q.GOROOT) })
 	if err != nil {
 		return nil, err
 	}
 	var views [2]*view
 	shared := variables{}
-	for i, side := range sides {
+	for i, side := range q.Sides {
 		p, err := a.load(numbers, side)
 		if err != nil {
 			return nil, err
 		}
-		views[i] = &view{program: p, Side: side, prefix: goobject.Prefix(importPath), xprefix: goobject.Prefix(importPath + "_test")}
+		views[i] = &view{program: p, Side: side, question: q}
 		maps.Copy(shared, a.sharedVariables(side))
 	}
 	views[0].other, views[1].other = views[1], views[0]
 	findings := map[string]Finding{}
 	for _, v := range views {
-		v.explore(shared, areShuffled)
+		v.explore(shared)
 	}
 	// The head's reason comes first, since its names are those that the reader has at hand.
 	for _, v := range slices.Backward(views[:]) {
@@ -121,6 +135,7 @@ func join(a, b Finding) Finding {
 			StartsPrograms: a.Abilities.StartsPrograms || b.Abilities.StartsPrograms,
 			ParsesGo:       a.Abilities.ParsesGo || b.Abilities.ParsesGo,
 			ListsFolders:   a.Abilities.ListsFolders || b.Abilities.ListsFolders,
+			Names:          union(a.Abilities.Names, b.Abilities.Names),
 		},
 	}
 }
@@ -129,8 +144,13 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-func (w *walk) abilities() Abilities {
+func (w *walk) abilities(names []string) Abilities {
+	isAbsent := func(name string) bool {
+		hasIt := func(d goobject.Symbol) bool { return bytes.Contains(d.Data(), []byte(name)) }
+		return !slices.ContainsFunc(w.reached, func(s *symbol) bool { return s.is(hasIt) })
+	}
 	return Abilities{
+		Names:          slices.DeleteFunc(slices.Clone(names), isAbsent),
 		StartsPrograms: slices.ContainsFunc([]string{"os.StartProcess", "syscall.StartProcess", "syscall.forkExec", "syscall.Exec", "plugin.open"}, w.has),
 		ParsesGo:       slices.ContainsFunc([]string{"go/scanner.(*Scanner).Scan", "go/build.(*Context).Import"}, w.has),
 		ListsFolders:   w.has("os.(*File).readdir"),
@@ -149,7 +169,10 @@ func readable(name string) string {
 		}
 	}
 	const longest = 120
-	return fmt.Sprintf("%s%.*s", kind, longest, strings.ReplaceAll(folders.ReplaceAllString(name, ""), "%2e", "."))
+	return fmt.Sprintf("%s%.*s", kind, longest, strings.ReplaceAll(folders.ReplaceAllString(version.ReplaceAllString(name, "."), ""), "%2e", "."))
 }
 
-var folders = regexp.MustCompile(`[\w.~%-]+/`)
+var (
+	folders = regexp.MustCompile(`[\w.~%-]+/`)
+	version = regexp.MustCompile(`/v\d+\.`)
+)

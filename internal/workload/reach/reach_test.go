@@ -145,7 +145,7 @@ func TestWhatAChangeReaches(t *testing.T) {
 	var analyzer Analyzer
 	for name, c := range all {
 		folder := folderOf(name)
-		findings, err := analyzer.Compare(goroot, "m.v2/"+folder, [2]Side{base[folder], head[folder]}, false)
+		findings, err := analyzer.Compare(Question{GOROOT: goroot, ImportPath: "m.v2/" + folder, Sides: [2]Side{base[folder], head[folder]}})
 		var got []string
 		for _, function := range slices.Sorted(maps.Keys(findings)) {
 			if reason := findings[function].Reason; reason.Kind != record.ReachesNothing {
@@ -162,7 +162,7 @@ func TestNamesAreReadable(t *testing.T) {
 	for name, want := range map[string]string{
 		"gopkg.in/yaml%2ev3.(*parser).node":            "yaml.v3.(*parser).node",
 		"type:*example.com/a/b.T":                      "the type *b.T",
-		"example.com/a..inittask":                      "a.init",
+		"example.com/a/v3..inittask":                   "a.init",
 		"slices.Sort[go.shape.[]example.com/a/b.Item]": "slices.Sort[go.shape.[]b.Item]",
 	} {
 		if got := readable(name); got != want {

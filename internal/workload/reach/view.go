@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/goobject"
 )
 
 // view is one side, seen against the other.
 type view struct {
 	*program
 	Side
-	other *view
-	// prefix and xprefix begin the names in the package and in its external tests.
-	prefix, xprefix string
+	other    *view
+	question Question
 
 	// startup holds what runs before any benchmark, and atStartup all that this reaches.
 	startup    []*symbol
@@ -33,15 +33,15 @@ type benchmark struct {
 
 // functions returns those of a name in the package and in its external tests.
 func (v *view) functions(name string) (found []*symbol) {
-	for _, prefix := range []string{v.prefix, v.xprefix} {
-		if s := v.find(prefix + "." + name); len(s.definitions) > 0 {
+	for _, importPath := range []string{v.question.ImportPath, v.question.ImportPath + "_test"} {
+		if s := v.find(goobject.Prefix(importPath) + "." + name); len(s.definitions) > 0 {
 			found = append(found, s)
 		}
 	}
 	return found
 }
 
-func (v *view) explore(shared variables, areShuffled bool) {
+func (v *view) explore(shared variables) {
 	v.startup = slices.Concat(v.initializers(), v.functions("TestMain"))
 	for _, name := range slices.Sorted(maps.Keys(v.named)) {
 		if strings.HasPrefix(name, "_cgoexp_") { // C can call it at any time
@@ -57,7 +57,7 @@ func (v *view) explore(shared variables, areShuffled bool) {
 	}
 	for i, function := range v.Benchmarks {
 		candidates := v.Benchmarks[:i]
-		if areShuffled {
+		if v.question.IsShuffled {
 			candidates = v.Benchmarks
 		}
 		v.findEarlier(function, candidates)
@@ -89,7 +89,7 @@ func (v *view) exploreAlone(function string, shared variables) *benchmark {
 	w.add(v.startup...)
 	w.finish()
 	v.explain(&b.Reason, w, record.ReachesAtStartup)
-	b.Abilities = w.abilities()
+	b.Abilities = w.abilities(v.question.Names)
 	return b
 }
 
