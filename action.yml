@@ -39,8 +39,8 @@ runs:
       uses: actions/checkout@v6
       with:
         fetch-depth: 2
-        # Only the history needs the token later, and only a pull request runs a stranger's code.
-        persist-credentials: ${{ github.event_name != 'pull_request' }}
+        # A pull request runs a stranger's code, and needs the token later only to fetch another base.
+        persist-credentials: ${{ github.event_name != 'pull_request' || inputs.base != '' }}
     - if: steps.look.outputs.is-empty == 'true' || inputs.go-version != ''
       uses: actions/setup-go@v6
       with:

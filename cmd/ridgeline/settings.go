@@ -31,6 +31,9 @@ func applySettings(cmd *cobra.Command, file settings.Settings, prefix string, pa
 	if len(packages) > 0 || file.Name == "" {
 		return packages, nil
 	}
+	if len(file.Packages()) == 0 {
+		return []string{"./..."}, nil
+	}
 	for _, pattern := range file.Packages() {
 		if (pattern == "." || strings.HasPrefix(pattern, "./")) && prefix != "" {
 			pattern = strings.Repeat("../", strings.Count(path.Clean(prefix), "/")+1) + path.Clean(pattern)

@@ -42,15 +42,18 @@ func TestWhatAnUnchangedBenchmarkLeavesIsThere(t *testing.T) {
 	const source = `package m
 import ("os"; "testing")
 var size = 1.0
+func BenchmarkRegisters(b *testing.B) { for range b.N { Register() } }
+func BenchmarkLooksUp(b *testing.B) { b.ReportMetric(float64(1+min(Registered(), 50)*%[1]d), "ns/op") }
 func BenchmarkFills(b *testing.B) { size = 10; b.ReportMetric(5, "ns/op") }
 func BenchmarkSetsUp(b *testing.B) { os.Setenv("READY", "yes") }
-func BenchmarkReads(b *testing.B) { b.ReportMetric(size*%d, "ns/op") }
+func BenchmarkReads(b *testing.B) { b.ReportMetric(size*%[1]d, "ns/op") }
 func BenchmarkNeeds(b *testing.B) {
 	if os.Getenv("READY") == "" { b.Fatal("not ready") }
 	b.ReportMetric(%[1]d, "ns/op")
 }`
-	options := optionsFor(newRepository(t, map[string]string{"m_test.go": fmt.Sprintf(source, 100)}, map[string]string{"m_test.go": fmt.Sprintf(source, 150)}))
-	expectAll(t, summary(t, options), "The gate fails", "Reads went from 1000 to 1500", "Needs went from 100 to 150")
+	const library = "package m\nvar count int\nfunc Register() { count++ }\nfunc Registered() int { return count }\n"
+	options := optionsFor(newRepository(t, map[string]string{"m.go": library, "m_test.go": fmt.Sprintf(source, 100)}, map[string]string{"m_test.go": fmt.Sprintf(source, 150)}))
+	expectAll(t, summary(t, options), "The gate fails", "Reads went from 1000 to 1500", "Needs went from 100 to 150", "LooksUp went from 5001 to 7501")
 }
 
 func TestAllocationsAloneAreNotTimed(t *testing.T) {

@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -82,6 +83,12 @@ func (s Shard) String() string {
 
 // Type names the value in a command's help.
 func (Shard) Type() string { return "I/N" }
+
+// Stem returns the part of a result's name that decides its shard. Machines differ in GOMAXPROCS,
+// and with only one there is no suffix. So it ends before any numbers that follow a dash at the end.
+func Stem(name string) string { return numbersAtEnd.ReplaceAllString(name, "") }
+
+var numbersAtEnd = regexp.MustCompile(`(-\d+)+$`)
 
 // Rule is one of those by which two commits were to be judged, so that their texts alone give the same verdict.
 type Rule struct {

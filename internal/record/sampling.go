@@ -62,7 +62,9 @@ type Sampling struct {
 	Unchanged string  `json:"unchanged,omitempty"`
 	Function  Planned `json:"function,omitzero"`
 	Rule      Rule    `json:"rule,omitzero"`
-	IsLast    bool    `json:"last,omitempty"` // it ends the text
+	// LeftToOthers is the title, with a [Stem] for the name, of a result that is another shard's.
+	LeftToOthers string `json:"left_to_others,omitempty"`
+	IsLast       bool   `json:"last,omitempty"` // it ends the text
 }
 
 // LeavesOut reports whether the line tells of benchmarks that the text has no result of by design, or for lack of time.

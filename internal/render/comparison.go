@@ -154,6 +154,8 @@ func verdictText(of *compare.Comparison, c compare.Change) string {
 		text = "direction unknown"
 	case !c.Judged:
 		text = "(not judged)"
+	case c.Verdict == compare.Unchanged && of.IsAccepted(c):
+		text = "accepted"
 	case c.Verdict == compare.Unchanged:
 		text = "~"
 	case of.IsOfHosts() && c.Verdict == compare.Regression:

@@ -3,7 +3,9 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -122,6 +124,24 @@ func (c *Comparison) Shard() record.Shard {
 func (c *Comparison) leavesOut() bool {
 	return len(c.Unchanged) > 0 || len(c.UnchangedBenchmarks()) > 0 || c.Shard().Count > 1
 }
+
+// mayMatchUnrun reports whether a threshold can be meant for a benchmark that has no result here. The
+// names of sub-benchmarks are not known, so one for those must begin with their function's to be spared a warning.
+func (c *Comparison) mayMatchUnrun(t threshold) bool {
+	start, _, _ := strings.Cut(t.names.String(), "/")
+	functions, err := regexp.Compile(start)
+	return c.Shard().Count > 1 || c.leavesOut() && (err != nil || slices.ContainsFunc(c.Plan, func(p record.Planned) bool {
+		return !p.Runs() && record.Matches(functions, p.Name)
+	}))
+}
+
+// IsAccepted reports whether only an accepted slowdown lets it pass.
+func (c *Comparison) IsAccepted(change Change) bool {
+	return slices.ContainsFunc(c.Accepted, func(a Accepted) bool { return slices.Contains(a.Changes, change) })
+}
+
+// UsualThreshold leaves out any accepted slowdown.
+func (r *Row) UsualThreshold() float64 { return r.usualThreshold }
 
 func (c *Comparison) accountForUnfinished() {
 	for _, function := range c.Plan {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,7 +63,24 @@ func JoinShards(shards []Shard) (ShardsOf, error) {
 	if len(missing) > 0 {
 		problems = append(problems, errors.New("missing: shard "+strings.Join(missing, ", shard ")))
 	}
-	return shardsOf, errors.Join(problems...)
+	return shardsOf, cmp.Or(errors.Join(problems...), checkAllRan(shards, shardsOf))
+}
+
+// checkAllRan finds a sub-benchmark that each worker took for another's, since it has another name on each.
+func checkAllRan(shards []Shard, ran ShardsOf) error {
+	taken := map[string]bool{}
+	for id := range ran {
+		taken[record.Title(id.Package, record.Stem(id.Name))] = true
+	}
+	for _, shard := range shards {
+		for _, facts := range shard.Sides[0].Diagnostics.Samplings {
+			if facts.LeftToOthers != "" && !taken[facts.LeftToOthers] {
+				return fmt.Errorf("no shard has a result of %s, which shard %v in %s left to another: use workers on which it has the same name",
+					facts.LeftToOthers, facts.Shard, shard.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // facts returns what both its texts say of themselves. Its error goes on from the shard's name.

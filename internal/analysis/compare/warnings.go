@@ -57,7 +57,7 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 		c.Warn(CutShort{})
 	}
 	for _, t := range thresholds {
-		if !slices.ContainsFunc(c.Rows, t.matches) && !c.leavesOut() {
+		if !slices.ContainsFunc(c.Rows, t.matches) && !c.mayMatchUnrun(t) {
 			c.Warn(IdleThreshold{Text: t.text})
 		}
 	}

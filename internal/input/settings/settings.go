@@ -76,13 +76,8 @@ func (s Settings) Flags() (flags []Flag) {
 	return flags
 }
 
-// Packages returns the patterns, as seen from the top of the repository. The default is all of it.
-func (s Settings) Packages() []string {
-	if len(s.values[packages]) == 0 {
-		return []string{"./..."}
-	}
-	return s.values[packages]
-}
+// Packages returns the patterns, as seen from the top of the repository.
+func (s Settings) Packages() []string { return s.values[packages] }
 
 // Parse takes the contents of the files that have one of the [Names].
 func Parse(files map[string][]byte) (Settings, error) {
@@ -115,7 +110,7 @@ func (s *Settings) read(data []byte) error {
 	case errors.Is(err, io.EOF):
 		return nil
 	case err != nil:
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return fmt.Errorf("%s. YAML wants spaces to indent, and quotes around a text that begins with a sign", strings.TrimPrefix(err.Error(), "yaml: "))
 	case !errors.Is(decoder.Decode(&next), io.EOF) && (len(next.Content) == 0 || !isNull(next.Content[0])):
 		return errors.New("it has a second document, after a line of ---")
 	}
@@ -203,16 +198,28 @@ func (s Settings) AcceptedSince(base Settings) []Acceptance {
 
 // ChangesSince says how each key differs from the base's.
 func (s Settings) ChangesSince(base Settings) (changes []string) {
-	list := func(values []string) string {
-		if len(values) == 0 {
-			return "not set"
-		}
-		return fmt.Sprintf("%.1000s", strings.Join(values, ", "))
+	switch { // a file changes the default packages, even if it has no key
+	case s.Name == "" && base.Name != "":
+		changes = append(changes, "it is gone")
+	case s.Name != "" && base.Name == "":
+		changes = append(changes, "it is new")
 	}
 	for _, key := range append(slices.Sorted(maps.Keys(flagOf())), packages) {
-		if was, is := base.values[key], s.values[key]; !slices.Equal(was, is) {
-			changes = append(changes, fmt.Sprintf("%s was %s, and is %s", key, list(was), list(is)))
+		was, is := base.values[key], s.values[key]
+		before := len(changes)
+		for _, value := range without(is, was) {
+			changes = append(changes, fmt.Sprintf("%s now has %s", key, value))
+		}
+		for _, value := range without(was, is) {
+			changes = append(changes, fmt.Sprintf("%s no longer has %s", key, value))
+		}
+		if len(changes) == before && !slices.Equal(was, is) { // of two thresholds, the later counts
+			changes = append(changes, fmt.Sprintf("%s has another order", key))
 		}
 	}
 	return changes
+}
+
+func without(values, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(others, value) })
 }

@@ -36,7 +36,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("got %s, %v from %.20q", got, err, text)
 		}
 	}
-	if s, err := parse("# Nothing yet.\n"); err != nil || fmt.Sprint(s.Packages(), s.Flags()) != "[./...] []" {
+	if s, err := parse("# Nothing yet.\n"); err != nil || fmt.Sprint(s.Packages(), s.Flags()) != "[] []" {
 		t.Error(s, err)
 	}
 }
@@ -67,7 +67,7 @@ func TestWhatIsRefused(t *testing.T) {
 func TestAnAcceptanceServesOneChange(t *testing.T) {
 	base, _ := parse(example)
 	head, _ := parse(strings.Replace(example, "- 3%", "- 9%", 1) + "  - {threshold: Scan=9%, reason: so}\n")
-	const want = "[{Scan=9% so}] [thresholds was 3%, Parse@B/op=20%, and is 9%, Parse@B/op=20%]"
+	const want = "[{Scan=9% so}] [thresholds now has 9% thresholds no longer has 3%]"
 	if got := fmt.Sprint(head.AcceptedSince(base), head.ChangesSince(base)); got != want {
 		t.Errorf("got %s", got)
 	}

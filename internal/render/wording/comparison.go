@@ -207,6 +207,9 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 	case len(c.Controls) > 0 && !c.JudgesSuite() && !c.IsOfHosts():
 		lines = append(lines, controls(c.Controls))
 	}
+	if c.Gate != nil && c.Gate.Status == compare.Fail && len(c.Plan) > 0 {
+		lines = append(lines, howToAccept)
+	}
 	// A brief answer cuts the summary short, and must lose only further regressions.
 	first := min(len(regressions), 3)
 	return slices.Concat(sentences, regressions[:first], lines, regressions[first:])
@@ -262,8 +265,8 @@ func unchanged(c *compare.Comparison) string {
 func thresholds(c *compare.Comparison) string {
 	var all []float64
 	for _, row := range c.Rows {
-		if row.Judged && !slices.Contains(all, row.Threshold) {
-			all = append(all, row.Threshold)
+		if row.Judged && !slices.Contains(all, row.UsualThreshold()) {
+			all = append(all, row.UsualThreshold())
 		}
 	}
 	switch len(all) {

@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,18 +12,19 @@ import (
 
 // Reach words why a benchmark function of two commits runs.
 func Reach(r record.Reach) string {
+	const changedCode = ", which compiles differently" // the edit may be in a function that is inlined in it
 	other := strings.TrimPrefix(r.What, "Benchmark")
 	switch r.Kind {
 	case record.ReachesNothing:
 		return "unchanged"
 	case record.ReachesDirectly:
-		return "it reaches " + r.What + ", which has changed"
+		return "it reaches " + r.What + changedCode
 	case record.ReachesByInterface:
-		return "through an interface it may reach " + r.What + ", which has changed"
+		return "through an interface it may reach " + r.What + changedCode
 	case record.ReachesFile:
 		return "it may read " + r.What + ", which has changed"
 	case record.ReachesAtStartup:
-		return "the start-up may reach " + r.What + ", which has changed"
+		return "the start-up may reach " + r.What + changedCode
 	case record.InDoubt:
 		return "its code cannot be compared: " + r.What
 	case record.ReachesByState:
@@ -72,7 +74,7 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 		sentences = append(sentences, fmt.Sprintf("%d of them may have sub-benchmarks, each of which takes %s.", parents, roughTime(each)))
 	}
 	if forFiles > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d would run for a changed file. If it is no benchmark's data, name it with --ignore.", forFiles))
+		sentences = append(sentences, fmt.Sprintf("%d would run for a changed file. If it is no benchmark's data, add it to ignore in .ridgeline.yml, or give --ignore.", forFiles))
 	}
 	return sentences
 }
@@ -90,6 +92,8 @@ func Rules(rules []record.Rule) (sentences []string) {
 	return sentences
 }
 
+const howToAccept = "If a slowdown is intended, add to .ridgeline.yml: accept: [{threshold: NAME=N%, reason: WHY}]."
+
 func settingsChange(text string) string {
 	return "The settings file differs from the base's: " + text + "."
 }
@@ -104,5 +108,9 @@ func accepted(a compare.Accepted) string {
 
 // GateChanges words how the head has changed its own gate.
 func GateChanges(c *compare.Comparison) []string {
-	return append(Each(c.SettingsChanges(), settingsChange), Each(c.Accepted, accepted)...)
+	sentences := Each(c.Accepted, accepted)
+	if changes := c.SettingsChanges(); len(changes) > 0 {
+		sentences = slices.Insert(sentences, 0, settingsChange(strings.Join(changes, "; ")))
+	}
+	return sentences
 }

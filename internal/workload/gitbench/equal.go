@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/input/settings"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -43,7 +44,9 @@ func isSavedResult(path string) bool {
 func (s *side) path(file string) string { return filepath.Join(s.tree, file) }
 
 // mayBeHeader tells a file that C or assembly could include.
-func mayBeHeader(file string) bool { return filepath.Ext(file) != ".go" && !isProse(file) }
+func mayBeHeader(file string) bool {
+	return filepath.Ext(file) != ".go" && !isProse(file) && !slices.Contains(settings.Names(), file)
+}
 
 func (s *Session) mayHaveOtherHeaders() bool { return slices.ContainsFunc(s.changed, mayBeHeader) }
 

@@ -188,6 +188,9 @@ func (s *Session) Texts() (texts Texts) {
 		for _, function := range s.Plan() {
 			write(func(facts *record.Sampling) { facts.Function = function })
 		}
+		for _, title := range s.leftToOthers() {
+			write(func(facts *record.Sampling) { facts.LeftToOthers = title })
+		}
 		text.Write(runner.Text(s.subjects(), which, 0))
 		write(func(facts *record.Sampling) { facts.IsLast = true })
 		texts[which] = text.Bytes()

@@ -93,14 +93,10 @@ func (s *Session) Link(ctx context.Context) error {
 	})
 }
 
-// needs leaves out an unchanged function that only shares a library's variable, unless that is why the other runs.
-// Without it, the other is as `go test -bench` would run it alone.
 func (p *packagePlan) needs() map[string][]string {
 	needs := map[string][]string{}
 	for _, f := range p.functions {
-		needs[f.name] = slices.DeleteFunc(slices.Clone(f.Earlier), func(name string) bool {
-			return !p.function(name).runs() && f.Reason.Kind != record.ReachesByState
-		})
+		needs[f.name] = f.Earlier
 	}
 	return needs
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ridgeline-go/ridgeline/internal/input/settings"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/reach"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
@@ -134,7 +135,7 @@ func (s *Session) readSources(ctx context.Context, p *packagePlan) (err error) {
 // changedData returns a changed file that a benchmark may read, or "". See [fileAccess.mayRead].
 func (s *Session) changedData(p *packagePlan, can *reach.Abilities) string {
 	for _, file := range s.changed {
-		if !s.isIgnored(file) && (p.inputs[Head].mayRead(file, can) || p.inputs[Base].mayRead(file, can)) {
+		if !s.isIgnored(file) && !slices.Contains(settings.Names(), file) && (p.inputs[Head].mayRead(file, can) || p.inputs[Base].mayRead(file, can)) {
 			return file
 		}
 	}

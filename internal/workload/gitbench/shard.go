@@ -36,7 +36,9 @@ func (p *packagePlan) groups() (groups [][]*function) {
 func (s *Session) dealShards() {
 	dealt := 0
 	plan := sha256.New()
-	fmt.Fprintln(plan, s.runner.Flags.Bench, s.runner.Flags.Skip, s.runner.Flags.CPU, s.runner.Tags, s.options.Rules)
+	// The seed of a shuffle is each shard's own.
+	args := slices.DeleteFunc(s.runner.Flags.Args(), func(arg string) bool { return strings.HasPrefix(arg, "-test.shuffle") })
+	fmt.Fprintln(plan, args, s.runner.Tags, s.options.Rules)
 	for _, p := range s.packages {
 		for _, group := range p.groups() {
 			if len(group) == 1 && group[0].HasChildren {
@@ -66,12 +68,18 @@ func (s *Session) owner(p *packagePlan) func(name string) bool {
 		if f := p.function(record.FunctionOf(name)); f == nil || !f.runs() || f.shard != 0 {
 			return f != nil && f.shard == s.shard.Index
 		}
-		// Machines differ in GOMAXPROCS, and with only one there is no suffix. So no number at the end may count.
-		stem := strings.TrimRight(name, "-0123456789")
-		if digits := strings.Split(name[len(stem):], "-")[0]; digits != "" {
-			stem += digits
-		}
-		hash := sha256.Sum256([]byte(p.importPath + " " + stem))
+		hash := sha256.Sum256([]byte(p.importPath + " " + record.Stem(name)))
 		return 1+int(binary.LittleEndian.Uint32(hash[:])%uint32(s.shard.Count)) == s.shard.Index
 	}
+}
+
+// leftToOthers returns the stems of the results that this shard has met and left, so that a merge can tell if no shard took one.
+func (s *Session) leftToOthers() (titles []string) {
+	for _, subject := range s.subjects() {
+		for _, name := range subject.Disowned() {
+			titles = append(titles, record.Title(subject.ImportPath, record.Stem(name)))
+		}
+	}
+	slices.Sort(titles)
+	return slices.Compact(titles)
 }

@@ -77,7 +77,27 @@ func (p *program) differs(s *symbol, other *program) bool {
 		theirs := other.find(s.name)
 		isShared := len(s.definitions) == len(theirs.definitions) &&
 			!s.is(func(d goobject.Symbol) bool { return !slices.Contains(theirs.definitions, d) })
-		s.isChanged = new(!isShared && *p.digestOf(s) != *other.digestOf(theirs))
+		s.isChanged = new(!isShared && (*p.digestOf(s) != *other.digestOf(theirs) || !p.pairNameless(s, theirs, other)))
 	}
 	return *s.isChanged
+}
+
+// pairNameless takes two symbols with the same digest, and pairs the variables without a name that they point to. It reports
+// false if one has another partner already: what is one piece of memory on this side is then two on the other.
+func (p *program) pairNameless(mine, theirs *symbol, other *program) bool {
+	if len(mine.definitions) != 1 || len(theirs.definitions) != 1 { // only code and constants have copies
+		return true
+	}
+	isPair, partners := true, other.linksOf(theirs).targets
+	for i, target := range p.linksOf(mine).targets {
+		switch {
+		case target.name != "" || target.is(goobject.Symbol.IsHashed) || i >= len(partners):
+		case target.partner == nil:
+			target.partner = partners[i]
+			isPair = p.pairNameless(target, partners[i], other) && isPair
+		case target.partner != partners[i]:
+			isPair = false
+		}
+	}
+	return isPair
 }

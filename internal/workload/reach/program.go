@@ -31,6 +31,8 @@ type symbol struct {
 	digest *digest
 	// isChanged is nil until it has been compared with the other side's.
 	isChanged *bool
+	// partner is the other side's, for one without a name.
+	partner *symbol
 	// isDigesting guards against a circle of nameless symbols.
 	isDigesting bool
 }

@@ -43,11 +43,14 @@ var sink int
 		"a table":            {"var x, y = []int{1, «2|3»}, []int{4}" + sumOf + "A: sink = sum(x)\nB: sink = sum(y)", "A direct"},
 		"a table before":     {"«|var z = []int{9}»\nvar x = []int{1}" + sumOf + "A: sink = sum(x)", ""},
 		"which variable":     {"var x, y []int" + sumOf + "A: sink = sum(«x|y»)", "A direct"},
-		"a field":            {"type t struct{ p *int; «q|r» int }\nvar kept any\nA: kept = t{}\nB: kept = 1", "A direct"},
-		"a test":             {"func TestIt(t *testing.T) { t.Log(«1|2») }\nA: b.Log()", ""},
-		"a method":           {shapes + "A: sink = measure(square{b.N})\nB: sink = measure(circle{b.N})", "A interface"},
-		"a value from init":  {shapes + "var made shape\nfunc init() { made = square{sink} }\nA: sink = measure(made)\nB: sink = 1", "A interface"},
-		"a function value":   {"func f() int { return «1|2» }\nvar table = []func() int{f}" + sumOf + "A: sink = table[0]()\nB: sink = 1", "A direct"},
+		"one object or two":  {"type t struct{ n int }\nvar usual = &t{1}\nvar current = «usual|&t{1}»\nvar sink bool\nA: sink = current == usual\nB: sink = true", "A direct"},
+		"a flag's value": {"import \"flag\"\ntype rows int\nvar n rows\nfunc (r *rows) String() string { return \"\" }\n" +
+			"func (r *rows) Set(string) error { *r = «1|2»; return nil }\nfunc init() { flag.Var(&n, \"rows\", \"\") }\nA: b.Log(int(n))", "A startup"},
+		"a field":           {"type t struct{ p *int; «q|r» int }\nvar kept any\nA: kept = t{}\nB: kept = 1", "A direct"},
+		"a test":            {"func TestIt(t *testing.T) { t.Log(«1|2») }\nA: b.Log()", ""},
+		"a method":          {shapes + "A: sink = measure(square{b.N})\nB: sink = measure(circle{b.N})", "A interface"},
+		"a value from init": {shapes + "var made shape\nfunc init() { made = square{sink} }\nA: sink = measure(made)\nB: sink = 1", "A interface"},
+		"a function value":  {"func f() int { return «1|2» }\nvar table = []func() int{f}" + sumOf + "A: sink = table[0]()\nB: sink = 1", "A direct"},
 		"a generic method": {shapes + "//go:noinline\nfunc of[S shape](s S) int { return s.area() }\n" +
 			"A: sink = of(square{b.N})\nB: sink = of(circle{b.N})", "A direct"},
 		"reflection": {"import \"reflect\"\ntype t int\nfunc (t) Work() int { return «1|2» }\n" +

@@ -196,7 +196,7 @@ func (r *usageReader) takesAddress(value inspector.Cursor) bool {
 		return false
 	}
 	expression, _ := value.Node().(ast.Expr)
-	_, wantsPointer := method.Signature().Recv().Type().(*types.Pointer)
+	_, wantsPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer)
 	_, isPointer := r.TypeOf(expression).Underlying().(*types.Pointer)
 	return wantsPointer && !isPointer
 }

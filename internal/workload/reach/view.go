@@ -43,6 +43,7 @@ func (v *view) functions(name string) (found []*symbol) {
 
 func (v *view) explore(shared variables) {
 	v.startup = slices.Concat(v.initializers(), v.functions("TestMain"))
+	v.startup = append(v.startup, v.find("testing.(*M).Run")) // which parses the flags
 	for _, name := range slices.Sorted(maps.Keys(v.named)) {
 		if strings.HasPrefix(name, "_cgoexp_") { // C can call it at any time
 			v.startup = append(v.startup, v.named[name])

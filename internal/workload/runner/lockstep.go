@@ -175,9 +175,14 @@ func (s *Subject) newVisit(c *child) *visit {
 	begin, _ := c.report.(hook.Begin)
 	v := &visit{name: c.begun, begin: begin, fidelity: whole, length: s.runner.length(), onlyCounts: s.runner.OnlyCounts}
 	keeps, b := c.build.begins == nil && s.owns(v.name), s.byName[v.name]
-	if b != nil && b.runs[c.side] {
+	switch isFirst := c.build.begins == nil && len(s.excuses) == 0; {
+	case b != nil && b.runs[c.side]:
 		v.fidelity, v.iterations, keeps = b.next, b.iterationsFor(c.side), b.keeps
-	} else if !keeps && (!s.runsWhole[record.FunctionOf(v.name)] || s.isAnothersPart(v.name)) { // or its name changes, or it gives no result
+	case keeps:
+	case isFirst:
+		// It only leaves its state. If what follows then differs from its later samples, that gets whole runs of all before it.
+		v.length, v.onlyCounts = min(v.length, shortLength), false
+	case !s.runsWhole[record.FunctionOf(v.name)]: // or its name changes from run to run, or it gives no result
 		v.fidelity, v.iterations = brief, 1
 	}
 	if v.fidelity >= full {

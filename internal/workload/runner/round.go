@@ -52,8 +52,12 @@ func (s *Subject) record(children []*child, hadCompany, wasCut bool) {
 		own, results[c.side] = c.samples()
 		if c.build.begins == nil {
 			for _, name := range own {
-				if !s.hasFailed(c.build, name) && s.owns(name) && s.isUntried(name) {
+				switch {
+				case s.hasFailed(c.build, name) || !s.isUntried(name):
+				case s.owns(name):
 					s.add(name).runs[c.side] = true
+				default:
+					s.scope.disowned = append(s.scope.disowned, name)
 				}
 			}
 		}

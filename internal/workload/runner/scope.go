@@ -12,12 +12,14 @@ import (
 type Scope struct {
 	// Needs holds, for each function, the earlier ones that must run in its process. No other can leave it anything.
 	Needs map[string][]string
-	// Owns, unless nil, tells the results that are wanted. The others run once, for the state that they leave.
+	// Owns, unless nil, tells the results that are wanted. The others run only for the state that they leave.
 	Owns func(name string) bool
 
 	admitted []string
 	// untried holds those of them whose benchmarks are not all known yet.
 	untried []string
+	// disowned holds the results that they have given and that are not wanted.
+	disowned []string
 }
 
 // Narrow has the subject sample nothing until it is admitted.
@@ -37,6 +39,9 @@ func (s *Subject) HasTried(function string) bool {
 		slices.Contains(s.scope.admitted, function) && (!s.isUnlisted() || !slices.Contains(s.scope.untried, function))
 }
 
+// Disowned returns the results of a narrowed subject's functions that [Scope.Owns] has turned down.
+func (s *Subject) Disowned() []string { return s.scope.disowned }
+
 // isUntried takes a name as a [Benchmark] has it.
 func (s *Subject) isUntried(name string) bool {
 	return s.scope == nil || slices.Contains(s.scope.untried, record.FunctionOf(name))
@@ -44,11 +49,6 @@ func (s *Subject) isUntried(name string) bool {
 
 func (s *Subject) owns(name string) bool {
 	return s.scope == nil || slices.Contains(s.scope.admitted, record.FunctionOf(name)) && (s.scope.Owns == nil || s.scope.Owns(name))
-}
-
-// isAnothersPart tells one whose whole run would take the time that sharing the work is meant to save.
-func (s *Subject) isAnothersPart(name string) bool {
-	return s.scope != nil && s.scope.Owns != nil && !s.scope.Owns(name) && len(s.excuses) == 0
 }
 
 // functionSet holds names as in "BenchmarkFoo".
