@@ -23,7 +23,7 @@ type block struct {
 	Offset int    // just after the brace
 	// Function is the offset of the declaration that it is in.
 	Function int
-	// Runners holds the titles of the benchmark functions that run it, and Hot those that do so in most iterations.
+	// Runners holds the titles of the benchmark functions that run it, and Hot those that do so often.
 	Runners, Hot []string
 }
 
@@ -34,7 +34,8 @@ type coverage struct {
 	Results map[string]int
 }
 
-const coveredIterations = 40
+// hotCount is how often a benchmark must run a block in 10 ms.
+const hotCount = 40
 
 func (r repository) coverage(ctx context.Context) (coverage, error) {
 	return kept(r, "coverage", func() (c coverage, err error) {
@@ -60,8 +61,7 @@ func (r repository) coverPackage(ctx context.Context, pkg gotest.Package, c *cov
 	}
 	for _, function := range pkg.Benchmarks {
 		title := pkg.ImportPath + "." + strings.TrimPrefix(function, "Benchmark")
-		printed, err := r.do(ctx, pkg.Dir, binary, "-test.run=^$", "-test.bench=^"+function+"$", "-test.coverprofile="+counters,
-			fmt.Sprintf("-test.benchtime=%dx", coveredIterations))
+		printed, err := r.do(ctx, pkg.Dir, binary, "-test.run=^$", "-test.bench=^"+function+"$", "-test.coverprofile="+counters, "-test.benchtime=10ms")
 		if err != nil {
 			return fmt.Errorf("%s: %w\n%s", title, err, printed)
 		}
@@ -82,7 +82,7 @@ func (r repository) coverPackage(ctx context.Context, pkg gotest.Package, c *cov
 				if b != nil && counter.Count > 0 && c.Results[title] > 0 {
 					b.Runners = append(b.Runners, title)
 				}
-				if b != nil && counter.Count >= coveredIterations && c.Results[title] > 0 {
+				if b != nil && counter.Count >= hotCount && c.Results[title] > 0 {
 					b.Hot = append(b.Hot, title)
 				}
 			}
