@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -47,9 +48,11 @@ const (
 	OnOneSide          ReachKind = "one side"
 )
 
-// ReachKinds returns those that make a benchmark run, the likeliest to show a regression first.
-func ReachKinds() []ReachKind {
-	return []ReachKind{ReachesDirectly, ReachesByInterface, ReachesFile, ReachesAtStartup, InDoubt, ReachesByState, Prepares, OnOneSide}
+// Rank is lower for a kind that is likelier to show a regression.
+func (k ReachKind) Rank() int {
+	return slices.Index([]ReachKind{
+		ReachesDirectly, ReachesByInterface, ReachesFile, ReachesAtStartup, InDoubt, ReachesByState, Prepares, OnOneSide, ReachesNothing,
+	}, k)
 }
 
 // Shard is one share of the measuring of two commits. The zero value is all of it.

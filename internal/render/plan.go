@@ -29,12 +29,9 @@ type plannedJSON struct {
 // Plan is the view of `ridgeline compare --dry-run`. each is how long one benchmark takes at least.
 func Plan(plan []record.Planned, each time.Duration, rules []record.Rule) *document.Document {
 	published := planJSON{SchemaVersion: 1, Benchmarks: []plannedJSON{}, Warnings: notNull(wording.Rules(rules))}
-	rank := func(p record.Planned) int {
-		return slices.Index(append(record.ReachKinds(), record.ReachesNothing), p.Reach.Kind)
-	}
 	table := document.NewTable("What would run, the likeliest regressions first", document.Words("benchmark", "at least", "why"))
 	table.Stacks = true
-	for _, p := range slices.SortedStableFunc(slices.Values(plan), func(a, b record.Planned) int { return rank(a) - rank(b) }) {
+	for _, p := range slices.SortedStableFunc(slices.Values(plan), func(a, b record.Planned) int { return a.Reach.Kind.Rank() - b.Reach.Kind.Rank() }) {
 		entry := plannedJSON{p.Package, p.Name, p.Runs(), wording.Reach(p.Reach), p.HasChildren, 0}
 		if p.Runs() {
 			entry.Seconds = each.Seconds()

@@ -130,27 +130,29 @@ func (c Change) MayBeLarge() bool {
 func (c *Comparison) Open() map[record.BenchmarkID]bool {
 	// Up to here, more are also taken to clear what would pass in any case, and to confirm an improvement.
 	const pairsToTidy = 14
-	open := map[record.BenchmarkID]bool{}
-	statistical, _ := c.judged()
-	for _, t := range statistical {
+	return c.benchmarksWith(func(t Change) bool {
 		isUntidy := t.Verdict == Undecided || t.Verdict == Unchanged && -t.Shift.worsening > t.Large()
-		if t.Verdict == TooFew || t.MayBeLarge() || isUntidy && len(t.Samples) < pairsToTidy {
-			open[record.BenchmarkID{Package: t.Package, Name: t.fullName}] = true
-		}
-	}
-	return open
+		return t.Verdict == TooFew || t.MayBeLarge() || isUntidy && len(t.Samples) < pairsToTidy
+	})
 }
 
 // Suspects returns those of them that look like regressions so far.
 func (c *Comparison) Suspects() map[record.BenchmarkID]bool {
-	suspects := map[record.BenchmarkID]bool{}
+	return c.benchmarksWith(func(t Change) bool {
+		return t.Verdict != Regression && t.Verdict != Unchanged && t.Shift.worsening > t.Threshold
+	})
+}
+
+// benchmarksWith looks only at the changes that need statistics.
+func (c *Comparison) benchmarksWith(fits func(Change) bool) map[record.BenchmarkID]bool {
+	found := map[record.BenchmarkID]bool{}
 	statistical, _ := c.judged()
 	for _, t := range statistical {
-		if t.Verdict != Regression && t.Verdict != Unchanged && t.Shift.worsening > t.Threshold {
-			suspects[record.BenchmarkID{Package: t.Package, Name: t.fullName}] = true
+		if fits(t) {
+			found[record.BenchmarkID{Package: t.Package, Name: t.fullName}] = true
 		}
 	}
-	return suspects
+	return found
 }
 
 // holm adjusts the p-values of a family of tests.

@@ -50,11 +50,11 @@ func mayBeHeader(file string) bool {
 
 func (s *Session) mayHaveOtherHeaders() bool { return slices.ContainsFunc(s.changed, mayBeHeader) }
 
-// stateOf returns a word that changes with a commit, and with the contents of some of the side's files.
-func (s *side) stateOf(commit string, files []string, counts func(file string) bool) string {
+// stateOf returns a word that changes with a commit, and with the contents of a working tree's files that may be headers.
+func (s *side) stateOf(commit string, files []string) string {
 	hashes := []byte(commit)
 	for _, file := range files {
-		if counts(file) && !s.isCheckout() {
+		if mayBeHeader(file) && !s.isCheckout() {
 			hashes = fmt.Appendln(hashes, file, hashOf(s.path(file)))
 		}
 	}

@@ -91,22 +91,32 @@ func Open(ctx context.Context, scratch *process.Scratch, options Options) (s *Se
 	return s, err
 }
 
-// nameStates gives a working tree the commit that it starts from, and a digest of what differs from that.
+// nameStates gives a working tree the commit that it starts from.
 func (s *Session) nameStates(ctx context.Context) {
-	var names [2]string
+	var names []string
 	for which, side := range s.sides {
 		commit := side.commit
 		if !side.isCheckout() {
 			commit, _ = side.repo.resolve(ctx, "HEAD") // a new branch may have none
 		}
-		s.states[which], names[which] = side.stateOf(commit, s.changed, mayBeHeader), fmt.Sprintf("%.12s", commit)
-		if edits, _ := side.repo.git(ctx, nil, "diff", "--no-ext-diff", "--no-color", "--binary", "HEAD", "--"); !side.isCheckout() && edits != "" {
-			names[which] += fmt.Sprintf(" with the edits %.4x", sha256.Sum256([]byte(edits)))
+		s.states[which] = side.stateOf(commit, s.changed)
+		if s.shard.Count > 0 {
+			names = append(names, side.nameWithEdits(ctx, commit))
 		}
 	}
-	if s.shard.Count > 0 {
-		s.shard.Commits = names[Base] + ".." + names[Head]
+	s.shard.Commits = strings.Join(names, "..")
+}
+
+// nameWithEdits adds to a working tree's commit a digest of what differs from that.
+func (s *side) nameWithEdits(ctx context.Context, commit string) string {
+	name := fmt.Sprintf("%.12s", commit)
+	if s.isCheckout() {
+		return name
 	}
+	if edits, _ := s.repo.git(ctx, nil, "diff", "--no-ext-diff", "--no-color", "--binary", "HEAD", "--"); edits != "" {
+		name += fmt.Sprintf(" with the edits %.4x", sha256.Sum256([]byte(edits)))
+	}
+	return name
 }
 
 // splitRange gives "" for the working tree.

@@ -37,9 +37,9 @@ type stage struct {
 }
 
 func rankOf(group []*function) int {
-	rank := len(record.ReachKinds())
+	rank := record.ReachesNothing.Rank()
 	for _, f := range group {
-		rank = min(rank, slices.Index(record.ReachKinds(), f.Reason.Kind))
+		rank = min(rank, f.Reason.Kind.Rank())
 	}
 	return rank
 }

@@ -1,6 +1,7 @@
 package gitbench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,10 +67,7 @@ func inParallel[T any](items []T, work func(T) error) error {
 		})
 	}
 	_ = group.Wait() // each is in errs
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
+	return cmp.Or(errs...)
 }
 
 // planPackages finds what can have changed in those that have a benchmark to run.
@@ -155,7 +153,7 @@ func (s *Session) compareCode(ctx context.Context, p *packagePlan) {
 	}
 	for _, f := range p.functions {
 		f.Finding = findings[f.name]
-		if file := s.changedData(p, &f.Abilities); file != "" && !f.isLikelierThan(record.ReachesFile) && f.Reason.Kind != record.OnOneSide {
+		if file := s.changedData(p, &f.Abilities); file != "" && f.Reason.Kind.Rank() >= record.ReachesFile.Rank() && f.Reason.Kind != record.OnOneSide {
 			f.Reason = record.Reach{Kind: record.ReachesFile, What: fmt.Sprintf("%.200s", file)}
 		}
 	}
@@ -173,10 +171,6 @@ func (s *Session) compareCode(ctx context.Context, p *packagePlan) {
 			}
 		}
 	}
-}
-
-func (f *function) isLikelierThan(kind record.ReachKind) bool {
-	return f.runs() && slices.Index(record.ReachKinds(), f.Reason.Kind) < slices.Index(record.ReachKinds(), kind)
 }
 
 // runAll takes each function to need all that go before it, as nothing is known of them.

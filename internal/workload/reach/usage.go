@@ -54,11 +54,12 @@ func readUsages(p Package, all []Package) usages {
 	r.declare(root)
 	for use := range root.Preorder((*ast.Ident)(nil)) {
 		name, _ := use.Node().(*ast.Ident)
-		if v, isVariable := r.Uses[name].(*types.Var); isSound && isVariable && !v.IsField() && !isInitializing(use) {
+		switch v, isVariable := r.Uses[name].(*types.Var); {
+		case !isVariable || v.IsField():
+		case !isSound:
+			r.found.of(r.nameOf(v)) // to be marked below
+		case !isInitializing(use):
 			r.classify(v, use)
-		} else if !isSound && isVariable && !v.IsField() {
-			u := r.found.of(r.nameOf(v))
-			u.isRead, u.isWritten = true, true
 		}
 	}
 	for _, u := range r.found {

@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -44,11 +43,7 @@ func (v *view) functions(name string) (found []*symbol) {
 func (v *view) explore(shared variables) {
 	v.startup = slices.Concat(v.initializers(), v.functions("TestMain"))
 	v.startup = append(v.startup, v.find("testing.(*M).Run")) // which parses the flags
-	for _, name := range slices.Sorted(maps.Keys(v.named)) {
-		if strings.HasPrefix(name, "_cgoexp_") { // C can call it at any time
-			v.startup = append(v.startup, v.named[name])
-		}
-	}
+	v.startup = append(v.startup, v.exportedToC()...)
 	v.atStartup = v.newWalk()
 	v.atStartup.add(v.startup...)
 	v.atStartup.finish()
@@ -63,6 +58,17 @@ func (v *view) explore(shared variables) {
 		}
 		v.findEarlier(function, candidates)
 	}
+}
+
+// exportedToC returns the functions that C can call at any time, by their names.
+func (v *view) exportedToC() (exported []*symbol) {
+	for name, s := range v.named {
+		if strings.HasPrefix(name, "_cgoexp_") {
+			exported = append(exported, s)
+		}
+	}
+	slices.SortFunc(exported, func(a, b *symbol) int { return strings.Compare(a.name, b.name) })
+	return exported
 }
 
 // exploreAlone widens a walk step by step, so that the nearest change gives the reason.
@@ -115,7 +121,10 @@ func (v *view) changeIn(w *walk) (changed *symbol) {
 			changed = s
 		}
 	}
-	return cmp.Or(changed, w.typeWithOtherMethods(v.other.program))
+	if changed != nil {
+		return changed
+	}
+	return w.typeWithOtherMethods(v.other.program)
 }
 
 // findEarlier follows state from function to function, since one can pass on what another left.
@@ -149,7 +158,7 @@ func (v *view) findingOf(function string) Finding {
 	case found.Reason.Kind != record.ReachesNothing:
 	case !slices.EqualFunc(v.startup, v.other.startup, func(a, b *symbol) bool { return a.name == b.name }):
 		found.Reason = record.Reach{Kind: record.ReachesAtStartup, What: "the list of initializers"}
-	case len(b.Earlier) > 0 || len(theirs.Earlier) > 0:
+	default:
 		if source := v.sourceOfState(function); source != "" {
 			found.Reason = record.Reach{Kind: record.ReachesByState, What: source}
 		}
