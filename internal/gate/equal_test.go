@@ -12,7 +12,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
-// measuring returns a test file whose benchmark reports an expression as its time.
+// measuring returns a test file whose benchmark reports an expression as its time. It
+// reports no allocations, since it makes them once a call and the host's load sets b.N.
 func measuring(expression string) string {
 	return `package m
 import ("os"; "path/filepath"; "testing")
@@ -21,7 +22,11 @@ func size(pattern string) (n int) {
 	for _, name := range names { text, _ := os.ReadFile(name); n += len(text) }
 	return n
 }
-func BenchmarkA(b *testing.B) { b.ReportMetric(float64(` + expression + `), "ns/op") }
+func BenchmarkA(b *testing.B) {
+	b.ReportMetric(float64(` + expression + `), "ns/op")
+	b.ReportMetric(0, "B/op")
+	b.ReportMetric(0, "allocs/op")
+}
 `
 }
 
