@@ -176,6 +176,10 @@ func TestTheActionsSteps(t *testing.T) {
 		p := project{t, p.origin, p.temp}
 		p.expect(p.run(p.checkOut(pull), "pull_request", event("github.event.pull_request.base.sha", main), nil), 1, oneRegression)
 	})
+	t.Run("a given base", func(t *testing.T) {
+		p := project{t, p.origin, p.temp}
+		p.expect(p.run(p.checkOut(main), "workflow_dispatch", event("inputs.base", forked), nil), 1, oneRegression, "from 1 to 3 allocs/op")
+	})
 	t.Run("what cannot be gated", func(t *testing.T) {
 		p := project{t, p.origin, p.temp}
 		workspace := p.checkOut(main)

@@ -37,7 +37,7 @@ func readProfile(source string, r io.Reader) (*profile.Input, error) {
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
-	case len(in.Runs)+len(in.Benchmarks) == 0 && !profile.SkipsPackages(in.Diagnostics.Samplings):
+	case len(in.Runs)+len(in.Benchmarks) == 0 && !profile.LeavesSomeOut(in.Diagnostics.Samplings):
 		return nil, profile.ErrNoResults
 	}
 	return in, nil

@@ -44,7 +44,8 @@ func expectAll(t *testing.T, got string, wanted ...string) {
 func TestEveryBenchmarkIsAccountedFor(t *testing.T) {
 	t.Parallel()
 	const prints = `fmt.Print("rows: ", os.Getpid(), "\nloading... "); fmt.Fprint(os.Stderr, "2026/01/01 ")`
-	const later = `if _, err := os.Stat(b.Name()); err == nil { %s }; defer os.WriteFile(b.Name(), nil, 0o666); for b.Loop() {}; b.ReportMetric(1e5, "ns/op")`
+	const later = `ran := os.TempDir() + "/" + b.Name(); if _, err := os.Stat(ran); err == nil { %s }; defer os.WriteFile(ran, nil, 0o666);
+		 for b.Loop() {}; b.ReportMetric(1e5, "ns/op")`
 	dir := newRepository(t,
 		map[string]string{"m_test.go": testFile(map[string]string{
 			"Prints": prints, "Allocates": "", "Exits": "", "SkipsOnBase": `b.Skip("no data")`,

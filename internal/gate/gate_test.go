@@ -136,7 +136,7 @@ func TestAPackageThatIsTheSameIsNotRun(t *testing.T) {
 		ran := false
 		ctx, stop := context.WithCancel(t.Context())
 		options.Progress = func(message string) {
-			if ran = ran || strings.HasPrefix(message, "round"); ran {
+			if ran = ran || strings.HasPrefix(message, "building"); ran {
 				stop()
 			}
 		}

@@ -16,11 +16,13 @@ type Planned struct {
 	Reach   Reach  `json:"reach,omitzero"`
 	// HasChildren says that it may have sub-benchmarks.
 	HasChildren bool `json:"has_children,omitempty"`
+	// IsTraced says that it was not proven unchanged, but ran for the full length and met no change.
+	IsTraced bool `json:"traced,omitempty"`
 	// IsUnfinished says that the time ran out before all of it had run.
 	IsUnfinished bool `json:"unfinished,omitempty"`
 }
 
-// Runs is false for one that is provably unchanged.
+// Runs is false for one that is not timed, being unchanged.
 func (p Planned) Runs() bool { return p.Reach.Kind != ReachesNothing }
 
 // Title names it with its package.

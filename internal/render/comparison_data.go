@@ -17,6 +17,7 @@ type comparisonJSON struct {
 	Unjudged        []unjudgedJSON     `json:"not_judged"`
 	Unchanged       []string           `json:"unchanged_packages"`
 	NotRun          []string           `json:"unchanged_benchmarks"`
+	Traced          []string           `json:"traced_benchmarks"`
 	GateChanges     []string           `json:"settings_changes"`
 	Controls        []compare.Control  `json:"controls"`
 	Shares          []compare.Share    `json:"workloads"`
@@ -50,7 +51,7 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: notNull(c.Rows),
 		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
 		Shares: notNull(c.Shares), Unchanged: notNull(c.Unchanged), Growth: publishGrowth(c),
-		NotRun: notNull(c.UnchangedBenchmarks()), GateChanges: notNull(wording.GateChanges(c)),
+		NotRun: notNull(c.UnchangedBenchmarks()), Traced: notNull(c.TracedBenchmarks()), GateChanges: notNull(wording.GateChanges(c)),
 		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
 	}
 	published.Unjudged = []unjudgedJSON{}

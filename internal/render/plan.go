@@ -54,15 +54,18 @@ func Plan(plan []record.Planned, each time.Duration, rules []record.Rule) *docum
 
 // planBlocks says why each function of two commits was run, and names those that were not.
 func planBlocks(plan []record.Planned, unchangedPackages []string) []document.Block {
-	ran, unchanged := document.NewTable("Why each ran", document.Words("benchmark", "why")), slices.Clone(unchangedPackages)
+	ran, unchanged := document.NewTable("Why each was timed", document.Words("benchmark", "why")), slices.Clone(unchangedPackages)
 	ran.Stacks = true
+	traced := &document.List{Title: "Met no change in an untimed run"}
 	for _, p := range plan {
 		switch {
 		case p.Runs():
 			ran.Add(p.Title(), wording.Reach(p.Reach))
+		case p.IsTraced:
+			traced.Items = append(traced.Items, p.Title())
 		case !slices.Contains(unchangedPackages, p.Package):
 			unchanged = append(unchanged, p.Title())
 		}
 	}
-	return []document.Block{ran, &document.List{Title: "Unchanged, and so not run", Items: unchanged}}
+	return []document.Block{ran, traced, &document.List{Title: "Unchanged, and so not run", Items: unchanged}}
 }

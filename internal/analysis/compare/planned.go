@@ -15,7 +15,7 @@ func (c *Comparison) readPlan() {
 	if !c.inTurn {
 		return
 	}
-	seen := map[record.Sampling]bool{}
+	seen, places := map[record.Sampling]bool{}, map[string]int{}
 	for _, line := range c.Sides[0].Diagnostics.Samplings {
 		// Every shard has the same lines of these kinds.
 		facts := record.Sampling{Unchanged: line.Unchanged, Function: line.Function, Rule: line.Rule}
@@ -24,7 +24,11 @@ func (c *Comparison) readPlan() {
 		case facts.Unchanged != "":
 			c.Unchanged = append(c.Unchanged, facts.Unchanged)
 		case facts.Function.Package != "":
-			c.Plan = append(c.Plan, facts.Function)
+			if place, isPlanned := places[facts.Function.Title()]; !isPlanned {
+				places[facts.Function.Title()], c.Plan = len(c.Plan), append(c.Plan, facts.Function)
+			} else if !c.Plan[place].Runs() { // but one may have seen it meet a change, and another not
+				c.Plan[place] = facts.Function
+			}
 		case facts.Rule.Kind != "":
 			c.rules = append(c.rules, facts.Rule)
 		}
@@ -102,10 +106,20 @@ func (c *Comparison) findAccepted() {
 	}
 }
 
-// UnchangedBenchmarks returns the titles of the functions that were not run, being the same in two commits.
+// UnchangedBenchmarks returns the titles of the functions that were not timed, since they meet no change.
 func (c *Comparison) UnchangedBenchmarks() (titles []string) {
 	for _, function := range c.Plan {
 		if !function.Runs() {
+			titles = append(titles, function.Title())
+		}
+	}
+	return titles
+}
+
+// TracedBenchmarks returns those of them that a trace has shown to be so, and not their code.
+func (c *Comparison) TracedBenchmarks() (titles []string) {
+	for _, function := range c.Plan {
+		if function.IsTraced {
 			titles = append(titles, function.Title())
 		}
 	}

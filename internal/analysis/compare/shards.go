@@ -72,9 +72,18 @@ func checkAllRan(shards []Shard, ran ShardsOf) error {
 	for id := range ran {
 		taken[record.Title(id.Package, record.Stem(id.Name))] = true
 	}
+	var traced []string // functions of which some shard had nothing to time
 	for _, shard := range shards {
 		for _, facts := range shard.Sides[0].Diagnostics.Samplings {
-			if facts.LeftToOthers != "" && !taken[facts.LeftToOthers] {
+			if facts.Function.IsTraced {
+				traced = append(traced, facts.Function.Title())
+			}
+		}
+	}
+	for _, shard := range shards {
+		for _, facts := range shard.Sides[0].Diagnostics.Samplings {
+			isTraced := func(function string) bool { return strings.HasPrefix(facts.LeftToOthers+"/", function+"/") }
+			if facts.LeftToOthers != "" && !taken[facts.LeftToOthers] && !slices.ContainsFunc(traced, isTraced) {
 				return fmt.Errorf("no shard has a result of %s, which shard %v in %s left to another: use workers on which it has the same name",
 					facts.LeftToOthers, facts.Shard, shard.Name)
 			}

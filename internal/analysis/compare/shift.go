@@ -42,16 +42,9 @@ func (c *Comparison) shiftOf(t Change, ofSuite variation) *Shift {
 		scale := max(math.Abs(stats.Median(from)), math.SmallestNonzeroFloat32)
 		level, change = func(v float64) float64 { return v / scale }, func(v float64) float64 { return v }
 	}
-	levels := func(values []float64) []float64 {
-		all := make([]float64, len(values))
-		for i, v := range values {
-			all[i] = level(v)
-		}
-		return all
-	}
 	s := &Shift{Paired: c.isPaired() && len(from) == len(to)}
 	var found stats.Shift
-	if before, after := levels(from), levels(to); s.Paired {
+	if before, after := levelsOf(from, level), levelsOf(to, level); s.Paired {
 		floats.Sub(after, before)
 		found = stats.Paired(after)
 	} else if t.Suite {
@@ -78,6 +71,14 @@ func (c *Comparison) shiftOf(t Change, ofSuite variation) *Shift {
 		s.worst = math.Inf(1)
 	}
 	return s
+}
+
+func levelsOf(values []float64, level func(float64) float64) []float64 {
+	levels := make([]float64, len(values))
+	for i, v := range values {
+		levels[i] = level(v)
+	}
+	return levels
 }
 
 // largestChange stands for one from 0. It is above any threshold.

@@ -112,7 +112,7 @@ func variationOf(changes []Change) variation {
 
 // spread is the standard deviation of the log of a sample, on the noisier side.
 func (c Change) spread() float64 {
-	return max(deviationOf(logsOf(c.Base().Samples)), deviationOf(logsOf(c.Samples)))
+	return max(deviationOf(levelsOf(c.Base().Samples, logOf)), deviationOf(levelsOf(c.Samples, logOf)))
 }
 
 // deviationOf goes by the interquartile range, which a falsely quiet sample or a changed kernel does not widen.
@@ -121,21 +121,13 @@ func deviationOf(values []float64) float64 {
 	return (stats.Quantile(values, 0.75) - stats.Quantile(values, 0.25)) / ofANormal
 }
 
-func logsOf(values []float64) []float64 {
-	logs := make([]float64, len(values))
-	for i, v := range values {
-		logs[i] = logOf(v)
-	}
-	return logs
-}
-
 // shift is that of a case's median between two separate runs.
 func (v variation) shift(c Change) stats.Shift {
 	const (
 		leastDelivered = 6    // samples, to show their spread. A quiet one is the median of many chunks
 		otherKernel    = 0.02 // a trial may keep one that is this much slower than the best
 	)
-	before, after := logsOf(c.Base().Samples), logsOf(c.Samples)
+	before, after := levelsOf(c.Base().Samples, logOf), levelsOf(c.Samples, logOf)
 	if !c.isQuiet() && min(len(before), len(after)) < leastDelivered {
 		return stats.Apart(before, after)
 	}

@@ -63,7 +63,7 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 		results += len(text.Cases)
 	}
 	switch {
-	case results > 0, SkipsPackages(file.Samplings):
+	case results > 0, LeavesSomeOut(file.Samplings):
 	case len(file.Gaps) > 0:
 		return nil, fmt.Errorf("%w (Benchmark%s: %s)", ErrFailedRun, file.Gaps[0].Name, file.Gaps[0].Reason)
 	case len(file.Problems) > 0:
@@ -77,8 +77,8 @@ func FromText(source string, file *benchtext.File) (*Input, error) {
 	return in, nil
 }
 
-// SkipsPackages reports whether the runner left some out, as it does with what is unchanged. Then a text without results is whole.
-func SkipsPackages(samplings []record.Sampling) bool {
+// LeavesSomeOut reports whether the runner left some out, as it does with what is unchanged. Then a text without results is whole.
+func LeavesSomeOut(samplings []record.Sampling) bool {
 	return slices.ContainsFunc(samplings, record.Sampling.LeavesOut)
 }
 

@@ -36,7 +36,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 		}
 	case len(p.Benchmarks) > 0:
 		p.Processor, p.Platform = p.Benchmarks[0].Processor, p.Benchmarks[0].Platform
-	case !SkipsPackages(p.Diagnostics.Samplings):
+	case !LeavesSomeOut(p.Diagnostics.Samplings):
 		return nil, ErrNoResults
 	}
 	p.addSkippedBenchmarks(inputs)

@@ -34,8 +34,8 @@ type coverage struct {
 	Results map[string]int
 }
 
-// hotCount is how often a benchmark must run a block in 10 ms.
-const hotCount = 40
+// hotCount is how often a benchmark must run a block in oracleTime.
+const hotCount, oracleTime = 40, "10ms"
 
 func (r repository) coverage(ctx context.Context) (coverage, error) {
 	return kept(r, "coverage", func() (c coverage, err error) {
@@ -61,7 +61,8 @@ func (r repository) coverPackage(ctx context.Context, pkg gotest.Package, c *cov
 	}
 	for _, function := range pkg.Benchmarks {
 		title := pkg.ImportPath + "." + strings.TrimPrefix(function, "Benchmark")
-		printed, err := r.do(ctx, pkg.Dir, binary, "-test.run=^$", "-test.bench=^"+function+"$", "-test.coverprofile="+counters, "-test.benchtime=10ms")
+		printed, err := r.do(ctx, pkg.Dir, binary, "-test.run=^$", "-test.bench=^"+function+"$", "-test.coverprofile="+counters,
+			"-test.benchtime="+oracleTime, "-test.skip="+r.skip)
 		if err != nil {
 			return fmt.Errorf("%s: %w\n%s", title, err, printed)
 		}

@@ -37,7 +37,7 @@ func (r repository) mutate(ctx context.Context) error {
 		results += n
 	}
 	fmt.Printf("It has %d benchmark functions with %d results. %d mutations slowed %d, of which %d were left out. "+
-		"At the median, a mutation slowed %.0f and had %.0f run.\n\n", len(c.Results), results, len(hot), slowed, leftOut, stats.Median(needed), stats.Median(run))
+		"At the median, a mutation slowed %.0f and had %.0f timed.\n\n", len(c.Results), results, len(hot), slowed, leftOut, stats.Median(needed), stats.Median(run))
 	return nil
 }
 

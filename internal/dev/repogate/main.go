@@ -15,13 +15,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
 type harness struct {
 	scratch   *process.Scratch
 	ridgeline string // the command
 	keep      string // the folder for the results
+	skip      string
 	// commits, mutations and harmless are for each repository.
 	commits, mutations, harmless int
 }
@@ -39,6 +42,7 @@ func main() {
 	flag.IntVar(&h.mutations, "mutations", 34, "edits of hot code in each")
 	flag.IntVar(&h.harmless, "harmless", 17, "edits in each that change no behaviour")
 	flag.StringVar(&h.keep, "keep", "", "keep the results in `DIR`, and use those that are there")
+	flag.StringVar(&h.skip, "skip", "", "leave out the benchmarks that match `RE`, as for those that fail under go test")
 	only := flag.String("only", "mutations,few,replay,shards,harmless", "the `parts` to measure")
 	flag.Parse()
 	if err := h.run(context.Background(), flag.Args(), strings.Split(*only, ",")); err != nil {
@@ -121,6 +125,9 @@ type verdict struct {
 
 // gate runs compare as a user would, with the default threshold and time.
 func (r repository) gate(ctx context.Context, args ...string) (v verdict, err error) {
+	if r.skip != "" && !slices.Contains(args, "--merge") {
+		args = append(args, "--skip", r.skip)
+	}
 	start := time.Now()
 	printed, failure := r.do(ctx, r.dir, append([]string{r.ridgeline, "compare", "--gate", "--format", "json"}, args...)...)
 	var report struct {
@@ -141,21 +148,27 @@ func (r repository) gate(ctx context.Context, args ...string) (v verdict, err er
 	return v, err
 }
 
-// plan returns the titles of the functions that the gate would run on the working tree's edits.
+// plan returns the titles of the functions that the gate would time after the working tree's edits. Its runs are as short as the oracle's.
 func (r repository) plan(ctx context.Context) (running []string, err error) {
-	printed, err := r.do(ctx, r.dir, r.ridgeline, "compare", "--git", "HEAD", "--dry-run", "--format", "json", "./...")
-	var plan struct {
-		Benchmarks []struct {
-			Package, Name string
-			Runs          bool
-		}
+	scratch, err := process.NewScratchFor(r.dir)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = json.Unmarshal([]byte(printed), &plan)
+	defer scratch.Close()
+	flags := []string{"-count=1", "-benchtime=" + oracleTime, "-skip=" + r.skip}
+	session, err := gitbench.Open(ctx, scratch, gitbench.Options{
+		Range: "HEAD", Options: runner.Options{Dir: r.dir, Packages: []string{"./..."}, TestFlags: flags},
+	})
+	if err != nil {
+		return nil, err
 	}
-	for _, b := range plan.Benchmarks {
-		if b.Runs {
-			running = append(running, b.Package+"."+b.Name)
+	if err := session.Link(ctx); err != nil {
+		return nil, err
+	}
+	err = session.Measure(ctx, gitbench.Judges{})
+	for _, function := range session.Plan() {
+		if function.Runs() {
+			running = append(running, function.Title())
 		}
 	}
 	return running, err

@@ -240,6 +240,9 @@ func verdictCounts(c *compare.Comparison) string {
 		text += fmt.Sprintf(" Undecided: %d.", n)
 	}
 	text += unchanged(c)
+	if n := len(c.TracedBenchmarks()); n > 0 {
+		text += " " + Count(n, "benchmark function") + " met no change in an untimed run."
+	}
 	if shard := c.Shard(); shard.Count > 1 {
 		text += fmt.Sprintf(" This is shard %v.", shard)
 	}
@@ -249,7 +252,9 @@ func verdictCounts(c *compare.Comparison) string {
 // unchanged counts the packages that were not run, and the functions that were not in the others.
 func unchanged(c *compare.Comparison) string {
 	var counts []string
-	functions := slices.DeleteFunc(slices.Clone(c.Plan), func(p record.Planned) bool { return p.Runs() || slices.Contains(c.Unchanged, p.Package) })
+	functions := slices.DeleteFunc(slices.Clone(c.Plan), func(p record.Planned) bool {
+		return p.Runs() || p.IsTraced || slices.Contains(c.Unchanged, p.Package)
+	})
 	if len(functions) > 0 {
 		counts = append(counts, Count(len(functions), "benchmark function"))
 	}

@@ -2,7 +2,6 @@ package wording
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,7 +67,8 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 	}
 	sentences := []string{fmt.Sprintf("%d of %s would run. Unchanged: %d.", running, Count(len(plan), "benchmark function"), len(plan)-running)}
 	if running > 0 {
-		sentences = append(sentences, fmt.Sprintf("After the builds, that takes at least %s. A close verdict takes longer.", roughTime(time.Duration(running)*each)))
+		sentences = append(sentences, fmt.Sprintf("Timing them all takes at least %s after the builds, and longer for a close verdict. "+
+			"On Linux with x86-64, only those that meet a change in an untimed run are timed.", roughTime(time.Duration(running)*each)))
 	}
 	if parents > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d of them may have sub-benchmarks, each of which takes %s.", parents, roughTime(each)))
@@ -80,23 +80,21 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 }
 
 // Rules words those that make this change's gate differ from the base's.
-func Rules(rules []record.Rule) (sentences []string) {
+func Rules(rules []record.Rule) []string {
+	var changes []string
+	var acceptances []compare.Accepted
 	for _, rule := range rules {
 		switch rule.Kind {
 		case record.ChangedRule:
-			sentences = append(sentences, settingsChange(rule.Text))
+			changes = append(changes, rule.Text)
 		case record.AcceptedRule:
-			sentences = append(sentences, accepted(compare.Accepted{Rule: rule}))
+			acceptances = append(acceptances, compare.Accepted{Rule: rule})
 		}
 	}
-	return sentences
+	return gateChanges(changes, acceptances)
 }
 
 const howToAccept = "If a slowdown is intended, add to .ridgeline.yml: accept: [{threshold: NAME=N%, reason: WHY}]."
-
-func settingsChange(text string) string {
-	return "The settings file differs from the base's: " + text + "."
-}
 
 func accepted(a compare.Accepted) string {
 	text := fmt.Sprintf("The settings file differs from the base's: it accepts %s, for the reason %s.", a.Text, Quote(a.Reason))
@@ -107,10 +105,11 @@ func accepted(a compare.Accepted) string {
 }
 
 // GateChanges words how the head has changed its own gate.
-func GateChanges(c *compare.Comparison) []string {
-	sentences := Each(c.Accepted, accepted)
-	if changes := c.SettingsChanges(); len(changes) > 0 {
-		sentences = slices.Insert(sentences, 0, settingsChange(strings.Join(changes, "; ")))
+func GateChanges(c *compare.Comparison) []string { return gateChanges(c.SettingsChanges(), c.Accepted) }
+
+func gateChanges(changes []string, acceptances []compare.Accepted) (sentences []string) {
+	if len(changes) > 0 {
+		sentences = append(sentences, "The settings file differs from the base's: "+strings.Join(changes, "; ")+".")
 	}
-	return sentences
+	return append(sentences, Each(acceptances, accepted)...)
 }

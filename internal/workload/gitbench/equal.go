@@ -28,7 +28,7 @@ func (s *Session) changedFiles(ctx context.Context) ([]string, error) {
 		names = append(names, slices.DeleteFunc(untracked, func(name string) bool { return isSavedResult(s.sides[Head].path(name)) })...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		return sameFile(s.sides[Base].path(name), s.sides[Head].path(name), false)
+		return slices.Contains(settings.Names(), name) || sameFile(s.sides[Base].path(name), s.sides[Head].path(name), false)
 	}), err
 }
 
@@ -45,7 +45,7 @@ func (s *side) path(file string) string { return filepath.Join(s.tree, file) }
 
 // mayBeHeader tells a file that C or assembly could include.
 func mayBeHeader(file string) bool {
-	return filepath.Ext(file) != ".go" && !isProse(file) && !slices.Contains(settings.Names(), file)
+	return filepath.Ext(file) != ".go" && !isProse(file)
 }
 
 func (s *Session) mayHaveOtherHeaders() bool { return slices.ContainsFunc(s.changed, mayBeHeader) }

@@ -110,8 +110,8 @@ func isSource(file string) bool {
 
 func isTestData(file string) bool { return slices.Contains(strings.Split(file, "/"), "testdata") }
 
-// mayRead reports whether a benchmark may have a file as data. It can open any path, so only source code and prose
-// are ever cleared. compiled is nil, or what its compiled code can do, which may be less than the package's source.
+// mayRead reports whether a benchmark may have a file as data. It can open any path, so only source code and prose are
+// cleared without a trace. compiled is nil, or what its compiled code can do or was seen to do, which may be less than the package's source.
 func (r *fileAccess) mayRead(file string, compiled *reach.Abilities) bool {
 	can, name := r.mayDo, path.Base(file)
 	isNamed := r.named[name]
@@ -122,6 +122,8 @@ func (r *fileAccess) mayRead(file string, compiled *reach.Abilities) bool {
 	}
 	isListed := can.ListsFolders && (r.listed == "." || strings.HasPrefix(file, r.listed+"/"))
 	switch {
+	case compiled != nil && compiled.OnlyOpens: // and a trace tells which files
+		return false
 	case can.StartsPrograms, isListed, isTestData(file):
 		return true
 	case isProse(file):

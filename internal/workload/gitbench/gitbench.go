@@ -2,7 +2,8 @@
 //
 // A side is a checkout, or the working tree. A checkout is made as like the working tree as the commit allows,
 // and a package that would still meet a file on unequal terms is refused. A benchmark that is provably the same on both
-// sides is not run (plan.go). All that is learnt goes into each side's text, and a verdict follows from those alone.
+// sides is not run (plan.go), and one that is seen to meet no change is not timed (trace.go).
+// All that is learnt goes into each side's text, and a verdict follows from those alone.
 package gitbench
 
 import (

@@ -44,12 +44,12 @@ func rankOf(group []*function) int {
 	return rank
 }
 
-// stages returns this shard's work, the likeliest to show a regression first.
+// stages returns what this shard has yet to begin timing, the likeliest to show a regression first.
 func (s *Session) stages() (stages []stage) {
 	for _, p := range s.packages {
-		groups := slices.DeleteFunc(p.groups(), func(group []*function) bool { return !s.mayOwn(group[0]) })
+		groups := p.groups(func(f *function) bool { return f.runs() && !f.isTimed && s.mayOwn(f) })
 		slices.SortStableFunc(groups, func(a, b []*function) int { return rankOf(a) - rankOf(b) })
-		if p.isUnlisted && len(groups) == 0 {
+		if p.isUnlisted && p.subject == nil && len(groups) == 0 {
 			stages = append(stages, stage{packagePlan: p})
 		}
 		for i, group := range groups {
@@ -77,7 +77,7 @@ func (s *Session) Link(ctx context.Context) error {
 			continue
 		}
 		next.subject = s.runner.NewSubject(next.builds[:]...)
-		next.subject.Narrow(runner.Scope{Needs: next.needs(), Owns: s.owner(next.packagePlan)})
+		next.subject.Narrow(runner.Scope{Needs: next.needs, Owns: s.owner(next.packagePlan)})
 		for which, build := range next.builds {
 			if build != nil {
 				sides = append(sides, side{next.packagePlan, which})
@@ -93,22 +93,30 @@ func (s *Session) Link(ctx context.Context) error {
 	})
 }
 
-func (p *packagePlan) needs() map[string][]string {
-	needs := map[string][]string{}
-	for _, f := range p.functions {
-		needs[f.name] = f.Earlier
+func (p *packagePlan) needs(name string) []string {
+	if f := p.function(name); f != nil {
+		return f.Earlier
 	}
-	return needs
+	return nil
 }
 
-// Measure takes each stage as far as its regressions are shown, and then all that is still open to its end. So if the
+// Measure first times what meets a change at once, as far as its regressions are shown. Then it traces the other
+// suspects in full, and times any that meet one later. Last it takes all that is still open to its end. So if the
 // time runs out, it has gone to the likeliest. Whatever the error, the texts have all that was finished.
 func (s *Session) Measure(ctx context.Context, judges Judges) error {
 	s.cutShort = true // until it is done
-	for _, next := range s.stages() {
-		next.subject.Admit(next.names...)
-		if err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Suspects, Most: suspectPairs}); err != nil {
-			return err
+	for _, trace := range []func(context.Context){s.traceBriefly, s.traceInFull} {
+		if trace(ctx); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for _, next := range s.stages() {
+			for _, name := range next.names {
+				next.function(name).isTimed = true
+			}
+			next.subject.Admit(next.names...)
+			if err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Suspects, Most: suspectPairs}); err != nil {
+				return err
+			}
 		}
 	}
 	err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Open, Most: mostPairs})

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ridgeline-go/ridgeline/internal/input/settings"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/reach"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
@@ -32,20 +31,29 @@ type packagePlan struct {
 	// isUncompiled says that a side did not compile with the hook. It may without.
 	isUncompiled bool
 	subject      *runner.Subject // nil until it is linked
+	// answer is nil if the code could not be compared. traces holds what its runs have shown so far.
+	answer *reach.Answer
+	traces [2]runner.Trace
 }
 
 // function is a benchmark function, named as in "BenchmarkFoo".
 type function struct {
 	name string
+	// Finding goes by the code, and then by the traces. suspicion is its reason by the code alone.
 	reach.Finding
+	suspicion record.Reach
+	// isTimed says that the runner has it, and isCleared that the traces are over and have left no suspicion.
+	isTimed, isCleared bool
 	// shard runs all of it, counted from 1. It is 0 where each result goes to a shard by its name.
 	shard int
 }
 
 func (f *function) runs() bool { return f.Reason.Kind != record.ReachesNothing }
 
+func (f *function) isSuspect() bool { return f.suspicion.Kind != record.ReachesNothing }
+
 func (p *packagePlan) runs() bool {
-	return p.isUnlisted || slices.ContainsFunc(p.functions, (*function).runs)
+	return p.isUnlisted || slices.ContainsFunc(p.functions, (*function).isSuspect)
 }
 
 func (p *packagePlan) function(name string) *function {
@@ -57,8 +65,12 @@ func (p *packagePlan) function(name string) *function {
 
 // inParallel returns the error of the first item that has one, whichever came first in time.
 func inParallel[T any](items []T, work func(T) error) error {
+	return atMostAtOnce(runtime.GOMAXPROCS(0), items, work)
+}
+
+func atMostAtOnce[T any](most int, items []T, work func(T) error) error {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(most)
 	errs := make([]error, len(items))
 	for i, item := range items {
 		group.Go(func() error {
@@ -95,6 +107,9 @@ func (s *Session) planPackages(ctx context.Context, importPaths []string) error 
 	for _, some := range [][]*packagePlan{toCompare[:first], toCompare[first:]} {
 		_ = inParallel(some, func(p *packagePlan) error {
 			s.compareCode(ctx, p)
+			for _, f := range p.functions {
+				f.suspicion = f.Reason
+			}
 			return nil
 		})
 	}
@@ -114,7 +129,7 @@ func (s *Session) readSources(ctx context.Context, p *packagePlan) (err error) {
 		if err := s.checkEqual(p.importPath, p.inputs); err != nil {
 			return err
 		}
-		if !p.isUnlisted && s.changedData(p, nil) == "" && base.sameSources(head, s.mayHaveOtherHeaders()) {
+		if !p.isUnlisted && len(s.changedData(p, nil)) == 0 && base.sameSources(head, s.mayHaveOtherHeaders()) {
 			return nil
 		}
 	}
@@ -130,14 +145,11 @@ func (s *Session) readSources(ctx context.Context, p *packagePlan) (err error) {
 	return nil
 }
 
-// changedData returns a changed file that a benchmark may read, or "". See [fileAccess.mayRead].
-func (s *Session) changedData(p *packagePlan, can *reach.Abilities) string {
-	for _, file := range s.changed {
-		if !s.isIgnored(file) && !slices.Contains(settings.Names(), file) && (p.inputs[Head].mayRead(file, can) || p.inputs[Base].mayRead(file, can)) {
-			return file
-		}
-	}
-	return ""
+// changedData returns the changed files that a benchmark may read. See [fileAccess.mayRead].
+func (s *Session) changedData(p *packagePlan, can *reach.Abilities) []string {
+	return slices.DeleteFunc(slices.Clone(s.changed), func(file string) bool {
+		return s.isIgnored(file) || !p.inputs[Head].mayRead(file, can) && !p.inputs[Base].mayRead(file, can)
+	})
 }
 
 // compareCode gives each function its reason to run, if it has one.
@@ -146,15 +158,26 @@ func (s *Session) compareCode(ctx context.Context, p *packagePlan) {
 		p.runAll(record.Reach{Kind: record.OnOneSide})
 		return
 	}
-	findings, err := s.findReach(ctx, p)
+	answer, err := s.findReach(ctx, p)
 	if err != nil {
 		p.runAll(record.Reach{Kind: record.InDoubt, What: fmt.Sprintf("%.200s", err)})
 		return
 	}
+	p.answer = answer
+	s.settle(p)
+}
+
+// settle gives each function that is not yet timed its finding, by the code and the traces so far.
+func (s *Session) settle(p *packagePlan) {
+	findings := p.answer.Findings(p.entered())
 	for _, f := range p.functions {
+		if f.isTimed {
+			continue
+		}
 		f.Finding = findings[f.name]
-		if file := s.changedData(p, &f.Abilities); file != "" && f.Reason.Kind.Rank() >= record.ReachesFile.Rank() && f.Reason.Kind != record.OnOneSide {
-			f.Reason = record.Reach{Kind: record.ReachesFile, What: fmt.Sprintf("%.200s", file)}
+		files := append(s.openedBy(p, f), s.changedData(p, &f.Abilities)...)
+		if len(files) > 0 && f.Reason.Kind.Rank() >= record.ReachesFile.Rank() && f.Reason.Kind != record.OnOneSide {
+			f.Reason = record.Reach{Kind: record.ReachesFile, What: fmt.Sprintf("%.200s", files[0])}
 		}
 	}
 	for _, f := range p.functions {
@@ -182,7 +205,7 @@ func (p *packagePlan) runAll(reason record.Reach) {
 	}
 }
 
-func (s *Session) findReach(ctx context.Context, p *packagePlan) (map[string]reach.Finding, error) {
+func (s *Session) findReach(ctx context.Context, p *packagePlan) (*reach.Answer, error) {
 	base, head := p.inputs[Base], p.inputs[Head]
 	if why := base.differsBeyondGo(head, s.mayHaveOtherHeaders()); why != "" {
 		return nil, errors.New(why)
@@ -228,13 +251,21 @@ func (in *inputs) compiled(archives map[string]string) (packages []reach.Package
 func (s *Session) Plan() (plan []record.Planned) {
 	for _, p := range s.packages {
 		for _, f := range p.functions {
-			if f.runs() && !s.mayOwn(f) {
+			if f.isSuspect() && !s.mayOwn(f) {
 				continue
 			}
-			plan = append(plan, record.Planned{
-				Package: p.importPath, Name: strings.TrimPrefix(f.name, "Benchmark"), Reach: f.Reason, HasChildren: f.HasChildren && f.runs(),
-				IsUnfinished: s.cutShort && f.runs() && (p.subject == nil || !p.subject.HasTried(f.name)),
-			})
+			planned := record.Planned{Package: p.importPath, Name: strings.TrimPrefix(f.name, "Benchmark"), Reach: f.suspicion}
+			switch {
+			case f.isTimed:
+				planned.Reach, planned.IsUnfinished = f.Reason, s.cutShort && !p.subject.HasTried(f.name)
+			case f.isCleared:
+				_, planned.IsTraced = p.traces[Head].Benchmarks[f.name]
+				planned.Reach = record.Reach{}
+			default:
+				planned.IsUnfinished = s.cutShort && f.isSuspect()
+			}
+			planned.HasChildren = f.HasChildren && planned.Runs()
+			plan = append(plan, planned)
 		}
 	}
 	return plan

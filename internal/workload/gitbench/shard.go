@@ -10,10 +10,10 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// groups returns the functions that run, with those that prepare for each other together, in their order.
-func (p *packagePlan) groups() (groups [][]*function) {
+// groups returns the functions that fit, with those that prepare for each other together, in their order.
+func (p *packagePlan) groups(fits func(*function) bool) (groups [][]*function) {
 	for _, f := range p.functions {
-		if !f.runs() {
+		if !fits(f) {
 			continue
 		}
 		joined := []*function{f}
@@ -40,7 +40,7 @@ func (s *Session) dealShards() {
 	args := slices.DeleteFunc(s.runner.Flags.Args(), func(arg string) bool { return strings.HasPrefix(arg, "-test.shuffle") })
 	fmt.Fprintln(plan, args, s.runner.Tags, s.options.Rules)
 	for _, p := range s.packages {
-		for _, group := range p.groups() {
+		for _, group := range p.groups((*function).isSuspect) {
 			if len(group) == 1 && group[0].HasChildren {
 				continue
 			}
@@ -50,14 +50,16 @@ func (s *Session) dealShards() {
 			dealt++
 		}
 		for _, f := range p.functions {
-			fmt.Fprintln(plan, p.importPath, f.name, f.runs(), f.shard)
+			fmt.Fprintln(plan, p.importPath, f.name, f.isSuspect(), f.shard)
 		}
 	}
 	s.shard.Plan = fmt.Sprintf("%.6x", plan.Sum(nil))
 }
 
 // mayOwn reports whether any of a function's results may be this shard's.
-func (s *Session) mayOwn(f *function) bool { return f.shard == 0 || f.shard == s.shard.Index }
+func (s *Session) mayOwn(f *function) bool {
+	return f.isSuspect() && (f.shard == 0 || f.shard == s.shard.Index)
+}
 
 // owner returns what tells this shard's results in a package, or nil if there is only one shard.
 func (s *Session) owner(p *packagePlan) func(name string) bool {
@@ -65,7 +67,7 @@ func (s *Session) owner(p *packagePlan) func(name string) bool {
 		return nil
 	}
 	return func(name string) bool {
-		if f := p.function(record.FunctionOf(name)); f == nil || !f.runs() || f.shard != 0 {
+		if f := p.function(record.FunctionOf(name)); f == nil || !f.isSuspect() || f.shard != 0 {
 			return f != nil && f.shard == s.shard.Index
 		}
 		hash := sha256.Sum256([]byte(p.importPath + " " + record.Stem(name)))

@@ -47,7 +47,8 @@ func patchBenchmarks(source string) (patched string, fits bool) {
 	return patched, fits && strings.Contains(source, "b.loop.n")
 }
 
-// runtimePatchers send each of the runtime's readings of the time through the hook, and leave the order of a map to its own seed.
+// runtimePatchers send each of the runtime's readings of the time through the hook,
+// leave the order of a map to its own seed, and let the hook have its breakpoints.
 func runtimePatchers() map[string]patcher {
 	replacing := func(text, with string) patcher {
 		return func(source string) (string, bool) { return apply(source, patch{text, with, 1}) }
@@ -59,6 +60,8 @@ func runtimePatchers() map[string]patcher {
 		"runtime/timestub.go": replacing("nsec, nanotime()", "nsec, nanotime1()"),
 		// A thread starts whenever one is needed, and must not take a number from the one that starts it.
 		"runtime/rand.go": replacing("mp.cheaprand = rand()", "mp.cheaprand = seed[0] ^ seed[1]"),
+		"runtime/signal_unix.go": replacing("func sighandler(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g) {",
+			"%s if sig == _SIGTRAP && rlHitTrap(info, ctxt) { return };"),
 		"runtime/alg.go": func(source string) (string, bool) {
 			return apply(source, patch{"bootstrapRand()", "(uint64(i+1) * 0x9e3779b97f4a7c15)", 2})
 		},

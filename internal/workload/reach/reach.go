@@ -2,12 +2,13 @@
 //
 // It compares the compiled packages of two sides, symbol by symbol. A benchmark function is unchanged if the
 // program that the linker would make of it alone, with every package's initializers and TestMain, is the same on both
-// sides (walk.go, digest.go). That must also hold of each earlier benchmark that shares a variable with it (variables.go).
+// sides (walk.go, digest.go). That must also hold of each earlier benchmark that shares a variable with it (variables.go, state.go).
+//
+// That proof is often too coarse, as where a program uses reflection. So it also
+// names the functions by whose entry a run shows whether it meets a change (watch.go).
 package reach
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +18,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/goobject"
 )
 
@@ -34,24 +34,6 @@ type Side struct {
 	Packages []Package
 	// Benchmarks holds the functions that would run, in their order.
 	Benchmarks []string
-}
-
-// Finding is what can be said of a benchmark function.
-type Finding struct {
-	Reason record.Reach
-	// Earlier holds the functions that may leave it state. Needs holds those of
-	// them that do so through a variable of the tests, which is how one benchmark prepares for another.
-	Earlier, Needs []string
-	// HasChildren says that it can call b.Run.
-	HasChildren bool
-	Abilities   Abilities
-}
-
-// Abilities is how a benchmark can depend on files that are not built into it.
-type Abilities struct {
-	StartsPrograms, ParsesGo, ListsFolders bool
-	// Names holds those of the question's names that are in one of its strings.
-	Names []string
 }
 
 // Question is two versions of a package's test binary.
@@ -79,8 +61,8 @@ func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
 	return once.(func() (T, error))()
 }
 
-// Compare returns a finding for each benchmark function that either side has. After an error, nothing is known.
-func (a *Analyzer) Compare(q Question) (map[string]Finding, error) {
+// Compare reads both sides. After an error, nothing is known.
+func (a *Analyzer) Compare(q Question) (*Answer, error) {
 	numbers, err := a.numbers.get(q.GOROOT, func() (goobject.Numbers, error) { return goobject.ReadNumbers(q.GOROOT) })
 	if err != nil {
 		return nil, err
@@ -96,17 +78,12 @@ func (a *Analyzer) Compare(q Question) (map[string]Finding, error) {
 		maps.Copy(shared, a.sharedVariables(side))
 	}
 	views[0].other, views[1].other = views[1], views[0]
-	findings := map[string]Finding{}
-	for _, v := range views {
-		v.explore(shared)
+	answer := &Answer{}
+	for i, v := range views {
+		answer.sides[i], answer.watches[i] = v.explore(shared), v.findWatch(shared)
 	}
-	// The head's reason comes first, since its names are those that the reader has at hand.
-	for _, v := range slices.Backward(views[:]) {
-		for _, function := range v.Benchmarks {
-			findings[function] = join(findings[function], v.findingOf(function))
-		}
-	}
-	return findings, errors.Join(views[0].err, views[1].err)
+	answer.startsOtherwise = !slices.EqualFunc(views[0].startup, views[1].startup, func(a, b *symbol) bool { return a.name == b.name })
+	return answer, errors.Join(views[0].err, views[1].err)
 }
 
 func (a *Analyzer) load(numbers goobject.Numbers, side Side) (*program, error) {
@@ -125,36 +102,6 @@ func (a *Analyzer) load(numbers goobject.Numbers, side Side) (*program, error) {
 		packages[p.ImportPath] = objects
 	}
 	return newProgram(numbers, packages), nil
-}
-
-func join(a, b Finding) Finding {
-	return Finding{
-		Reason: cmp.Or(a.Reason, b.Reason), HasChildren: a.HasChildren || b.HasChildren,
-		Earlier: union(a.Earlier, b.Earlier), Needs: union(a.Needs, b.Needs),
-		Abilities: Abilities{
-			StartsPrograms: a.Abilities.StartsPrograms || b.Abilities.StartsPrograms,
-			ParsesGo:       a.Abilities.ParsesGo || b.Abilities.ParsesGo,
-			ListsFolders:   a.Abilities.ListsFolders || b.Abilities.ListsFolders,
-			Names:          union(a.Abilities.Names, b.Abilities.Names),
-		},
-	}
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
-func (w *walk) abilities(names []string) Abilities {
-	isAbsent := func(name string) bool {
-		hasIt := func(d goobject.Symbol) bool { return bytes.Contains(d.Data(), []byte(name)) }
-		return !slices.ContainsFunc(w.reached, func(s *symbol) bool { return s.is(hasIt) })
-	}
-	return Abilities{
-		Names:          slices.DeleteFunc(slices.Clone(names), isAbsent),
-		StartsPrograms: slices.ContainsFunc([]string{"os.StartProcess", "syscall.StartProcess", "syscall.forkExec", "syscall.Exec", "plugin.open"}, w.has),
-		ParsesGo:       slices.ContainsFunc([]string{"go/scanner.(*Scanner).Scan", "go/build.(*Context).Import"}, w.has),
-		ListsFolders:   w.has("os.(*File).readdir"),
-	}
 }
 
 // readable returns a symbol's name without the folders of its package.

@@ -77,6 +77,11 @@ var sink int
 		"an input that is returned":          {"var data = []int{2, 1}" + sumOf + "func get() []int { return data }\nA: get()[0] = «1|2»\nB: sink = sum(data)", "A direct, B state"},
 		"a method's receiver": {"type cache struct{ n int }\nfunc (c *cache) put(n int) { c.n = n }\nvar c, d = cache{}, &cache{}" + sumOf +
 			"A: c.put(«1|2»); d.put(1)\nB: sink = c.n\nC: sink = d.n", "A direct, B state, C state"},
+		"a receiver with an alias": {"type cache struct{ n int }\ntype ref = *cache\nfunc (c ref) put(n int) { c.n = n }\nvar c cache" + sumOf +
+			"A: c.put(«1|2»)\nB: sink = c.n", "A direct, B state"},
+		"a pool": {"import \"sync\"\nvar pool sync.Pool\nA: pool.Put(«1|2»)\nB: b.Log(pool.Get())", "A direct"},
+		"an input that is compared and written out": {"import (\"bytes\"; \"io\")\nvar data = []byte{1}" + sumOf +
+			"A: sink = bytes.Index(data, data) + «1|2»; io.Discard.Write(data)\nB: sink = int(data[0])", "A direct"},
 		"an object that is left": {shapes + "var left shape\nA: left = square{b.N}\nB: sink = measure(left)", "B state"},
 		"a lost preparation":     {"var size int" + sumOf + "«func BenchmarkA(b *testing.B) { size = 9 }|func TestA(*testing.T) { size = 9 }»\nB: sink = size", "A one side, B state"},
 	}
@@ -148,15 +153,19 @@ func TestWhatAChangeReaches(t *testing.T) {
 	var analyzer Analyzer
 	for name, c := range all {
 		folder := folderOf(name)
-		findings, err := analyzer.Compare(Question{GOROOT: goroot, ImportPath: "m.v2/" + folder, Sides: [2]Side{base[folder], head[folder]}})
+		answer, err := analyzer.Compare(Question{GOROOT: goroot, ImportPath: "m.v2/" + folder, Sides: [2]Side{base[folder], head[folder]}})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
 		var got []string
+		findings := answer.Findings([2]Trace{})
 		for _, function := range slices.Sorted(maps.Keys(findings)) {
 			if reason := findings[function].Reason; reason.Kind != record.ReachesNothing {
 				got = append(got, fmt.Sprint(strings.TrimPrefix(function, "Benchmark"), " ", reason.Kind))
 			}
 		}
-		if err != nil || strings.Join(got, ", ") != c.want {
-			t.Errorf("%s: got %q, want %q (%v): %+v", name, got, c.want, err, findings)
+		if strings.Join(got, ", ") != c.want {
+			t.Errorf("%s: got %q, want %q: %+v", name, got, c.want, findings)
 		}
 	}
 }

@@ -73,9 +73,9 @@ func (s *symbol) title() string {
 	return s.name
 }
 
-// typeWithOtherMethods returns one in an interface that has a method on this side only, where that can show:
-// to reflection, or to an assertion of an interface that has it. It returns nil if there is none.
-func (w *walk) typeWithOtherMethods(other *program) *symbol {
+// typesWithOtherMethods returns those in an interface that have a method on this side
+// only, where that can show: to reflection, or to an assertion of an interface that has it.
+func (w *walk) typesWithOtherMethods(other *program) (types []*symbol) {
 	for _, s := range w.inInterfaces {
 		for _, m := range w.ownMethods(s, other) {
 			if !w.markOf(s).isReached { // reflection could get to it only through a method that is never called
@@ -83,11 +83,12 @@ func (w *walk) typeWithOtherMethods(other *program) *symbol {
 			}
 			asks := func(reached *symbol) bool { return w.asksFor(reached, m.methodID) }
 			if w.reflects && token.IsExported(m.name) || w.called[methodID{name: m.name}] || slices.ContainsFunc(w.reached, asks) {
-				return s
+				types = append(types, s)
+				break
 			}
 		}
 	}
-	return nil
+	return types
 }
 
 // decodeName reads a name as types have it: a byte of flags, a length and the text.

@@ -131,7 +131,7 @@ func (r *usageReader) classify(v *types.Var, use inspector.Cursor) {
 	switch kind := whole.ParentEdgeKind(); {
 	case kind == edge.AssignStmt_Lhs, kind == edge.IncDecStmt_X, kind == edge.RangeStmt_Key, kind == edge.RangeStmt_Value:
 		u.isRead, u.isWritten = u.isRead || whole != use, u.isWritten || whole != use || isGlobal(v)
-	case r.onlyFeeds(v, whole):
+	case r.onlyFeeds(v, whole), r.usesPool(whole):
 	case r.takesAddress(whole):
 		u.isRead, u.isWritten = true, true
 	case !canChangeThrough(r.TypeOf(value)):
@@ -185,6 +185,13 @@ func (r *usageReader) assignedTo(value inspector.Cursor) (name *ast.Ident) {
 		name, _ = assignment.Lhs[value.ParentEdgeIndex()].(*ast.Ident)
 	}
 	return name
+}
+
+// usesPool tells a call of Get or Put on a sync.Pool. That keeps nothing
+// for a later benchmark, since package testing collects twice before a timed run.
+func (r *usageReader) usesPool(value inspector.Cursor) bool {
+	method := r.methodOf(value)
+	return method != nil && strings.HasPrefix(method.FullName(), "(*sync.Pool).")
 }
 
 // takesAddress also tells a call of a method with a pointer receiver on something that is no pointer.
@@ -246,12 +253,25 @@ func (r *usageReader) parameterOf(call *ast.CallExpr, index int) (name string, i
 		isSource := callee.Name() == "copy" && index == 1 || callee.Name() == "append" && index == 1 && call.Ellipsis.IsValid()
 		return "", callee.Name() == "len" || callee.Name() == "cap" || isSource && !canChangeThrough(elementsOf(r.TypeOf(call.Args[index])))
 	case *types.Func:
+		if onlyReads(callee) {
+			return "", true
+		}
 		selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
 		if s := r.Selections[selector]; s == nil || s.Kind() != types.MethodExpr {
 			return parameterName(callee, min(index, callee.Signature().Params().Len()-1)), true
 		}
 	}
 	return "", false
+}
+
+// onlyReads tells the functions that neither change nor keep their arguments by
+// their contracts: io.Writer's Write, and those of package bytes that return no pointer.
+func onlyReads(f *types.Func) bool {
+	if s := f.Signature(); s.Recv() != nil {
+		return f.Name() == "Write" && s.Params().Len() == 1 && s.Params().At(0).Type().String() == "[]byte" && s.Results().Len() == 2
+	}
+	return f.Pkg().Path() == "bytes" && !slices.ContainsFunc(slices.Collect(f.Signature().Results().Variables()),
+		func(result *types.Var) bool { return canChangeThrough(result.Type()) })
 }
 
 // elementsOf returns what a range over a slice, an array or a map gives. For any other type it returns that.

@@ -2,7 +2,6 @@ package reach
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,16 +17,8 @@ type view struct {
 	question Question
 
 	// startup holds what runs before any benchmark, and atStartup all that this reaches.
-	startup    []*symbol
-	atStartup  *walk
-	benchmarks map[string]*benchmark
-}
-
-// benchmark is a function as it would be if it ran alone.
-type benchmark struct {
-	Finding
-	// variables holds those that it can touch, of the ones through which state can pass.
-	variables variables
+	startup   []*symbol
+	atStartup *walk
 }
 
 // functions returns those of a name in the package and in its external tests.
@@ -40,24 +31,24 @@ func (v *view) functions(name string) (found []*symbol) {
 	return found
 }
 
-func (v *view) explore(shared variables) {
+func (v *view) explore(shared variables) sequence {
 	v.startup = slices.Concat(v.initializers(), v.functions("TestMain"))
 	v.startup = append(v.startup, v.find("testing.(*M).Run")) // which parses the flags
 	v.startup = append(v.startup, v.exportedToC()...)
-	v.atStartup = v.newWalk()
-	v.atStartup.add(v.startup...)
-	v.atStartup.finish()
-	v.benchmarks = map[string]*benchmark{}
-	for _, function := range v.Benchmarks {
-		v.benchmarks[function] = v.exploreAlone(function, shared)
+	v.atStartup = v.walkFrom()
+	s := sequence{order: v.Benchmarks, benchmarks: map[string]benchmark{}, isShuffled: v.question.IsShuffled}
+	for _, function := range s.order {
+		s.benchmarks[function] = v.exploreAlone(function, shared)
 	}
-	for i, function := range v.Benchmarks {
-		candidates := v.Benchmarks[:i]
-		if v.question.IsShuffled {
-			candidates = v.Benchmarks
+	s.findEarlier()
+	for function, b := range s.benchmarks {
+		// One may make an object whose changed method only the other calls.
+		if b.Reason.Kind == record.ReachesNothing && len(b.Earlier) > 0 && len(v.changesIn(v.walkFrom(append(slices.Clone(b.Earlier), function)...))) > 0 {
+			b.maker = b.Earlier[len(b.Earlier)-1]
+			s.benchmarks[function] = b
 		}
-		v.findEarlier(function, candidates)
 	}
+	return s
 }
 
 // exportedToC returns the functions that C can call at any time, by their names.
@@ -72,8 +63,8 @@ func (v *view) exportedToC() (exported []*symbol) {
 }
 
 // exploreAlone widens a walk step by step, so that the nearest change gives the reason.
-func (v *view) exploreAlone(function string, shared variables) *benchmark {
-	b, w, roots := &benchmark{variables: variables{}}, v.newWalk(), v.functions(function)
+func (v *view) exploreAlone(function string, shared variables) benchmark {
+	b, w, roots := benchmark{variables: variables{}}, v.newWalk(), v.functions(function)
 	if len(roots) == 0 {
 		v.fail(errors.New(function + " is not among the compiled functions"))
 	}
@@ -105,87 +96,33 @@ func (v *view) explain(reason *record.Reach, w *walk, how record.ReachKind) {
 	if reason.Kind != record.ReachesNothing {
 		return
 	}
-	if changed := v.changeIn(w); changed != nil {
-		*reason = record.Reach{Kind: how, What: readable(changed.name)}
+	if changed := v.changesIn(w); len(changed) > 0 {
+		*reason = record.Reach{Kind: how, What: readable(changed[0].name)}
 	}
 }
 
-// changeIn returns the nearest changed function, or else any changed symbol, or nil.
-func (v *view) changeIn(w *walk) (changed *symbol) {
+// changesIn returns the changed functions and then the changed data, each with the nearest first.
+func (v *view) changesIn(w *walk) []*symbol {
+	var functions, data []*symbol
 	for _, s := range w.reached {
 		switch {
 		case !v.differs(s, v.other.program):
 		case v.isFunction(s):
-			return s
-		case changed == nil:
-			changed = s
+			functions = append(functions, s)
+		default:
+			data = append(data, s)
 		}
 	}
-	if changed != nil {
-		return changed
-	}
-	return w.typeWithOtherMethods(v.other.program)
+	return slices.Concat(functions, data, w.typesWithOtherMethods(v.other.program))
 }
 
-// findEarlier follows state from function to function, since one can pass on what another left.
-func (v *view) findEarlier(function string, candidates []string) {
-	b := v.benchmarks[function]
-	touched, tests := maps.Clone(b.variables), b.variables.ofTests()
-	for count := -1; count < len(b.Earlier)+len(b.Needs); {
-		count = len(b.Earlier) + len(b.Needs)
-		for _, name := range candidates {
-			theirs := v.benchmarks[name].variables
-			if name != function && !slices.Contains(b.Earlier, name) && touched.meets(theirs) {
-				b.Earlier = append(b.Earlier, name)
-				maps.Copy(touched, theirs)
-			}
-			if name != function && !slices.Contains(b.Needs, name) && tests.meets(theirs) {
-				b.Needs = append(b.Needs, name)
-				maps.Copy(tests, theirs.ofTests())
-			}
-		}
-	}
-	slices.SortFunc(b.Earlier, func(x, y string) int { return slices.Index(candidates, x) - slices.Index(candidates, y) })
-}
-
-// findingOf needs both sides to have been explored.
-func (v *view) findingOf(function string) Finding {
-	b, theirs := v.benchmarks[function], v.other.benchmarks[function]
-	found := b.Finding
-	switch {
-	case theirs == nil:
-		found.Reason = record.Reach{Kind: record.OnOneSide}
-	case found.Reason.Kind != record.ReachesNothing:
-	case !slices.EqualFunc(v.startup, v.other.startup, func(a, b *symbol) bool { return a.name == b.name }):
-		found.Reason = record.Reach{Kind: record.ReachesAtStartup, What: "the list of initializers"}
-	default:
-		if source := v.sourceOfState(function); source != "" {
-			found.Reason = record.Reach{Kind: record.ReachesByState, What: source}
-		}
-	}
-	return found
-}
-
-// sourceOfState returns an earlier function that may leave something else than it does on the other side, or "".
-func (v *view) sourceOfState(function string) string {
-	earlier, theirs := v.benchmarks[function].Earlier, v.other.benchmarks[function].Earlier
-	for i, name := range earlier {
-		if v.benchmarks[name].Reason.Kind != record.ReachesNothing || i >= len(theirs) || theirs[i] != name {
-			return name
-		}
-	}
-	if len(earlier) == 0 {
-		return ""
-	}
-	// One may make an object whose changed method only the other calls.
+// walkFrom returns all that the start-up and some benchmark functions reach together.
+func (v *view) walkFrom(functions ...string) *walk {
 	w := v.newWalk()
 	w.add(v.startup...)
-	for _, name := range append(slices.Clone(earlier), function) {
+	for _, name := range functions {
 		w.add(v.functions(name)...)
 	}
 	w.finish()
-	if v.changeIn(w) != nil {
-		return earlier[len(earlier)-1]
-	}
-	return ""
+	return w
 }

@@ -28,6 +28,7 @@ type Build struct {
 	builder gotest.Builder
 	// misfit is why it has no hook, and noProbe why it can have no quiet figures.
 	misfit, noProbe string
+	hasTraps        bool
 	// linkerFlags are the user's own, and shuffles says that the linker can add a layout to them.
 	linkerFlags string
 	shuffles    bool
@@ -73,6 +74,7 @@ func (r *Runner) Prepare(pkg gotest.Package, env gotest.GoEnv) (_ *Build, err er
 	b := &Build{
 		Package: pkg, GoVersion: env.GOVERSION, dir: filepath.Join(r.Tool.Scratch.Dir, fmt.Sprint("b", r.builds)),
 		linkerFlags: env.BuildFlag("ldflags"), shuffles: true, noProbe: hook.WhyNoProbe(env), failuresIn: map[string]int{},
+		hasTraps: r.HasSides && canPause && hook.CanTrap(env),
 	}
 	if err := os.MkdirAll(b.temporary(), 0o700); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,8 +24,9 @@ type failure struct {
 type excuse struct {
 	// chunksFailed is why it has no chunks, or "".
 	chunksFailed string
-	parted       bool // it is why the sides run apart
-	wholeRun     bool
+	// alone has each side go through its whole function before the next begins. parted says that it is why the sides run apart.
+	alone, parted bool
+	wholeRun      bool
 	// pending says that it has not been tried since.
 	pending bool
 	// round is the one in which it took its latest step, counted from 1.
@@ -34,6 +36,23 @@ type excuse struct {
 func (e *excuse) forbidsChunks() bool { return e != nil && e.chunksFailed != "" }
 
 func (e *excuse) needsWholeRun() bool { return e != nil && e.wholeRun }
+
+// runsAlone takes the name of any benchmark of a function.
+func (s *Subject) runsAlone(name string) bool {
+	for failed, e := range s.excuses {
+		if e.alone && record.FunctionOf(failed) == record.FunctionOf(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasRunWell reports whether a function has given samples, and none of it has failed.
+func (s *Subject) hasRunWell(function string) bool {
+	isOfIt := func(name string) bool { return record.FunctionOf(name) == function }
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(s.excuses)), isOfIt) &&
+		slices.ContainsFunc(s.Benchmarks, func(b *Benchmark) bool { return isOfIt(b.Name) && len(b.pairs) > 0 })
+}
 
 // awaitingWholeRun returns those that have no sample yet, and must be tried after whole runs of all the others.
 func (s *Subject) awaitingWholeRun() (names []string) {
@@ -106,6 +125,9 @@ func (s *Subject) excuse(c *child, f failure, hadCompany bool) bool {
 		return true
 	case inChunks && e.chunksFailed == "":
 		e.chunksFailed = "in chunks, " + f.Why
+		return true
+	case hadCompany && f.name != "" && !e.alone:
+		e.alone = true
 		return true
 	case hadCompany:
 		s.apart, e.parted = true, true

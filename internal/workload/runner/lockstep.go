@@ -137,6 +137,9 @@ func (s *Subject) nextOrders(waiting []*child) (due []*child, orders []hook.Orde
 // begin lets the processes that have reached one benchmark start it. Where they have
 // reached different ones, the first to go is one that the others will not come to.
 func (s *Subject) begin(waiting []*child) (due []*child, orders []hook.Order) {
+	if i := slices.IndexFunc(waiting, s.isAloneInFunction); i >= 0 {
+		waiting = waiting[i : i+1]
+	}
 	name := waiting[0].begun
 	for _, c := range waiting {
 		if !slices.ContainsFunc(waiting, func(other *child) bool { return other != c && other.mayReach(c.begun) }) {
@@ -148,15 +151,25 @@ func (s *Subject) begin(waiting []*child) (due []*child, orders []hook.Order) {
 			due = append(due, c)
 		}
 	}
-	if b := s.byName[name]; b != nil && b.isHarmedByPauses() {
+	if b := s.byName[name]; b != nil && b.isHarmedByPauses() || s.runsAlone(name) {
 		due = due[:1] // which then goes through all of it before the next begins
 	}
 	for _, c := range due {
 		c.visits, orders = append(c.visits, s.newVisit(c)), append(orders, hook.Order{Verb: hook.Run})
 		c.visit().alone = len(due) == 1
 	}
-	s.runner.Progress(fmt.Sprintf("round %d: %s", s.round+1, record.Title(s.ImportPath, name)))
+	doing := fmt.Sprintf("round %d:", s.round+1)
+	if s.tracer != nil {
+		s.tracer.begin(record.FunctionOf(name))
+		doing = "tracing"
+	}
+	s.runner.Progress(doing + " " + record.Title(s.ImportPath, name))
 	return due, orders
+}
+
+// isAloneInFunction tells a process that has come to another sub-benchmark, and may still hold a port or a lock.
+func (s *Subject) isAloneInFunction(c *child) bool {
+	return c.visit() != nil && s.runsAlone(c.begun) && record.FunctionOf(c.visit().name) == record.FunctionOf(c.begun)
 }
 
 // mayReach reports whether the process may still come to a benchmark.
@@ -181,7 +194,7 @@ func (s *Subject) newVisit(c *child) *visit {
 	case keeps:
 	case isFirst:
 		// It only leaves its state. If what follows then differs from its later samples, that gets whole runs of all before it.
-		v.length, v.onlyCounts = min(v.length, shortLength), false
+		v.length, v.onlyCounts = min(v.length, s.stateLength), false
 	case !s.runsWhole[record.FunctionOf(v.name)]: // or its name changes from run to run, or it gives no result
 		v.fidelity, v.iterations = brief, 1
 	}

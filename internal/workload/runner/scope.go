@@ -10,8 +10,8 @@ import (
 
 // Scope narrows a subject to some of its benchmarks. Functions are named as in "BenchmarkFoo".
 type Scope struct {
-	// Needs holds, for each function, the earlier ones that must run in its process. No other can leave it anything.
-	Needs map[string][]string
+	// Needs returns the earlier functions that must run in one's process. No other can leave it anything.
+	Needs func(function string) []string
 	// Owns, unless nil, tells the results that are wanted. The others run only for the state that they leave.
 	Owns func(name string) bool
 
@@ -58,7 +58,7 @@ type functionSet map[string]bool
 func (s *Subject) addWithNeeds(set functionSet, function string, trustsScope bool) {
 	set[function] = true
 	if s.scope != nil && trustsScope {
-		for _, needed := range s.scope.Needs[function] {
+		for _, needed := range s.scope.Needs(function) {
 			set[needed] = true
 		}
 		return

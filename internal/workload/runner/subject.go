@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +30,9 @@ type Subject struct {
 	longestWait time.Duration
 	// excuses holds how each benchmark that failed is run from then on.
 	excuses map[string]*excuse
+	// stateLength is that of a first run whose sample is not wanted.
+	stateLength time.Duration
+	tracer      *tracer // nil if it is timed
 }
 
 // Benchmark is one that gives a result line.
@@ -54,7 +56,7 @@ type Benchmark struct {
 
 // NewSubject takes a package's build on each side.
 func (r *Runner) NewSubject(sides ...*Build) *Subject {
-	s := &Subject{Sides: sides, runner: r, byName: map[string]*Benchmark{}, excuses: map[string]*excuse{}}
+	s := &Subject{Sides: sides, runner: r, byName: map[string]*Benchmark{}, excuses: map[string]*excuse{}, stateLength: shortLength}
 	for _, build := range sides {
 		if build != nil {
 			s.ImportPath = build.ImportPath
@@ -101,7 +103,7 @@ func (s *Subject) plan(goal Goal, wanted map[record.BenchmarkID]bool) bool {
 		s.scope.untried = nil
 	}
 	for i := 0; s.scope != nil && i < len(s.scope.untried); i++ {
-		s.runsWhole[s.scope.untried[i]] = true
+		s.runsWhole[s.scope.untried[i]] = !s.hasRunWell(s.scope.untried[i])
 		s.addWithNeeds(s.inRound, s.scope.untried[i], true)
 	}
 	for _, name := range s.awaitingWholeRun() {
@@ -118,7 +120,9 @@ func (s *Subject) plan(goal Goal, wanted map[record.BenchmarkID]bool) bool {
 			s.addWithNeeds(s.runsWhole, record.FunctionOf(b.Name), trustsScope)
 		}
 	}
-	maps.Copy(s.inRound, s.runsWhole)
+	for function := range s.runsWhole {
+		s.inRound[function] = true
+	}
 	for _, b := range s.Benchmarks {
 		if s.runsWhole[record.FunctionOf(b.Name)] {
 			b.next = whole

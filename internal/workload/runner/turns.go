@@ -132,7 +132,9 @@ func (t *turns) isAtWork(w *wait) bool {
 
 func (t *turns) whyHung(w *wait) error {
 	limit, remedy := hungFactor*t.subject.longestWait+t.subject.runner.hungSlack, ""
-	if w.build.begins == nil { // nothing is known of how long it should take
+	if t.subject.tracer != nil {
+		limit = hungFactor*t.subject.runner.length() + tracePatience
+	} else if w.build.begins == nil { // nothing is known of how long it should take
 		const shareOfMaxTime = 4
 		limit, remedy = max(limit, t.subject.runner.MaxTime/shareOfMaxTime), ". If it needs longer, raise --max-time"
 	}

@@ -133,6 +133,26 @@ func BenchmarkA(b *testing.B) { for b.Loop() {} }
 	}
 }
 
+func TestOnlyTheFunctionThatHoldsALockGivesUpItsTurns(t *testing.T) {
+	t.Parallel()
+	source := fmt.Sprintf(`package m
+import ("os"; "testing")
+func BenchmarkLocks(b *testing.B) {
+	const lock = %q
+	if os.Mkdir(lock, 0o777) != nil { b.Fatal("taken") }
+	defer os.Remove(lock)
+	for _, name := range []string{"a", "b"} { b.Run(name, func(b *testing.B) { for b.Loop() {} }) }
+}
+func BenchmarkFree(b *testing.B) { for b.Loop() {} }
+`, filepath.Join(t.TempDir(), "lock"))
+	subject, sides := sampleSides(t, newRunner(t, Options{TestFlags: []string{"-benchtime=1ms"}}), 3, source, source)
+	for _, side := range sides {
+		if subject.apart || len(side.Failures) > 0 || len(side.byName["Locks/b"].Metrics[0].Samples) < 3 {
+			t.Errorf("apart: %v, %v\n%s", subject.apart, side.Failures, side.Text)
+		}
+	}
+}
+
 func TestSidesWithOtherBenchmarksStayInStep(t *testing.T) {
 	t.Parallel()
 	source := func(names ...string) string {

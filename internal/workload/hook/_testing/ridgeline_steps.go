@@ -19,6 +19,11 @@ import (
 //go:linkname rlReseed
 var rlReseed func(name string)
 
+// rlSetTraps is set by package runtime, if the runner has asked for breakpoints.
+//
+//go:linkname rlSetTraps
+var rlSetTraps func()
+
 var rlSteps struct {
 	reports, orders *os.File // nil leaves testing as it is
 	layout          int
@@ -110,6 +115,9 @@ func rlBegin(b *B) {
 	b.benchTime = benchTime // the next of the list inherits what the last was left with
 	rlSteps.order, rlSteps.kept, rlChunking.on = rlOrder{iterations: 1}, rlStep{}, false
 	rlAsk(fmt.Appendln(nil, "begin", b.name, procs))
+	if rlSetTraps != nil {
+		rlSetTraps()
+	}
 }
 
 // rlStepCalls leaves a b.N function with the result of its last timed call, unless it cannot be led.

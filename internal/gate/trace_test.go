@@ -1,0 +1,119 @@
+//go:build linux && amd64
+
+package gate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
+	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+)
+
+// Each benchmark calls never, so that its code alone cannot clear it.
+const tracedPrelude = `package m
+import ("os"; "os/exec"; "testing")
+var _, _ = os.Exit, exec.Command
+var off bool
+var sink int
+func init() { off = os.Getenv("OFF") != "" }
+//go:noinline
+func never() { if off { changed() } }
+//go:noinline
+func changed() int { return «1|2» }
+`
+
+// In these, «old|new» is what the head edits, and "A: body" is short for a benchmark.
+func tracedChanges() map[string]struct{ source, timed string } {
+	return map[string]struct{ source, timed string }{
+		"call":    {"A: sink = changed()\nB: sink = 1\nC: sink = changed()", "A C"},
+		"late":    {"A: for i := range b.N { if i == 900 { sink = changed() } }\nB: sink = 1", "A"},
+		"child":   {"A: b.Run(\"x\", func(b *testing.B) { fixed(b) }); b.Run(\"y\", func(b *testing.B) { fixed(b); sink = changed() })\nB: sink = 1", "A"},
+		"thread":  {"A: done := make(chan int); go func() { done <- changed() }(); <-done\nB: sink = 1", "A"},
+		"startup": {"var _ = changed()\nA: sink = 1", "A"},
+		"data": {"var table = []*[1]int{{«1|2»}}\n//go:noinline\nfunc read() int { return table[0][0] }\n" +
+			"A: sink = read()\nB: if off { sink = read() }", "A"},
+		"generic": {"//go:noinline\nfunc of[T ~int](v T) T { return v * «3|5» }\nA: sink = of(b.N)\nB: if off { sink = of(1) }", "A"},
+		"state": {"var size int\n//go:noinline\nfunc get() int { return size }\n" +
+			"A: size = changed()\nB: sink = get()\nC: if off { sink = get() }", "A B"},
+		"lost-state":      {"var size int\n//go:noinline\nfunc fill() { «size = 9|» }\nA: fill()\nB: sink = size", "A B"},
+		"lost-init":       {"«func init() { os.Setenv(\"A\", \"b\") }|»\nA: sink = 1", "A"},
+		"lost-method":     {"type t int\n«func (t) Fast() {}|»\n//go:noinline\nfunc made() any { return t(1) }\nA: _, _ = made().(interface{ Fast() }); b.Name()\nB: sink = 1", "A"},
+		"file":            {"A: text, _ := os.ReadFile(\"../rows.txt\"); sink = len(text)\nB: os.ReadFile(\"../go.mod\")\nC: os.Stat(\"../rows.txt\")", "A C"},
+		"file-at-startup": {"var _, _ = os.ReadFile(\"../rows.txt\")\nA: sink = 1", "A"},
+		"program":         {"A: exec.Command(os.Args[0], \"-test.list=none\").Run()\nB: sink = 1", "A"},
+		"failure":         {"A: sink = 1\nB: os.Exit(3)\nC: sink = 1", "B C"},
+	}
+}
+
+func planAfterOneRound(t *testing.T, options Options) (plan []record.Planned) {
+	options.TestFlags = append(options.TestFlags, "-count=1")
+	err := open(t.Context(), options, func(ctx context.Context, _ *process.Scratch, session *gitbench.Session) error {
+		err := session.Link(ctx)
+		if err == nil {
+			err = session.Measure(ctx, gitbench.Judges{})
+		}
+		plan = session.Plan()
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func TestOnlyWhatMeetsAChangeIsTimed(t *testing.T) {
+	t.Parallel()
+	edited, shorthand := regexp.MustCompile(`«(.*?)\|(.*?)»`), regexp.MustCompile(`(?m)^(\w): (.*)$`)
+	const fixed = "\nfunc fixed(b *testing.B) { for _, unit := range []string{\"ns/op\", \"B/op\", \"allocs/op\"} { b.ReportMetric(5, unit) } }\n"
+	var sides [2]map[string]string
+	for which := range sides {
+		sides[which] = map[string]string{"rows.txt": fmt.Sprint(which)}
+		for name, c := range tracedChanges() {
+			source := edited.ReplaceAllString(tracedPrelude+c.source, fmt.Sprint("${", which+1, "}"))
+			sides[which][name+"/m_test.go"] = shorthand.ReplaceAllString(source, "func Benchmark$1(b *testing.B) { never(); fixed(b); $2 }") + fixed
+		}
+	}
+	options := optionsFor(newRepository(t, sides[0], sides[1]))
+	options.Packages, options.TestFlags = []string{"./..."}, []string{"-benchtime=1000x"}
+	plan := planAfterOneRound(t, options)
+	timed := map[string][]string{}
+	for _, function := range plan {
+		if name := strings.TrimPrefix(function.Package, "m/"); function.Runs() {
+			timed[name] = append(timed[name], function.Name)
+		} else if !function.IsTraced {
+			t.Errorf("%s was cleared by its code alone", function.Title())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(tracedChanges())) {
+		if got, want := strings.Join(timed[name], " "), tracedChanges()[name].timed; got != want {
+			t.Errorf("%s: timed %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestAChangeThatOnlyALongRunMeetsIsTimed(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+import ("testing"; "time")
+//go:noinline
+func compact() float64 { return %d }
+func BenchmarkSeldom(b *testing.B) {
+	cost := 100.0
+	for i := range b.N {
+		if time.Sleep(time.Millisecond); i == 25 { cost = compact() }
+	}
+	b.ReportMetric(cost, "ns/op")
+}`
+	options := optionsFor(newRepository(t, map[string]string{"m_test.go": fmt.Sprintf(source, 100)}, map[string]string{"m_test.go": fmt.Sprintf(source, 200)}))
+	options.TestFlags = nil
+	if plan := planAfterOneRound(t, options); !plan[0].Runs() {
+		t.Errorf("got %+v", plan)
+	}
+}
