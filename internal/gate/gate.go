@@ -50,7 +50,7 @@ func open(ctx context.Context, options Options, use func(context.Context, *proce
 		case err != nil && ctx.Err() != nil:
 			err = errors.New("interrupted")
 		case err != nil && limited.Err() != nil:
-			err = fmt.Errorf("--max-time of %v ran out before any benchmark had run on both sides: "+
+			err = fmt.Errorf("--max-time of %v ran out before any benchmark had been timed on both sides, or cleared by a run of the full length: "+
 				"raise it, or narrow --bench or the packages", options.MaxTime)
 		}
 	}()

@@ -18,8 +18,8 @@ import (
 
 // Each benchmark calls never, so that its code alone cannot clear it.
 const tracedPrelude = `package m
-import ("os"; "os/exec"; "testing")
-var _, _ = os.Exit, exec.Command
+import ("os"; "os/exec"; "sync"; "testing")
+var _, _, _ = os.Exit, exec.Command, sync.NewCond
 var off bool
 var sink int
 func init() { off = os.Getenv("OFF") != "" }
@@ -41,7 +41,10 @@ func tracedChanges() map[string]struct{ source, timed string } {
 			"A: sink = read()\nB: if off { sink = read() }", "A"},
 		"generic": {"//go:noinline\nfunc of[T ~int](v T) T { return v * «3|5» }\nA: sink = of(b.N)\nB: if off { sink = of(1) }", "A"},
 		"state": {"var size int\n//go:noinline\nfunc get() int { return size }\n" +
-			"A: size = changed()\nB: sink = get()\nC: if off { sink = get() }", "A B"},
+			"A: size = changed()\nB: sink = get()\nC: sink = 1", "A B"},
+		"late-state":      {"var size int\n//go:noinline\nfunc set() { size++ }\nA: if changed() > 5 { set() }\nB: sink = size", "A B"},
+		"once":            {"var table = sync.OnceValue(changed)\n//go:noinline\nfunc get() int { return table() }\nA: sink = get()\nB: sink = get()", "A B"},
+		"skip":            {"A: b.Run(\"x\", func(b *testing.B) { b.Skip() })\nB: sink = 1", "A"},
 		"lost-state":      {"var size int\n//go:noinline\nfunc fill() { «size = 9|» }\nA: fill()\nB: sink = size", "A B"},
 		"lost-init":       {"«func init() { os.Setenv(\"A\", \"b\") }|»\nA: sink = 1", "A"},
 		"lost-method":     {"type t int\n«func (t) Fast() {}|»\n//go:noinline\nfunc made() any { return t(1) }\nA: _, _ = made().(interface{ Fast() }); b.Name()\nB: sink = 1", "A"},
@@ -100,20 +103,34 @@ func TestOnlyWhatMeetsAChangeIsTimed(t *testing.T) {
 
 func TestAChangeThatOnlyALongRunMeetsIsTimed(t *testing.T) {
 	t.Parallel()
+	// Each has two benchmarks, so that both sides get one to trace.
 	const source = `package m
-import ("testing"; "time")
-//go:noinline
-func compact() float64 { return %d }
-func BenchmarkSeldom(b *testing.B) {
-	cost := 100.0
+import ("os"; "testing"; "time")
+var _, sink = os.Exit, 0
+%s
+func seldom(b *testing.B, do func()) {
 	for i := range b.N {
-		if time.Sleep(time.Millisecond); i == 25 { cost = compact() }
+		if time.Sleep(time.Millisecond); i == 25 { do() }
 	}
-	b.ReportMetric(cost, "ns/op")
-}`
-	options := optionsFor(newRepository(t, map[string]string{"m_test.go": fmt.Sprintf(source, 100)}, map[string]string{"m_test.go": fmt.Sprintf(source, 200)}))
-	options.TestFlags = nil
-	if plan := planAfterOneRound(t, options); !plan[0].Runs() {
-		t.Errorf("got %+v", plan)
+}
+func BenchmarkA(b *testing.B) { seldom(b, func() { %[2]s }) }
+func BenchmarkB(b *testing.B) { seldom(b, func() { %[2]s }) }`
+	const fast = "type t int\nfunc (t) Old() {}\n%s\n//go:noinline\nfunc made() any { return t(1) }"
+	const asserts, opens = "if _, is := made().(interface{ Fast() }); is { sink++ }", `os.ReadFile("rows")`
+	dir := newRepository(t, map[string]string{
+		"code/m_test.go":   fmt.Sprintf(source, "//go:noinline\nfunc compact() { sink = 1 }", "compact()"),
+		"method/m_test.go": fmt.Sprintf(source, fmt.Sprintf(fast, "func (t) Fast() {}"), asserts),
+	}, map[string]string{
+		"code/m_test.go":   fmt.Sprintf(source, "//go:noinline\nfunc compact() { sink = 2 }", "compact()"),
+		"method/m_test.go": fmt.Sprintf(source, fmt.Sprintf(fast, ""), asserts),
+	})
+	lessFile := newRepository(t, map[string]string{"m_test.go": fmt.Sprintf(source, "", opens), "rows": "1"}, nil)
+	git(t, lessFile, "rm", "-q", "rows")
+	for _, dir := range []string{dir, lessFile} {
+		options := optionsFor(dir)
+		options.Packages, options.TestFlags = []string{"./..."}, []string{"-benchtime=200ms"}
+		if plan := planAfterOneRound(t, options); slices.ContainsFunc(plan, func(p record.Planned) bool { return !p.Runs() }) {
+			t.Errorf("got %+v", plan)
+		}
 	}
 }

@@ -47,13 +47,14 @@ const (
 	InDoubt            ReachKind = "doubt"     // why its code could not be compared
 	ReachesByState     ReachKind = "state"     // an earlier function with which it shares a variable
 	Prepares           ReachKind = "prepares"  // a later function that needs it
+	Skips              ReachKind = "skips"     // nothing: a trace could not clear it, since some of it was skipped
 	OnOneSide          ReachKind = "one side"
 )
 
 // Rank is lower for a kind that is likelier to show a regression.
 func (k ReachKind) Rank() int {
 	return slices.Index([]ReachKind{
-		ReachesDirectly, ReachesByInterface, ReachesFile, ReachesAtStartup, InDoubt, ReachesByState, Prepares, OnOneSide, ReachesNothing,
+		ReachesDirectly, ReachesByInterface, ReachesFile, ReachesAtStartup, InDoubt, ReachesByState, Prepares, Skips, OnOneSide, ReachesNothing,
 	}, k)
 }
 

@@ -64,7 +64,9 @@ type Sampling struct {
 	Rule      Rule    `json:"rule,omitzero"`
 	// LeftToOthers is the title, with a [Stem] for the name, of a result that is another shard's.
 	LeftToOthers string `json:"left_to_others,omitempty"`
-	IsLast       bool   `json:"last,omitempty"` // it ends the text
+	// Cleared is the same for one of this shard's that was traced and met no change.
+	Cleared string `json:"cleared,omitempty"`
+	IsLast  bool   `json:"last,omitempty"` // it ends the text
 }
 
 // LeavesOut reports whether the line tells of benchmarks that the text has no result of by design, or for lack of time.

@@ -72,18 +72,14 @@ func checkAllRan(shards []Shard, ran ShardsOf) error {
 	for id := range ran {
 		taken[record.Title(id.Package, record.Stem(id.Name))] = true
 	}
-	var traced []string // functions of which some shard had nothing to time
 	for _, shard := range shards {
 		for _, facts := range shard.Sides[0].Diagnostics.Samplings {
-			if facts.Function.IsTraced {
-				traced = append(traced, facts.Function.Title())
-			}
+			taken[facts.Cleared] = true
 		}
 	}
 	for _, shard := range shards {
 		for _, facts := range shard.Sides[0].Diagnostics.Samplings {
-			isTraced := func(function string) bool { return strings.HasPrefix(facts.LeftToOthers+"/", function+"/") }
-			if facts.LeftToOthers != "" && !taken[facts.LeftToOthers] && !slices.ContainsFunc(traced, isTraced) {
+			if facts.LeftToOthers != "" && !taken[facts.LeftToOthers] {
 				return fmt.Errorf("no shard has a result of %s, which shard %v in %s left to another: use workers on which it has the same name",
 					facts.LeftToOthers, facts.Shard, shard.Name)
 			}

@@ -30,6 +30,8 @@ func Reach(r record.Reach) string {
 		return "it shares a variable with " + other + ", which may leave something else there"
 	case record.Prepares:
 		return other + " may need what it leaves"
+	case record.Skips:
+		return "some of it was skipped in its untimed run"
 	case record.OnOneSide:
 		return "only one side has it"
 	}

@@ -199,8 +199,12 @@ func (s *Session) Texts() (texts Texts) {
 		for _, function := range s.Plan() {
 			write(func(facts *record.Sampling) { facts.Function = function })
 		}
-		for _, title := range s.leftToOthers() {
+		left, cleared := s.untimedResults()
+		for _, title := range left {
 			write(func(facts *record.Sampling) { facts.LeftToOthers = title })
+		}
+		for _, title := range cleared {
+			write(func(facts *record.Sampling) { facts.Cleared = title })
 		}
 		text.Write(runner.Text(s.subjects(), which, 0))
 		write(func(facts *record.Sampling) { facts.IsLast = true })

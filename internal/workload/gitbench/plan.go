@@ -175,6 +175,9 @@ func (s *Session) settle(p *packagePlan) {
 			continue
 		}
 		f.Finding = findings[f.name]
+		if !f.runs() && p.wasSkipped(f) {
+			f.Reason = record.Reach{Kind: record.Skips}
+		}
 		files := append(s.openedBy(p, f), s.changedData(p, &f.Abilities)...)
 		if len(files) > 0 && f.Reason.Kind.Rank() >= record.ReachesFile.Rank() && f.Reason.Kind != record.OnOneSide {
 			f.Reason = record.Reach{Kind: record.ReachesFile, What: fmt.Sprintf("%.200s", files[0])}

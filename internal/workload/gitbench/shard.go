@@ -75,13 +75,26 @@ func (s *Session) owner(p *packagePlan) func(name string) bool {
 	}
 }
 
-// leftToOthers returns the stems of the results that this shard has met and left, so that a merge can tell if no shard took one.
-func (s *Session) leftToOthers() (titles []string) {
-	for _, subject := range s.subjects() {
-		for _, name := range subject.Disowned() {
-			titles = append(titles, record.Title(subject.ImportPath, record.Stem(name)))
+// untimedResults returns the stems of those that this shard has left to others, and of its own that
+// it has cleared. By these a merge can tell if no shard took one.
+func (s *Session) untimedResults() (left, cleared []string) {
+	for _, p := range s.packages {
+		owns := s.owner(p)
+		if owns == nil || p.subject == nil {
+			continue
+		}
+		for _, name := range p.subject.Disowned() {
+			left = append(left, record.Title(p.importPath, record.Stem(name)))
+		}
+		for _, name := range p.traces[Head].Results {
+			switch f, title := p.function(record.FunctionOf(name)), record.Title(p.importPath, record.Stem(name)); {
+			case f == nil || !f.isCleared:
+			case owns(name):
+				cleared = append(cleared, title)
+			default:
+				left = append(left, title)
+			}
 		}
 	}
-	slices.Sort(titles)
-	return slices.Compact(titles)
+	return slices.Compact(slices.Sorted(slices.Values(left))), cleared
 }

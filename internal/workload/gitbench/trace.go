@@ -3,6 +3,8 @@ package gitbench
 import (
 	"context"
 	"fmt"
+	"maps"
+	"os"
 	"runtime"
 	"slices"
 
@@ -11,25 +13,28 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
-// tracesAtOnce is small, since each may need much memory and all the CPUs.
-func tracesAtOnce() int { return min(runtime.GOMAXPROCS(0), 4) }
-
-// tracing is one process's part. If it fails its trace is empty, and so its functions are judged by their code.
+// tracing is one process's part. A function that its trace lacks is judged by its code.
 type tracing struct {
 	*packagePlan
 	which     int
 	functions []*function
-	inFull    []string
+	inFull    []string // results
 	trace     runner.Trace
 }
 
-// runTracings gives what has failed a second try alone, since another process may have held its port or its lock.
-func (s *Session) runTracings(ctx context.Context, all []*tracing) {
-	_ = atMostAtOnce(tracesAtOnce(), all, func(t *tracing) error {
-		t.trace, _ = s.trace(ctx, t, t.functions) // the second try tells why
+// lane is the tracings of one package on one side. They share a folder, and so run one at a time.
+type lane []*tracing
+
+// runLanes gives what has failed a second try alone, since another process may have held its port or its lock.
+func (s *Session) runLanes(ctx context.Context, lanes []lane) {
+	const most = 4 // since each may need much memory, and all the CPUs
+	_ = atMostAtOnce(min(runtime.GOMAXPROCS(0), most), lanes, func(l lane) error {
+		for _, t := range l {
+			t.trace, _ = s.trace(ctx, t, t.functions) // the second try tells why
+		}
 		return nil
 	})
-	for _, t := range all {
+	for _, t := range slices.Concat(lanes...) {
 		lost := slices.DeleteFunc(slices.Clone(t.functions), func(f *function) bool {
 			_, hasRun := t.trace.Benchmarks[f.name]
 			return hasRun || f.suspicion.Kind == record.OnOneSide
@@ -47,62 +52,59 @@ func (s *Session) runTracings(ctx context.Context, all []*tracing) {
 
 // trace runs some functions, with those that may leave them something.
 func (s *Session) trace(ctx context.Context, t *tracing, functions []*function) (runner.Trace, error) {
-	request := runner.TraceRequest{Functions: t.answer.Watched(t.which)}
+	request := runner.TraceRequest{Functions: t.answer.Watched(t.which), InFull: t.inFull}
 	for _, file := range s.changedData(t.packagePlan, nil) {
 		request.Files = append(request.Files, s.sides[t.which].path(file))
 	}
 	for _, f := range functions {
 		request.Benchmarks = append(append(request.Benchmarks, f.Earlier...), f.name)
-		request.InFull = append(request.InFull, resultsOf(f, t.inFull)...)
 	}
 	request.Benchmarks = slices.Compact(slices.Sorted(slices.Values(request.Benchmarks)))
 	return s.runner.Trace(ctx, t.builds[t.which], request)
-}
-
-func resultsOf(f *function, names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return record.FunctionOf(name) != f.name })
-}
-
-func (p *packagePlan) functionsThat(fit func(*function) bool) []*function {
-	return slices.DeleteFunc(slices.Clone(p.functions), func(f *function) bool { return !fit(f) })
 }
 
 func (p *packagePlan) canTrace() bool {
 	return p.answer != nil && p.subject != nil && p.builds[Base].CanTrace() && p.builds[Head].CanTrace()
 }
 
-// traceBriefly runs each suspect on both sides, since code that only the base has is a change too.
+func (s *Session) traceable() []*packagePlan {
+	return slices.DeleteFunc(slices.Clone(s.packages), func(p *packagePlan) bool { return !p.canTrace() })
+}
+
+// traceBriefly finds most of the suspects that meet a change. It clears none.
 func (s *Session) traceBriefly(ctx context.Context) {
-	var all []*tracing
-	for _, p := range s.packages {
-		for which := 0; p.canTrace() && which < len(p.builds); which++ {
-			all = append(all, &tracing{packagePlan: p, which: which, functions: p.functionsThat(s.mayOwn)})
+	var lanes []lane
+	for _, p := range s.traceable() {
+		suspects := slices.DeleteFunc(slices.Clone(p.functions), func(f *function) bool { return !s.mayOwn(f) })
+		for which := range p.builds {
+			lanes = append(lanes, lane{{packagePlan: p, which: which, functions: suspects}})
 		}
 	}
-	s.runTracings(ctx, all)
-	for _, t := range all {
-		if t.traces[t.which] = t.trace; t.which == Head {
-			s.settle(t.packagePlan)
+	s.runLanes(ctx, lanes)
+	for _, t := range slices.Concat(lanes...) {
+		t.traces[t.which] = t.trace
+	}
+	for _, p := range s.traceable() {
+		// Each of the other functions would take longer to start than to time.
+		if p.traces[Head].Startup > s.Forecast() {
+			p.traces = [2]runner.Trace{}
 		}
+		s.settle(p)
 	}
 }
 
-// traceInFull runs those that have met no change so far. For as long as the head meets none, the base would do the same.
+// traceInFull runs those that have met no change so far.
 func (s *Session) traceInFull(ctx context.Context) {
-	var all []*tracing
-	for _, p := range s.packages {
-		if p.canTrace() {
-			all = append(all, s.dealTracings(p)...)
-		}
+	var lanes []lane
+	for _, p := range s.traceable() {
+		both := s.dealTracings(p)
+		lanes = append(lanes, both[:]...)
 	}
-	s.runTracings(ctx, all)
-	for _, t := range all {
+	s.runLanes(ctx, lanes)
+	for _, t := range slices.Concat(lanes...) {
 		t.keep()
 	}
-	for _, p := range s.packages {
-		if !p.canTrace() {
-			continue
-		}
+	for _, p := range s.traceable() {
 		s.settle(p)
 		for _, f := range p.functions {
 			f.isCleared = s.mayOwn(f) && !f.runs()
@@ -110,18 +112,63 @@ func (s *Session) traceInFull(ctx context.Context) {
 	}
 }
 
-// dealTracings divides this shard's results of a package, in their order.
-func (s *Session) dealTracings(p *packagePlan) (tracings []*tracing) {
-	owns := s.owner(p)
-	results := slices.DeleteFunc(slices.Clone(p.traces[Head].Results), func(name string) bool {
-		f := p.function(record.FunctionOf(name))
-		return f == nil || f.isTimed || !s.mayOwn(f) || owns != nil && !owns(name)
-	})
-	for part := range slices.Chunk(results, max(1, (len(results)+tracesAtOnce()-1)/tracesAtOnce())) {
-		functions := p.functionsThat(func(f *function) bool { return len(resultsOf(f, part)) > 0 })
-		tracings = append(tracings, &tracing{packagePlan: p, which: Head, inFull: part, functions: functions})
+// dealTracings gives each function a process of its own, since changed code that runs only once would show only in the first.
+// Either side will do, for as long as one meets no change, the other would do the same. But only a side that has a file can watch it.
+func (s *Session) dealTracings(p *packagePlan) (lanes [2]lane) {
+	needed, results := s.sidesWithOwnFiles(p), [2]int{}
+	for _, group := range p.groups(func(f *function) bool { return s.mayOwn(f) && !f.isTimed }) {
+		inFull, sides := s.ownResults(p, group), needed
+		if len(inFull) == 0 {
+			continue
+		}
+		if len(sides) == 0 {
+			sides = []int{slices.Index(results[:], min(results[Base], results[Head]))}
+		}
+		for _, which := range sides {
+			lanes[which] = append(lanes[which], &tracing{packagePlan: p, which: which, functions: group, inFull: inFull})
+			results[which] += len(inFull)
+		}
 	}
-	return tracings
+	return lanes
+}
+
+// sidesWithOwnFiles returns those that have a file that the package may read, and that the other lacks.
+func (s *Session) sidesWithOwnFiles(p *packagePlan) (sides []int) {
+	for which := range s.sides {
+		if slices.ContainsFunc(s.changedData(p, nil), func(file string) bool {
+			_, err := os.Stat(s.sides[1-which].path(file))
+			return err != nil
+		}) {
+			sides = append(sides, which)
+		}
+	}
+	return sides
+}
+
+// ownResults returns this shard's of some functions, and of those that prepare for them.
+func (s *Session) ownResults(p *packagePlan, functions []*function) []string {
+	owns := s.owner(p)
+	return slices.DeleteFunc(slices.Clone(p.traces[Head].Results), func(name string) bool {
+		isWanted := func(f *function) bool {
+			return f.name == record.FunctionOf(name) || slices.Contains(f.Needs, record.FunctionOf(name))
+		}
+		return !slices.ContainsFunc(functions, isWanted) || owns != nil && !owns(name)
+	})
+}
+
+// keep adds a trace in full to its side's. A function that it lacks a result of is taken as never traced.
+func (t *tracing) keep() {
+	all := &t.traces[t.which]
+	maps.DeleteFunc(t.trace.Benchmarks, func(function string, _ runner.Met) bool {
+		_, isTraced := all.Benchmarks[function]
+		return !isTraced
+	})
+	all.Add(t.trace)
+	for _, name := range t.inFull {
+		if !slices.Contains(t.trace.InFull, name) {
+			delete(all.Benchmarks, record.FunctionOf(name))
+		}
+	}
 }
 
 // entered returns what the traces say of the code.
@@ -139,7 +186,7 @@ func (p *packagePlan) entered() (traces [2]reach.Trace) {
 func (s *Session) openedBy(p *packagePlan, f *function) []string {
 	return slices.DeleteFunc(slices.Clone(s.changed), func(file string) bool {
 		for which, trace := range p.traces {
-			if path := s.sides[which].path(file); slices.Contains(trace.AtStartup.Files, path) || slices.Contains(trace.Benchmarks[f.name].Files, path) {
+			if slices.Contains(trace.AtStartup.Add(trace.Benchmarks[f.name]).Files, s.sides[which].path(file)) {
 				return false
 			}
 		}
@@ -147,18 +194,7 @@ func (s *Session) openedBy(p *packagePlan, f *function) []string {
 	})
 }
 
-// keep adds a trace in full to the head's. A function that it lacks a result of is taken as never traced.
-func (t *tracing) keep() {
-	head := &t.traces[Head]
-	head.AtStartup = head.AtStartup.Add(t.trace.AtStartup)
-	for function, met := range t.trace.Benchmarks {
-		if earlier, hasRun := head.Benchmarks[function]; hasRun {
-			head.Benchmarks[function] = earlier.Add(met)
-		}
-	}
-	for _, name := range t.inFull {
-		if !slices.Contains(t.trace.InFull, name) {
-			delete(head.Benchmarks, record.FunctionOf(name))
-		}
-	}
+// wasSkipped tells a function of which some part did not run in a trace. It is timed, so that the report tells of the skip.
+func (p *packagePlan) wasSkipped(f *function) bool {
+	return p.traces[Base].Benchmarks[f.name].IsSkipped || p.traces[Head].Benchmarks[f.name].IsSkipped
 }

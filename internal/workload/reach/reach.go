@@ -80,7 +80,10 @@ func (a *Analyzer) Compare(q Question) (*Answer, error) {
 	views[0].other, views[1].other = views[1], views[0]
 	answer := &Answer{}
 	for i, v := range views {
-		answer.sides[i], answer.watches[i] = v.explore(shared), v.findWatch(shared)
+		answer.sides[i] = v.explore(shared)
+	}
+	for i, v := range views {
+		answer.watches[i] = v.findWatch(shared)
 	}
 	answer.startsOtherwise = !slices.EqualFunc(views[0].startup, views[1].startup, func(a, b *symbol) bool { return a.name == b.name })
 	return answer, errors.Join(views[0].err, views[1].err)

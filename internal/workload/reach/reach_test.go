@@ -79,7 +79,7 @@ var sink int
 			"A: c.put(«1|2»); d.put(1)\nB: sink = c.n\nC: sink = d.n", "A direct, B state, C state"},
 		"a receiver with an alias": {"type cache struct{ n int }\ntype ref = *cache\nfunc (c ref) put(n int) { c.n = n }\nvar c cache" + sumOf +
 			"A: c.put(«1|2»)\nB: sink = c.n", "A direct, B state"},
-		"a pool": {"import \"sync\"\nvar pool sync.Pool\nA: pool.Put(«1|2»)\nB: b.Log(pool.Get())", "A direct"},
+		"a pool": {"import \"sync\"\nvar pool sync.Pool\nA: pool.Put(«1|2»)\nB: b.Log(pool.Get())", "A direct, B state"},
 		"an input that is compared and written out": {"import (\"bytes\"; \"io\")\nvar data = []byte{1}" + sumOf +
 			"A: sink = bytes.Index(data, data) + «1|2»; io.Discard.Write(data)\nB: sink = int(data[0])", "A direct"},
 		"an object that is left": {shapes + "var left shape\nA: left = square{b.N}\nB: sink = measure(left)", "B state"},

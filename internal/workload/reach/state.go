@@ -12,6 +12,8 @@ type benchmark struct {
 	Finding
 	// variables holds those that it can touch, of the ones through which state can pass.
 	variables variables
+	// likely holds those that count whatever a trace shows, since that may be too short: the tests', and any that it needs no interface for.
+	likely variables
 	// maker is an earlier function that may leave it an object with a changed method, or "".
 	maker string
 }

@@ -131,7 +131,7 @@ func (r *usageReader) classify(v *types.Var, use inspector.Cursor) {
 	switch kind := whole.ParentEdgeKind(); {
 	case kind == edge.AssignStmt_Lhs, kind == edge.IncDecStmt_X, kind == edge.RangeStmt_Key, kind == edge.RangeStmt_Value:
 		u.isRead, u.isWritten = u.isRead || whole != use, u.isWritten || whole != use || isGlobal(v)
-	case r.onlyFeeds(v, whole), r.usesPool(whole):
+	case r.onlyFeeds(v, whole):
 	case r.takesAddress(whole):
 		u.isRead, u.isWritten = true, true
 	case !canChangeThrough(r.TypeOf(value)):
@@ -185,13 +185,6 @@ func (r *usageReader) assignedTo(value inspector.Cursor) (name *ast.Ident) {
 		name, _ = assignment.Lhs[value.ParentEdgeIndex()].(*ast.Ident)
 	}
 	return name
-}
-
-// usesPool tells a call of Get or Put on a sync.Pool. That keeps nothing
-// for a later benchmark, since package testing collects twice before a timed run.
-func (r *usageReader) usesPool(value inspector.Cursor) bool {
-	method := r.methodOf(value)
-	return method != nil && strings.HasPrefix(method.FullName(), "(*sync.Pool).")
 }
 
 // takesAddress also tells a call of a method with a pointer receiver on something that is no pointer.

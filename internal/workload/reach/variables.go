@@ -16,6 +16,12 @@ func (v variables) ofTests() variables {
 	return some
 }
 
+func (v variables) reachedBy(w *walk) variables {
+	some := maps.Clone(v)
+	maps.DeleteFunc(some, func(name string, _ variable) bool { return !w.has(name) })
+	return some
+}
+
 func (v variables) meets(other variables) bool {
 	for name := range other {
 		if _, found := v[name]; found {

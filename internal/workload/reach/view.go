@@ -2,6 +2,7 @@ package reach
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ type view struct {
 	// startup holds what runs before any benchmark, and atStartup all that this reaches.
 	startup   []*symbol
 	atStartup *walk
+	// whole is all that the start-up and the benchmarks reach together.
+	whole *walk
 }
 
 // functions returns those of a name in the package and in its external tests.
@@ -35,7 +38,7 @@ func (v *view) explore(shared variables) sequence {
 	v.startup = slices.Concat(v.initializers(), v.functions("TestMain"))
 	v.startup = append(v.startup, v.find("testing.(*M).Run")) // which parses the flags
 	v.startup = append(v.startup, v.exportedToC()...)
-	v.atStartup = v.walkFrom()
+	v.atStartup, v.whole = v.walkFrom(), v.walkFrom(v.Benchmarks...)
 	s := sequence{order: v.Benchmarks, benchmarks: map[string]benchmark{}, isShuffled: v.question.IsShuffled}
 	for _, function := range s.order {
 		s.benchmarks[function] = v.exploreAlone(function, shared)
@@ -64,13 +67,14 @@ func (v *view) exportedToC() (exported []*symbol) {
 
 // exploreAlone widens a walk step by step, so that the nearest change gives the reason.
 func (v *view) exploreAlone(function string, shared variables) benchmark {
-	b, w, roots := benchmark{variables: variables{}}, v.newWalk(), v.functions(function)
+	b, w, roots := benchmark{}, v.newWalk(), v.functions(function)
 	if len(roots) == 0 {
 		v.fail(errors.New(function + " is not among the compiled functions"))
 	}
 	w.add(roots...)
 	w.followReferences()
 	v.explain(&b.Reason, w, record.ReachesDirectly)
+	b.likely = shared.reachedBy(w)
 
 	for _, made := range v.atStartup.inInterfaces {
 		w.putInInterface(made)
@@ -78,11 +82,8 @@ func (v *view) exploreAlone(function string, shared variables) benchmark {
 	w.finish()
 	v.explain(&b.Reason, w, record.ReachesByInterface)
 	b.HasChildren = w.has("testing.(*B).Run")
-	for name, variable := range shared {
-		if w.has(name) {
-			b.variables[name] = variable
-		}
-	}
+	b.variables = shared.reachedBy(w)
+	maps.Copy(b.likely, b.variables.ofTests())
 
 	w.add(v.startup...)
 	w.finish()

@@ -31,9 +31,12 @@ func (w watch) of(s *symbol) *watched {
 	return w[s.name]
 }
 
-// findWatch looks through all that the start-up and the benchmarks can reach together.
+// findWatch needs both sides to have been explored.
 func (v *view) findWatch(shared variables) watch {
-	all := v.walkFrom(v.Benchmarks...)
+	all, changes := v.whole, v.changesIn(v.whole)
+	for _, theirs := range v.other.whole.typesWithOtherMethods(v.program) {
+		changes = append(changes, v.find(theirs.name))
+	}
 	isEntered := func(s *symbol) bool { return s.name != "" && v.isFunction(s) }
 	referrers := map[*symbol][]*symbol{}
 	for _, s := range all.reached {
@@ -55,7 +58,7 @@ func (v *view) findWatch(shared variables) watch {
 		}
 	}
 	w, leadsToChange := watch{}, map[*symbol]bool{}
-	for _, changed := range v.changesIn(all) {
+	for _, changed := range changes {
 		visitUsers(changed, leadsToChange, func(user *symbol) { w.of(user).changed = readable(changed.name) })
 	}
 	for _, s := range all.reached {
@@ -73,7 +76,7 @@ func (v *view) findWatch(shared variables) watch {
 func (w watch) narrow(b benchmark, atStartup, entered []string) (_ benchmark, isKnown bool) {
 	seen := abilitiesOf(slices.Concat(atStartup, entered))
 	seen.Names = b.Abilities.Names
-	b.Reason, b.Abilities, b.variables, b.maker = record.Reach{}, seen, variables{}, ""
+	b.Reason, b.Abilities, b.variables, b.maker = record.Reach{}, seen, maps.Clone(b.likely), ""
 	if changed := w.changeIn(entered); changed != "" {
 		b.Reason = record.Reach{Kind: record.ReachesDirectly, What: changed}
 	} else if changed := w.changeIn(atStartup); changed != "" {

@@ -29,11 +29,15 @@ type TraceRequest struct {
 }
 
 // Met is some of those. A file counts even if another process has opened it meanwhile.
-type Met struct{ Functions, Files []string }
+type Met struct {
+	Functions, Files []string
+	// IsSkipped says that a benchmark or one of its sub-benchmarks was.
+	IsSkipped bool
+}
 
 // Add returns both.
 func (m Met) Add(more Met) Met {
-	return Met{slices.Concat(m.Functions, more.Functions), slices.Concat(m.Files, more.Files)}
+	return Met{slices.Concat(m.Functions, more.Functions), slices.Concat(m.Files, more.Files), m.IsSkipped || more.IsSkipped}
 }
 
 // Trace is the answer. It has only the benchmark functions that ran to their end without a failure.
@@ -42,6 +46,8 @@ type Trace struct {
 	Benchmarks map[string]Met
 	// Results holds their names, as a [Benchmark] has them, and InFull those that ran for the full length.
 	Results, InFull []string
+	// Startup is how long the process took to come to its first benchmark.
+	Startup time.Duration
 }
 
 // Add takes in another of the same binary.
@@ -62,6 +68,8 @@ type tracer struct {
 	opens *opens
 	// current is the benchmark function that has begun last, or "" before the first.
 	current string
+	started time.Time
+	startup time.Duration
 	met     map[string]Met
 	err     error
 }
@@ -69,7 +77,7 @@ type tracer struct {
 // CanTrace reports whether its binary can answer a [TraceRequest].
 func (b *Build) CanTrace() bool { return b.canRun() && b.IsHooked() && b.hasTraps }
 
-// Trace runs benchmarks untimed, and leaves the build as it was. Several may run at once.
+// Trace runs benchmarks untimed, and leaves the build as it was. Those of different builds may run at once.
 func (r *Runner) Trace(ctx context.Context, build *Build, request TraceRequest) (Trace, error) {
 	dir, err := os.MkdirTemp(build.dir, "")
 	if err != nil {
@@ -88,7 +96,7 @@ func (r *Runner) Trace(ctx context.Context, build *Build, request TraceRequest) 
 	own := &Build{Package: build.Package, Binary: build.Binary, dir: dir}
 	own.Binary.Env = append(slices.Clone(own.Binary.Env), traps.Request(), "TMPDIR="+dir, "TMP="+dir)
 	s := r.NewSubject(own)
-	s.tracer = &tracer{traps: traps, opens: opens, met: map[string]Met{}}
+	s.tracer = &tracer{traps: traps, opens: opens, met: map[string]Met{}, started: time.Now()}
 	if len(request.InFull) == 0 {
 		s.stateLength = glimpseLength
 	}
@@ -104,9 +112,10 @@ func (r *Runner) Trace(ctx context.Context, build *Build, request TraceRequest) 
 
 // begin gives what has been met so far to the function before.
 func (t *tracer) begin(function string) {
+	t.startup = cmp.Or(t.startup, time.Since(t.started))
 	entered, errTraps := t.traps.Take()
 	opened, errOpens := t.opens.take()
-	t.met[t.current] = t.met[t.current].Add(Met{entered, opened})
+	t.met[t.current] = t.met[t.current].Add(Met{Functions: entered, Files: opened})
 	t.current, t.err = function, cmp.Or(t.err, errTraps, errOpens)
 }
 
@@ -115,10 +124,15 @@ func (s *Subject) traceOf(c *child) (Trace, error) {
 	if t.begin(t.current); t.err != nil || c.result == nil {
 		return Trace{}, cmp.Or(t.err, c.err)
 	}
-	trace := Trace{AtStartup: t.met[""], Benchmarks: t.met}
+	trace := Trace{AtStartup: t.met[""], Benchmarks: t.met, Startup: t.startup}
 	delete(trace.Benchmarks, "")
 	if !c.output.ended {
 		delete(trace.Benchmarks, t.current)
+	}
+	for _, gap := range c.result.Gaps {
+		if met, hasRun := trace.Benchmarks[record.FunctionOf(gap.Name)]; hasRun {
+			trace.Benchmarks[record.FunctionOf(gap.Name)] = met.Add(Met{IsSkipped: true})
+		}
 	}
 	for _, failure := range s.failuresOf(c) {
 		if failure.name == "" {
