@@ -130,9 +130,11 @@ func (c Change) MayBeLarge() bool {
 func (c *Comparison) Open() map[record.BenchmarkID]bool {
 	// Up to here, more are also taken to clear what would pass in any case, and to confirm an improvement.
 	const pairsToTidy = 14
+	// Once one regression is shown, no close call can change the gate's verdict.
+	hasFailed := len(c.Regressed()) > 0
 	return c.benchmarksWith(func(t Change) bool {
 		isUntidy := t.Verdict == Undecided || t.Verdict == Unchanged && -t.Shift.worsening > t.Large()
-		return t.Verdict == TooFew || t.MayBeLarge() || isUntidy && len(t.Samples) < pairsToTidy
+		return t.Verdict == TooFew || t.MayBeLarge() && (!hasFailed || t.Shift.worsening > t.Large()) || isUntidy && len(t.Samples) < pairsToTidy
 	})
 }
 

@@ -84,7 +84,7 @@ func TestTheRunnersTexts(t *testing.T) {
 		"pairs just under the threshold": {paired, with(paired, around(104), none), "passes"},
 		"pairs just over it":             {paired, with(paired, around(106), none), "1 regression .* over 40 pairs"},
 		"pairs on a host that swings":    {pairs(9, layouts(100, odd)), pairs(9, layouts(108, odd)), `1 regression .*\(\+8\.0%`},
-		"cleared by few pairs":           {pairs(5, around(100)), pairs(5, around(100)), "passes"},
+		"cleared by few pairs":           {pairs(6, around(100)), pairs(6, around(100)), "passes"},
 		"too few pairs":                  {pairs(3, around(100)), pairs(3, around(120)), "cannot know.*too few samples of A"},
 		"pairs that may hide much":       {pairs(16, layouts(100, odd)), pairs(16, layouts(100, even)), "cannot know.*too large to pass"},
 	} {

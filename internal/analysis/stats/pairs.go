@@ -27,26 +27,33 @@ func Paired(logRatios []float64) Shift {
 		Low:      lowerBound(sorted, odds),
 		High:     -lowerBound(mirrored, odds),
 		P:        min(1, 2/max(winnings(sorted, 0), winnings(mirrored, 0))),
-		LeastP:   min(1, 2/math.Pow(1+stake, float64(len(sorted)))),
+		LeastP:   min(1, 2/winnings(slices.Repeat([]float64{math.Inf(1)}, len(sorted)), 0)),
 	}
 }
 
 const (
-	// stake is the most that one pair can win or lose. Below 1, a single wild pair costs a few good ones and not the game.
-	stake = 0.9
 	// A pair wins or loses in proportion to its distance from m, up to a scale. The best scale depends on the noise,
 	// so the money is split evenly over several, from leastScale upwards, each twice the last.
 	leastScale, scales = 0.005, 6
 )
 
+// bet is a share of the money, and the most of it that one pair can win or lose.
+type bet struct{ share, stake float64 }
+
+// bets keeps most for a bold stake, which decides a clear case in six pairs. That one loses in the long run if a
+// quarter of the pairs are wild, as where a loop's alignment halves its speed. The cautious ones then win in the end.
+func bets() []bet { return []bet{{0.8, 0.9}, {0.15, 0.45}, {0.05, 0.2}} }
+
 // winnings returns what the bets on the values' lying above m end with.
 func winnings(values []float64, m float64) (total float64) {
-	for i := range scales {
-		wealth, scale := 1.0/scales, math.Ldexp(leastScale, i)
-		for _, v := range values {
-			wealth *= 1 + stake*max(-1, min((v-m)/scale, 1))
+	for _, b := range bets() {
+		for i := range scales {
+			wealth, scale := b.share/scales, math.Ldexp(leastScale, i)
+			for _, v := range values {
+				wealth *= 1 + b.stake*max(-1, min((v-m)/scale, 1))
+			}
+			total += wealth
 		}
-		total += wealth
 	}
 	return total
 }

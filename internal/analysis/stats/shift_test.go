@@ -97,6 +97,14 @@ func TestOneWildPairHidesNoChange(t *testing.T) {
 	}
 }
 
+func TestPairsOfTwoSpeedsAreDecidedInTheEnd(t *testing.T) {
+	// Each side is slow in half of its layouts.
+	ratios := slices.Repeat([]float64{0.005, 0.6, -0.005, -0.6}, 20)
+	if s := Paired(ratios); s.Low < -0.05 || s.High > 0.05 {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestTheIntervalOfSeparateSamplesHoldsTheShift(t *testing.T) {
 	const trials, shift = 1000, 0.5
 	random, misses := rand.New(rand.NewPCG(3, 4)), 0
