@@ -34,6 +34,13 @@ func (c circle) area() int { return c.radius }
 func measure(s shape) int { return s.area() }
 var sink int
 `
+	const words = `
+type word struct{ n int }
+func (w *word) get() int { return w.n }
+func (w *word) set(from *word, n int) { w.n = from.n + n }
+var x, y [2]word
+var sink int
+`
 	return map[string]change{
 		"lines and comments": {"«|// More.\n\n»" + sumOf + "A: sink = sum(nil)", ""},
 		"a callee":           {"//go:noinline\nfunc f() int { return «1|2» }" + sumOf + "A: sink = f()\nB: sink = sum(nil)", "A direct"},
@@ -79,7 +86,10 @@ var sink int
 			"A: c.put(«1|2»); d.put(1)\nB: sink = c.n\nC: sink = d.n", "A direct, B state, C state"},
 		"a receiver with an alias": {"type cache struct{ n int }\ntype ref = *cache\nfunc (c ref) put(n int) { c.n = n }\nvar c cache" + sumOf +
 			"A: c.put(«1|2»)\nB: sink = c.n", "A direct, B state"},
-		"a pool": {"import \"sync\"\nvar pool sync.Pool\nA: pool.Put(«1|2»)\nB: b.Log(pool.Get())", "A direct, B state"},
+		"an input whose address is taken":     {words + "A: p := &x[0]; sink = p.get() + «1|2»\nB: sink = x[1].get()", "A direct"},
+		"an input that is written by address": {words + "A: p := &x[0]; p.set(&y[0], «1|2»)\nB: sink = x[0].get()\nC: sink = y[0].get()", "A direct, B state"},
+		"an address that is kept":             {words + "var kept *word\nA: kept = &x[«0|1»]\nB: sink = x[0].get()", "A direct, B state"},
+		"a pool":                              {"import \"sync\"\nvar pool sync.Pool\nA: pool.Put(«1|2»)\nB: b.Log(pool.Get())", "A direct, B state"},
 		"an input that is compared and written out": {"import (\"bytes\"; \"io\")\nvar data = []byte{1}" + sumOf +
 			"A: sink = bytes.Index(data, data) + «1|2»; io.Discard.Write(data)\nB: sink = int(data[0])", "A direct"},
 		"an object that is left": {shapes + "var left shape\nA: left = square{b.N}\nB: sink = measure(left)", "B state"},

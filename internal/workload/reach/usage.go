@@ -132,9 +132,9 @@ func (r *usageReader) classify(v *types.Var, use inspector.Cursor) {
 	case kind == edge.AssignStmt_Lhs, kind == edge.IncDecStmt_X, kind == edge.RangeStmt_Key, kind == edge.RangeStmt_Value:
 		u.isRead, u.isWritten = u.isRead || whole != use, u.isWritten || whole != use || isGlobal(v)
 	case r.onlyFeeds(v, whole):
-	case r.takesAddress(whole):
+	case isOperandOf(whole, token.ARROW):
 		u.isRead, u.isWritten = true, true
-	case !canChangeThrough(r.TypeOf(value)):
+	case !canChangeThrough(r.TypeOf(value)) && !r.lendsAddress(whole):
 		u.isRead = true
 	default:
 		alias, isKnown := r.destinationOf(whole)
@@ -144,11 +144,15 @@ func (r *usageReader) classify(v *types.Var, use inspector.Cursor) {
 	}
 }
 
-// outermostPart goes from a variable to the field, element or slice of it that is used.
+// outermostPart goes from a variable to the field, element or slice of it that is used, or to the address of that.
 func (r *usageReader) outermostPart(c inspector.Cursor) inspector.Cursor {
 	for {
 		switch c.ParentEdgeKind() {
 		case edge.ParenExpr_X, edge.IndexExpr_X, edge.SliceExpr_X, edge.StarExpr_X, edge.TypeAssertExpr_X:
+		case edge.UnaryExpr_X:
+			if !isOperandOf(c, token.AND) {
+				return c
+			}
 		case edge.SelectorExpr_X:
 			if r.methodOf(c) != nil {
 				return c
@@ -187,19 +191,19 @@ func (r *usageReader) assignedTo(value inspector.Cursor) (name *ast.Ident) {
 	return name
 }
 
-// takesAddress also tells a call of a method with a pointer receiver on something that is no pointer.
-func (r *usageReader) takesAddress(value inspector.Cursor) bool {
-	if unary, is := value.Parent().Node().(*ast.UnaryExpr); is {
-		return unary.Op == token.AND || unary.Op == token.ARROW
-	}
+func isOperandOf(value inspector.Cursor, operator token.Token) bool {
+	unary, is := value.Parent().Node().(*ast.UnaryExpr)
+	return is && unary.Op == operator
+}
+
+// lendsAddress tells the receiver of a method that takes a pointer.
+func (r *usageReader) lendsAddress(value inspector.Cursor) bool {
 	method := r.methodOf(value)
 	if method == nil {
 		return false
 	}
-	expression, _ := value.Node().(ast.Expr)
 	_, wantsPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer)
-	_, isPointer := r.TypeOf(expression).Underlying().(*types.Pointer)
-	return wantsPointer && !isPointer
+	return wantsPointer
 }
 
 // destinationOf returns the variable that gets a value with pointers in it, or "" for none. It does not know every use.
