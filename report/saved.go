@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // readProfile takes a saved profile's samples and facts. All that follows from

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // Summary is a set of samples and their statistics, which are benchstat's.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 const (

@@ -1,9 +1,9 @@
 package render
 
 import (
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // roofChart collects the lines of one roofline, and the range that they need.

@@ -2,12 +2,13 @@ package causes
 
 import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // enters reports whether one of its edges calls another function. Go's scheduler starts
 // and resumes a goroutine by a jump, and what that then does is none of the scheduler's.
 func (in *Instruction) enters(edge pipeline.Edge, code []Instruction) bool {
-	return edge.To != pipeline.Nowhere && in.Control != pipeline.Return && in.Function() != "gogo" &&
+	return edge.To != pipeline.Nowhere && in.Control != instr.Return && in.Function() != "gogo" &&
 		code[edge.To].Function() != in.Function()
 }
 
@@ -69,13 +70,13 @@ func ownCode(code []Instruction, classes classifier) []pipeline.Instruction {
 			switch callee := code[edge.To].Function(); {
 			case shares[callee] == 0:
 				own[i].Taken[j].To = pipeline.Nowhere
-			case in.Control == pipeline.Call && share > 0:
+			case in.Control == instr.Call && share > 0:
 				returns[callee] = append(returns[callee], pipeline.Edge{To: in.Next, Count: share * edge.Count})
 			}
 		}
 	}
 	for i, in := range code {
-		if in.Control == pipeline.Return {
+		if in.Control == instr.Return {
 			own[i].Taken = returns[in.Function()]
 		}
 	}

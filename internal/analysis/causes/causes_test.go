@@ -12,6 +12,7 @@ import (
 	pt "github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 const second = 1e9
@@ -149,8 +150,8 @@ func TestTimeOffTheCoreCountsOnlyWhereAThreadWaited(t *testing.T) {
 }
 
 func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
-	chain := pt.Compute(record.FloatAdds, pipeline.FirstVector, pipeline.FirstVector)
-	chase := pt.Load(pt.Pointer, pipeline.Address{Base: pt.Pointer})
+	chain := pt.Compute(record.FloatAdds, instr.FirstVector, instr.FirstVector)
+	chase := pt.Load(pt.Pointer, instr.Address{Base: pt.Pointer})
 	for name, c := range map[string]struct {
 		in          *causes.Input
 		cause       record.Cause
@@ -177,7 +178,7 @@ func TestTheWakeOfACauseGoesWithIt(t *testing.T) {
 	// The loop's own time is four times the model's, and it is too brief to be told from its calls.
 	withCalls := func(calls float64) record.Finding {
 		const own = 16
-		in := loop(16*(own+calls)/own, pt.Compute(record.FloatAdds, pipeline.FirstVector, pipeline.FirstVector))
+		in := loop(16*(own+calls)/own, pt.Compute(record.FloatAdds, instr.FirstVector, instr.FirstVector))
 		in.Samples[0].Count = own
 		in.Samples = append(in.Samples, causes.Sample{Stack: stack("syscall.Read", "m.f"), Count: calls})
 		return find(in, record.System)
@@ -220,9 +221,9 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 }
 
 func TestAChainThatOnlyJustSetsThePaceIsNotBlamedForAllTheTime(t *testing.T) {
-	body := []pipeline.Instruction{pt.Compute(record.FloatAdds, pipeline.FirstVector, pipeline.FirstVector)}
+	body := []pipeline.Instruction{pt.Compute(record.FloatAdds, instr.FirstVector, instr.FirstVector)}
 	for range 13 { // with the loop's own, nearly four cycles' worth
-		body = append(body, pt.Compute("", pipeline.FirstVector+1, pipeline.FirstVector+2))
+		body = append(body, pt.Compute("", instr.FirstVector+1, instr.FirstVector+2))
 	}
 	in := loop(4, body...)
 	if chain, rest := find(in, record.Dependency), find(in, record.Issue); chain.Share > 0.2 || rest.Share < 0.8 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // Finding is a cause of the whole time, and the line that has most of it.
@@ -170,7 +171,7 @@ func (e *Explanation) sumUp(at *Location) (sums regionSums) {
 		sums.trips = e.fit.own[at.Loop-1].Executed
 	}
 	// Other instructions than the one that misses use its line too, and the same registers tell those.
-	type registers struct{ base, index pipeline.Register }
+	type registers struct{ base, index instr.Register }
 	var missing []registers
 	bytes := map[registers]float64{}
 	for i, in := range e.fit.own {

@@ -3,6 +3,7 @@ package causes
 import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // fit is the model of the code's own time, held to what was measured. Its cycles are an iteration's.
@@ -96,14 +97,14 @@ func (f *fit) formGroups(sampled []float64) {
 			}
 		}
 		for _, edge := range in.Taken {
-			if onward -= edge.Count; in.Control != pipeline.Return {
+			if onward -= edge.Count; in.Control != instr.Return {
 				enter(edge.To, edge.Count)
 			}
 		}
 		switch in.Control {
-		case pipeline.Straight, pipeline.Branch:
+		case instr.Straight, instr.Branch:
 			enter(in.Next, onward)
-		case pipeline.Call:
+		case instr.Call:
 			entries[f.code[i].Region()] += in.Executed
 		}
 	}

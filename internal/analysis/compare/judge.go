@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 const alpha = 0.05

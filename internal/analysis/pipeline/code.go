@@ -13,80 +13,13 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 	"github.com/ridgeline-go/ridgeline/roofline"
-)
-
-// Register is 0 for none.
-type Register uint8
-
-// The registers of any architecture. The general ones start at 1.
-const (
-	StackPointer Register = 32
-	FirstVector  Register = 33
-	Flags        Register = 65
-	registers             = 66
-)
-
-// IsVector tells the registers that floats are in too.
-func (r Register) IsVector() bool { return r >= FirstVector && r < Flags }
-
-// Op is how an instruction goes through the core.
-type Op struct {
-	Mnemonic string
-	// Unit is the class whose costs it has. It is "" for a move, which takes no unit.
-	Unit record.Kind
-	// Reads leaves out the registers of the address.
-	Reads, Writes []Register
-	// Formula gives what it writes or stores.
-	Formula  Formula
-	Constant int64
-
-	Address       Address
-	Loads, Stores int // bytes
-	// Stepped has Step added to it afterwards, at no cost.
-	Stepped Register
-	Step    int64
-
-	Control Control
-}
-
-// Address is Base + Index × Scale + Offset. With neither register, Offset is from the instruction.
-type Address struct {
-	Base, Index Register
-	Scale       int64
-	Offset      int64
-}
-
-// Formula says how a result follows from the values that an instruction reads and loads.
-// It need only tell a steady step from a scattered one.
-type Formula int
-
-// The formulas.
-const (
-	Scrambled  Formula = iota // in no way that a prefetcher could follow
-	Sum                       // of them all and the constant
-	Difference                // the first, less the others and the constant
-	Product                   // of them all, and of the constant unless that is 0
-	ShiftRight                // by the constant
-	AddressOf
-)
-
-// Control is where an instruction can send the core.
-type Control int
-
-// The controls.
-const (
-	Straight Control = iota
-	Branch
-	Jump
-	Call
-	Return
-	SystemCall
 )
 
 // Instruction is an Op in a program. Its counts are for one iteration of the workload.
 type Instruction struct {
-	Op
+	instr.Op
 	Place    uint64 // its address
 	Executed float64
 	// Next is the index of the instruction after it, or [Nowhere].

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // resource is something that instructions queue for.
@@ -45,7 +46,7 @@ type costs struct {
 func (m *Model) costsOf(i int, s *Scenario) costs {
 	in := &m.code[i]
 	c := costs{slot: 1 / s.PerCycle[record.Width], jump: 1 / s.PerCycle[record.Jumps]}
-	if in.Control == Call || in.Control == Return {
+	if in.Control == instr.Call || in.Control == instr.Return {
 		c.jump = 1 / s.PerCycle[record.Calls] / 2
 	}
 	if in.Executed == 0 || s.Without == record.Issue && in.Overhead {
@@ -70,12 +71,12 @@ func (m *Model) costsOf(i int, s *Scenario) costs {
 
 // isFused tells a branch that goes through the core as one with the comparison before it.
 func (m *Model) isFused(i int) bool {
-	if i == 0 || m.code[i].Control != Branch {
+	if i == 0 || m.code[i].Control != instr.Branch {
 		return false
 	}
 	before := &m.code[i-1]
-	return before.Next == i && before.Unit == record.Adds && slices.Contains(before.Writes, Flags) &&
-		slices.Contains(m.code[i].Reads, Flags)
+	return before.Next == i && before.Unit == record.Adds && slices.Contains(before.Writes, instr.Flags) &&
+		slices.Contains(m.code[i].Reads, instr.Flags)
 }
 
 func (c *costs) addMisses(in *Instruction, p pattern, s *Scenario, memory float64) {
@@ -115,13 +116,8 @@ func (s *Scenario) readCycles(p pattern, level int, memory float64) float64 {
 	return cycles + (memory-1)*(worst-cycles)
 }
 
-func (op *Op) isOfDenseArray() bool {
-	return op.Address.Index != 0 && op.Address.Scale == int64(max(op.Loads, op.Stores))
-}
-
-// HasVectors reports whether it uses a register of the floating-point and vector unit, which has ports of its own.
-func (op *Op) HasVectors() bool {
-	return slices.ContainsFunc(op.Reads, Register.IsVector) || slices.ContainsFunc(op.Writes, Register.IsVector)
+func (in *Instruction) isOfDenseArray() bool {
+	return in.Address.Index != 0 && in.Address.Scale == int64(max(in.Loads, in.Stores))
 }
 
 func (c *costs) addAccesses(in *Instruction, core *Core) {

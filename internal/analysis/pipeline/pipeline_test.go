@@ -11,9 +11,10 @@ import (
 	pt "github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
-const x0, x1 = pipeline.FirstVector, pipeline.FirstVector + 1
+const x0, x1 = instr.FirstVector, instr.FirstVector + 1
 
 // perTrip returns a loop's cycles.
 func perTrip(code []pipeline.Instruction, without record.Cause) (sum pipeline.Cycles) {
@@ -31,7 +32,7 @@ func perTrip(code []pipeline.Instruction, without record.Cause) (sum pipeline.Cy
 
 func TestALoopTakesItsGreatestBoundAndNotTheirSum(t *testing.T) {
 	body := func(all ...pipeline.Instruction) []pipeline.Instruction { return all }
-	store, load := pt.Compute("", 0, pt.Value), pt.Load(pt.Value, pipeline.Address{Base: pt.Pointer})
+	store, load := pt.Compute("", 0, pt.Value), pt.Load(pt.Value, instr.Address{Base: pt.Pointer})
 	store.Writes, store.Address, store.Stores, load.ReadMisses = nil, load.Address, 8, pipeline.ByLevel{}
 	for name, c := range map[string]struct {
 		body            []pipeline.Instruction
@@ -42,10 +43,10 @@ func TestALoopTakesItsGreatestBoundAndNotTheirSum(t *testing.T) {
 		"through memory":   {body(load, pt.Compute(record.Adds, pt.Value, pt.Value), store), record.Dependency, 6, 1},
 		"divides":          {body(pt.Compute(record.FloatDivides, x1, x0)), record.ExecutionUnit, 4, 1},
 		"many moves":       {slices.Repeat(body(pt.Compute("", x1, x0)), 19), record.Issue, 5, 5},
-		"a pointer chase":  {body(pt.Load(pt.Pointer, pipeline.Address{Base: pt.Pointer})), record.MemoryLatency, 200, 12},
-		"a line each trip": {body(pt.Load(pt.Value, pipeline.Address{Base: pt.Pointer, Index: pt.Counter, Scale: 64})), record.Bandwidth, 12, 1.5},
+		"a pointer chase":  {body(pt.Load(pt.Pointer, instr.Address{Base: pt.Pointer})), record.MemoryLatency, 200, 12},
+		"a line each trip": {body(pt.Load(pt.Value, instr.Address{Base: pt.Pointer, Index: pt.Counter, Scale: 64})), record.Bandwidth, 12, 1.5},
 		"scattered loads": {
-			body(pt.Compute(record.Multiplies, pt.Pointer, pt.Counter), pt.Load(pt.Value, pipeline.Address{Base: pt.Pointer})),
+			body(pt.Compute(record.Multiplies, pt.Pointer, pt.Counter), pt.Load(pt.Value, instr.Address{Base: pt.Pointer})),
 			record.MemoryLatency, 20, 12,
 		},
 		"a coin": {body(pt.Coin()), record.Branches, 9.1, 1},
@@ -66,7 +67,7 @@ func TestNoLoopBeatsTheCoresWidthOrGainsByLosingACause(t *testing.T) {
 	testenv.FewChecks(t)
 	rapid.Check(t, func(t *rapid.T) {
 		register := rapid.Custom(
-			func(t *rapid.T) pipeline.Register { return pipeline.Register(rapid.IntRange(2, 6).Draw(t, "r")) })
+			func(t *rapid.T) instr.Register { return instr.Register(rapid.IntRange(2, 6).Draw(t, "r")) })
 		var body []pipeline.Instruction
 		for _, unit := range rapid.SliceOfN(rapid.SampledFrom(units), 1, 8).Draw(t, "units") {
 			body = append(body, pt.Compute(unit, register.Draw(t, "to"), register.Draw(t, "from")))

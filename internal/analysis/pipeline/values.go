@@ -1,11 +1,15 @@
 package pipeline
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
+)
 
 // values is a walk's made-up registers and memory, and the step that wrote each.
 type values struct {
 	random    *rand.Rand
-	registers [registers]value
+	registers [instr.Registers]value
 	memory    map[uint64]value
 }
 
@@ -19,14 +23,16 @@ const unknownBits = 24
 
 func newValues(random *rand.Rand) *values {
 	v := &values{random: random, memory: map[uint64]value{}}
-	for r := Register(1); r < registers; r++ {
+	for r := instr.Register(1); r < instr.Registers; r++ {
 		v.forget(r)
 	}
 	v.registers[0].step = noStep
 	return v
 }
 
-func (v *values) forget(r Register) { v.registers[r] = value{scramble(v.random.Uint64()), noStep} }
+func (v *values) forget(r instr.Register) {
+	v.registers[r] = value{scramble(v.random.Uint64()), noStep}
+}
 
 func scramble(bits uint64) uint64 {
 	const odd = 0x9E3779B97F4A7C15
@@ -37,8 +43,8 @@ func scramble(bits uint64) uint64 {
 // skipCall stands for a function that is not walked. A caller keeps what it needs on the stack.
 func (v *values) skipCall(call *Instruction) {
 	v.registers[call.Stepped].bits -= uint64(call.Step)
-	for r := Register(1); r < registers; r++ {
-		if r != StackPointer {
+	for r := instr.Register(1); r < instr.Registers; r++ {
+		if r != instr.StackPointer {
 			v.forget(r)
 		}
 	}
@@ -73,7 +79,7 @@ func (v *values) execute(in *Instruction, number int32) step {
 			operands = append(operands, loaded.bits)
 		}
 	}
-	result := value{in.compute(operands, s.place), number}
+	result := value{compute(&in.Op, operands, s.place), number}
 	if in.Stores > 0 {
 		v.memory[s.place] = result
 	}
@@ -87,7 +93,7 @@ func (v *values) execute(in *Instruction, number int32) step {
 	return s
 }
 
-func (op *Op) compute(operands []uint64, address uint64) uint64 {
+func compute(op *instr.Op, operands []uint64, address uint64) uint64 {
 	var sum, mixed uint64
 	product := uint64(1)
 	for _, operand := range operands {
@@ -95,15 +101,15 @@ func (op *Op) compute(operands []uint64, address uint64) uint64 {
 	}
 	constant := uint64(op.Constant)
 	switch {
-	case op.Formula == Sum:
+	case op.Formula == instr.Sum:
 		return sum + constant
-	case op.Formula == Difference && len(operands) > 0:
+	case op.Formula == instr.Difference && len(operands) > 0:
 		return 2*operands[0] - sum - constant
-	case op.Formula == Product:
+	case op.Formula == instr.Product:
 		return product * max(1, constant)
-	case op.Formula == ShiftRight:
+	case op.Formula == instr.ShiftRight:
 		return sum >> constant
-	case op.Formula == AddressOf:
+	case op.Formula == instr.AddressOf:
 		return address
 	}
 	return mixed

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 const (
@@ -96,15 +98,15 @@ func (w *walker) walk(at int) (steps []step) {
 }
 
 func (w *walker) follow(in *Instruction) (next int, taken bool) {
-	if in.Control == Return && len(w.returns) > 0 {
+	if in.Control == instr.Return && len(w.returns) > 0 {
 		next, w.returns = w.returns[len(w.returns)-1], w.returns[:len(w.returns)-1]
 		return next, true
 	}
-	if in.Control == Straight || in.Control == SystemCall {
+	if in.Control == instr.Straight || in.Control == instr.SystemCall {
 		return in.Next, false
 	}
 	ways := in.Executed
-	if in.Control != Branch {
+	if in.Control != instr.Branch {
 		ways = 0
 		for _, edge := range in.Taken {
 			ways += edge.Count
@@ -117,12 +119,12 @@ func (w *walker) follow(in *Instruction) (next int, taken bool) {
 		}
 	}
 	switch {
-	case in.Control == Branch && !taken:
+	case in.Control == instr.Branch && !taken:
 		return in.Next, false
-	case in.Control == Call && next == Nowhere:
+	case in.Control == instr.Call && next == Nowhere:
 		w.values.skipCall(in)
 		return in.Next, true
-	case in.Control == Call:
+	case in.Control == instr.Call:
 		w.returns = append(w.returns, in.Next)
 	}
 	return next, true

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // DefaultThreshold is the least change that counts where the user names none. Many runs

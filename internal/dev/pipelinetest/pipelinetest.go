@@ -6,6 +6,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // Core is much like Intel's Skylake.
@@ -48,7 +49,7 @@ const Trips = 1000
 
 // The registers that the loops use.
 const (
-	Counter pipeline.Register = 1 + iota
+	Counter instr.Register = 1 + iota
 	Pointer
 	Value
 )
@@ -56,16 +57,16 @@ const (
 // Loop adds a counter and a branch to a body.
 func Loop(body ...pipeline.Instruction) []pipeline.Instruction {
 	code := append(slices.Clone(body),
-		pipeline.Instruction{Op: pipeline.Op{
-			Mnemonic: "INC", Unit: record.Adds, Formula: pipeline.Sum, Constant: 1,
-			Reads: []pipeline.Register{Counter}, Writes: []pipeline.Register{Counter, pipeline.Flags},
+		pipeline.Instruction{Op: instr.Op{
+			Mnemonic: "INC", Unit: record.Adds, Formula: instr.Sum, Constant: 1,
+			Reads: []instr.Register{Counter}, Writes: []instr.Register{Counter, instr.Flags},
 		}},
 		pipeline.Instruction{
-			Op: pipeline.Op{
+			Op: instr.Op{
 				Mnemonic: "JNE",
 				Unit:     record.Adds,
-				Control:  pipeline.Branch,
-				Reads:    []pipeline.Register{pipeline.Flags},
+				Control:  instr.Branch,
+				Reads:    []instr.Register{instr.Flags},
 			},
 			Taken: []pipeline.Edge{{To: 0, Count: Trips}},
 		})
@@ -76,19 +77,19 @@ func Loop(body ...pipeline.Instruction) []pipeline.Instruction {
 }
 
 // Compute writes one register from another.
-func Compute(unit record.Kind, to, from pipeline.Register) pipeline.Instruction {
-	return pipeline.Instruction{Op: pipeline.Op{
-		Mnemonic: string(unit), Unit: unit, Reads: []pipeline.Register{from}, Writes: []pipeline.Register{to},
+func Compute(unit record.Kind, to, from instr.Register) pipeline.Instruction {
+	return pipeline.Instruction{Op: instr.Op{
+		Mnemonic: string(unit), Unit: unit, Reads: []instr.Register{from}, Writes: []instr.Register{to},
 	}}
 }
 
 // Load misses all the caches every time.
-func Load(to pipeline.Register, address pipeline.Address) pipeline.Instruction {
+func Load(to instr.Register, address instr.Address) pipeline.Instruction {
 	return pipeline.Instruction{
-		Op: pipeline.Op{
+		Op: instr.Op{
 			Mnemonic: "MOV",
-			Formula:  pipeline.Sum,
-			Writes:   []pipeline.Register{to},
+			Formula:  instr.Sum,
+			Writes:   []instr.Register{to},
 			Address:  address,
 			Loads:    8,
 		},
@@ -99,7 +100,7 @@ func Load(to pipeline.Register, address pipeline.Address) pipeline.Instruction {
 // Coin is a branch that a simulated predictor gets wrong half the time.
 func Coin() pipeline.Instruction {
 	return pipeline.Instruction{
-		Op:          pipeline.Op{Mnemonic: "JE", Unit: record.Adds, Control: pipeline.Branch},
+		Op:          instr.Op{Mnemonic: "JE", Unit: record.Adds, Control: instr.Branch},
 		Mispredicts: Trips / 2,
 	}
 }

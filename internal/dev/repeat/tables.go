@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 

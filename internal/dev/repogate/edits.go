@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // mutate slows hot blocks. A benchmark counts as slowed if it runs one at all, and so no time needs to be taken.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // replayed is a commit, gated against its parent.

@@ -13,7 +13,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // tolerance is how far two readings may differ and still be the same. It allows for a coarse timer.

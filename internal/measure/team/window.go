@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/measure/quiet"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 const (

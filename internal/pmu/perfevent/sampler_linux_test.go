@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // BenchmarkSampling times a command with and without the sampler, in turn.

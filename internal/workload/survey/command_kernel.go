@@ -2,8 +2,8 @@ package survey
 
 import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // kernelSamples stands for the time that sampling in user mode cannot see. How much there is was measured.
@@ -25,7 +25,7 @@ func (g *callGraph) kernelSamples(e *evidence, in *causes.Profile, faulting []ca
 	}
 	const draws = 8
 	for _, counted := range g.code {
-		for i := 0; i < draws && counted.Control == pipeline.SystemCall && counted.Executed > 0; i++ {
+		for i := 0; i < draws && counted.Control == instr.SystemCall && counted.Executed > 0; i++ {
 			add(inKernel, g.extend(causes.Stack{counted.At}), counted.Executed/draws)
 		}
 	}

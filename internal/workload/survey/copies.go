@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // markCopies finds where Go's compiler copies a large value of the user's to the stack,
@@ -40,12 +40,12 @@ func (p *program) isOnStack(i int) bool {
 	const reach = 24 // instructions
 	base := p.code[i].Address.Base
 	for _, in := range slices.Backward(p.code[max(0, i-reach):i]) {
-		if base != pipeline.StackPointer && slices.Contains(in.Writes, base) {
-			return in.Formula == pipeline.AddressOf && in.Address.Base == pipeline.StackPointer ||
-				slices.Contains(in.Reads, pipeline.StackPointer)
+		if base != instr.StackPointer && slices.Contains(in.Writes, base) {
+			return in.Formula == instr.AddressOf && in.Address.Base == instr.StackPointer ||
+				slices.Contains(in.Reads, instr.StackPointer)
 		}
 	}
-	return base == pipeline.StackPointer
+	return base == instr.StackPointer
 }
 
 // withOwnLoop adds the instructions that step and end a loop which has no others.

@@ -13,8 +13,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
-	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -148,7 +148,7 @@ func (e *evidence) link(i int, c counts) {
 	if after := in.site.Plus(int64(in.Length)); i+1 < len(e.code) && (in.Length == 0 || e.code[i+1].site == after) {
 		in.Next = i + 1
 	}
-	if in.Control == pipeline.Straight || in.Control == pipeline.Return {
+	if in.Control == instr.Straight || in.Control == instr.Return {
 		return
 	}
 	taken := c.counted[in.site].Taken
@@ -156,7 +156,7 @@ func (e *evidence) link(i int, c counts) {
 		in.Taken = append(in.Taken, pipeline.Edge{To: e.indexOf(to), Count: taken[to] / c.iterations})
 	}
 	// callgrind tells of no jump to the very next block.
-	if len(taken) == 0 && in.Control != pipeline.Branch && (in.Branches || in.Calls) {
+	if len(taken) == 0 && in.Control != instr.Branch && (in.Branches || in.Calls) {
 		in.Taken = []pipeline.Edge{{To: e.indexOf(in.site.Plus(in.Offset)), Count: in.Executed}}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 )
@@ -17,7 +18,7 @@ var outOfBounds = regexp.MustCompile(`^runtime\.(?:go)?[pP]anic(?:Bounds|Index|S
 
 // isBoundsCheck tells a branch whose other way leads straight to a panic.
 func (p *program) isBoundsCheck(in *instruction) bool {
-	return in.Control == pipeline.Branch &&
+	return in.Control == instr.Branch &&
 		(p.panicsSoon(in.site.Plus(in.Offset)) || p.panicsSoon(in.site.Plus(int64(in.Length))))
 }
 
@@ -26,7 +27,7 @@ func (p *program) panicsSoon(at symbols.Site) bool {
 	for i := 0; i < soon && p.indexOf(at) == pipeline.Nowhere; i++ {
 		class, err := p.classify(at)
 		switch {
-		case err != nil, class.Flow.Control == pipeline.Branch, class.Stops && !class.Branches:
+		case err != nil, class.Flow.Control == instr.Branch, class.Stops && !class.Branches:
 			return false
 		case class.Calls:
 			name, _ := p.Function(at.Plus(class.Offset))
@@ -43,7 +44,7 @@ func (p *program) panicsSoon(at symbols.Site) bool {
 // callees returns the entries of the user's functions that a call of the user's went to.
 func (p *program) callees(in *instruction) (entries []*instruction) {
 	for _, edge := range in.Taken {
-		if in.Control == pipeline.Call && edge.To != pipeline.Nowhere && in.At.Frames[0].Own {
+		if in.Control == instr.Call && edge.To != pipeline.Nowhere && in.At.Frames[0].Own {
 			if entry := p.code[edge.To]; entry.At.Frames[len(entry.At.Frames)-1].Own && !entry.At.Frames[0].IsAssembly() {
 				entries = append(entries, entry)
 			}
@@ -63,7 +64,7 @@ func (p *program) markOverhead() {
 	for i, in := range p.code {
 		if in.At.Frames[0].Own && p.isBoundsCheck(in) {
 			in.checksBounds, in.Overhead = true, true
-			if i > 0 && slices.Equal(p.code[i-1].Writes, []pipeline.Register{pipeline.Flags}) {
+			if i > 0 && slices.Equal(p.code[i-1].Writes, []instr.Register{instr.Flags}) {
 				p.code[i-1].Overhead = true
 			}
 		}
@@ -76,10 +77,10 @@ func (p *program) markOverhead() {
 		}
 	}
 	for _, in := range p.code {
-		usesStack := in.Address.Base == pipeline.StackPointer || slices.Contains(in.Reads, pipeline.StackPointer)
-		isMove := in.Unit == "" && in.Loads+in.Stores == 0 && in.Control == pipeline.Straight
+		usesStack := in.Address.Base == instr.StackPointer || slices.Contains(in.Reads, instr.StackPointer)
+		isMove := in.Unit == "" && in.Loads+in.Stores == 0 && in.Control == instr.Straight
 		if framed[in.Region()] &&
-			(usesStack && in.Unit != record.FloatAdds || isMove && in.loop > 0 || in.Control == pipeline.Return) {
+			(usesStack && in.Unit != record.FloatAdds || isMove && in.loop > 0 || in.Control == instr.Return) {
 			in.Overhead = true
 		}
 	}

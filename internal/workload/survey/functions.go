@@ -11,6 +11,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
 )
 
@@ -100,7 +101,7 @@ func (e *evidence) addInstructions(all ownFunctions) {
 			f.line(blame.Frame).Instructions += in.Executed
 		}
 		for _, edge := range in.Taken {
-			if edge.To == pipeline.Nowhere || in.Control != pipeline.Call && e.code[edge.To].Function() == in.Function() {
+			if edge.To == pipeline.Nowhere || in.Control != instr.Call && e.code[edge.To].Function() == in.Function() {
 				continue
 			}
 			callee := e.code[edge.To]

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
-	"github.com/ridgeline-go/ridgeline/internal/workload/instr"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 )
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/stats"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // Report is one workload's survey.

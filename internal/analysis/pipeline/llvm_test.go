@@ -1,4 +1,4 @@
-package instr
+package pipeline_test
 
 import (
 	"encoding/hex"
@@ -14,6 +14,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // llvm runs one of its tools on instructions that are parted by semicolons.
@@ -28,7 +29,7 @@ func llvm(t *testing.T, source, tool string, args ...string) string {
 }
 
 // modelled returns the cycles of a trip round some instructions.
-func modelled(t *testing.T, decode Decoder, encodings string, core *pipeline.Core) (cycles float64) {
+func modelled(t *testing.T, decode instr.Decoder, encodings string, core *pipeline.Core) (cycles float64) {
 	var code []pipeline.Instruction
 	for i, match := range regexp.MustCompile(`encoding: \[(.*)\]`).FindAllStringSubmatch(encodings, -1) {
 		bytes, _ := hex.DecodeString(strings.NewReplacer("0x", "", ",", "").Replace(match[1]))
@@ -52,11 +53,11 @@ func TestLoopsTakeAsLongAsLLVMSays(t *testing.T) {
 	neoverse.Cycles[record.FloatAdds.Latency()] = 2
 	for _, target := range []struct {
 		triple, cpu string
-		decode      Decoder
+		decode      instr.Decoder
 		core        *pipeline.Core
 		loops       []string
 	}{
-		{"x86_64", "skylake", X86, pipelinetest.Core(), []string{
+		{"x86_64", "skylake", instr.X86, pipelinetest.Core(), []string{
 			"addsd (%rax,%rcx,8),%xmm0; inc %rcx",
 			"movsd (%rax,%rcx,8),%xmm1; mulsd %xmm2,%xmm1; addsd %xmm1,%xmm0; inc %rcx",
 			"vfmadd231pd (%rax),%ymm2,%ymm0; vfmadd231pd 32(%rax),%ymm2,%ymm1; add $64,%rax",
@@ -71,7 +72,7 @@ func TestLoopsTakeAsLongAsLLVMSays(t *testing.T) {
 			"sqrtsd %xmm0,%xmm0",
 			"vpshufb %ymm1,%ymm2,%ymm0; vpshufb %ymm1,%ymm2,%ymm3",
 		}},
-		{"aarch64", "neoverse-n1", ARM64, neoverse, []string{
+		{"aarch64", "neoverse-n1", instr.ARM64, neoverse, []string{
 			"ldr d1,[x0,x1,lsl #3]; fadd d0,d0,d1; fadd d0,d0,d1; add x1,x1,#1",
 			"ldr x0,[x0]",
 			"ldp x1,x2,[x1]; add x1,x1,x2",

@@ -3,7 +3,6 @@ package instr
 import (
 	"encoding/binary"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -40,11 +39,11 @@ func laterARM64(code []byte) (c Class, known bool) {
 
 // laterFlow fills in the Flow. These encodings all have a result in their lowest five bits, and a source in the next.
 func (c *Class) laterFlow(word uint32) {
-	field := func(shift int) pipeline.Register { return pipeline.Register(word >> shift & 31) }
+	field := func(shift int) Register { return Register(word >> shift & 31) }
 	op := &c.Flow
 	if c.Ops > 0 {
-		op.Mnemonic, op.Unit, op.Writes = "DOT", record.FloatMuls, []pipeline.Register{pipeline.FirstVector + field(0)}
-		op.Reads = []pipeline.Register{op.Writes[0], pipeline.FirstVector + field(5), pipeline.FirstVector + field(16)}
+		op.Mnemonic, op.Unit, op.Writes = "DOT", record.FloatMuls, []Register{FirstVector + field(0)}
+		op.Reads = []Register{op.Writes[0], FirstVector + field(5), FirstVector + field(16)}
 		return
 	}
 	op.Loads, op.Stores, op.Address.Base = c.Loaded, c.Stored, 1+field(5)
@@ -54,6 +53,6 @@ func (c *Class) laterFlow(word uint32) {
 	case c.Stored > 0:
 		op.Mnemonic, op.Unit = "LSE", record.Atomics
 	default:
-		op.Mnemonic, op.Formula, op.Writes = "LDAPR", pipeline.Sum, []pipeline.Register{1 + field(0)}
+		op.Mnemonic, op.Formula, op.Writes = "LDAPR", Sum, []Register{1 + field(0)}
 	}
 }

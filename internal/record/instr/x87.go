@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/arch/x86/x86asm"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -41,7 +40,7 @@ func (c *Class) x87(in x86asm.Inst, name string) {
 		c.count(roofline.Float64, 0, 1, "")
 	}
 	if x87SetsFlags.MatchString(name) {
-		op.Writes = []pipeline.Register{pipeline.Flags}
+		op.Writes = []Register{Flags}
 	}
 	i := slices.IndexFunc(in.Args[:], func(arg x86asm.Arg) bool { _, is := arg.(x86asm.Mem); return is })
 	if i < 0 {

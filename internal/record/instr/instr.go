@@ -3,7 +3,6 @@
 package instr
 
 import (
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -27,7 +26,7 @@ type Class struct {
 	Offset   int64
 	Stops    bool // it never goes on to the next instruction
 
-	Flow pipeline.Op
+	Flow Op
 }
 
 // Decoder classes the instruction at the start of code. Its error names an

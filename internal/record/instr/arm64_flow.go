@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -19,18 +18,18 @@ var (
 	armReadsFlags  = regexp.MustCompile(`^(?:F?CS(?:EL|ETM?|IN[CV]|NEG)|CIN[CV]|CNEG|F?CCM[PN]E?|ADCS?|SBCS?)$`)
 )
 
-const armLink pipeline.Register = 31
+const armLink Register = 31
 
-func armRegisters(operand string) (all []pipeline.Register) {
+func armRegisters(operand string) (all []Register) {
 	for _, match := range armRegister.FindAllStringSubmatch(operand, -1) {
 		number, _ := strconv.Atoi(match[2] + match[3])
 		switch {
 		case match[1] != "":
-			all = append(all, 1+pipeline.Register(number))
+			all = append(all, 1+Register(number))
 		case match[3] != "":
-			all = append(all, pipeline.FirstVector+pipeline.Register(number))
+			all = append(all, FirstVector+Register(number))
 		default:
-			all = append(all, pipeline.StackPointer)
+			all = append(all, StackPointer)
 		}
 	}
 	return all
@@ -72,17 +71,17 @@ func (c *Class) armFlow(name string, operands []string) {
 	op.Unit, op.Control = c.armUnit(name), c.armControl(name)
 	c.armFormula(name)
 	if armSetsFlags.MatchString(name) {
-		op.Writes = append(op.Writes, pipeline.Flags)
+		op.Writes = append(op.Writes, Flags)
 	}
-	if armReadsFlags.MatchString(name) || name == "B" && op.Control == pipeline.Branch {
-		op.Reads = append(op.Reads, pipeline.Flags)
+	if armReadsFlags.MatchString(name) || name == "B" && op.Control == Branch {
+		op.Reads = append(op.Reads, Flags)
 	}
-	if op.Control == pipeline.Call {
-		op.Writes = []pipeline.Register{armLink}
+	if op.Control == Call {
+		op.Writes = []Register{armLink}
 	}
 }
 
-func (c *Class) armAddress(operand string, registers []pipeline.Register) {
+func (c *Class) armAddress(operand string, registers []Register) {
 	op := &c.Flow
 	inside, after, _ := strings.Cut(operand, "]")
 	if len(registers) > 0 {
@@ -99,7 +98,7 @@ func (c *Class) armAddress(operand string, registers []pipeline.Register) {
 }
 
 func (c *Class) armUnit(name string) record.Kind {
-	onVectors := slices.ContainsFunc(slices.Concat(c.Flow.Reads, c.Flow.Writes), pipeline.Register.IsVector)
+	onVectors := slices.ContainsFunc(slices.Concat(c.Flow.Reads, c.Flow.Writes), Register.IsVector)
 	switch {
 	case strings.HasPrefix(name, "ST") && strings.Contains(name, "X"):
 		return record.Atomics
@@ -128,40 +127,40 @@ func (c *Class) armUnit(name string) record.Kind {
 	return record.VectorAdds
 }
 
-func (c *Class) armControl(name string) pipeline.Control {
+func (c *Class) armControl(name string) Control {
 	switch {
 	case name == "BL" || name == "BLR":
-		return pipeline.Call
+		return Call
 	case name == "RET":
-		return pipeline.Return
+		return Return
 	case name == "SVC":
-		return pipeline.SystemCall
+		return SystemCall
 	case c.Stops:
-		return pipeline.Jump
+		return Jump
 	case c.Branches:
-		return pipeline.Branch
+		return Branch
 	}
-	return pipeline.Straight
+	return Straight
 }
 
 func (c *Class) armFormula(name string) {
 	op := &c.Flow
 	switch name {
 	case "AND", "ORR", "UBFIZ", "SBFIZ":
-		op.Formula, op.Constant = pipeline.Sum, 0
+		op.Formula, op.Constant = Sum, 0
 	case "ADD", "ADDS", "MOV", "SXTW", "ADRP":
-		op.Formula = pipeline.Sum
+		op.Formula = Sum
 	case "SUB", "SUBS":
-		op.Formula = pipeline.Difference
+		op.Formula = Difference
 	case "MUL":
-		op.Formula = pipeline.Product
+		op.Formula = Product
 	case "LSL":
-		op.Formula, op.Constant = pipeline.Product, 1<<(op.Constant&63)
+		op.Formula, op.Constant = Product, 1<<(op.Constant&63)
 	case "LSR", "ASR":
-		op.Formula = pipeline.ShiftRight
+		op.Formula = ShiftRight
 	default:
 		if c.Loaded+c.Stored > 0 {
-			op.Formula = pipeline.Sum
+			op.Formula = Sum
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/arch/x86/x86asm"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -23,15 +22,15 @@ var (
 	x86Crossing    = regexp.MustCompile(`^(?:CVT|P?MOVMSK|MOV[DQ]$|PEXTR|PINSR|U?COMI|PTEST)`)
 )
 
-const x86AX, x86CX, x86DX, x86BP, x86SI, x86DI pipeline.Register = 1, 2, 3, 6, 7, 8
+const x86AX, x86CX, x86DX, x86BP, x86SI, x86DI Register = 1, 2, 3, 6, 7, 8
 
 // x86Register returns 0 for those that the model does not follow.
-func x86Register(r x86asm.Reg) pipeline.Register {
+func x86Register(r x86asm.Reg) Register {
 	const stackPointer = 4
 	var number x86asm.Reg
 	switch {
 	case r >= x86asm.X0 && r <= x86asm.Z31:
-		return pipeline.FirstVector + pipeline.Register((r-x86asm.X0)%32)
+		return FirstVector + Register((r-x86asm.X0)%32)
 	case r >= x86asm.AX && r <= x86asm.R15:
 		number = (r - x86asm.AX) % 16
 	case r >= x86asm.AH && r <= x86asm.R15B: // AH to BH are parts of the first four
@@ -42,9 +41,9 @@ func x86Register(r x86asm.Reg) pipeline.Register {
 		return 0
 	}
 	if number == stackPointer {
-		return pipeline.StackPointer
+		return StackPointer
 	}
-	return 1 + pipeline.Register(number)
+	return 1 + Register(number)
 }
 
 // x86Flow fills in the Flow. The name lacks the V of an AVX form.
@@ -56,7 +55,7 @@ func (c *Class) x86Flow(in x86asm.Inst, name string, width int) {
 	}
 	if c.Repeats {
 		op.Loads, op.Stores, op.Address.Base = c.Loaded, c.Stored, x86DI
-		op.Reads, op.Writes = []pipeline.Register{x86CX, x86SI, x86DI}, []pipeline.Register{x86CX, x86SI, x86DI}
+		op.Reads, op.Writes = []Register{x86CX, x86SI, x86DI}, []Register{x86CX, x86SI, x86DI}
 		if strings.HasPrefix(name, "STOS") {
 			op.Loads = 0
 		}
@@ -66,10 +65,10 @@ func (c *Class) x86Flow(in x86asm.Inst, name string, width int) {
 	op.Unit, op.Formula = x86Unit(in, name, width), x86Formula(name)
 	c.x86Implied(in, name)
 	if x86ReadsFlags.MatchString(name) {
-		op.Reads = append(op.Reads, pipeline.Flags)
+		op.Reads = append(op.Reads, Flags)
 	}
 	if width == 0 && op.Unit != "" && !x86KeepsFlags.MatchString(name) || width > 0 && x86OnlyReads.MatchString(name) {
-		op.Writes = append(op.Writes, pipeline.Flags)
+		op.Writes = append(op.Writes, Flags)
 	}
 }
 
@@ -98,8 +97,8 @@ func (c *Class) x86Operands(in x86asm.Inst, name string) {
 	}
 }
 
-func x86Address(m x86asm.Mem, length int) pipeline.Address {
-	a := pipeline.Address{
+func x86Address(m x86asm.Mem, length int) Address {
+	a := Address{
 		Base:   x86Register(m.Base),
 		Index:  x86Register(m.Index),
 		Scale:  int64(m.Scale),
@@ -142,30 +141,30 @@ func x86Unit(in x86asm.Inst, name string, width int) record.Kind {
 }
 
 // x86Formula takes a mask for a sum, since an index that wraps round keeps its step.
-func x86Formula(name string) pipeline.Formula {
+func x86Formula(name string) Formula {
 	switch {
 	case name == "LEA":
-		return pipeline.AddressOf
+		return AddressOf
 	case x86Moves.MatchString(name),
 		slices.Contains([]string{"ADD", "INC", "DEC", "AND", "OR", "CDQE", "MOVQ", "MOVD"}, name):
-		return pipeline.Sum
+		return Sum
 	case name == "SUB":
-		return pipeline.Difference
+		return Difference
 	case name == "IMUL" || name == "SHL":
-		return pipeline.Product
+		return Product
 	case name == "SHR" || name == "SAR":
-		return pipeline.ShiftRight
+		return ShiftRight
 	}
-	return pipeline.Scrambled
+	return Scrambled
 }
 
 // x86Implied adds what the operands do not show.
 func (c *Class) x86Implied(in x86asm.Inst, name string) {
 	op := &c.Flow
-	stack := func(step int64) { op.Stepped, op.Step = pipeline.StackPointer, step }
+	stack := func(step int64) { op.Stepped, op.Step = StackPointer, step }
 	switch {
 	case (strings.Contains(name, "XOR") || name == "SUB") && len(op.Reads) == 2 && op.Reads[0] == op.Reads[1]:
-		op.Reads, op.Unit, op.Formula = nil, "", pipeline.Sum
+		op.Reads, op.Unit, op.Formula = nil, "", Sum
 	case name == "INC":
 		op.Constant = 1
 	case name == "DEC":
@@ -177,34 +176,34 @@ func (c *Class) x86Implied(in x86asm.Inst, name string) {
 	case name == "DIV" || name == "IDIV":
 		// The remainder comes first, and steps as the dividend does.
 		op.Reads = append(op.Reads, x86AX, x86DX)
-		op.Writes, op.Formula = []pipeline.Register{x86DX, x86AX}, pipeline.Sum
+		op.Writes, op.Formula = []Register{x86DX, x86AX}, Sum
 	case name == "MUL" || name == "IMUL" && in.Args[1] == nil:
-		op.Reads, op.Writes = append(op.Reads, x86AX), []pipeline.Register{x86AX, x86DX}
+		op.Reads, op.Writes = append(op.Reads, x86AX), []Register{x86AX, x86DX}
 	case name == "CQO" || name == "CDQ":
-		op.Reads, op.Writes, op.Formula = []pipeline.Register{x86AX}, []pipeline.Register{x86DX}, pipeline.Sum
+		op.Reads, op.Writes, op.Formula = []Register{x86AX}, []Register{x86DX}, Sum
 	case name == "CDQE" || name == "CMPXCHG":
 		op.Reads, op.Writes = append(op.Reads, x86AX), append(op.Writes, x86AX)
 	case name == "PUSH":
 		stack(-8)
-		op.Address, op.Stores = pipeline.Address{Base: pipeline.StackPointer, Offset: -8}, 8
+		op.Address, op.Stores = Address{Base: StackPointer, Offset: -8}, 8
 	case name == "POP":
 		stack(8)
-		op.Address, op.Loads = pipeline.Address{Base: pipeline.StackPointer}, 8
+		op.Address, op.Loads = Address{Base: StackPointer}, 8
 	case name == "LEAVE":
 		stack(8)
-		op.Reads, op.Writes = []pipeline.Register{x86BP}, []pipeline.Register{pipeline.StackPointer}
+		op.Reads, op.Writes = []Register{x86BP}, []Register{StackPointer}
 	case name == "CALL":
 		stack(-8)
-		op.Control, op.Stores = pipeline.Call, 0
+		op.Control, op.Stores = Call, 0
 	case name == "RET":
 		stack(8)
-		op.Control = pipeline.Return
+		op.Control = Return
 	case name == "JMP":
-		op.Control = pipeline.Jump
+		op.Control = Jump
 	case name == "SYSCALL":
-		op.Control = pipeline.SystemCall
+		op.Control = SystemCall
 	case c.Branches:
-		op.Control = pipeline.Branch
+		op.Control = Branch
 	}
 }
 
@@ -225,7 +224,7 @@ func (c *Class) x86BitFlow(move x86asm.Inst, opcode byte, third int) {
 		op.Mnemonic, op.Unit = "MULX", record.Multiplies
 		op.Reads, op.Writes = append(op.Reads, x86DX), append(op.Writes, other)
 	case opcode == lowestBit:
-		op.Writes = []pipeline.Register{other}
+		op.Writes = []Register{other}
 	case opcode > lowestBit-2: // all but RORX
 		op.Reads = append(op.Reads, other)
 	}
