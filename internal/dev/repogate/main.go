@@ -165,7 +165,7 @@ func (r repository) plan(ctx context.Context) (running []string, err error) {
 	if err := session.Link(ctx); err != nil {
 		return nil, err
 	}
-	err = session.Measure(ctx, gitbench.Judges{})
+	err = session.Select(ctx, func() error { return nil })
 	for _, function := range session.Plan() {
 		if function.Runs() {
 			running = append(running, function.Title())

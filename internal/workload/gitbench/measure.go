@@ -105,6 +105,18 @@ func (p *packagePlan) needs(name string) []string {
 // time runs out, it has gone to the likeliest. Whatever the error, the texts have all that was finished.
 func (s *Session) Measure(ctx context.Context, judges Judges) error {
 	s.cutShort = true // until it is done
+	err := s.Select(ctx, func() error {
+		return s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Suspects, Most: suspectPairs})
+	})
+	if err == nil {
+		err = s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Open, Most: mostPairs})
+	}
+	s.cutShort = err != nil
+	return err
+}
+
+// Select traces the suspects, and calls admitted after each lot of those that are to be timed.
+func (s *Session) Select(ctx context.Context, admitted func() error) error {
 	for _, trace := range []func(context.Context){s.traceBriefly, s.traceInFull} {
 		if trace(ctx); ctx.Err() != nil {
 			return ctx.Err()
@@ -114,14 +126,12 @@ func (s *Session) Measure(ctx context.Context, judges Judges) error {
 				next.function(name).isTimed = true
 			}
 			next.subject.Admit(next.names...)
-			if err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Suspects, Most: suspectPairs}); err != nil {
+			if err := admitted(); err != nil {
 				return err
 			}
 		}
 	}
-	err := s.runner.Sample(ctx, s.subjects(), runner.Goal{Least: s.count(), Judge: judges.Open, Most: mostPairs})
-	s.cutShort = err != nil
-	return err
+	return nil
 }
 
 func (s *Session) count() int {
