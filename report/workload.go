@@ -66,6 +66,8 @@ type Workload struct {
 	// Causes splits its time, the greatest first. For a part, that includes the allocation,
 	// system calls and contention that it asks for. It is empty without a survey.
 	Causes []Cause `json:"causes"`
+	// ModelError is how far the model's time for the counted code was from the measured one before it was fitted, as a share of that.
+	ModelError *float64 `json:"model_error,omitempty"`
 	// Instructions is those of an iteration.
 	Instructions *float64 `json:"instructions_per_op"`
 	// CumulativeShare is a part's share of the time with all that it calls.
@@ -139,6 +141,9 @@ func publishWorkload(w *placement.Workload) *Workload {
 			return Cause{string(f.Cause), f.Share, f.Position, f.Cause.IsMeasured(), f.Gain}
 		}),
 		Advice: wording.Advice(w), Notes: wording.Each(w.Notes, wording.Note), Parts: convert(w.Parts, publishWorkload),
+	}
+	if w.Model != nil {
+		p.ModelError = &w.Model.Error
 	}
 	for level, link := range w.Traffic {
 		p.Traffic[level] = &Link{Bytes: link.Bytes, Intensity: link.Intensity, Bandwidth: link.Bandwidth, Attainable: link.Attainable}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"time"
@@ -15,26 +16,29 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
+	"github.com/ridgeline-go/ridgeline/internal/survey"
+	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 type surveyFlags struct {
-	running     *runFlags
-	caches      map[roofline.Level]int64
-	text, pprof string // paths
-	serveFor    time.Duration
-	detail      *detail
+	running                     *runFlags
+	caches                      map[roofline.Level]int64
+	text, pprof, evidence, from string // paths
+	serveFor                    time.Duration
+	detail                      *detail
 }
 
 func surveyCommand() *cobra.Command {
 	var f surveyFlags
 	cmd := &cobra.Command{
-		Use:   "survey {[PKG...] | -- CMD [ARG...]}",
+		Use:   "survey {[PKG...] | -- CMD [ARG...] | --from FILE}",
 		Short: "Say why Go benchmarks or a program take as long as they do, and on which lines",
 		Long: "Time and profile benchmarks or any Linux program, count their instructions under valgrind, and split their\n" +
 			"time by cause. It needs no annotation and no hardware counters. " +
@@ -42,7 +46,8 @@ func surveyCommand() *cobra.Command {
 			"to -o, or to standard output if that is not a terminal, and then the verdict goes to standard error.",
 		Example: `  ridgeline survey --bench Parse .
   ridgeline survey --bench Matmul -o mine.txt ./examples/workloads
-  ridgeline survey --pprof gofmt.pprof -- gofmt -l .`,
+  ridgeline survey --pprof gofmt.pprof -- gofmt -l .
+  ridgeline survey --evidence parse.json --bench Parse . && ridgeline survey --from parse.json`,
 		RunE: f.run,
 	}
 	f.detail = addDetailFlags(cmd)
@@ -50,16 +55,18 @@ func surveyCommand() *cobra.Command {
 	measure.AddCacheFlag(shared, "", &f.caches)
 	flags.AddGoFlagSet(shared)
 	f.running = addRunFlags(cmd, "time each benchmark `N` times (default 6), or a command (default up to 7)",
-		survey.DefaultMaxTime, "give each part of a survey `D`: the timing, the profile and the counting")
+		collect.DefaultMaxTime, "give each benchmark, or the command, `D` for all the steps of its survey")
 	flags.DurationVar(&f.serveFor, "for", 0, "ask a command that does not end by itself, such as a server, to stop after `D`")
 	flags.StringVarP(&f.text, "output", "o", "", "write the benchmark text to `FILE`")
 	flags.StringVar(&f.pprof, "pprof", "", "also write a profile for go tool pprof to `FILE`")
+	flags.StringVar(&f.evidence, "evidence", "", "also save what was observed to `FILE`, with the lines and instructions of your code that ran")
+	flags.StringVar(&f.from, "from", "", "run nothing, and explain the evidence in `FILE`")
 	return cmd
 }
 
 func surveySettings(caches map[roofline.Level]int64) survey.Settings {
 	return survey.Settings{
-		Caches: caches,
+		Settings: collect.Settings{Caches: caches},
 		MeasureHost: func(ctx context.Context, part record.HostPart) ([]byte, error) {
 			return measure.Costs(ctx, caches, part)
 		},
@@ -72,7 +79,14 @@ func (f *surveyFlags) check(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s goes with packages", name)
 		}
 	}
+	for _, name := range append(runFlagNames(), "bench", "count", "max-time", "cache", "for", "evidence") {
+		if cmd.Flags().Changed(name) && cmd.Flags().Changed("from") {
+			return fmt.Errorf("--%s does not go with --from, which runs nothing", name)
+		}
+	}
 	switch dash := cmd.ArgsLenAtDash(); {
+	case cmd.Flags().Changed("from") && (f.from == "" || len(args) > 0):
+		return errors.New("--from takes one file, and no packages or command")
 	case dash > 0 || dash == len(args):
 		return errors.New("name either packages, or a command after --")
 	case f.running.count < 0 || f.running.maxTime <= 0:
@@ -81,10 +95,13 @@ func (f *surveyFlags) check(cmd *cobra.Command, args []string) error {
 		return errors.New("--for takes a positive time, and goes with a command")
 	case f.pprof == output.Standard || f.pprof != "" && f.pprof == f.text:
 		return errors.New("--pprof needs a file of its own")
+	case f.evidence == output.Standard:
+		return errors.New("--evidence needs a file of its own")
 	}
-	guard := output.Guard{Command: slices.Concat(args, f.running.testFlags)}
+	guard := output.Guard{Uses: []string{f.from}, Command: slices.Concat(args, f.running.testFlags)}
 	return cmp.Or(output.CheckText(f.text),
-		guard.Check(output.Target{Path: f.text, Content: output.BenchmarkText}, output.Target{Path: f.pprof}))
+		guard.Check(output.Target{Path: f.text, Content: output.BenchmarkText}, output.Target{Path: f.pprof},
+			output.Target{Path: f.evidence, Content: output.Evidence}))
 }
 
 func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
@@ -101,6 +118,9 @@ func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	warn(cmd, result.Notes)
+	if f.evidence != "" {
+		err = errors.Join(err, output.WriteTo(cmd.OutOrStdout(), f.evidence, result.Evidence.Write))
+	}
 	if f.pprof != "" {
 		err = errors.Join(err, output.WriteTo(cmd.OutOrStdout(), f.pprof, result.WritePprof))
 	}
@@ -108,12 +128,15 @@ func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []string) (survey.Result, error) {
+	if f.from != "" {
+		return explainSaved(cmd, f.from)
+	}
 	settings, stderr := surveySettings(f.caches), cmd.ErrOrStderr()
 	settings.MaxTime = f.running.maxTime
 	if cmd.ArgsLenAtDash() < 0 {
 		options, err := f.running.options(cmd, args)
 		if err == nil {
-			err = errors.Join(output.Checkpoint(f.text, []byte(output.Unfinished)), output.Clear(f.pprof))
+			err = errors.Join(output.Checkpoint(f.text, []byte(output.Unfinished)), output.Clear(f.pprof), output.Clear(f.evidence))
 		}
 		if err != nil {
 			return survey.Result{}, err
@@ -131,9 +154,28 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 		}
 		last = message
 	}
-	command := survey.Command{Settings: settings, Args: args, Count: f.running.count, For: f.serveFor, Output: stderr}
+	command := collect.Command{Args: args, Count: f.running.count, For: f.serveFor, Output: stderr}
 	command.Stdin, _ = cmd.InOrStdin().(*os.File)
-	return survey.RunCommand(ctx, command)
+	return survey.RunCommand(ctx, settings, command)
+}
+
+func explainSaved(cmd *cobra.Command, path string) (result survey.Result, err error) {
+	err = input.Open(path, cmd.InOrStdin(), func(name string, r io.Reader) error {
+		text, err := input.Decode(r)
+		var file *evidence.File
+		if err == nil {
+			file, err = evidence.Read(text)
+		}
+		if err == nil {
+			result, err = survey.Explain(file)
+		}
+		if err != nil {
+			result = survey.Result{}
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		return result.Failure()
+	})
+	return result, err
 }
 
 // writeSurvey keeps the verdict out of a pipe that takes the text, and the text off a terminal.

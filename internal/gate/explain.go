@@ -10,17 +10,19 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
+	"github.com/ridgeline-go/ridgeline/internal/survey"
+	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
 // explainer surveys regressions.
 type explainer struct {
 	*survey.Surveyor
 	session *gitbench.Session
-	targets map[*runner.Build]*survey.Target
+	targets map[*runner.Build]*collect.Target
 }
 
 // mostSurveyed keeps the verdict from waiting. One edit often slows many benchmarks, and each survey takes seconds.
@@ -29,8 +31,8 @@ const mostSurveyed = 3
 // explain surveys the largest regressions on both sides. Whatever goes wrong is only a warning.
 func (r *Result) explain(ctx context.Context, scratch *process.Scratch, session *gitbench.Session, settings survey.Settings) {
 	surveyor, problem := survey.New(scratch, settings)
-	e := explainer{surveyor, session, map[*runner.Build]*survey.Target{}}
-	var reports [2][]*survey.Report
+	e := explainer{surveyor, session, map[*runner.Build]*collect.Target{}}
+	var files [2]evidence.File
 	regressed := r.Regressed()
 	slices.SortStableFunc(regressed, func(a, b compare.Change) int { return cmp.Compare(b.Size(), a.Size()) })
 	if len(regressed) > mostSurveyed {
@@ -38,7 +40,7 @@ func (r *Result) explain(ctx context.Context, scratch *process.Scratch, session 
 		regressed = regressed[:mostSurveyed]
 	}
 	for _, change := range regressed {
-		var both [2]*survey.Report
+		var both [2]*evidence.Workload
 		err := problem
 		for which := 0; which < len(both) && err == nil; which++ {
 			both[which], err = e.survey(ctx, change, which)
@@ -47,16 +49,17 @@ func (r *Result) explain(ctx context.Context, scratch *process.Scratch, session 
 			r.warnUnexplained(ctx, change.Title(), err)
 			continue
 		}
-		for which, report := range both {
-			reports[which] = append(reports[which], report)
+		for which, w := range both {
+			files[which].Workloads = append(files[which].Workloads, w)
+			files[which].Compiler = session.Subject(change.Package).Sides[which].GoVersion
 		}
 	}
-	if len(reports[gitbench.Base]) == 0 {
+	if len(files[gitbench.Base].Workloads) == 0 {
 		return
 	}
 	var results [2]*analysis.Result
 	for which := range results {
-		surveyed, err := surveyor.Collect(reports[which])
+		surveyed, err := surveyor.Finish(files[which])
 		if err == nil {
 			results[which], err = analysis.OfText(bytes.NewReader(surveyed.Text))
 		}
@@ -69,7 +72,7 @@ func (r *Result) explain(ctx context.Context, scratch *process.Scratch, session 
 	r.Explain(results[:]...)
 }
 
-func (e explainer) survey(ctx context.Context, change compare.Change, which int) (*survey.Report, error) {
+func (e explainer) survey(ctx context.Context, change compare.Change, which int) (*evidence.Workload, error) {
 	subject := e.session.Subject(change.Package)
 	if subject == nil || subject.Find(change.FullName(which), which) == nil {
 		return nil, errors.New("it cannot be run alone")
@@ -83,9 +86,11 @@ func (e explainer) survey(ctx context.Context, change compare.Change, which int)
 		}
 		e.targets[build] = target
 	}
-	report, err := e.targets[build].Survey(ctx, subject.Find(change.FullName(which), which), label)
-	if report != nil && ctx.Err() == nil { // a profile without counts will do
-		return report, nil
+	timed := subject.Find(change.FullName(which), which)
+	w := collect.Timed(subject, timed, which)
+	err := e.Survey(ctx, e.targets[build].Begin(w, timed, label), 0)
+	if w.Profile != nil && ctx.Err() == nil { // a profile without counts will do
+		return w, nil
 	}
 	return nil, errors.Join(err, ctx.Err())
 }

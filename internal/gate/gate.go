@@ -15,10 +15,10 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/survey"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gitbench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
 // Options says what to compare.

@@ -36,7 +36,7 @@ type CauseShare struct {
 	Position string  `json:"position"` // file:line, in the user's own code where that is on the stack
 }
 
-// Finding is one cause of a whole workload's time, with the evidence at its position.
+// Finding is one cause of a whole workload's time, with what was found at its position.
 type Finding struct {
 	CauseShare
 	// LineShare is the part of the whole time that the cause has at the position.
@@ -49,12 +49,12 @@ type Finding struct {
 	// Gain is how many times as fast the workload would be without the cause. It is 0 where
 	// that is next to nothing, or where the user cannot remove the cause.
 	Gain float64 `json:"gain,omitempty"`
-	Evidence
+	Particulars
 	Decisions []Decision `json:"decisions,omitempty"`
 }
 
-// Evidence holds what applies to a finding's cause. Counts are per iteration.
-type Evidence struct {
+// Particulars holds what applies to a finding's cause. Counts are per iteration.
+type Particulars struct {
 	// Times is how often the instruction runs, and Rate the share of those that mispredict or miss.
 	Times float64 `json:"times,omitempty"`
 	Rate  float64 `json:"rate,omitempty"`

@@ -79,6 +79,9 @@ type Survey struct {
 	// Causes is empty in a survey of the first release.
 	Causes []Finding `json:"causes,omitempty"`
 	Lines  []HotLine `json:"lines,omitempty"`
+	Model  *Model    `json:"model,omitempty"`
+	// Empty says that its loop does nothing, so that it has no causes.
+	Empty bool `json:"empty,omitempty"`
 	// Uncounted says that it has only what a profile shows.
 	Uncounted bool `json:"uncounted,omitempty"`
 	// Numeric says that it is the kind of code that a roofline is for.
@@ -92,6 +95,13 @@ type Survey struct {
 	Samples   int        `json:"profile_samples,omitempty"`
 	// Continued says that the line only holds more parts or functions of the survey before it.
 	Continued bool `json:"continued,omitempty"`
+}
+
+// Model is how far the model's time for the code's own instructions was from the measured one, as a share of that,
+// before it was fitted. Error is with all the mispredicts and misses that were simulated.
+type Model struct {
+	Error              float64 `json:"error"`
+	ErrorWithoutStalls float64 `json:"error_without_stalls"`
 }
 
 // Split returns the survey as lines that are short enough.

@@ -68,6 +68,7 @@ func causeTable(title string, w *placement.Workload) *document.Table {
 		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position,
 			orNone(f.Gain, wording.Gain))
 	}
+	t.Note = wording.ModelError(w.Model)
 	return t
 }
 

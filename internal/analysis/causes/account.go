@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -29,10 +30,11 @@ type account struct {
 	// waitedFor leaves out the collector's work on cores that the workload does not use.
 	waitedFor float64
 	perSample float64
+	tuned     *tuning.Parameters
 }
 
-func newAccount(in *Input, classes classifier) *account {
-	a := &account{}
+func newAccount(in *Input, classes Classifier, tuned *tuning.Parameters) *account {
+	a := &account{tuned: tuned}
 	for _, s := range in.Samples {
 		a.perSample += s.Count
 	}
@@ -42,9 +44,10 @@ func newAccount(in *Input, classes classifier) *account {
 		if cause == "" && in.Threads > 1 && in.isAtAtomic(s.Stack[0]) {
 			cause = record.Contention
 		}
-		a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample, fault: s.Fault})
+		if cause != preemption {
+			a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample, fault: s.Fault})
+		}
 	}
-	a.chargePreemptions()
 	a.dropIdleScheduling(in)
 	a.charged = slices.Clone(a.sampled)
 	a.waitedFor = sum(a.sampled, func(s spent) bool { return !s.isCollectors() })
@@ -74,22 +77,10 @@ func (in *Input) isAtAtomic(at *Location) bool {
 		func(counted Instruction) bool { return counted.Unit == record.Atomics })
 }
 
-// chargePreemptions puts them down to the collector if it ran, since it stops each goroutine several times in a cycle.
-func (a *account) chargePreemptions() {
-	if !slices.ContainsFunc(a.sampled, spent.isCollectors) {
-		return
-	}
-	for i, s := range a.sampled {
-		if s.cause == record.Contention && s.stack.isPreempted() {
-			a.sampled[i].cause = record.Allocation
-		}
-	}
-}
-
 // dropIdleScheduling leaves out the threads that the runtime wakes and parks
 // beside a workload that never waits for another goroutine. It does not wait for them either.
 func (a *account) dropIdleScheduling(in *Input) {
-	const trace = 0.01
+	trace := a.tuned.Profile.LeastWaiting
 	asked := sum(a.sampled, func(s spent) bool { return s.cause == record.Contention && !s.stack.IsBackground() })
 	waits := slices.ContainsFunc(in.Waits, func(s Sample) bool { return s.Cause == record.Contention })
 	if asked < trace*in.CPU && (!waits || in.Idle < trace) {
@@ -101,9 +92,8 @@ func (a *account) dropIdleScheduling(in *Input) {
 
 // addPageFaults takes the kernel's time that no stack can account for from the instructions at which it was sampled.
 func (a *account) addPageFaults(in *Input) {
-	const slowestFault = 20_000 // nanoseconds; one that must clear a huge page
 	own := sum(a.charged, func(s spent) bool { return s.cause == "" })
-	faulting := min(in.Kernel-(in.CPU-own), in.PageFaults*slowestFault, own)
+	faulting := min(in.Kernel-(in.CPU-own), in.PageFaults*a.tuned.Profile.SlowestFault, own)
 	if faulting < 2*a.perSample {
 		return
 	}
@@ -136,9 +126,10 @@ func (a *account) chargeBackground(cause record.Cause) {
 // addWaits counts the time for which a thread was not running, as far as threads were seen to wait.
 // The rest of that time went to other processes.
 func (a *account) addWaits(in *Input) {
-	const doubt = 2
 	available, seen := in.Wall*float64(in.Threads), 0.0
-	blocked := min(available-a.waitedFor, doubt*in.Idle*available)
+	// The clocks tell it better than the dumps, except that other threads than the workload's may have been in the queue.
+	offCPU, byDumps := available-a.waitedFor, in.Idle*available
+	blocked := min(max(offCPU-in.Queued, byDumps), offCPU, a.tuned.Profile.WaitDoubt*byDumps)
 	for _, wait := range in.Waits {
 		seen += wait.Count
 	}
@@ -154,9 +145,7 @@ func (a *account) addWaits(in *Input) {
 
 // gainWithout returns how many times as fast the workload would be if some time went, of that which it waits for.
 func (a *account) gainWithout(nanos float64) float64 {
-	// Less than a few samples is not known to be left.
-	const leastLeft = 3
-	return a.waitedFor / max(a.waitedFor-nanos, leastLeft*a.perSample)
+	return a.waitedFor / max(a.waitedFor-nanos, a.tuned.Gain.LeastLeft*a.perSample)
 }
 
 // savable returns the time that would go with a measured cause.

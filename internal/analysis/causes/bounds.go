@@ -1,11 +1,6 @@
 package causes
 
-// How many times the model's time the code can take with no stall at all.
-const (
-	tight = 1.08 // for a plain loop
-	usual = 1.15 // for branchy code
-	loose = 1.3  // for either, without a quiet time
-)
+import "github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 
 // suspects is what could stall a group, in cycles or in mispredicts.
 type suspects struct {
@@ -17,8 +12,6 @@ type suspects struct {
 }
 
 func (f *fit) findSuspects() []suspects {
-	// The end of a longer loop lies beyond the history that a predictor keeps.
-	const longestLoop = 64
 	all := make([]suspects, len(f.groups))
 	_, bare := f.estimate(func(*group) float64 { return noStalls })
 	_, missing := f.estimate(func(*group) float64 { return allMisses })
@@ -27,7 +20,7 @@ func (f *fit) findSuspects() []suspects {
 	}
 	for i, in := range f.own {
 		s := &all[in.Group]
-		if s.mispredicts += in.Mispredicts; in.Repeated && longestLoop*in.Mispredicts > in.Executed {
+		if s.mispredicts += in.Mispredicts; in.Repeated && f.tuned.LongestLoop*in.Mispredicts > in.Executed {
 			s.learnable += in.Mispredicts
 		}
 		if f.model.IsScattered(i) {
@@ -44,26 +37,26 @@ func (f *fit) findSuspects() []suspects {
 
 // boundSettings says how far along its way each group may go.
 func (f *fit) boundSettings(quiet bool) {
-	const weighty, weightyIfStrided, farTooSlow = 0.3, 0.05, 1.5
+	tuned := f.tuned
 	for i, s := range f.findSuspects() {
 		g := &f.groups[i]
-		g.slack, g.high = usual, allMispredicts
+		g.slack, g.high = tuned.Usual, allMispredicts
 		if !quiet {
-			g.slack = loose
+			g.slack = tuned.Loose
 		}
 		if nearItsRoof := s.links > g.measured/2; nearItsRoof {
-			g.slack = tight
+			g.slack = tuned.Tight
 		}
 		switch {
-		case g.measured <= tight*s.bare:
+		case g.measured <= tuned.Tight*s.bare:
 			g.high = noStalls
-		case g.measured <= loose*s.bare && s.missing > farTooSlow*g.measured:
+		case g.measured <= tuned.Loose*s.bare && s.missing > tuned.FarTooSlow*g.measured:
 			g.high = noStalls // the misses cannot be real
 		case s.missing > g.measured:
 			g.together, g.high = true, 1
-		case max(s.links, s.missStalls) > weighty*g.measured, s.strided > weightyIfStrided*g.measured:
+		case max(s.links, s.missStalls) > tuned.Weighty*g.measured, s.strided > tuned.WeightyIfStrided*g.measured:
 			g.high = fartherMisses
-		case s.isLearned(g.measured, quiet):
+		case s.isLearned(g.measured, quiet, tuned):
 			g.high = allMisses
 		}
 	}
@@ -71,11 +64,10 @@ func (f *fit) boundSettings(quiet bool) {
 
 // isLearned allows for a real predictor's learning a short input by heart, which the simulated one cannot.
 // It takes more time than instruction fetch or a neighbour could explain to show that it has not.
-func (s suspects) isLearned(measured float64, quiet bool) bool {
-	const remembered, most = 4000, 0.7
-	otherwiseExplained := 2.5
+func (s suspects) isLearned(measured float64, quiet bool, tuned tuning.Fit) bool {
+	otherwiseExplained := tuned.NotLearnedIfShared
 	if quiet {
-		otherwiseExplained = 1.7
+		otherwiseExplained = tuned.NotLearned
 	}
-	return s.learnable <= remembered && s.learnable > most*s.mispredicts && measured < otherwiseExplained*s.missing
+	return s.learnable <= tuned.Remembered && s.learnable > tuned.MostlyLearnable*s.mispredicts && measured < otherwiseExplained*s.missing
 }

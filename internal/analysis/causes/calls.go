@@ -52,7 +52,7 @@ func SharesOutside(code []Instruction, excluded func(function string) bool) map[
 }
 
 // ownCode returns the instructions with only those of their counts whose time has no measured cause.
-func ownCode(code []Instruction, classes classifier) []pipeline.Instruction {
+func ownCode(code []Instruction, classes Classifier) []pipeline.Instruction {
 	shares := SharesOutside(code, func(function string) bool { return classes.function(function) != "" })
 	own := make([]pipeline.Instruction, len(code))
 	returns := map[string][]pipeline.Edge{}

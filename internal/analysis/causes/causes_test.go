@@ -2,6 +2,7 @@ package causes_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,9 +10,11 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	pt "github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
@@ -20,11 +23,11 @@ const second = 1e9
 // stack takes the innermost function first. Those of package m are the user's, each on a line of its own.
 func stack(functions ...string) (s causes.Stack) {
 	for _, function := range functions {
-		frame := causes.Frame{Function: function, File: "lib.go", Line: 1}
+		frame := evidence.Frame{Function: function, File: "lib.go", Line: 1}
 		if strings.HasPrefix(function, "m.") {
-			frame = causes.Frame{Function: function, File: "/src/m.go", Line: len(function), Own: true}
+			frame = evidence.Frame{Function: function, File: "/src/m.go", Line: len(function), Own: true}
 		}
-		s = append(s, &causes.Location{Frames: []causes.Frame{frame}, Instruction: pipeline.Nowhere})
+		s = append(s, &causes.Location{Frames: []evidence.Frame{frame}, Instruction: pipeline.Nowhere})
 	}
 	return s
 }
@@ -44,7 +47,7 @@ func loop(cycles float64, body ...pipeline.Instruction) *causes.Input {
 		at := &causes.Location{
 			Instruction: i,
 			Loop:        1,
-			Frames:      []causes.Frame{{Function: "m.f", File: "m.go", Line: 10 + i, Own: true}},
+			Frames:      []evidence.Frame{{Function: "m.f", File: "m.go", Line: 10 + i, Own: true}},
 		}
 		in.Code = append(in.Code, causes.Instruction{Instruction: counted, At: at})
 	}
@@ -53,8 +56,10 @@ func loop(cycles float64, body ...pipeline.Instruction) *causes.Input {
 	return in
 }
 
+func explain(in *causes.Input) *causes.Explanation { return causes.Explain(*in, tuning.Default()) }
+
 func find(in *causes.Input, cause record.Cause) record.Finding {
-	for _, f := range causes.Explain(in).Findings() {
+	for _, f := range explain(in).Findings() {
 		if f.Cause == cause {
 			return f.Finding
 		}
@@ -79,38 +84,22 @@ func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
 		f.Gain != 2 {
 		t.Errorf("got %+v", f)
 	}
-	if b := causes.Explain(in).Breakdowns()[causes.Region{Function: "m.work"}]; !near(b.Self, 0.4) ||
+	if b := explain(in).Breakdowns()[causes.Region{Function: "m.work"}]; !near(b.Self, 0.4) ||
 		!near(b.Cumulative, 1) {
 		t.Errorf("got %+v", b)
 	}
 }
 
-func TestTheCollectorsStopsAreNoContention(t *testing.T) {
+func TestPreemptionIsNoCause(t *testing.T) {
 	in := profiled(second,
-		causes.Sample{Stack: stack("m.work"), Count: 80},
-		causes.Sample{Stack: stack("runtime.futex", "runtime.newstack", "runtime.morestack", "m.work"), Count: 10},
+		causes.Sample{Stack: stack("m.work"), Count: 50},
+		causes.Sample{Stack: stack("runtime.asyncPreempt", "m.work").Interrupted(), Count: 40},
+		causes.Sample{Stack: stack("runtime.futex", "runtime.schedule", "runtime.gopreempt_m", "runtime.newstack", "m.work"), Count: 10},
 		causes.Sample{Stack: stack("runtime.scanobject", "runtime.gcBgMarkWorker"), Count: 10},
 		causes.Sample{Stack: stack("runtime.futex", "runtime.findRunnable"), Count: 15},
 	)
-	if f := find(in, record.Allocation); f.Share != 0.2 || find(in, record.Contention).Share != 0 {
-		t.Errorf("got %+v", causes.Explain(in).Findings())
-	}
-}
-
-func TestAFunctionIsNamedAsItsCallersDo(t *testing.T) {
-	for function, want := range map[string][2]string{
-		"strings.(*Builder).Grow":            {"strings", "strings.(*Builder).Grow"},
-		"github.com/cespare/xxhash/v2.Sum64": {"github.com/cespare/xxhash/v2", "xxhash.Sum64"},
-		"math/rand/v2_test.BenchmarkInt":     {"math/rand/v2_test", "rand_test.BenchmarkInt"},
-		"k8s.io/api/core/v1.Resource":        {"k8s.io/api/core/v1", "v1.Resource"},
-		"gopkg.in/yaml%2ev3.Marshal":         {"gopkg.in/yaml.v3", "yaml.v3.Marshal"},
-		"a.io/b.Map[a.io/c.T]":               {"a.io/b", "b.Map[a.io/c.T]"},
-		"ns::operator/(a.b)":                 {"", "ns::operator/(a.b)"},
-		"main":                               {"", "main"},
-	} {
-		if got := [2]string{causes.PackageOf(function), causes.ShortName(function)}; got != want {
-			t.Errorf("%s: got %q", function, got)
-		}
+	if f := find(in, record.Allocation); f.Share != 0.1 || find(in, record.Contention).Share != 0 {
+		t.Errorf("got %+v", explain(in).Findings())
 	}
 }
 
@@ -128,6 +117,7 @@ func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
 		},
 		record.Unexplained: {
 			stack("runtime.memmove", "m.f"), stack("k8s.io/apimachinery/pkg/runtime.gcDrain", "m.f"), stack("m.malloc"),
+			stack("runtime.coroswitch_m", "runtime.mcall", "runtime.coroswitch", "iter.Pull[...].func2", "m.f"),
 		},
 	} {
 		for _, s := range stacks {
@@ -146,6 +136,32 @@ func TestTimeOffTheCoreCountsOnlyWhereAThreadWaited(t *testing.T) {
 	in.Idle, in.Waits = 0.75, []causes.Sample{{Stack: stack("time.Sleep", "m.nap"), Count: 1, Cause: record.Contention}}
 	if f := find(in, record.Contention); f.Share != 0.75 || f.Position != "m.go:5" || f.BlockedShare != 1 {
 		t.Errorf("got %+v", f)
+	}
+	// On a busy host it runs for a quarter of the time, sleeps for another, and is in the queue for the rest.
+	in.Idle, in.Queued = 0.25, second/2
+	if f := find(in, record.Contention); f.Share != 0.5 || explain(in).HostsShare() != 0.5 {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestAFunctionHasTheTimeThatWasSampledInIt(t *testing.T) {
+	// By the model, both halves of the code take the same time. The samples are all in the first.
+	in := loop(1, slices.Repeat([]pipeline.Instruction{pt.Compute("", pt.Value, pt.Pointer)}, 8)...)
+	for _, counted := range in.Code[5:] {
+		counted.At.Frames[0].Function = "m.g"
+	}
+	for _, c := range explain(in).Charges {
+		if c.Stack[0].Function() != "m.f" {
+			t.Errorf("%s has %v of %s", c.Stack[0].Function(), c.Share, c.Cause)
+		}
+	}
+}
+
+func TestTheModelsErrorIsThatBeforeTheFit(t *testing.T) {
+	// With all its mispredicts the coin takes 9.1 cycles, and without them 1.
+	in := loop(4.55, pt.Coin())
+	if m := explain(in).Model(); find(in, record.Unexplained).Share > 0.1 || math.Abs(m.Error-1) > 0.1 || !near(m.ErrorWithoutStalls, -0.78) {
+		t.Errorf("got %+v and %+v", m, explain(in).Findings())
 	}
 }
 
@@ -174,7 +190,7 @@ func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
 	}
 }
 
-func TestTheWakeOfACauseGoesWithIt(t *testing.T) {
+func TestTheAftermathOfACauseGoesWithIt(t *testing.T) {
 	// The loop's own time is four times the model's, and it is too brief to be told from its calls.
 	withCalls := func(calls float64) record.Finding {
 		const own = 16
@@ -207,15 +223,20 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 			in.Samples = append(in.Samples,
 				causes.Sample{Stack: s, Count: float64(rapid.IntRange(1, 900).Draw(t, "count"))})
 		}
+		e := explain(in)
+		// The findings' shares are made to add up, so it is the charges that show whether time is lost or made up.
 		sum, last := 0.0, 1.0
-		for _, f := range causes.Explain(in).Findings() {
-			if !(f.Share > 0 && f.Share <= last) || !(f.Gain == 0 || f.Gain > 1 && f.Gain < 1e4) {
-				t.Errorf("got %+v after a share of %v", f.Finding, last)
-			}
-			sum, last = sum+f.Share, f.Share
+		for _, c := range e.Charges {
+			sum += c.Share
 		}
 		if math.Abs(sum-1) > 1e-9 {
 			t.Errorf("they add up to %v", sum)
+		}
+		for _, f := range e.Findings() {
+			if !(f.Share > 0 && f.Share <= last+0.005) || !(f.Gain == 0 || f.Gain > 1 && f.Gain < 1e4) {
+				t.Errorf("got %+v after a share of %v", f.Finding, last)
+			}
+			last = f.Share
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // The functions beneath which all time has one cause. None of them calls back into the user's code.
@@ -22,9 +23,10 @@ var (
 		`gomp_\w*(?:barrier|mutex)|std::sys::.*(?:mutex|rwlock|futex))`)
 	// contending is what a lock does only when another thread has it.
 	contending = regexp.MustCompile(`\.(?:un)?lockSlow$|sync\.runtime_Sem|lll_lock|lock_contended`)
-	scheduling = regexp.MustCompile(`^runtime\.(?:mcall|park_m|schedule$|findRunnable|goexit0|gopreempt_m|goschedImpl|` +
-		`sysmon|morestack|newstack|asyncPreempt|mstart)`)
-	inKernel = regexp.MustCompile(`^(?:syscall\.|internal/(?:poll\.|runtime/syscall)|` +
+	scheduling = regexp.MustCompile(`^runtime\.(?:park_m|schedule$|findRunnable|goexit0|goschedImpl|gosched_m)`)
+	// preempting is what the runtime does to a goroutine that has not asked for it, and its own threads' work.
+	preempting = regexp.MustCompile(`^runtime\.(?:gopreempt_m|preemptPark|newstack|morestack|asyncPreempt|sysmon|mstart[01]?$)`)
+	inKernel   = regexp.MustCompile(`^(?:syscall\.|internal/(?:poll\.|runtime/syscall)|` +
 		`golang\.org/x/sys/(?:unix|windows)\.|os\.\(\*File\)\.(?:Read|Write|WriteString|ReadAt|WriteAt)$|` +
 		`runtime\.(?:e(?:nter|xit)syscall|_VDSO|nanotime|walltime)|time\.(?:[nN]ow|runtimeNow)$|` +
 		`__vdso_|code in \[vdso\])`)
@@ -33,24 +35,29 @@ var (
 		`internal/runtime/maps\.\(\*(?:table|Map)\)\.(?:rehash|grow))`)
 )
 
+// preemption marks time that is no cause of the workload's. A busy host has far more of it.
+const preemption record.Cause = "preemption"
+
 // causeOf returns "" for a function whose time is the code's own.
 func causeOf(function string) record.Cause {
-	function, _, _ = strings.Cut(function, NamesakeMark)
+	function, _, _ = strings.Cut(function, evidence.NamesakeMark)
 	switch {
 	case allocating.MatchString(function), collecting.MatchString(function):
 		return record.Allocation
 	case locking.MatchString(function), scheduling.MatchString(function):
 		return record.Contention
+	case preempting.MatchString(function):
+		return preemption
 	case inKernel.MatchString(function):
 		return record.System
 	}
 	return ""
 }
 
-// classifier remembers its answers.
-type classifier map[string]record.Cause
+// Classifier tells the measured causes, and remembers its answers.
+type Classifier map[string]record.Cause
 
-func (c classifier) function(name string) record.Cause {
+func (c Classifier) function(name string) record.Cause {
 	cause, known := c[name]
 	if !known {
 		cause = causeOf(name)
@@ -61,7 +68,7 @@ func (c classifier) function(name string) record.Cause {
 
 // stack goes by the outermost function that has a cause, so that a lock's system call
 // is contention. Allocation is allocation wherever it is.
-func (c classifier) stack(s Stack) (cause record.Cause) {
+func (c Classifier) stack(s Stack) (cause record.Cause) {
 	for _, frame := range s.frames {
 		if outer := c.function(frame.Function); outer != "" && cause != record.Allocation {
 			cause = outer
@@ -70,15 +77,13 @@ func (c classifier) stack(s Stack) (cause record.Cause) {
 	return cause
 }
 
-// isPreempted tells a goroutine that the runtime stops, and that did not ask to wait.
-func (s Stack) isPreempted() (is bool) {
-	for _, frame := range s.frames {
-		if locking.MatchString(frame.Function) {
-			return false
-		}
-		is = is || scheduling.MatchString(frame.Function)
+// Interrupted takes off the start of an asynchronous preemption. The profiler's signal often comes with the
+// one that preempts, most of all on a busy host, and then the time was that of the interrupted instruction.
+func (s Stack) Interrupted() Stack {
+	if len(s) > 1 && s[0].Function() == "runtime.asyncPreempt" {
+		return s[1:]
 	}
-	return is && !s.IsBackground()
+	return s
 }
 
 func (s Stack) isContending() bool {
@@ -91,11 +96,11 @@ func (s Stack) isContending() bool {
 }
 
 // HasMeasuredCause tells a stack whose time is not the code's own.
-func (s Stack) HasMeasuredCause() bool { return classifier{}.stack(s) != "" }
+func (c Classifier) HasMeasuredCause(s Stack) bool { return c.stack(s) != "" }
 
 // IsHousekeeping tells the runtime's work in the background, whose amount goes by the clock and not by the code.
 func IsHousekeeping(function string) bool {
-	return collecting.MatchString(function) || scheduling.MatchString(function)
+	return collecting.MatchString(function) || scheduling.MatchString(function) || preempting.MatchString(function)
 }
 
 // IsBackground tells a stack that is all the Go runtime's. A name in brackets stands for the kernel.

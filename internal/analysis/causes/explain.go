@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -23,22 +24,29 @@ type Explanation struct {
 	in      *Input
 	account *account
 	fit     *fit // nil if nothing was counted
+	tuned   *tuning.Parameters
 	// cyclesPerNano turns the profile's time into cycles of one iteration.
 	cyclesPerNano float64
 }
 
 // Explain returns nil if the profile found no time at all.
-func Explain(in *Input) *Explanation {
-	classes := classifier{}
-	e := &Explanation{in: in, account: newAccount(in, classes)}
-	if e.account.waitedFor == 0 {
+func Explain(in Input, tuned *tuning.Parameters) *Explanation {
+	classes := Classifier{}
+	e := &Explanation{in: &in, account: newAccount(&in, classes, tuned), tuned: tuned}
+	if e.account.waitedFor == 0 || in.Wall == 0 {
 		return nil
 	}
-	// One thread's iteration is all that it waits for, however long other processes kept it from running.
-	e.cyclesPerNano = in.Cycles / e.account.waitedFor
+	// One thread's iterations are all that it waits for, however long other processes kept it from running.
+	allIterations := e.account.waitedFor
 	if in.Threads > 1 {
-		e.cyclesPerNano = in.Cycles / in.Wall
+		allIterations = in.Wall
 	}
+	// A timed run has the host's time in it, and the profile does not.
+	if each := allIterations / in.Iterations; !in.Quiet && in.Iterations > 0 && (each < in.Nanos || in.Threads > 1) {
+		in.Cycles *= each / in.Nanos
+		in.Nanos = each
+	}
+	e.cyclesPerNano = in.Cycles / allIterations
 	sampled, hasOwnTime := make([]float64, len(in.Code)), false
 	for _, s := range e.account.charged {
 		if at := s.stack[0].Instruction; s.cause == "" && at != pipeline.Nowhere {
@@ -46,7 +54,7 @@ func Explain(in *Input) *Explanation {
 		}
 	}
 	if in.Core != nil && hasOwnTime {
-		e.fit = newFit(in, classes, sampled, e.account.perSample*e.cyclesPerNano)
+		e.fit = newFit(&in, classes, sampled, e.account.perSample*e.cyclesPerNano, tuned)
 		e.chargeEstimates()
 	}
 	e.chargeTheRest()
@@ -58,16 +66,12 @@ func (e *Explanation) shareOfCycles(cycles float64) float64 {
 }
 
 func (e *Explanation) chargeTheRest() {
-	var unexplained map[Region]float64
-	if e.fit != nil {
-		unexplained = e.fit.unexplainedShares()
-	}
 	for _, s := range e.account.charged {
 		charge := Charge{s.stack, s.cause, s.nanos / e.account.total, s.savable(s.cause) / e.account.total}
 		if s.cause == "" {
 			charge.Cause, charge.Savable = record.Unexplained, 0
 			if e.fit != nil && s.stack[0].Instruction != pipeline.Nowhere {
-				charge.Share *= unexplained[s.stack[0].Region()]
+				charge.Share *= e.fit.unexplained[s.stack[0].Region()]
 			}
 		}
 		if charge.Share > 0 {
@@ -111,11 +115,14 @@ func (e *Explanation) chargeEstimates() {
 	}
 }
 
+// IsCopy tells the routine with which Go before 1.26 copies a large value for its caller.
+func IsCopy(function string) bool { return function == "runtime.duffcopy" }
+
 // canChange is false for another's code, and for what the author of some assembly has chosen. The data is always the
 // user's.
 func (l *Location) canChange(cause record.Cause) bool {
 	isOwn := slices.ContainsFunc(l.Frames, func(f Frame) bool { return f.Own })
-	return cause == record.Bandwidth || isOwn && (cause == record.MemoryLatency || !l.Frames[0].IsAssembly())
+	return cause == record.Bandwidth || IsCopy(l.Function()) || isOwn && (cause == record.MemoryLatency || !l.Frames[0].IsAssembly())
 }
 
 // withCallers lays a function's charges and its samples side by side, and cuts at the end of each. So
@@ -163,6 +170,23 @@ func (e *Explanation) Nanos() float64 {
 		return e.in.Nanos * e.account.total / e.in.Wall
 	}
 	return e.in.Nanos * e.account.total / e.account.waitedFor
+}
+
+// IterationNanos returns the time of an iteration to which the model was held.
+func (e *Explanation) IterationNanos() float64 { return e.in.Nanos }
+
+// HostsShare returns that of the profile's time for which a thread was neither running nor waiting of its own accord.
+func (e *Explanation) HostsShare() float64 {
+	available := e.in.Wall * float64(e.in.Threads)
+	return max(0, min(available-e.account.waitedFor, e.in.Queued)) / available
+}
+
+// Model returns nil if none was made.
+func (e *Explanation) Model() *record.Model {
+	if e.fit == nil {
+		return nil
+	}
+	return &e.fit.unfitted
 }
 
 // Mispredicts returns how often an instruction is estimated to mispredict in an iteration.

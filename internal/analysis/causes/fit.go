@@ -1,7 +1,11 @@
 package causes
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
@@ -13,11 +17,17 @@ type fit struct {
 	model    *pipeline.Model
 	scenario pipeline.Scenario
 	groups   []group
+	tuned    tuning.Fit
+	// estimates holds those that were made, since the search comes back to some.
+	estimates map[string][]pipeline.Cycles
 
 	perSample float64
 	measured  map[Region]float64
-	// cycles is each instruction's estimate. Those of a group never add up to more than it took.
+	// cycles is each instruction's estimate. Those of a region never add up to more than it took.
 	cycles []pipeline.Cycles
+	// unexplained is the part of each region's time that they leave open.
+	unexplained map[Region]float64
+	unfitted    record.Model
 }
 
 // briefVisits is the group of all that the core passes through too quickly for a profile to tell apart.
@@ -54,16 +64,17 @@ func (g *group) setting(place float64) pipeline.Setting {
 }
 
 // newFit takes the cycles that were measured at each instruction.
-func newFit(in *Input, classes classifier, sampled []float64, perSample float64) *fit {
+func newFit(in *Input, classes Classifier, sampled []float64, perSample float64, tuned *tuning.Parameters) *fit {
 	f := &fit{
 		code: in.Code, own: ownCode(in.Code, classes), perSample: perSample, measured: map[Region]float64{},
-		scenario: pipeline.Scenario{Core: in.Core, Threads: in.Threads},
+		scenario: pipeline.Scenario{Core: in.Core, Threads: in.Threads}, tuned: tuned.Fit, estimates: map[string][]pipeline.Cycles{},
 	}
 	for i, cycles := range sampled {
 		f.measured[f.code[i].Region()] += cycles
 	}
 	f.formGroups(sampled)
-	f.model = pipeline.NewModel(f.own, f.weights(sampled))
+	f.model = pipeline.NewModel(f.own, f.weights(sampled), tuned.Core)
+	f.judgeUnfitted()
 	f.boundSettings(in.Quiet)
 	f.bisect()
 	return f
@@ -87,7 +98,6 @@ func (f *fit) weights(sampled []float64) []float64 {
 }
 
 func (f *fit) formGroups(sampled []float64) {
-	const leastSamples, leastVisit = 20, 500 // cycles; a few times what the core has in flight
 	entries := map[Region]float64{}
 	for i, in := range f.own {
 		onward := in.Executed
@@ -112,8 +122,8 @@ func (f *fit) formGroups(sampled []float64) {
 	alone := map[Region]int{}
 	for i := range f.own {
 		region := f.code[i].Region()
-		if took := f.measured[region]; alone[region] == briefVisits && took >= leastSamples*f.perSample &&
-			took >= leastVisit*entries[region] {
+		if took := f.measured[region]; alone[region] == briefVisits && took >= f.tuned.LeastSamples*f.perSample &&
+			took >= f.tuned.LeastVisit*entries[region] {
 			alone[region], f.groups = len(f.groups), append(f.groups, group{})
 		}
 		f.own[i].Group = alone[region]
@@ -127,8 +137,30 @@ func (f *fit) estimate(place func(*group) float64) (byInstruction, byGroup []pip
 	for i := range f.groups {
 		f.scenario.Settings[i] = f.groups[i].setting(place(&f.groups[i]))
 	}
-	byInstruction = f.model.Estimate(f.scenario)
+	byInstruction = f.without("")
 	return byInstruction, f.byGroup(byInstruction)
+}
+
+// without returns the estimate for the latest settings, less any cause. The caller must not change it.
+func (f *fit) without(cause record.Cause) []pipeline.Cycles {
+	scenario, key := f.scenario, fmt.Sprint(cause, f.scenario.Settings)
+	if scenario.Without = cause; f.estimates[key] == nil {
+		f.estimates[key] = f.model.Estimate(scenario)
+	}
+	return f.estimates[key]
+}
+
+// judgeUnfitted sets the model against the samples before it has seen them. After the fit, their agreement shows nothing.
+func (f *fit) judgeUnfitted() {
+	_, bare := f.estimate(func(*group) float64 { return noStalls })
+	_, simulated := f.estimate(func(*group) float64 { return allMispredicts })
+	var measured, least, most float64
+	for i, g := range f.groups {
+		measured += g.measured
+		least += bare[i].Total()
+		most += simulated[i].Total()
+	}
+	f.unfitted = record.Model{Error: record.Tidy(most/measured - 1), ErrorWithoutStalls: record.Tidy(least/measured - 1)}
 }
 
 func (f *fit) byGroup(byInstruction []pipeline.Cycles) []pipeline.Cycles {
@@ -145,7 +177,7 @@ func stalls(c *pipeline.Cycles) float64 {
 
 // bisect finds the fewest stalls that explain each group's time.
 func (f *fit) bisect() {
-	const steps = 10
+	const steps = 7
 	middle := func(g *group) float64 { return (g.low + g.high) / 2 }
 	for range steps {
 		_, sums := f.estimate(middle)
@@ -158,20 +190,16 @@ func (f *fit) bisect() {
 			}
 		}
 	}
-	var sums []pipeline.Cycles
-	f.cycles, sums = f.estimate(middle)
+	cycles, sums := f.estimate(middle)
+	f.cycles = slices.Clone(cycles)
 	f.settleTies(sums)
-	f.pullTowardsProfile(f.byGroup(f.cycles))
+	f.holdToSamples()
 }
 
 // settleTies is for chains that are only just longer than another bound. The critical path
 // gives them all the time, though little of it would go without them. That goes to the other bound.
 func (f *fit) settleTies(with []pipeline.Cycles) {
-	// A chain keeps all its cycles if this part of them would go. The model is surer of one in a loop of its own.
-	const inALoop, amongCalls = 1.0 / 5, 1.0 / 3
-	scenario := f.scenario
-	scenario.Without = record.Dependency
-	unchained := f.model.Estimate(scenario)
+	unchained := f.without(record.Dependency)
 	without := f.byGroup(unchained)
 	kept, takers := make([]float64, len(f.groups)), make([]pipeline.Cycles, len(f.groups))
 	for i, g := range f.groups {
@@ -185,9 +213,9 @@ func (f *fit) settleTies(with []pipeline.Cycles) {
 		}
 		took := min(g.measured, with[i].Total())
 		saved := max(0, took-without[i].Total()) / (chains * took / with[i].Total())
-		decisive := inALoop
+		decisive := f.tuned.DecisiveInALoop
 		if i == briefVisits {
-			decisive = amongCalls
+			decisive = f.tuned.DecisiveAmongCalls
 		}
 		kept[i] = min(1, max(saved, saved*saved/decisive/decisive))
 		for reason, cycles := range growth {
@@ -206,68 +234,47 @@ func (f *fit) settleTies(with []pipeline.Cycles) {
 	}
 }
 
-// pullTowardsProfile keeps each group's cycles for each reason, as far as they fit in its time,
-// and moves them to the regions where the profile found that time.
-func (f *fit) pullTowardsProfile(sums []pipeline.Cycles) {
-	const noise = 3 // samples
-	scale := func(group int) float64 {
-		if total := sums[group].Total(); total > f.groups[group].measured {
-			return f.groups[group].measured / total
-		}
-		return 1
-	}
-	modelled := map[Region]float64{}
-	for i := range f.cycles {
-		modelled[f.code[i].Region()] += f.cycles[i].Total() * scale(f.own[i].Group)
-	}
-	pulled := make([]pipeline.Cycles, len(f.cycles))
-	for i := range f.cycles {
-		region := f.code[i].Region()
-		pulled[i].Add(&f.cycles[i], (f.measured[region]+noise*f.perSample)/(modelled[region]+noise*f.perSample))
-	}
-	pulledSums := f.byGroup(pulled)
-	for i, in := range f.own {
-		for reason, cycles := range pulled[i] {
-			if cycles > 0 {
-				pulled[i][reason] *= scale(in.Group) * sums[in.Group][reason] / pulledSums[in.Group][reason]
-			}
-		}
-	}
-	f.cycles = pulled
-}
-
-// unexplainedShares returns the part of each region's time that the model leaves open.
-// What a group lacks goes to those of its regions that took longer than they should.
-func (f *fit) unexplainedShares() map[Region]float64 {
-	excess, groupOf := map[Region]float64{}, map[Region]int{}
-	var regions []Region
+// holdToSamples gives each function and loop the time that was sampled there, split as the model splits its own.
+// A group explains no more in all than the model gave it.
+func (f *fit) holdToSamples() {
+	var regions []Region // in a fixed order, for sums that repeat to the last bit
+	modelled, groupOf := map[Region]float64{}, map[Region]int{}
 	for i, in := range f.own {
 		region := f.code[i].Region()
 		if _, seen := groupOf[region]; !seen {
-			regions, excess[region], groupOf[region] = append(regions, region), f.measured[region], in.Group
+			regions, groupOf[region] = append(regions, region), in.Group
 		}
-		excess[region] -= f.cycles[i].Total()
+		modelled[region] += f.cycles[i].Total()
 	}
-	lacking, over := make([]float64, len(f.groups)), make([]float64, len(f.groups))
+	explained := map[Region]float64{}
+	inModel, inSamples := make([]float64, len(f.groups)), make([]float64, len(f.groups))
 	for _, region := range regions {
-		lacking[groupOf[region]] += excess[region]
-		over[groupOf[region]] += max(0, excess[region])
+		if modelled[region] > 0 {
+			explained[region] = min(f.measured[region], f.tuned.Skid*modelled[region]+f.tuned.Noise*f.perSample)
+		}
+		inModel[groupOf[region]] += modelled[region]
+		inSamples[groupOf[region]] += explained[region]
 	}
-	shares := map[Region]float64{}
+	f.unexplained = map[Region]float64{}
 	for _, region := range regions {
-		if g := groupOf[region]; excess[region] > 0 && lacking[g] > 0 {
-			shares[region] = excess[region] * lacking[g] / over[g] / f.measured[region]
+		if g := groupOf[region]; inSamples[g] > inModel[g] {
+			explained[region] *= inModel[g] / inSamples[g]
+		}
+		if f.measured[region] > 0 {
+			f.unexplained[region] = 1 - explained[region]/f.measured[region]
 		}
 	}
-	return shares
+	for i, cycles := range f.cycles {
+		if f.cycles[i] = (pipeline.Cycles{}); cycles.Total() > 0 {
+			region := f.code[i].Region()
+			f.cycles[i].Add(&cycles, explained[region]/modelled[region])
+		}
+	}
 }
 
 // savable returns, for each group, how many cycles would go for each that is charged to a cause.
 func (f *fit) savable(cause record.Cause) []float64 {
-	scenario := f.scenario
-	with := f.byGroup(f.model.Estimate(scenario))
-	scenario.Without = cause
-	without, charged := f.byGroup(f.model.Estimate(scenario)), f.byGroup(f.cycles)
+	with, without, charged := f.byGroup(f.without("")), f.byGroup(f.without(cause)), f.byGroup(f.cycles)
 	ratios := make([]float64, len(f.groups))
 	for i := range ratios {
 		if own := charged[i].Of(cause); own > 0 {

@@ -15,14 +15,12 @@ func (e *Explanation) gain(cause record.Cause, charges []Charge) float64 {
 			nanos += s.savable(cause)
 		}
 	}
-	// What takes the place of a system call or a message, such as a copy into a buffer, is cheap but not free.
-	const replacement = 0.02
 	if cause == record.System || cause == record.Contention {
-		nanos *= 1 - replacement
+		nanos *= 1 - e.tuned.Gain.Replacement
 	}
-	// The wake is a guess, and may no more than double the gain.
+	// What follows it is a guess, and may no more than double the gain.
 	if nanos > 0 {
-		nanos += max(0, min(e.wakeOf(cause, charges)*e.account.total, (e.account.waitedFor-nanos)/2))
+		nanos += max(0, min(e.aftermathOf(cause, charges)*e.account.total, (e.account.waitedFor-nanos)/2))
 	}
 	return e.account.gainWithout(nanos)
 }
@@ -39,10 +37,10 @@ func (e *Explanation) savings() map[record.Cause]float64 {
 	return ratios
 }
 
-// wakeOf returns the unexplained share that would go with a cause. The model's core is warm. After a mispredict,
+// aftermathOf returns the unexplained share that would go with a cause. The model's core is warm. After a mispredict,
 // the runtime or the kernel, a real one must fetch its code again, and has lost some of its caches and predictions.
 // So what the model lacks in the code around them is theirs, as far as they have the time there.
-func (e *Explanation) wakeOf(cause record.Cause, charges []Charge) (share float64) {
+func (e *Explanation) aftermathOf(cause record.Cause, charges []Charge) (share float64) {
 	if e.fit == nil || cause != record.Branches && !cause.IsMeasured() {
 		return 0
 	}

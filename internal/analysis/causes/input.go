@@ -3,18 +3,15 @@
 // A profile's stacks show allocation, system calls and contention by themselves. The rest is
 // the code's own time. Package pipeline estimates that from counts, and since a simulated
 // predictor and cache are worse than real ones, their stalls are fitted to the time that was measured.
-// What is left over stays unexplained.
+// The samples alone say how much time each function and loop has. What the model cannot fill stays unexplained.
 //
 // The result is a list of [Charge]s, from which the findings, the hot lines and each function's causes follow.
 package causes
 
 import (
-	"fmt"
-	"path"
-	"strings"
-
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // Input is all that is known of a workload.
@@ -23,7 +20,7 @@ type Input struct {
 	// Code and Core are nil if nothing was counted.
 	Code []Instruction
 	Core *pipeline.Core
-	// Nanos and Cycles are an iteration's, and Quiet says that they are from quiet chunks.
+	// Nanos and Cycles are an iteration's. Quiet says that they are from quiet chunks, and not just the best that was seen.
 	Nanos, Cycles float64
 	Quiet         bool
 }
@@ -37,7 +34,10 @@ type Profile struct {
 
 	Threads           int
 	Wall, CPU, Kernel float64
-	PageFaults        float64
+	// Queued is how long threads were ready and had no CPU.
+	Queued float64
+	// Iterations is 0 if it is not known.
+	Iterations, PageFaults float64
 }
 
 // Sample is a stack that was seen Count times.
@@ -55,8 +55,6 @@ type Stack []*Location
 
 // Location is an address, and the lines that it stands for.
 type Location struct {
-	Object  string
-	Address uint64
 	// Frames starts with the innermost inlined function, and is never empty.
 	Frames []Frame
 	// Instruction is its index in the code, or [pipeline.Nowhere].
@@ -65,12 +63,8 @@ type Location struct {
 	Loop int
 }
 
-// Frame is a line of a function. File is "" if that is unknown.
-type Frame struct {
-	Function, File string
-	Line           int
-	Own            bool // it is the user's code
-}
+// Frame is a line of a function.
+type Frame = evidence.Frame
 
 // Instruction is one that was counted.
 type Instruction struct {
@@ -83,17 +77,6 @@ func (in *Instruction) Function() string { return in.At.Function() }
 
 // Region returns its loop, or else its function.
 func (in *Instruction) Region() Region { return in.At.Region() }
-
-// Position returns "file:line", or "".
-func (f Frame) Position() string {
-	if f.File == "" {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
-}
-
-// IsAssembly tells code that no compiler wrote.
-func (f Frame) IsAssembly() bool { return strings.EqualFold(path.Ext(f.File), ".s") }
 
 // Function returns the one whose machine code holds the location.
 func (l *Location) Function() string { return l.Frames[len(l.Frames)-1].Function }
@@ -137,7 +120,9 @@ func (s Stack) Blame() Blame {
 		if foreign.Location == nil || causeOf(within) != "" {
 			foreign = Blame{location, frame, within}
 		}
-		within = frame.Function
+		if !IsCopy(frame.Function) {
+			within = frame.Function
+		}
 	}
 	return foreign
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // leastShare is the least that a cause must have to be listed.
@@ -71,14 +72,30 @@ func split(charges []Charge) (shares []record.CauseShare) {
 	return shares
 }
 
-// HotLines returns the user's lines that have the most time.
+// HotLines returns the user's lines that have the most samples.
 func (e *Explanation) HotLines() (hot []record.HotLine) {
 	const most, least = 10, 0.01
-	for _, l := range byLine(e.Charges) {
+	// A sample lands after the instruction that took the time, so the code's own time has the leading cause of its loop.
+	inRegion := map[Region][]Charge{}
+	for _, c := range e.Charges {
+		if !c.Cause.IsMeasured() {
+			inRegion[c.Stack[0].Region()] = append(inRegion[c.Stack[0].Region()], c)
+		}
+	}
+	leading := map[Region]record.Cause{}
+	for region, charges := range inRegion {
+		leading[region] = split(charges)[0].Cause
+	}
+	var sampled []Charge
+	for _, s := range e.account.charged {
+		cause := cmp.Or(s.cause, leading[s.stack[0].Region()], record.Unexplained)
+		sampled = append(sampled, Charge{Stack: s.stack, Cause: cause, Share: s.nanos / e.account.total})
+	}
+	for _, l := range byLine(sampled) {
 		if len(hot) < most && l.share >= least {
 			hot = append(hot, record.HotLine{
-				Position: l.Position(), Function: ShortName(l.Frame.Function), Share: record.Tidy(l.share),
-				Cause: split(l.charges)[0].Cause, Within: ShortName(l.Within),
+				Position: l.Position(), Function: evidence.ShortName(l.Frame.Function), Share: record.Tidy(l.share),
+				Cause: split(l.charges)[0].Cause, Within: evidence.ShortName(l.Within),
 			})
 		}
 	}

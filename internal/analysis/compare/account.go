@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,22 @@ func (b benchmark) cell(side int) *Cell {
 	return nil
 }
 
+// idOn takes a side that has it.
+func (b benchmark) idOn(side int) record.BenchmarkID {
+	return record.BenchmarkID{Package: b.rows[0].Package, Name: b.cell(side).fullName}
+}
+
+// cutSurveysOf returns those that were stopped. The time of such a command may be only its limit.
+func cutSurveysOf(side *Side) map[record.BenchmarkID]Cause {
+	cut := map[record.BenchmarkID]Cause{}
+	for _, b := range side.Benchmarks {
+		if b.Survey != nil && b.Survey.Cut {
+			cut[record.BenchmarkID{Package: b.Package, Name: b.Name}] = NotCounted{Side: side}
+		}
+	}
+	return cut
+}
+
 func (c *Comparison) benchmarks() (all []benchmark) {
 	places := map[string]int{}
 	for _, row := range c.Rows {
@@ -46,8 +63,9 @@ func (c *Comparison) benchmarks() (all []benchmark) {
 func (c *Comparison) account() {
 	all := c.benchmarks()
 	gaps := make([]gaps, len(c.Sides))
+	cut := make([]map[record.BenchmarkID]Cause, len(c.Sides))
 	for i, side := range c.Sides {
-		gaps[i] = gapsOf(side)
+		gaps[i], cut[i] = gapsOf(side), cutSurveysOf(side)
 	}
 	fates := map[string]bool{}
 	for side := 1; side < len(c.Sides); side++ {
@@ -60,7 +78,7 @@ func (c *Comparison) account() {
 			case before == nil && after == nil || fates[b.title]:
 				continue
 			case before != nil && after != nil:
-				why = c.whyUnjudged(b, side)
+				why = cmp.Or(cut[0][b.idOn(0)], cut[side][b.idOn(side)], c.whyUnjudged(b, side))
 			case b.rows[0].Suite && areSurveys: // each measured only what it needed of the host
 				continue
 			case before != nil:

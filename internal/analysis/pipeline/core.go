@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -25,7 +26,7 @@ type Core struct {
 }
 
 // CoreOf gives the core at its best, since a neighbour comes and goes. It returns nil if the profile lacks a cost.
-func CoreOf(p *profile.Profile) *Core {
+func CoreOf(p *profile.Profile, tuned tuning.Core) *Core {
 	clock := p.Find(record.Name{Family: record.Clock, Policy: roofline.Single})
 	if clock == nil {
 		return nil
@@ -59,7 +60,7 @@ func CoreOf(p *profile.Profile) *Core {
 		}
 	}
 	for _, costs := range []*ByLevel{&c.Latency, &c.Read, &c.Write, &c.Scattered} {
-		costs.fillIn()
+		costs.fillIn(tuned.SlowestRAM)
 		needed = append(needed, costs[:]...)
 	}
 	if slices.Contains(append(needed, c.L1Latency, c.L1BytesPerCycle), 0) {
@@ -69,8 +70,7 @@ func CoreOf(p *profile.Profile) *Core {
 }
 
 // fillIn has a level that the host lacks stand for the one behind it. RAM is not measured for code that stays in the caches.
-func (b *ByLevel) fillIn() {
-	const beyondCaches = 2.5
+func (b *ByLevel) fillIn(beyondCaches float64) {
 	last := len(b) - 1
 	b[last] = cmp.Or(b[last], beyondCaches*slices.Max(b[:]))
 	for level := last - 1; level >= 0; level-- {
@@ -114,12 +114,6 @@ func (c *Core) perCycle(measured *profile.Case) float64 {
 	default:
 		return slices.Max(summary.Samples) * scale
 	}
-}
-
-// window is how many instructions can be in flight. No kernel measures it, but it grows with the width.
-func (c *Core) window() int {
-	const cyclesOfWork = 40
-	return max(1, int(cyclesOfWork*c.PerCycle[record.Width]))
 }
 
 func (c *Core) latencyOf(unit record.Kind) float64 {

@@ -57,7 +57,7 @@ func (m *Model) costsOf(i int, s *Scenario) costs {
 		c.mispredictRate = setting.Mispredicts * in.Mispredicts / in.Executed
 	}
 	c.addMisses(in, m.patterns[i], s, setting.Memory)
-	c.addAccesses(in, s.Core)
+	c.addAccesses(in, s)
 	if m.isFused(i) {
 		c.slot = 0
 	} else {
@@ -104,14 +104,13 @@ func (c *costs) addMisses(in *Instruction, p pattern, s *Scenario, memory float6
 // readCycles returns what a line of a stream costs. Past a setting of 1, that rises to the cost of
 // a scattered read, since a stride can defeat the prefetchers, and for a long one to that of a TLB miss.
 func (s *Scenario) readCycles(p pattern, level int, memory float64) float64 {
-	const pageWalk = 30
 	cycles := s.scaled(s.Read, level, min(1, memory))
 	if memory <= 1 || p == scattered || s.Without == record.Bandwidth {
 		return cycles
 	}
 	worst := max(s.scaled(s.Read, level, 2), s.scaled(s.Scattered, level, 2))
 	if p == overPages {
-		worst = max(worst, pageWalk)
+		worst = max(worst, s.tuned.PageWalk)
 	}
 	return cycles + (memory-1)*(worst-cycles)
 }
@@ -120,7 +119,8 @@ func (in *Instruction) isOfDenseArray() bool {
 	return in.Address.Index != 0 && in.Address.Scale == int64(max(in.Loads, in.Stores))
 }
 
-func (c *costs) addAccesses(in *Instruction, core *Core) {
+func (c *costs) addAccesses(in *Instruction, s *Scenario) {
+	core := s.Core
 	loads, stores, forwards := record.Loads, record.Stores, record.Forwards
 	c.load = core.L1Latency
 	if in.HasVectors() {
@@ -135,8 +135,7 @@ func (c *costs) addAccesses(in *Instruction, core *Core) {
 	}
 	c.loadUses = len(c.uses)
 	if in.Stores > 0 {
-		// L1 takes half as many bytes as it gives.
-		cycles := max(1/core.PerCycle[stores], 2*max(float64(in.Stores), in.StringBytes)/core.L1BytesPerCycle)
+		cycles := max(1/core.PerCycle[stores], s.tuned.StoreCost*max(float64(in.Stores), in.StringBytes)/core.L1BytesPerCycle)
 		c.uses = append(c.uses, use{storePorts, cycles, StorePort})
 	}
 }

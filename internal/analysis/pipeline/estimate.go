@@ -1,6 +1,9 @@
 package pipeline
 
-import "github.com/ridgeline-go/ridgeline/internal/record"
+import (
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
 
 // Reason is why an event came no sooner.
 type Reason int
@@ -83,10 +86,13 @@ type Scenario struct {
 	Threads int
 	// Without, unless "", is a cause to take away as far as a change of the code can.
 	Without record.Cause
+
+	tuned tuning.Core
 }
 
 // Estimate returns the cycles of each instruction.
 func (m *Model) Estimate(scenario Scenario) []Cycles {
+	scenario.tuned = m.tuned
 	t := newTimer(m, scenario)
 	for _, steps := range m.walks {
 		t.time(steps)
@@ -105,9 +111,7 @@ func (m *Model) Estimate(scenario Scenario) []Cycles {
 
 // scaled returns a level's cost under a setting of Memory.
 func (s *Scenario) scaled(costs ByLevel, level int, memory float64) float64 {
-	// Small pages, other tenants and a loop of one stream can make RAM this much slower than the suite's kernels find it.
-	const slowestRAM = 2.5
-	next := costs[level] * max(slowestRAM, float64(s.Threads))
+	next := costs[level] * max(s.tuned.SlowestRAM, float64(s.Threads))
 	if level+1 < len(costs) {
 		next = max(costs[level], costs[level+1])
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -40,7 +41,7 @@ func modelled(t *testing.T, decode instr.Decoder, encodings string, core *pipeli
 		code = append(code, pipeline.Instruction{Op: class.Flow, Executed: 1, Next: i + 1})
 	}
 	code[len(code)-1].Next = 0
-	model := pipeline.NewModel(code, slices.Repeat([]float64{1}, len(code)))
+	model := pipeline.NewModel(code, slices.Repeat([]float64{1}, len(code)), tuning.Default().Core)
 	for _, c := range model.Estimate(pipeline.Scenario{Core: core, Settings: []pipeline.Setting{{}}}) {
 		cycles += c.Total()
 	}

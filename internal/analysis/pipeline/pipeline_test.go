@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	pt "github.com/ridgeline-go/ridgeline/internal/dev/pipelinetest"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -24,7 +25,7 @@ func perTrip(code []pipeline.Instruction, without record.Cause) (sum pipeline.Cy
 		Settings: []pipeline.Setting{{Mispredicts: 1, Memory: 1}},
 		Without:  without,
 	}
-	for _, cycles := range pipeline.NewModel(code, weights).Estimate(scenario) {
+	for _, cycles := range pipeline.NewModel(code, weights, tuning.Default().Core).Estimate(scenario) {
 		sum.Add(&cycles, 1.0/pt.Trips)
 	}
 	return sum

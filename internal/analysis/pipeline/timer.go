@@ -31,10 +31,11 @@ type timer struct {
 }
 
 func newTimer(m *Model, s Scenario) *timer {
+	steps := m.tuned.WalkSteps
 	t := &timer{
 		code: m.code, costs: make([]costs, len(m.code)), charged: make([]Cycles, len(m.code)),
-		window: s.window(), penalty: s.Cycles[record.Mispredict],
-		arrived: make([]eventID, walkSteps), done: make([]eventID, walkSteps), retired: make([]eventID, walkSteps),
+		window: max(1, int(m.tuned.WindowCycles*s.PerCycle[record.Width])), penalty: s.Cycles[record.Mispredict],
+		arrived: make([]eventID, steps), done: make([]eventID, steps), retired: make([]eventID, steps),
 		free: make([]eventID, int(firstUnit)+len(record.CoreRates())),
 	}
 	for i := range m.code {

@@ -5,13 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/record/instr"
-)
+	"gonum.org/v1/gonum/floats"
 
-const (
-	walks = 128
-	// A walk's first steps only fill the core.
-	walkSteps, warmUpSteps = 2048, 512
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
 // noStep stands for a value from before the walk.
@@ -33,6 +30,7 @@ type step struct {
 // Model is some walks through a program.
 type Model struct {
 	code  []Instruction
+	tuned tuning.Core
 	walks [][]step
 	// visits counts each instruction's steps past the warm-up.
 	visits   []float64
@@ -49,18 +47,19 @@ const (
 )
 
 // NewModel starts the walks at each instruction as often as its weight says. The same input gives the same walks.
-func NewModel(code []Instruction, weights []float64) *Model {
-	m := &Model{code: code, visits: make([]float64, len(code))}
+func NewModel(code []Instruction, weights []float64, tuned tuning.Core) *Model {
+	m := &Model{code: code, tuned: tuned, visits: make([]float64, len(code))}
 	random := rand.New(rand.NewPCG(1, 1))
 	chances := make([]float64, len(code))
 	var total, passed float64
 	for i, weight := range weights {
 		total, chances[i] = total+weight, random.Float64()
 	}
+	walks := float64(min(max(spreadOf(weights)/tuned.InstructionsPerWalk, tuned.LeastWalks), tuned.MostWalks))
 	for i, weight := range weights {
 		for passed += weight; float64(len(m.walks))+0.5 < walks*passed/total; {
 			w := &walker{code: code, random: random, chances: chances, values: newValues(random)}
-			m.walks = append(m.walks, w.walk(i))
+			m.walks = append(m.walks, w.walk(i, tuned.WalkSteps))
 		}
 	}
 	for _, steps := range m.walks {
@@ -73,8 +72,17 @@ func NewModel(code []Instruction, weights []float64) *Model {
 	return m
 }
 
-// warmUpOf is shorter for a walk that came to an end.
-func warmUpOf(steps []step) int { return len(steps) * warmUpSteps / walkSteps }
+// spreadOf returns over how many instructions the weights would be spread if they were even.
+func spreadOf(weights []float64) int {
+	total, squares := floats.Sum(weights), floats.Dot(weights, weights)
+	if squares == 0 {
+		return 0
+	}
+	return int(total * total / squares)
+}
+
+// warmUpOf returns how many steps only fill the core.
+func warmUpOf(steps []step) int { return len(steps) / 4 }
 
 type walker struct {
 	code    []Instruction
@@ -84,8 +92,9 @@ type walker struct {
 	returns []int
 }
 
-func (w *walker) walk(at int) (steps []step) {
-	for at != Nowhere && len(steps) < walkSteps {
+func (w *walker) walk(at, most int) []step {
+	steps := make([]step, 0, most)
+	for at != Nowhere && len(steps) < most {
 		in := &w.code[at]
 		s := w.values.execute(in, int32(len(steps)))
 		// Steps of the golden ratio fill the range more evenly than chance would.
@@ -132,8 +141,8 @@ func (w *walker) follow(in *Instruction) (next int, taken bool) {
 
 // findPatterns goes by how most of an instruction's addresses follow each other.
 func (m *Model) findPatterns() {
-	// A prefetcher follows anything within a page. A hash of a counter has a steady stride too, but no array is that long.
-	const near, longestStride = 4 << 10, 1 << 31
+	// A hash of a made-up counter has a steady stride too, but no array is that long.
+	const longestStride = 1 << 31
 	type history struct {
 		place  uint64
 		stride int64
@@ -150,7 +159,7 @@ func (m *Model) findPatterns() {
 			switch distance := max(now.stride, -now.stride); {
 			case !seen:
 				now.stride = 0
-			case distance <= near:
+			case distance <= int64(m.tuned.PrefetchReach):
 				votes[s.instruction][inOrder]++
 			case now.stride == before.stride && distance < longestStride:
 				votes[s.instruction][overPages]++
@@ -174,22 +183,22 @@ func (m *Model) findPatterns() {
 
 // findSharedLines is for the other fields of a node whose first field missed: a simulated cache counts those as hits.
 func (m *Model) findSharedLines() {
-	const remembered = 8
 	for _, steps := range m.walks {
-		var misses []int32
+		// Made-up addresses have no alignment, so the bytes of a line may lie on either side of a miss.
+		latest := map[uint64]int32{}
 		for i := range steps {
 			s, in := &steps[i], &m.code[steps[i].instruction]
 			if in.Loads == 0 {
 				continue
 			}
-			for _, earlier := range slices.Backward(misses[max(0, len(misses)-remembered):]) {
-				if distance := int64(s.place - steps[earlier].place); max(distance, -distance) < LineBytes {
-					s.sameLine = earlier
-					break
+			for line := s.place/LineBytes - 1; len(latest) > 0 && line != s.place/LineBytes+2; line++ {
+				earlier, missed := latest[line]
+				if distance := int64(s.place - steps[earlier].place); missed && max(distance, -distance) < LineBytes {
+					s.sameLine = max(s.sameLine, earlier)
 				}
 			}
 			if _, missed := levelOf(in.ReadMisses, in.Executed, s.chance); missed && m.patterns[s.instruction] == scattered {
-				misses = append(misses, int32(i))
+				latest[s.place/LineBytes] = int32(i)
 			}
 		}
 	}

@@ -13,11 +13,13 @@ type Explained struct {
 	// Causes is the greatest first. Those of a part have no evidence.
 	Causes []record.Finding
 	Lines  []record.HotLine
+	// Model is nil without one.
+	Model *record.Model
 	// DeliveredNanos is the time that `go test` would give, and QuietNanos that on a quiet core, or 0.
 	DeliveredNanos, QuietNanos float64
 	// These are per iteration, and 0 if unknown.
 	Instructions, Allocations, AllocatedBytes float64
-	Uncounted, OtherPath, Cut                 bool
+	Uncounted, OtherPath, Cut, Empty          bool
 	// Command is "" for a benchmark.
 	Command string
 
@@ -33,8 +35,8 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	survey := b.Survey
 	w.Source = Surveyed
 	w.Explained = Explained{
-		Causes: survey.Causes, Lines: survey.Lines, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
-		Cut: survey.Cut, Command: survey.Command,
+		Causes: survey.Causes, Lines: survey.Lines, Model: survey.Model, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
+		Cut: survey.Cut, Empty: survey.Empty, Command: survey.Command,
 		DeliveredNanos: w.Nanos, QuietNanos: amount(b, string(record.QuietTime)),
 		Instructions: amount(b, record.InstructionsUnit),
 		Allocations:  amount(b, record.AllocsUnit), AllocatedBytes: amount(b, record.BytesUnit),
@@ -53,7 +55,7 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	switch {
 	case survey.OtherPath:
 		w.note(OtherPath{})
-	case !w.IsExplained() && w.Instructions == 0 && !survey.Uncounted:
+	case !w.IsExplained() && w.Instructions == 0 && !survey.Uncounted && !survey.Empty:
 		w.note(NoCauses{})
 	}
 	const mostAdvice, worthAdvice, worthTelling = 3, 0.2, 0.05
@@ -128,7 +130,7 @@ func (w *Workload) mayHaveRoof() bool {
 		return !w.OtherPath && w.GOPs > 0 && w.suitsRoofline()
 	}
 	core := w.Traffic[roofline.L1] // a copy has bytes and no operations
-	return !w.OtherPath && (w.GOPs > 0 || core != nil && core.Bytes > 0)
+	return !w.OtherPath && !w.Empty && (w.GOPs > 0 || core != nil && core.Bytes > 0)
 }
 
 // suitsRoofline is false where a survey shows that arithmetic and bandwidth are beside the point.

@@ -49,7 +49,7 @@ func newWorkload(name string, source Source, threads int) *Workload {
 	}
 }
 
-// workloadOf returns nil for a benchmark whose time is unknown, or that has neither operations nor causes.
+// workloadOf returns nil for a benchmark whose time is unknown, or that has neither operations nor a survey.
 func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	nanos, given := amount(b, record.TimeUnit), givenFacts(b)
 	declared := declaredOps(b)
@@ -58,7 +58,7 @@ func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	if dtype == "" {
 		ops, opsUnit = undeclaredOps(b, given)
 	}
-	if nanos > 0 && !record.IsAmount(ops) && b.Survey != nil && len(b.Survey.Causes) > 0 {
+	if nanos > 0 && !record.IsAmount(ops) && b.Survey != nil {
 		w := newWorkload(b.Name, Surveyed, threadsOf(b))
 		w.Package, w.DType, w.Nanos = b.Package, roofline.Int64, nanos
 		w.findTraffic(p, b, workrule.Facts{})

@@ -12,7 +12,7 @@ import (
 func TestDataGoesOneWay(t *testing.T) {
 	const (
 		module    = "github.com/ridgeline-go/ridgeline"
-		measuring = `^/(kernels|topology|counters|internal/(workload|host/cgroup|pmu/(perfevent|stat)|measure))|cpuid`
+		measuring = `^/(kernels|topology|counters|internal/(survey|gate|workload|host/cgroup|pmu/(perfevent|stat)|measure))|cpuid`
 		plotting  = `gonum.org/v1/plot`
 	)
 	// Each pattern of packages, and what those must not depend on, however indirectly.
@@ -24,10 +24,10 @@ func TestDataGoesOneWay(t *testing.T) {
 		"./internal/render/...":   measuring,
 		"./report":                measuring + "|" + plotting,
 		".":                       plotting,
-		// The suite may use the arithmetic of analysis, but never reads a result back.
-		"./internal/measure/...": `^/(report|internal/(input|render|workload|analysis($|/(profile|placement|compare))))`,
-		// Running a user's code means reading its text, and judging that to decide what to run next.
-		"./internal/workload/...": `^/(report|internal/(render|measure($|/team|/task)))`,
+		// The suite never reads a result back.
+		"./internal/measure/...": `^/(report|internal/(input|render|workload|analysis))`,
+		// Running a user's code means reading its text. What to run next is for its callers to judge.
+		"./internal/workload/...": `^/(report|internal/(analysis|render|measure($|/team|/task)))`,
 	} {
 		for line := range strings.Lines(testenv.Go(t, nil, "list", "-f",
 			`{{.ImportPath}} {{join .Deps " "}}`, packages)) {

@@ -17,21 +17,24 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/survey"
+	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
 
 func main() {
 	only := flag.String("only", "Known,Later,real,regressions", "the `parts` to measure")
 	cases := flag.String("cases", ".", "only the benchmarks whose own names match `RE`")
+	list := flag.String("list", "internal/dev/causerates/testdata/benchmarks.tsv", "the `FILE` that names the real benchmarks")
+	keep := flag.String("keep", "", "keep their evidence and profiles in `DIR`, and use those that are there")
 	flag.Parse()
-	if err := run(context.Background(), strings.Split(*only, ","), *cases); err != nil {
+	if err := run(context.Background(), strings.Split(*only, ","), *list, *keep, *cases); err != nil {
 		fmt.Fprintln(os.Stderr, "causerates:", err)
 		os.Exit(2)
 	}
 }
 
-func run(ctx context.Context, only []string, cases string) error {
+func run(ctx context.Context, only []string, list, keep, cases string) error {
 	for _, set := range []string{"Known", "Later"} {
 		if !slices.Contains(only, set) {
 			continue
@@ -41,7 +44,7 @@ func run(ctx context.Context, only []string, cases string) error {
 		}
 	}
 	if slices.Contains(only, "real") {
-		if err := judgeRealCode(ctx, cases); err != nil {
+		if err := judgeRealCode(ctx, list, keep, cases); err != nil {
 			return err
 		}
 	}
@@ -53,7 +56,7 @@ func run(ctx context.Context, only []string, cases string) error {
 
 // surveyOf also writes the verdicts to standard error, to be read beside the source.
 func surveyOf(ctx context.Context, options runner.Options) ([]*placement.Workload, error) {
-	surveyed, err := survey.Run(ctx, survey.Settings{MeasureHost: measureHost, Progress: options.Progress}, options)
+	surveyed, err := survey.Run(ctx, settingsWith(options.Progress), options)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +65,10 @@ func surveyOf(ctx context.Context, options runner.Options) ([]*placement.Workloa
 		return nil, err
 	}
 	return result.Workloads, render.Survey(result).WriteText(os.Stderr)
+}
+
+func settingsWith(progress func(string)) survey.Settings {
+	return survey.Settings{MeasureHost: measureHost, Settings: collect.Settings{Progress: progress}}
 }
 
 func measureHost(ctx context.Context, part record.HostPart) ([]byte, error) {

@@ -14,9 +14,11 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/gate"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/internal/survey"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
-	"github.com/ridgeline-go/ridgeline/internal/workload/survey"
 )
+
+const gonum = "gonum.org/v1/gonum"
 
 // regression is an edit of another's library: the first old after start becomes edited, and added is a new file.
 type regression struct {

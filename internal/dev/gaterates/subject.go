@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/modules"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 )
 
@@ -42,14 +39,7 @@ func (s *subject) pattern() string {
 // fetch reads the list. A row is a module with its version, a folder, a kind, a benchmark and its function.
 // A row of the kind "ten" has a pattern for the benchmark.
 func (h *harness) fetch(ctx context.Context, list string) error {
-	file, err := os.Open(list)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reader := csv.NewReader(file)
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 5
-	rows, err := reader.ReadAll()
+	rows, err := modules.ReadList(list, 5)
 	if err != nil {
 		return err
 	}
@@ -71,21 +61,12 @@ func (h *harness) fetch(ctx context.Context, list string) error {
 }
 
 func (h *harness) copyModule(ctx context.Context, s *subject, number int) error {
-	var module struct{ Dir string }
-	found, err := h.do(ctx, h.scratch.Dir, "go", "mod", "download", "-json", s.module)
-	if err := errors.Join(err, json.Unmarshal([]byte(found), &module)); err != nil {
-		return err
-	}
 	top := filepath.Join(h.scratch.Dir, fmt.Sprint("module", number))
 	s.dir = filepath.Join(top, s.folder)
-	if err := os.CopyFS(top, os.DirFS(module.Dir)); err != nil {
+	if err := modules.Copy(ctx, h.scratch, s.module, top, s.folder); err != nil {
 		return err
 	}
-	// This also fetches what its tests need, so that no run is timed beside a download.
-	if _, err := h.do(ctx, s.dir, "go", "test", "-mod=mod", "-vet=off", "-run=^$"); err != nil {
-		return err
-	}
-	_, err = h.do(ctx, top, "git", "init", "-q")
+	_, err := h.do(ctx, top, "git", "init", "-q")
 	return err
 }
 

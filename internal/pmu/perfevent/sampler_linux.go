@@ -38,7 +38,12 @@ func Sample(cpus []int, run func() (pid int)) (*Stacks, error) {
 	return r.stacks, r.err
 }
 
+var errNoBuffer = errors.New("the kernel gave no memory for the samples")
+
 func refusal(err error) error {
+	if errors.Is(err, errNoBuffer) {
+		return err
+	}
 	if !errors.Is(err, os.ErrPermission) {
 		return fmt.Errorf("perf_event_open failed: %w", err)
 	}
@@ -60,13 +65,13 @@ func (s *sampler) open(cpus []int) error {
 		s.fds = append(s.fds, fd)
 	}
 	for _, cpu := range cpus {
-		// An ordinary user may lock 128 pages for each CPU.
-		running, err := s.openRing(cpu, unix.PERF_COUNT_SW_CPU_CLOCK, uint64(SamplePeriod), reportsMappings, 64)
+		// An ordinary user may lock 512 KiB and a page for each CPU, and each ring takes a page more than its size.
+		running, err := s.openRing(cpu, unix.PERF_COUNT_SW_CPU_CLOCK, uint64(SamplePeriod), reportsMappings, 256<<10)
 		if err != nil {
 			return err
 		}
 		s.running = append(s.running, running)
-		faults, err := s.openRing(cpu, unix.PERF_COUNT_SW_PAGE_FAULTS, faultPeriod, 0, 32)
+		faults, err := s.openRing(cpu, unix.PERF_COUNT_SW_PAGE_FAULTS, faultPeriod, 0, 128<<10)
 		if err != nil {
 			return err
 		}
@@ -75,7 +80,7 @@ func (s *sampler) open(cpus []int) error {
 	return nil
 }
 
-func (s *sampler) openRing(cpu int, event, period, bits uint64, pages int) (ring, error) {
+func (s *sampler) openRing(cpu int, event, period, bits uint64, bytes int) (ring, error) {
 	attr := unix.PerfEventAttr{
 		Type: unix.PERF_TYPE_SOFTWARE, Config: event, Sample: period,
 		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN,
@@ -88,7 +93,11 @@ func (s *sampler) openRing(cpu int, event, period, bits uint64, pages int) (ring
 		return nil, err
 	}
 	s.fds = append(s.fds, fd)
-	return mapRing(fd, pages)
+	r, err := mapRing(fd, max(1, bytes/os.Getpagesize()))
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w): raise kernel.perf_event_mlock_kb or `ulimit -l`", errNoBuffer, err)
+	}
+	return r, nil
 }
 
 func (s *sampler) close() {

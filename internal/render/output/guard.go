@@ -19,6 +19,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/input/perfstat"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // Content is what a file holds, as far as that decides what may replace it.
@@ -31,6 +32,7 @@ const (
 	SuiteText
 	SavedProfile
 	PerfCounts
+	Evidence
 )
 
 // Target is a file that a command will write. One without a path is none.
@@ -182,6 +184,9 @@ func headOf(file io.Reader) []byte {
 
 func contentOf(head []byte) Content {
 	holds := func(text string) bool { return bytes.Contains(head, []byte(text)) }
+	if evidence.MayStart(head) {
+		return Evidence
+	}
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && holds(`"metadata"`) && holds(`"schema_version"`) {
 		return SavedProfile
 	}

@@ -66,7 +66,7 @@ func finding(w *placement.Workload, f record.Finding) string {
 	if basis := Basis(f.Cause); basis != "" {
 		head += " (" + basis + ")"
 	}
-	sentences := []string{head + placeOf(f) + ".", evidence(w, f)}
+	sentences := []string{head + placeOf(f) + ".", particulars(w, f)}
 	if f.Cause == record.Branches && w.QuietNanos == 0 {
 		sentences = append(sentences, "Without a quiet time, some of that may be a neighbour's doing.")
 	}
@@ -134,7 +134,7 @@ func placeOf(f record.Finding) string {
 	return fmt.Sprintf(", spread over many lines: the most is %s, %s", Percent(f.LineShare), place)
 }
 
-func evidence(w *placement.Workload, f record.Finding) string {
+func particulars(w *placement.Workload, f record.Finding) string {
 	const much = 0.25
 	switch {
 	case f.Cause == record.Allocation && w.Allocations > 0:

@@ -20,15 +20,15 @@ func TestOnlyCodeNearItsRoofIsAtALinksLimit(t *testing.T) {
 }
 
 func TestAdviceFitsItsEvidence(t *testing.T) {
-	of := func(cause record.Cause, evidence record.Evidence) (f record.Finding) {
-		f.Cause, f.Share, f.Evidence = cause, 0.9, evidence
+	of := func(cause record.Cause, particulars record.Particulars) (f record.Finding) {
+		f.Cause, f.Share, f.Particulars = cause, 0.9, particulars
 		return f
 	}
 	for wrong, f := range map[string]record.Finding{
-		"No other thread": of(record.Contention, record.Evidence{Contended: true}),
-		"no prefetcher":   of(record.MemoryLatency, record.Evidence{Prefetched: true, Times: 100}),
-		"of once":         of(record.MemoryLatency, record.Evidence{Times: 1}),
-		"at most":         of(record.Issue, record.Evidence{Kind: record.Width, Limit: 3, TripInstructions: 21, TripCycles: 4.7}),
+		"No other thread": of(record.Contention, record.Particulars{Contended: true}),
+		"no prefetcher":   of(record.MemoryLatency, record.Particulars{Prefetched: true, Times: 100}),
+		"of once":         of(record.MemoryLatency, record.Particulars{Times: 1}),
+		"at most":         of(record.Issue, record.Particulars{Kind: record.Width, Limit: 3, TripInstructions: 21, TripCycles: 4.7}),
 	} {
 		if got := finding(&placement.Workload{Threads: 1}, f); strings.Contains(got, wrong) {
 			t.Errorf("got %s", got)

@@ -35,7 +35,17 @@ type Run struct {
 	PerProcess bool
 	// Stoppable lets [Run.StopCounting] reach it.
 	Stoppable bool
+	// Waits leaves it to the program to switch the instrumentation on.
+	Waits bool
 }
+
+// How many times as long code takes under callgrind.
+const (
+	LeastSlower     = 50 // than on a core that stalls often
+	UsuallySlower   = 150
+	MostSlower      = 400 // than on one that seldom does
+	SlowerUncounted = 5
+)
 
 // Args returns the command under which the program is to run.
 func (r Run) Args(more ...string) []string {
@@ -56,6 +66,9 @@ func (r Run) Args(more ...string) []string {
 		args = append(args, "--vgdb=yes", r.controlPipes())
 	} else {
 		args = append(args, "--vgdb=no")
+	}
+	if r.Waits {
+		args = append(args, "--instr-atstart=no")
 	}
 	if r.Flow {
 		args = append(args, "--branch-sim=yes", "--collect-jumps=yes")
@@ -87,6 +100,11 @@ func Explain(err error) error {
 	switch {
 	case strings.Contains(err.Error(), "SIGILL"):
 		return fmt.Errorf("valgrind cannot run one of its instructions; it lacks AVX-512, AMX and SVE: %w", err)
+	case strings.Contains(err.Error(), "v4 microarchitecture"):
+		return errors.New("valgrind lacks AVX-512, which GOAMD64=v4 needs: build it with GOAMD64=v3")
+	case strings.Contains(err.Error(), "debuginfo"):
+		return errors.New("this valgrind cannot read the program's debugging information, as with clang's DWARF 5: " +
+			"build it with -gdwarf-4, or install a later valgrind")
 	case strings.Contains(err.Error(), "bug report"):
 		return errors.New("valgrind itself aborted, as it does when a Go program handles a signal, such as a subprocess's")
 	}

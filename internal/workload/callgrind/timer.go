@@ -18,11 +18,13 @@ const dumpTrigger = "runtime.readmemstats_m"
 const DumpAtTimer = "--dump-before=" + dumpTrigger
 
 // Timer is the entries of the functions that show what became of a benchmark's timer.
-type Timer struct{ reset, start, stop, trigger, baseline symbols.Site }
+type Timer struct{ reset, start, stop, trigger, baseline, begins symbols.Site }
 
-// FindTimer looks in a test binary. If that runs the baseline function, what was timed before is taken off the counts.
-func FindTimer(table *symbols.Table, binary, baseline string) (t Timer, err error) {
+// FindTimer looks in a test binary, which may have two more functions. What was timed before the baseline function
+// runs is taken off the counts. The other stands for a reset of a timer whose start was not instrumented.
+func FindTimer(table *symbols.Table, binary, baseline, begins string) (t Timer, err error) {
 	t.baseline, _ = table.Entry(binary, baseline)
+	t.begins, _ = table.Entry(binary, begins)
 	const method = "testing.(*B)."
 	for name, entry := range map[string]*symbols.Site{
 		method + "ResetTimer": &t.reset, method + "StartTimer": &t.start, method + "StopTimer": &t.stop,
@@ -36,9 +38,9 @@ func FindTimer(table *symbols.Table, binary, baseline string) (t Timer, err erro
 	return t, nil
 }
 
-// Read returns what ran while the timer did, and all that ran.
-func (t Timer) Read(output string) (timed, whole Trace, err error) {
-	timed, whole = Trace{}, Trace{}
+// Read returns what ran while the timer did.
+func (t Timer) Read(output string) (Trace, error) {
+	timed := Trace{}
 	var baseline Trace
 	running := false
 	for number := 1; ; number++ {
@@ -47,9 +49,9 @@ func (t Timer) Read(output string) (timed, whole Trace, err error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		if whole.Add(part); running {
+		if running {
 			timed.Add(part)
 		}
 		if part.Executed(t.baseline) > 0 {
@@ -57,7 +59,9 @@ func (t Timer) Read(output string) (timed, whole Trace, err error) {
 		}
 		switch started := part.Executed(t.start) > 0; {
 		case part.Executed(t.trigger) > 1:
-			return nil, nil, errors.New("callgrind missed a change of the benchmark's timer, so the counts would be wrong")
+			return nil, errors.New("callgrind missed a change of the benchmark's timer, so the counts would be wrong")
+		case part.Executed(t.begins) > 0:
+			timed, running = Trace{}, true
 		case part.Executed(t.reset) > 0:
 			timed, running = Trace{}, running || started
 		case running && part.Executed(t.stop) > 0:
@@ -67,8 +71,8 @@ func (t Timer) Read(output string) (timed, whole Trace, err error) {
 		}
 	}
 	if len(timed) == 0 || running {
-		return nil, nil, errors.New("callgrind did not see the benchmark's timer start and stop")
+		return nil, errors.New("callgrind did not see the benchmark's timer start and stop")
 	}
 	timed.takeOff(baseline)
-	return timed, whole, nil
+	return timed, nil
 }

@@ -84,6 +84,22 @@ func (t Trace) takeOff(other Trace) {
 	}
 }
 
+// TakeMisses replaces its misses by those of another run, scaled to how often each instruction ran, since two runs need not be alike.
+func (t Trace) TakeMisses(other Trace) {
+	for site, e := range t {
+		from := cmp.Or(other[site], &Events{})
+		scale := e.Executed / cmp.Or(from.Executed, 1)
+		e.ReadMisses, e.WriteMisses, e.WriteBacks = scale*from.ReadMisses, scale*from.WriteMisses, scale*from.WriteBacks
+	}
+}
+
+// Clone returns a copy that shares nothing with it.
+func (t Trace) Clone() Trace {
+	clone := Trace{}
+	clone.Add(t)
+	return clone
+}
+
 // Total adds up all instructions.
 func (t Trace) Total() (total Events) {
 	for _, e := range t {

@@ -1,81 +1,105 @@
-// Package compiler reads why Go's compiler put a value on the heap, or did not inline a function.
+// Package compiler reads why Go's compiler put a value on the heap, or did not inline a function, from its log in JSON.
 package compiler
 
 import (
-	"bufio"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"net/url"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// Flag has the compiler print those reasons.
-const Flag = "-m=2"
+// Flag has the compiler write its log into a folder. That must be a new one, since a compilation from the cache writes nothing.
+func Flag(dir string) string {
+	return "-json=0," + (&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(dir))}).String()
+}
 
 // Remark is one decision.
 type Remark struct {
+	Kind            record.DecisionKind
 	Subject, Reason string
 	file            string
 }
 
-// Remarks is the decisions of some packages. The zero value has none.
-type Remarks struct {
-	escapes, notInlined map[place][]*Remark
+// Remarks is the decisions of some packages, by line.
+type Remarks map[line][]Remark
+
+// line leaves the folder out, since a binary built with -trimpath has another.
+type line struct {
+	file   string
+	number int
 }
 
-// place leaves the folder out, since a binary built with -trimpath has another.
-type place struct {
-	file string
-	line int
+// diagnostic is an entry of the log, as the Language Server Protocol has it. The first of a log only names its file.
+type diagnostic struct {
+	File               string
+	Range              span
+	Code, Message      string
+	RelatedInformation []struct {
+		Location struct {
+			URI   string
+			Range span
+		}
+		Message string
+	}
 }
 
-var (
-	message      = regexp.MustCompile(`^(.+?):(\d+):\d+: (.*)`)
-	escapes      = regexp.MustCompile(`^(\S.*) escapes to heap(?: in .*)?:$`)
-	flowStep     = regexp.MustCompile(`^\s+from (.*) at (.+?):(\d+)(?::\d+)?$`)
-	cannotInline = regexp.MustCompile(`^cannot inline (.*?): (.*)`)
-)
+type span struct{ Start struct{ Line int } }
 
-// Read adds what the go command printed when it ran in dir.
-func (r *Remarks) Read(dir string, output io.Reader) error {
-	if r.escapes == nil {
-		r.escapes, r.notInlined = map[place][]*Remark{}, map[place][]*Remark{}
+// Read adds the logs in a folder.
+func (r Remarks) Read(folder fs.FS) error {
+	logs, err := fs.Glob(folder, "*/*.json")
+	for _, name := range logs {
+		log, failure := folder.Open(name)
+		if failure == nil {
+			failure = errors.Join(r.add(log), log.Close())
+		}
+		err = errors.Join(err, failure)
 	}
-	var escaping *Remark
-	lines := bufio.NewReader(output)
-	for {
-		line, err := lines.ReadString('\n')
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
+	return err
+}
+
+func (r Remarks) add(log io.Reader) error {
+	var file string
+	for entries := json.NewDecoder(log); entries.More(); {
+		var d diagnostic
+		if err := entries.Decode(&d); err != nil {
+			return fmt.Errorf("the compiler's log: %w", err)
 		}
-		parts := message.FindStringSubmatch(strings.TrimRight(line, "\r\n"))
-		if parts == nil {
-			continue
+		remark := Remark{file: file}
+		switch subject, escapes := strings.CutSuffix(d.Message, " escapes to heap"); {
+		case d.File != "":
+			file = filepath.Clean(d.File)
+		case escapes:
+			remark.Kind, remark.Subject, remark.Reason = record.Escape, brief(subject), d.lastStep()
+		case d.Code == "cannotInlineFunction":
+			remark.Kind, remark.Reason = record.NotInlined, brief(d.Message)
 		}
-		file, text := parts[1], parts[3]
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
-		}
-		number, _ := strconv.Atoi(parts[2])
-		at := place{filepath.Base(file), number}
-		if !strings.HasPrefix(text, " ") {
-			escaping = nil
-		}
-		// The last step of a flow is the one that reaches the heap.
-		if step := flowStep.FindStringSubmatch(text); step != nil && escaping != nil {
-			escaping.Reason = fmt.Sprintf("%s at %s:%s", brief(step[1]), filepath.Base(step[2]), step[3])
-		} else if match := escapes.FindStringSubmatch(text); match != nil {
-			escaping = &Remark{Subject: brief(match[1]), file: file}
-			r.escapes[at] = append(r.escapes[at], escaping)
-		} else if match := cannotInline.FindStringSubmatch(text); match != nil {
-			r.notInlined[at] = append(r.notInlined[at], &Remark{brief(match[1]), brief(match[2]), file})
+		if remark.Kind != "" {
+			at := line{filepath.Base(file), d.Range.Start.Line}
+			r[at] = append(r[at], remark)
 		}
 	}
+	return nil
+}
+
+// lastStep returns the one by which a value reaches the heap.
+func (d *diagnostic) lastStep() string {
+	for _, related := range slices.Backward(d.RelatedInformation) {
+		flow := strings.TrimSpace(strings.TrimPrefix(related.Message, "escflow:"))
+		if step, isStep := strings.CutPrefix(flow, "from "); isStep {
+			file, _ := url.PathUnescape(path.Base(related.Location.URI))
+			return fmt.Sprintf("%s at %s:%d", brief(step), file, related.Location.Range.Start.Line)
+		}
+	}
+	return ""
 }
 
 // brief keeps both ends of a long expression, since the kind of a step is at its end.
@@ -87,22 +111,13 @@ func brief(text string) string {
 	return text
 }
 
-// Escapes returns the values that a line puts on the heap, each once.
-func (r *Remarks) Escapes(file string, line int) []Remark { return lookUp(r.escapes, file, line) }
-
-// WhyNotInlined returns the reason for the function that is declared on a line, or "".
-func (r *Remarks) WhyNotInlined(file string, line int) string {
-	if found := lookUp(r.notInlined, file, line); len(found) > 0 {
-		return found[0].Reason
-	}
-	return ""
-}
-
-func lookUp(remarks map[place][]*Remark, file string, line int) (found []Remark) {
-	for _, remark := range remarks[place{filepath.Base(file), line}] {
-		isKnown := slices.ContainsFunc(found, func(r Remark) bool { return r.Subject == remark.Subject })
-		if !isKnown && (!filepath.IsAbs(file) || filepath.Clean(file) == remark.file) {
-			found = append(found, *remark)
+// On returns a line's remarks, with each subject once.
+func (r Remarks) On(file string, number int) (found []Remark) {
+	for _, remark := range r[line{filepath.Base(file), number}] {
+		isKnown := slices.ContainsFunc(found, func(known Remark) bool { return known.Kind == remark.Kind && known.Subject == remark.Subject })
+		isElsewhere := filepath.IsAbs(file) && filepath.IsAbs(remark.file) && filepath.Clean(file) != remark.file
+		if !isKnown && !isElsewhere {
+			found = append(found, remark)
 		}
 	}
 	return found

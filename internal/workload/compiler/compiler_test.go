@@ -1,11 +1,13 @@
 package compiler
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 const source = `package m
@@ -26,33 +28,28 @@ func TestTheToolchainsOwnReasonsAreRead(t *testing.T) {
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{"m.go": source})
 	file := filepath.Join(dir, "m.go")
-	var remarks Remarks
-	printed := testenv.Go(t, nil, "tool", "compile", Flag, "-o", filepath.Join(dir, "m.o"), file)
-	if err := remarks.Read(dir, strings.NewReader(printed)); err != nil {
+	remarks, logs := Remarks{}, filepath.Join(dir, "a log")
+	testenv.Go(t, nil, "tool", "compile", "-p=m", Flag(logs), "-o", filepath.Join(dir, "m.o"), file)
+	if err := remarks.Read(os.DirFS(logs)); err != nil {
 		t.Fatal(err)
 	}
-	if got := remarks.Escapes(file, 6); len(got) != 1 || got[0].Subject != "copied" ||
-		got[0].Reason != "kept = &copied (assign) at m.go:7" {
-		t.Errorf("got %+v from\n%s", got, printed)
+	if got := remarks.On(file, 6); len(got) != 1 || got[0].Subject != "copied" || got[0].Reason != "kept = &copied (assign) at m.go:7" {
+		t.Errorf("got %+v", got)
 	}
-	if got := remarks.WhyNotInlined(file, 10); !strings.Contains(got, "DEFER") {
-		t.Errorf("got %q", got)
+	if got := remarks.On(file, 10); len(got) != 1 || got[0].Kind != record.NotInlined || !strings.Contains(got[0].Reason, "DEFER") {
+		t.Errorf("got %+v", got)
 	}
-	if got := remarks.Escapes(filepath.Join(dir, "other", "m.go"), 6); got != nil {
+	if got := remarks.On(filepath.Join(dir, "other", "m.go"), 6); got != nil {
 		t.Errorf("a file of another folder has %+v", got)
 	}
 }
 
 func FuzzRemarks(f *testing.F) {
-	f.Add(
-		"m.go:6:2: x escapes to heap in F:\nm.go:6:2:     from &x (address-of) at m.go:7:9\nm.go:9:6: cannot inline G: why\n")
-	f.Fuzz(func(t *testing.T, printed string) {
-		var remarks Remarks
-		if err := remarks.Read("", strings.NewReader(printed)); err != nil {
-			t.Fatal(err)
-		}
-		if len(remarks.Escapes("m.go", 6)) > strings.Count(printed, "escapes to heap") {
-			t.Error("an escape came from nowhere")
+	f.Add(`{"file":"m.go"} {"range":{"start":{"line":6}},"message":"x escapes to heap","relatedInformation":[{"message":"escflow: from y"}]}`)
+	f.Fuzz(func(t *testing.T, log string) {
+		remarks := Remarks{}
+		if _ = remarks.add(strings.NewReader(log)); len(remarks.On("m.go", 6)) > strings.Count(log, "{") {
+			t.Error("a remark came from nowhere")
 		}
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -133,14 +132,8 @@ func (t Tool) tagFlags() []string {
 	return []string{"-tags=" + t.Tags}
 }
 
-// Recompile compiles the package's tests, with a flag of the compiler for some packages, and has read take what that
-// prints.
-func (b Builder) Recompile(ctx context.Context, p Package, flag string, packages []string,
-	read func(dir string, output io.Reader) error) error {
-	dir, err := filepath.Abs(p.from)
-	if err != nil {
-		return err
-	}
+// Recompile compiles the package's tests, with flags of the compiler for some packages.
+func (b Builder) Recompile(ctx context.Context, p Package, flag string, packages []string) error {
 	args := slices.Concat([]string{cmp.Or(b.Program, "go"), "list", "-test", "-export"}, p.tool.tagFlags(), b.Flags)
 	for _, path := range packages {
 		if path == p.ImportPath {
@@ -150,6 +143,6 @@ func (b Builder) Recompile(ctx context.Context, p Package, flag string, packages
 		}
 	}
 	command := process.Command{Dir: p.from, Env: slices.Concat(p.tool.Env, b.Env), Args: append(args, p.target...)}
-	_, err = p.tool.Scratch.Stream(ctx, command, func(output io.Reader) error { return read(dir, output) })
+	_, err := p.tool.Scratch.Output(ctx, command)
 	return err
 }

@@ -15,10 +15,11 @@ type Goroutine struct {
 }
 
 var (
-	dumpHeading = regexp.MustCompile(`^goroutine (\d+) [^\[]*\[([^,\]]+)`)
+	dumpHeading = regexp.MustCompile(`^goroutine (\d+) [^\[]*\[(.+?)(?:,|\]| labels:| \((?:scan|leaked|durable)\))`)
 	dumpFrame   = regexp.MustCompile(`(?m)^(\S.*)\([^()]*\)\n\t(.*):(\d+)( \+0x)?`)
 )
 
+// parseDump leaves out a goroutine without frames, as when it runs on another thread.
 func parseDump(text string) (all []Goroutine) {
 	for block := range strings.SplitSeq(text, "\n\n") {
 		heading := dumpHeading.FindStringSubmatch(block)
@@ -31,7 +32,9 @@ func parseDump(text string) (all []Goroutine) {
 			line, _ := strconv.Atoi(match[3])
 			g.Frames = append(g.Frames, Frame{Function: match[1], File: match[2], Line: line, Inlined: match[4] == ""})
 		}
-		all = append(all, g)
+		if len(g.Frames) > 0 {
+			all = append(all, g)
+		}
 	}
 	return all
 }

@@ -13,7 +13,9 @@ const Anchor = "testing.rlProfileEnd"
 // Profile is what happened while one benchmark's timer ran.
 type Profile struct {
 	Wall, User, Kernel time.Duration
-	PageFaults         int64
+	// Queued is how long its threads were ready and had no CPU, or 0 if that is unknown.
+	Queued     time.Duration
+	PageFaults int64
 	// PeakBytes is the most memory that the process ever held, or 0 if that is unknown.
 	PeakBytes int64
 	// Spans is how often the timer was started.
@@ -21,10 +23,26 @@ type Profile struct {
 	Procs             int // GOMAXPROCS
 	Parallel          bool
 	Anchor            uint64
+	Call              Call
 
 	Samples []Sample
 	// Dumps holds every goroutine at each of some moments.
 	Dumps [][]Goroutine
+}
+
+// Call is how a b.N function spends a call. For a b.Loop it is zero.
+type Call struct {
+	// From numbers the start of the timer with which the iterations begin. The one before the call is 0.
+	From int
+	// Untimed is its time before that and after the last stop.
+	Untimed time.Duration
+	// OfOne is the time of a call with one iteration, if From is 0 and so any set-up is timed.
+	OfOne time.Duration
+}
+
+// IsTheHooks tells a function with which the hook takes a profile.
+func IsTheHooks(function string) bool {
+	return strings.HasPrefix(function, "runtime.rlCollect") || function == "testing.rlUsageNow"
 }
 
 // Sample is a stack that the profiler found a thread in, the innermost frame first.
@@ -64,7 +82,7 @@ func parseProfile(text string) (*Profile, error) {
 		switch word, rest, _ := strings.Cut(line, " "); {
 		case word == "totals":
 			_, err = fmt.Sscan(rest, &p.Wall, &p.User, &p.Kernel, &p.PageFaults, &p.Spans, &p.Iterations,
-				&p.Procs, &p.Parallel, &p.Anchor, &p.PeakBytes)
+				&p.Procs, &p.Parallel, &p.Anchor, &p.PeakBytes, &p.Queued, &p.Call.From, &p.Call.Untimed, &p.Call.OfOne)
 		case word == "sample":
 			p.Samples = append(p.Samples, Sample{})
 			_, err = fmt.Sscan(rest, &p.Samples[len(p.Samples)-1].Count)

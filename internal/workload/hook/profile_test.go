@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const written = `totals 2000 1500 300 7 2 100 4 true 4096 1048576
+const written = `totals 2000 1500 300 7 2 100 4 true 4096 1048576 40 1 50 60
 sample 3
 frame 4200 true 12 "m.inner" "/a b/m.go"
 frame 4200 false 20 "m.outer" "/a b/m.go"
@@ -29,6 +29,8 @@ func TestAProfileIsRead(t *testing.T) {
 		Procs:      4,
 		Parallel:   true,
 		Anchor:     4096,
+		Queued:     40,
+		Call:       Call{1, 50, 60},
 		Samples: []Sample{
 			{3, []Frame{{4200, true, "m.inner", "/a b/m.go", 12}, {4200, false, "m.outer", "/a b/m.go", 20}}},
 		},
@@ -47,6 +49,17 @@ func TestTheRuntimesOwnDumpIsRead(t *testing.T) {
 	}
 	if own.State != "running" || !slices.ContainsFunc(own.Frames, isThis) {
 		t.Errorf("got %+v", own)
+	}
+}
+
+func TestAStateIsReadWithoutWhatFollowsIt(t *testing.T) {
+	for heading, want := range map[string]string{
+		`[runnable labels:{"a": "b, c]"}]`: "runnable", "[running (scan)]": "running", "[runnable, locked to thread]": "runnable",
+		"[select (no cases)]": "select (no cases)", "gp=0xc0 m=nil [sleep (durable), synctest bubble 1]": "sleep",
+	} {
+		if got := parseDump("goroutine 7 " + heading + ":\nm.f()\n\tm.go:1 +0x1\n"); len(got) != 1 || got[0].State != want {
+			t.Errorf("%s: got %+v", heading, got)
+		}
 	}
 }
 

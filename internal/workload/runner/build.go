@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -19,6 +18,8 @@ type Build struct {
 	// Binary is the one that was linked last.
 	Binary    gotest.Binary
 	GoVersion string
+	// Arch is its GOARCH.
+	Arch string
 	// Failures quotes each benchmark that failed or hung. The others are sampled all the same.
 	Failures []error
 	// Gaps holds those that were skipped, failed or gave no result.
@@ -72,7 +73,7 @@ func (r *Runner) Prepare(pkg gotest.Package, env gotest.GoEnv) (_ *Build, err er
 	defer r.preparing.Unlock()
 	r.builds++
 	b := &Build{
-		Package: pkg, GoVersion: env.GOVERSION, dir: filepath.Join(r.Tool.Scratch.Dir, fmt.Sprint("b", r.builds)),
+		Package: pkg, GoVersion: env.GOVERSION, Arch: env.GOARCH, dir: filepath.Join(r.Tool.Scratch.Dir, fmt.Sprint("b", r.builds)),
 		linkerFlags: env.BuildFlag("ldflags"), shuffles: true, noProbe: hook.WhyNoProbe(env), failuresIn: map[string]int{},
 		hasTraps: r.HasSides && canPause && hook.CanTrap(env),
 	}
@@ -165,7 +166,6 @@ func (b *Build) LinkWithSymbols(ctx context.Context, name, linkerFlags string) (
 func (b *Build) IsHooked() bool { return b.misfit == "" }
 
 // Recompile is as in [gotest.Builder].
-func (b *Build) Recompile(ctx context.Context, flag string, packages []string,
-	read func(dir string, output io.Reader) error) error {
-	return b.builder.Recompile(ctx, b.Package, flag, packages, read)
+func (b *Build) Recompile(ctx context.Context, flag string, packages []string) error {
+	return b.builder.Recompile(ctx, b.Package, flag, packages)
 }

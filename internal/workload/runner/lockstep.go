@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
@@ -186,7 +187,7 @@ func (s *Subject) newVisit(c *child) *visit {
 		c.shortened = true
 	}
 	begin, _ := c.report.(hook.Begin)
-	v := &visit{name: c.begun, begin: begin, fidelity: whole, length: s.runner.length(), onlyCounts: s.runner.OnlyCounts}
+	v := &visit{name: c.begun, begin: begin, began: time.Now(), fidelity: whole, length: s.runner.length(), onlyCounts: s.runner.OnlyCounts}
 	keeps, b := c.build.begins == nil && s.owns(v.name), s.byName[v.name]
 	switch isFirst := c.build.begins == nil && len(s.excuses) == 0; {
 	case b != nil && b.runs[c.side]:

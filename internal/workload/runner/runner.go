@@ -55,6 +55,10 @@ type Runner struct {
 	HasSides bool
 	// OnlyCounts has short runs of one layout give allocs/op, and nothing else.
 	OnlyCounts bool
+	// OneLayout spares the linking of each round. Stacks and heaps still move.
+	OneLayout bool
+	// LongestRun, unless 0, is how long one benchmark may take in one round before it is killed.
+	LongestRun time.Duration
 	// FirstLayout is added to the number of each round after the first, to choose its layout.
 	FirstLayout int
 
@@ -222,7 +226,9 @@ func (r *Runner) takeRound(ctx context.Context, subjects []*Subject) error {
 	for _, s := range subjects {
 		for _, build := range s.runnable() {
 			samples += s.samplesWanted()
-			if s.round > 0 && !r.OnlyCounts {
+			if s.round > 0 && r.OneLayout {
+				build.layout = s.round
+			} else if s.round > 0 && !r.OnlyCounts {
 				linking.Go(func() error { return build.relink(ctx, r.FirstLayout+s.round) })
 			}
 		}

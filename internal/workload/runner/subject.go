@@ -83,6 +83,9 @@ func (s *Subject) add(name string) *Benchmark {
 
 func (b *Build) canRun() bool { return b != nil && !b.unbuilt && !b.broken }
 
+// CanRun reports whether any side has a binary that works.
+func (s *Subject) CanRun() bool { return len(s.runnable()) > 0 }
+
 func (s *Subject) runnable() []*Build {
 	return slices.DeleteFunc(slices.Clone(s.Sides), func(b *Build) bool { return !b.canRun() })
 }

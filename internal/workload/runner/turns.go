@@ -138,7 +138,13 @@ func (t *turns) whyHung(w *wait) error {
 		const shareOfMaxTime = 4
 		limit, remedy = max(limit, t.subject.runner.MaxTime/shareOfMaxTime), ". If it needs longer, raise --max-time"
 	}
+	taken, longest := w.total, t.subject.runner.LongestRun
+	if v := w.visit(); v != nil && v.end == nil && len(v.steps) > 0 {
+		taken = time.Since(v.began)
+	}
 	switch {
+	case longest > 0 && taken > longest:
+		return fmt.Errorf("it had not ended after the --max-time of %v", longest)
 	case w.idle > longestIdle:
 		return errStuck
 	case w.total > limit:

@@ -12,6 +12,7 @@ import (
 type visit struct {
 	name  string // as a [Benchmark] has it
 	begin hook.Begin
+	began time.Time
 	// fidelity is what the run amounts to, given how the benchmarks before it ran.
 	fidelity fidelity
 	// iterations is b.N of its timed run, or 0 if that is still to be found.
@@ -196,6 +197,26 @@ func (b *Benchmark) inFullRun(side int) int {
 		return int(min(float64(iterations)*float64(fullLength)/float64(max(1, b.fullTime)), mostIterations))
 	}
 	return iterations
+}
+
+// Slowdown returns how many times as long its runs took on a side for waiting for a CPU.
+func (b *Benchmark) Slowdown(side int) float64 {
+	var cpu, queued time.Duration
+	for _, p := range b.pairs {
+		if v := p.samples[side].visit; v != nil && len(v.steps) > 0 {
+			cpu, queued = cpu+v.last().CPU, queued+max(0, min(v.runQueued, v.last().Wall-v.last().CPU))
+		}
+	}
+	return 1 + float64(queued)/float64(max(1, cpu))
+}
+
+// AllocatedBytes returns an iteration's on a side, or 0 if the hook has not seen them.
+func (b *Benchmark) AllocatedBytes(side int) float64 {
+	v := b.pairs[0].samples[side].visit
+	if v == nil || len(v.steps) == 0 {
+		return 0
+	}
+	return float64(v.last().Bytes) / float64(v.last().Iterations)
 }
 
 // IterationsIn returns how many take about that long on a side.

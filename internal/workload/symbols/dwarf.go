@@ -6,7 +6,7 @@ import (
 	"debug/elf"
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // debugInfo reads a unit when an address in it is first asked for. What is damaged has no lines.
@@ -36,14 +36,14 @@ func sortSpans[T any](spans []span[T]) {
 
 type unit struct {
 	entry *dwarf.Entry // nil once it has been read
-	lines []span[causes.Frame]
+	lines []span[evidence.Frame]
 	// functions holds each one's inlined calls, the outer ones before those inside them.
 	functions []span[*[]span[inlinedCall]]
 }
 
 type inlinedCall struct {
 	callee dwarf.Offset
-	from   causes.Frame
+	from   evidence.Frame
 }
 
 func readDebugInfo(file *elf.File) *debugInfo {
@@ -71,7 +71,7 @@ func spansOf[T any](data *dwarf.Data, entry *dwarf.Entry, value T) (spans []span
 }
 
 // frames leaves the outermost function's name to the caller.
-func (d *debugInfo) frames(address uint64) []causes.Frame {
+func (d *debugInfo) frames(address uint64) []evidence.Frame {
 	if d == nil {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (d *debugInfo) frames(address uint64) []causes.Frame {
 	if !found {
 		return nil
 	}
-	frames := []causes.Frame{innermost}
+	frames := []evidence.Frame{innermost}
 	if calls, found := find(u.functions, address); found {
 		for _, call := range slices.Backward(*calls) {
 			if call.low <= address && address < call.high {
@@ -107,7 +107,7 @@ func (u *unit) readLines(data *dwarf.Data) []*dwarf.LineFile {
 	for before, row := (dwarf.LineEntry{}), (dwarf.LineEntry{}); lines.Next(&row) == nil; before = row {
 		if before.File != nil && !before.EndSequence && row.Address > before.Address {
 			u.lines = append(u.lines,
-				span[causes.Frame]{before.Address, row.Address, causes.Frame{File: before.File.Name, Line: before.Line}})
+				span[evidence.Frame]{before.Address, row.Address, evidence.Frame{File: before.File.Name, Line: before.Line}})
 		}
 	}
 	sortSpans(u.lines)
@@ -134,7 +134,7 @@ func (u *unit) readFunctions(data *dwarf.Data, files []*dwarf.LineFile) {
 			line, _ := entry.Val(dwarf.AttrCallLine).(int64)
 			if file, _ := entry.Val(dwarf.AttrCallFile).(int64); file >= 0 && file < int64(len(files)) &&
 				files[file] != nil {
-				call.from = causes.Frame{File: files[file].Name, Line: int(line)}
+				call.from = evidence.Frame{File: files[file].Name, Line: int(line)}
 			}
 			*calls = append(*calls, spansOf(data, entry, call)...)
 		}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // Site is an address as an object file has it, wherever that was loaded.
@@ -122,7 +122,8 @@ func (o *object) readFunctions(file, described *elf.File) {
 	slices.SortStableFunc(o.functions,
 		func(a, b function) int { return cmp.Or(cmp.Compare(a.entry, b.entry), len(a.name)-len(b.name)) })
 	o.functions = slices.CompactFunc(o.functions, func(a, b function) bool { return a.entry == b.entry })
-	if section := file.Section(".gopclntab"); section != nil && text != 0 {
+	// The second name is that in a position-independent program, before Go 1.26.
+	if section := cmp.Or(file.Section(".gopclntab"), file.Section(".data.rel.ro.gopclntab")); section != nil && text != 0 {
 		lines, _ := section.Data()
 		o.goTable, _ = gosym.NewTable(nil, gosym.NewLineTable(lines, text))
 	}
@@ -148,9 +149,6 @@ func (t *Table) SiteAt(object string, offset uint64) Site {
 	return Site{object, offset}
 }
 
-// Unnamed starts the name of code without a symbol.
-const Unnamed = "code in "
-
 // Function returns the function at a site and its entry, or else a name for the object and 0.
 func (t *Table) Function(at Site) (name string, entry uint64) {
 	o := t.object(at.Object)
@@ -165,7 +163,7 @@ func (t *Table) Function(at Site) (name string, entry uint64) {
 		f := o.functions[i-1]
 		return t.distinct(readable(f.name), Site{at.Object, f.entry}), f.entry
 	}
-	return Unnamed + filepath.Base(at.Object), 0
+	return evidence.Unnamed + filepath.Base(at.Object), 0
 }
 
 // distinct numbers overloads, instances of a template and static functions, since all else tells functions by name.
@@ -180,7 +178,7 @@ func (t *Table) distinct(name string, entry Site) string {
 	if i == 0 {
 		return name
 	}
-	return fmt.Sprintf("%s%s%d", name, causes.NamesakeMark, i+1)
+	return fmt.Sprintf("%s%s%d", name, evidence.NamesakeMark, i+1)
 }
 
 func readable(symbol string) string {
@@ -207,12 +205,12 @@ func (t *Table) Entry(object, name string) (at Site, found bool) {
 }
 
 // Frames returns the lines at a site, that of the innermost inlined function first. It marks none as the user's.
-func (t *Table) Frames(at Site) []causes.Frame {
+func (t *Table) Frames(at Site) []evidence.Frame {
 	o := t.object(at.Object)
 	name, _ := t.Function(at)
 	frames := o.lines.frames(at.Address)
 	if len(frames) == 0 {
-		frames = []causes.Frame{{}}
+		frames = []evidence.Frame{{}}
 		if o.goTable != nil {
 			frames[0].File, frames[0].Line, _ = o.goTable.PCToLine(at.Address)
 		}

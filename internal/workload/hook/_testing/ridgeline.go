@@ -11,14 +11,16 @@ import (
 // rlParallel is the last benchmark that called RunParallel.
 var rlParallel *B
 
+// rlTimerStarts counts those in the call under way.
+var rlTimerStarts int
+
 func init() {
 	take := func(variable string) string {
 		defer os.Unsetenv(variable) // for a benchmark that starts this binary again
 		return os.Getenv(variable)
 	}
-	if iterations := take("RIDGELINE_COUNTING"); iterations != "" {
-		rlCount.iterations, _ = strconv.Atoi(iterations)
-		rlIgnoreChildren()
+	if request := take("RIDGELINE_COUNTING"); request != "" {
+		rlRequestCounting(request)
 	}
 	rlProfile.path = take("RIDGELINE_PROFILE")
 	rlProfile.firstIterations, _ = strconv.Atoi(take("RIDGELINE_ITERATIONS"))
@@ -34,14 +36,16 @@ func rlCall(b *B) {
 		rlCallStepped(b)
 		return
 	}
-	rlCount.restarted = false
+	rlTimerStarts = 0
+	rlCountStarting()
 	b.benchFunc(b)
 }
 
 // rlStarting comes just before the timer starts, or starts again from zero.
 func rlStarting(b *B) {
 	rlProfileStarting(b)
-	rlCount.restarted = true
+	rlTimerStarts++
+	rlCountStarting()
 	rlChunkStarting(b)
 }
 

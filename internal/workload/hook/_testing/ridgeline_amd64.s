@@ -31,3 +31,13 @@ step:
 	DECQ CX
 	JNZ step
 	RET
+
+// valgrind knows a request by these rotations, which add up to two full turns.
+TEXT ·rlAskValgrind(SB), NOSPLIT, $0-8
+	MOVQ request+0(FP), AX
+	ROLQ $3, DI
+	ROLQ $13, DI
+	ROLQ $61, DI
+	ROLQ $51, DI
+	XCHGQ BX, BX
+	RET

@@ -28,3 +28,13 @@ step:
 	SUBS $1, R1, R1
 	BNE step
 	RET
+
+// valgrind knows a request by these rotations, which add up to two full turns.
+TEXT ·rlAskValgrind(SB), NOSPLIT, $0-8
+	MOVD request+0(FP), R4
+	ROR $3, R12
+	ROR $13, R12
+	ROR $51, R12
+	ROR $61, R12
+	ORR R10, R10
+	RET

@@ -1,39 +1,100 @@
-// This file runs a benchmark for valgrind, so that what it does only once is not counted for each iteration.
+// This file runs a benchmark for valgrind, so that what it does only once is neither instrumented nor counted.
 
 package testing
 
+import (
+	"fmt"
+	"runtime"
+)
+
+// rlCount is the runner's request, which package hook's counting.go describes.
 var rlCount struct {
-	iterations int // 0 leaves the run to -benchtime
-	// restarted says that the function's last call started or reset its timer, as it does to leave its set-up out.
-	restarted bool
+	iterations, warmUp, from  int
+	skipsSetUp, repeatsWarmUp bool
+
+	// waits says that this call is to be instrumented from a start of its timer.
+	waits bool
+}
+
+func rlRequestCounting(request string) {
+	c := &rlCount
+	fmt.Sscan(request, &c.iterations, &c.warmUp, &c.from, &c.skipsSetUp, &c.repeatsWarmUp)
+	rlIgnoreChildren()
 }
 
 func rlCounts(b *B) bool { return rlCount.iterations > 0 && b.bstate != nil }
 
-// rlCountLoop stands in for stopOrScaleBLoop, and leaves the first iteration out.
+// rlInstrument makes one of callgrind's client requests. Either empties its caches.
+func rlInstrument(on bool) {
+	const start, stop = 'C'<<24 | 'T'<<16 + 4, 'C'<<24 | 'T'<<16 + 5
+	request := [6]uint64{stop}
+	if on {
+		request[0] = start
+	}
+	rlAskValgrind(&request)
+}
+
+// rlCountStarting comes at the start of a call, and at each start of the timer in it.
+func rlCountStarting() {
+	if rlCount.waits && rlTimerStarts == rlCount.from {
+		rlCount.waits = false
+		rlInstrument(true)
+		rlCountingBegins()
+	}
+}
+
+// rlCountLoop stands in for stopOrScaleBLoop, which is first called after one iteration.
 func rlCountLoop(b *B) (more bool) {
-	if more = b.loop.n == 1; more {
+	c := &rlCount
+	done := int(b.loop.n) - 1
+	if done == 0 {
+		rlInstrument(true)
+		rlCountingBegins()
+	}
+	switch {
+	case done < c.warmUp:
+		b.loop.n += uint64(c.warmUp)
+	case done == c.warmUp:
 		b.ResetTimer()
-		b.loop.n += uint64(rlCount.iterations)
+		b.loop.n += uint64(c.iterations)
+	default:
+		b.StopTimer()
+		rlInstrument(false)
+		return false
 	}
-	return more
+	return true
 }
 
-// rlCountCalls follows a b.N function's first call. One whose set-up is timed
-// gets a further call of one iteration, whose counts are taken off the last call's.
+// rlCountCalls follows a b.N function's first call.
 func rlCountCalls(b *B) {
-	n := rlCount.iterations
-	if !rlCount.restarted {
-		b.runN(1)
-		rlCountedBaseline()
-		n++
-	} else if n == 1 { // for which launch makes no call
-		b.runN(1)
+	c := &rlCount
+	call := func(iterations int) {
+		if c.skipsSetUp {
+			rlInstrument(false)
+			c.waits, rlTimerStarts = true, -2 // so that runN's own start is not taken for the call's
+		}
+		b.runN(iterations)
 	}
-	b.benchTime = durationOrCountFlag{n: n}
+	rlInstrument(!c.skipsSetUp)
+	iterations := c.iterations
+	if c.warmUp > 0 {
+		call(c.warmUp)
+	}
+	if c.repeatsWarmUp {
+		rlCountedBaseline()
+		iterations += c.warmUp
+	}
+	if !b.failed {
+		call(iterations)
+	}
+	rlInstrument(false)
+	b.benchTime = durationOrCountFlag{n: 1} // which has launch run nothing more
 }
 
-// rlCountedBaseline only shows in the counts.
-//
 //go:noinline
 func rlCountedBaseline() {}
+
+// rlCountingBegins has callgrind write its counts out, as a start of the timer does.
+//
+//go:noinline
+func rlCountingBegins() { runtime.ReadMemStats(&memStats) }

@@ -8,3 +8,5 @@ const rlProbeCycles, rlProbeAdds, rlSpreadAdds, rlLinuxGetCPU = 1, 1, 1, 0
 
 func rlChain(int)  {}
 func rlSpread(int) {}
+
+func rlAskValgrind(*[6]uint64) {}

@@ -45,6 +45,11 @@ var rlProfile struct {
 	totals, kept rlTotals
 	started      rlUsage
 	iterations   int
+	// began and queued are the time and the threads' waits for a CPU when the profile began.
+	began, queued int64
+	// These are the fields of package hook's Call.
+	from           int
+	untimed, ofOne time.Duration
 
 	words []uint64
 	dumps []rlDump
@@ -137,7 +142,9 @@ func rlProfileCalls(b *B) {
 	p := &rlProfile
 	rlProfileBegin()
 	for n := max(1, p.firstIterations); !b.failed; {
+		called := rlNanotime()
 		b.runN(n)
+		rlDescribeCall(called)
 		times := min(rlProfileGoesOn(), 1000)
 		p.kept, p.iterations = p.totals, p.iterations+n
 		if times < 0.5 || p.totals.wall > benchTime.d*2/3 || n >= 1e9 {
@@ -145,12 +152,42 @@ func rlProfileCalls(b *B) {
 		}
 		n = int(min(1e9, times*float64(n)+1))
 	}
+	if p.on = false; p.from == 0 && !b.failed && p.totals.wall/time.Duration(p.iterations) < benchTime.d/10 {
+		b.runN(1)
+		p.ofOne = b.duration
+	}
 	rlProfileEnd(b)
 	b.benchTime = durationOrCountFlag{n: 1} // which has launch run nothing more
 }
 
+// rlDescribeCall takes the iterations to begin with the first span of the timer that is not much shorter than the others.
+func rlDescribeCall(called int64) {
+	p := &rlProfile
+	spans := rlSpans[p.kept.spans:p.totals.spans]
+	for i, span := range spans {
+		if 10*(span[1]-span[0])*int64(len(spans)) >= int64(p.totals.wall-p.kept.wall) {
+			p.from = rlTimerStarts - (len(spans) - 1 - i)
+			p.untimed = time.Duration(span[0] - called + rlNanotime() - spans[len(spans)-1][1])
+			return
+		}
+	}
+}
+
+// rlQueued adds up how long the threads have been ready and had no CPU. Only Linux tells.
+func rlQueued() (total int64) {
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		var ran, queued int64
+		text, _ := os.ReadFile("/proc/self/task/" + thread.Name() + "/schedstat")
+		fmt.Sscan(string(text), &ran, &queued)
+		total += queued
+	}
+	return total
+}
+
 func rlProfileBegin() {
 	p := &rlProfile
+	p.began, p.queued = rlNanotime(), rlQueued()
 	p.on, p.stop, p.ended = true, make(chan struct{}), make(chan struct{})
 	// The kernel may deliver fewer. Each then stands for more time, which the process's CPU time tells.
 	const perSecond = 1000
@@ -159,6 +196,9 @@ func rlProfileBegin() {
 	go rlCollectDumps()
 }
 
+// A goroutine that starts in a function of package runtime is hidden, so no check for leaks finds these two.
+//
+//go:linkname rlCollectSamples runtime.rlCollectSamples
 func rlCollectSamples() {
 	for eof := false; !eof; {
 		var data []uint64
@@ -171,6 +211,8 @@ func rlCollectSamples() {
 }
 
 // rlCollectDumps shows how many goroutines could run, whatever else the machine is doing, and where the others wait.
+//
+//go:linkname rlCollectDumps runtime.rlCollectDumps
 func rlCollectDumps() {
 	const dumps, overDump = 60, 100
 	buffer := make([]byte, 256<<10)
@@ -183,7 +225,8 @@ func rlCollectDumps() {
 		}
 		at := rlNanotime()
 		size := runtime.Stack(buffer, true)
-		rlProfile.dumps = append(rlProfile.dumps, rlDump{at, string(buffer[:size])})
+		_, others, _ := strings.Cut(string(buffer[:size]), "\n\n")
+		rlProfile.dumps = append(rlProfile.dumps, rlDump{at, others})
 		pause = max(benchTime.d/dumps, min(benchTime.d/8, overDump*time.Duration(rlNanotime()-at)))
 	}
 }
@@ -207,8 +250,10 @@ func rlProfileEnd(b *B) {
 	// Where one known function lies tells where the system has put the program.
 	anchor, _, _, _ := runtime.Caller(0)
 	t := p.totals
+	queued := float64(max(0, rlQueued()-p.queued)) * float64(t.wall) / float64(max(1, rlNanotime()-p.began))
 	text := fmt.Appendln(nil, "totals", int64(t.wall), int64(t.user), int64(t.kernel), t.faults, t.spans, p.iterations,
-		runtime.GOMAXPROCS(0), rlParallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes())
+		runtime.GOMAXPROCS(0), rlParallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes(),
+		int64(queued), p.from, int64(p.untimed), int64(p.ofOne))
 	// A record is its length, its time, its count and its stack. The first one only gives the rate.
 	for words := p.words; len(words) >= 3 && words[0] >= 3 && words[0] <= uint64(len(words)); words = words[words[0]:] {
 		if words[0] > 3 && rlWasTimed(int64(words[1])) {

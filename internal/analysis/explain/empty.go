@@ -1,0 +1,41 @@
+package explain
+
+import (
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/record/instr"
+)
+
+// isEmptyLoop tells a benchmark whose iteration only counts itself, as when the compiler has deleted a body without effects.
+func (r *Report) isEmptyLoop() bool {
+	if r.Command != "" {
+		return false
+	}
+	if r.Uncounted {
+		const emptyNanos = 0.7 // two cycles
+		if r.nanos() < emptyNanos {
+			r.note(MayBeEmpty{})
+		}
+		return false
+	}
+	// The loop itself loads b.N, and has one branch and perhaps a jump. b.Loop's work is on the lines of package testing.
+	var all, loads, branches, work float64
+	for _, in := range r.code {
+		all += in.Executed
+		switch {
+		case strings.HasPrefix(in.At.Frames[0].Function, "testing."):
+		case in.Ops > 0, in.Stores > 0, in.Control == instr.Call, in.Control == instr.SystemCall:
+			work += in.Executed
+		case in.Control == instr.Branch:
+			branches += in.Executed
+		case in.Loads > 0:
+			loads += in.Executed
+		}
+	}
+	const trace, longestLoop = 0.05, 16 // in an iteration
+	if work > trace || loads > 1+trace || branches > 1+trace || all > longestLoop {
+		return false
+	}
+	r.note(EmptyLoop{Instructions: all})
+	return true
+}

@@ -1,0 +1,85 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
+
+// Host is what has been measured of the machine.
+type Host struct {
+	// Profile is nil if that is nothing, and Core if a cost is missing.
+	Profile *profile.Profile
+	Core    *pipeline.Core
+	caveats []Caveat
+}
+
+// HostOf reads a host's cases.
+func HostOf(measured evidence.Host, tuned *tuning.Parameters) (*Host, error) {
+	h := &Host{}
+	if measured.Text != "" {
+		result, err := analysis.OfText(strings.NewReader(measured.Text))
+		if err != nil {
+			return nil, fmt.Errorf("the host's costs: %w", err)
+		}
+		h.Profile, h.Core = result.Profile, pipeline.CoreOf(result.Profile, tuned.Core)
+	}
+	switch {
+	case h.Core == nil:
+		h.caveats = []Caveat{NoCosts{Why: cmp.Or(measured.Problem, "some of its kernels cannot run here")}}
+	case pipeline.Distorted(h.Profile) > 0:
+		h.caveats = []Caveat{CostsDistorted{}}
+	}
+	return h, nil
+}
+
+// CostsNeeded returns the cases of the suite that the model of its code takes.
+func (r *Report) CostsNeeded() []record.HostCases {
+	switch {
+	case len(r.code) == 0 || r.Cut || r.Empty || r.explanation == nil:
+		return nil
+	case r.reachesRAM():
+		return []record.HostCases{record.CoreAndCaches, record.MainMemory}
+	}
+	return []record.HostCases{record.CoreAndCaches}
+}
+
+// RoofsNeeded returns the peaks of the dtypes that it and its numeric parts have, and the levels that it reaches.
+func (r *Report) RoofsNeeded() []record.HostCases {
+	needed := []record.HostCases{record.CacheModes, PeaksOf(record.MainDType(r.Total.Ops))}
+	for _, part := range r.Parts {
+		if peaks := PeaksOf(record.MainDType(part.Ops)); part.Numeric && !slices.Contains(needed, peaks) {
+			needed = append(needed, peaks)
+		}
+	}
+	if r.reachesRAM() {
+		needed = append(needed, record.RAMModes)
+	}
+	return needed
+}
+
+// reachesRAM passes over a few first touches.
+func (r *Report) reachesRAM() bool {
+	const instructionsPerByte = 2000
+	return instructionsPerByte*r.Total.Bytes[roofline.RAM] > r.Total.Executed
+}
+
+// PeaksOf returns the cases that have a dtype's.
+func PeaksOf(dtype roofline.DType) record.HostCases {
+	switch dtype {
+	case roofline.Float32:
+		return record.Float32Peaks
+	case roofline.Float64:
+		return record.Float64Peaks
+	}
+	return record.IntegerPeaks
+}

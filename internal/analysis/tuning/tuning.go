@@ -1,0 +1,120 @@
+// Package tuning has every constant of the survey's model, each with its reason.
+//
+// A test in package explain changes each in turn, and fails if the recorded surveys then come out the same.
+package tuning
+
+// Parameters is the model's constants, by the step that uses them.
+type Parameters struct {
+	Profile Profile
+	Code    Code
+	Core    Core
+	Fit     Fit
+	Gain    Gain
+}
+
+// Profile is for turning samples into time.
+type Profile struct {
+	// LeastWaiting is the share of the time in locks or waits from which the scheduler's work is the workload's.
+	// Under it, threads that the runtime wakes and parks beside a lone goroutine would count as contention.
+	LeastWaiting float64
+	// WaitDoubt is how many times as long threads may have waited as the dumps saw them. It keeps time that a
+	// hypervisor took from being added to a few short waits.
+	WaitDoubt float64
+	// SlowestFault is the most that a page fault takes, in nanoseconds: one that clears a huge page.
+	// Without it, all the kernel's time that no stack shows would pass for a few faults.
+	SlowestFault float64
+	// UsualCall is the nanoseconds of a command's system call or fault. Where they take SlowCalls times that
+	// on average, a few may have all the time, so it is no longer shared out by their number.
+	UsualCall, SlowCalls float64
+	// Overlap is the part of a core that a command may use beyond its threads, since the runtime and the kernel work beside them.
+	Overlap float64
+	// Notable is the share of the time from which it matters that the counts missed it, or that the host took it.
+	Notable float64
+	// OtherWork is how many times as long one run must take as another to be doing other work. A neighbour gives up to twice.
+	OtherWork float64
+}
+
+// Code is for reading the counted instructions.
+type Code struct {
+	// SmallFunction is the most instructions in a call whose overhead is worth removing.
+	SmallFunction float64
+	// LargeCopy is the fewest bytes of a copy to the stack that is worth naming.
+	LargeCopy int
+	// Often is how many times a call must be counted to stand for its share of a longer run. Branches
+	// that go the same ways in that many iterations are taken to do so in all.
+	Often float64
+}
+
+// Core is what no kernel of the suite measures, and the size of the simulation.
+type Core struct {
+	// WindowCycles is how many cycles' worth of instructions can be in flight. That has grown with the width of cores.
+	WindowCycles float64
+	// SlowestRAM is how many times as slow as the suite found it a program may find the last level: it
+	// has small pages, other tenants and often one stream. It also stands for RAM where that was not measured.
+	SlowestRAM float64
+	// PageWalk is the cycles of a TLB miss, which each step of a long stride may pay.
+	PageWalk float64
+	// PrefetchReach is the longest irregular step, in bytes, that a prefetcher still follows: a page.
+	PrefetchReach int
+	// StoreCost is how many times as long L1 takes over a byte that is stored as over one that is loaded.
+	StoreCost float64
+	// There is a walk for each InstructionsPerWalk of hot code, from LeastWalks to MostWalks. More only take longer.
+	InstructionsPerWalk, LeastWalks, MostWalks int
+	// A walk has WalkSteps, of which the first quarter only fills the core.
+	WalkSteps int
+}
+
+// Fit is for holding the simulated stalls to the measured time.
+type Fit struct {
+	// How many times the model's time the code may take with no stall at all: a plain loop, branchy code, and
+	// either without a quiet time. Without this slack, the model's own error would pass for mispredicts.
+	Tight, Usual, Loose float64
+	// Simulated misses that would make such code FarTooSlow times as slow as it is cannot be real.
+	FarTooSlow float64
+	// Code gets stalls of its own if it has LeastSamples, and stays for LeastVisit cycles: a few times
+	// what the core has in flight. Briefer visits overlap, so a profile cannot tell their times apart.
+	LeastSamples, LeastVisit float64
+	// Weighty is the share of the time that simulated misses must have before they may cost what the next level does.
+	// For long strides it is WeightyIfStrided, since those miss the TLB too. Otherwise any slow code would be blamed on memory.
+	Weighty, WeightyIfStrided float64
+	// A real predictor learns up to Remembered mispredicts that repeat in every iteration, but not the end
+	// of a loop of over LongestLoop trips. The simulated one learns none.
+	Remembered, LongestLoop float64
+	// Those are taken to be learned if they are MostlyLearnable of all, unless the code takes NotLearned times as long
+	// as the model without them. Instruction fetch can explain less than that, and a neighbour up to NotLearnedIfShared.
+	MostlyLearnable, NotLearned, NotLearnedIfShared float64
+	// A chain keeps all its cycles if this part of them would go with it, in a loop of its own and among calls.
+	// Otherwise one that is only just longer than another bound would get all the time.
+	DecisiveInALoop, DecisiveAmongCalls float64
+	// A function or loop is explained up to Skid times the model's time and Noise samples more. Samples
+	// land a little after their cause, and beyond that the model does not know why the code is slow.
+	Skid, Noise float64
+}
+
+// Gain is for what removing a cause would save.
+type Gain struct {
+	// Replacement is the cost of what takes the place of a system call or a lock, as a share of it.
+	Replacement float64
+	// LeastLeft is the fewest samples that are taken to remain, since less is not known to be left.
+	LeastLeft float64
+}
+
+// Default returns those that surveys use.
+func Default() *Parameters {
+	return &Parameters{
+		Profile: Profile{
+			LeastWaiting: 0.01, WaitDoubt: 2, SlowestFault: 20_000, UsualCall: 1000, SlowCalls: 10, Overlap: 0.25, Notable: 0.1, OtherWork: 2.5,
+		},
+		Code: Code{SmallFunction: 60, LargeCopy: 64, Often: 4},
+		Core: Core{
+			WindowCycles: 40, SlowestRAM: 2.5, PageWalk: 30, PrefetchReach: 4 << 10, StoreCost: 2,
+			InstructionsPerWalk: 8, LeastWalks: 8, MostWalks: 96, WalkSteps: 2048,
+		},
+		Fit: Fit{
+			Tight: 1.08, Usual: 1.15, Loose: 1.3, FarTooSlow: 1.5, LeastSamples: 20, LeastVisit: 500, Weighty: 0.3, WeightyIfStrided: 0.05,
+			Remembered: 4000, LongestLoop: 64, MostlyLearnable: 0.7, NotLearned: 1.7, NotLearnedIfShared: 2.5,
+			DecisiveInALoop: 1.0 / 5, DecisiveAmongCalls: 1.0 / 3, Skid: 2, Noise: 3,
+		},
+		Gain: Gain{Replacement: 0.02, LeastLeft: 3},
+	}
+}

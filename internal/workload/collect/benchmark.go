@@ -1,0 +1,107 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
+	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
+	"github.com/ridgeline-go/ridgeline/internal/workload/compiler"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
+	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
+	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
+	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
+)
+
+// Target is a package whose benchmarks are surveyed.
+type Target struct {
+	*Collector
+	side   int
+	build  *runner.Build
+	binary gotest.Binary
+
+	// uncounted, unless nil, is why this machine cannot count.
+	uncounted error
+	table     symbols.Table
+	timer     callgrind.Timer
+
+	remarks compiler.Remarks
+	asked   []string // the packages whose remarks those are
+}
+
+// Open builds what a package's surveys need.
+func (c *Collector) Open(ctx context.Context, subject *runner.Subject, side int) (*Target, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(c.MaxTime, runner.DefaultMaxTime))
+	defer cancel()
+	t := &Target{Collector: c, side: side, build: subject.Sides[side], uncounted: callgrind.WhyNot(), remarks: compiler.Remarks{}}
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	asking.Go(func() { t.askCompiler(ctx, subject.ImportPath) })
+	var linking errgroup.Group
+	var twin gotest.Binary
+	linking.Go(func() (err error) {
+		t.binary, err = t.build.LinkWithSymbols(ctx, "surveyed", "-w")
+		return err
+	})
+	if t.uncounted != nil {
+		return t, linking.Wait()
+	}
+	// valgrind reads DWARF slowly, so that goes into a twin.
+	linking.Go(func() (err error) {
+		twin, err = t.build.LinkWithSymbols(ctx, "described", "-w=0 -compressdwarf=false")
+		return err
+	})
+	if err := linking.Wait(); err != nil {
+		return nil, err
+	}
+	t.table.Twins = map[string]string{t.binary.Path: twin.Path}
+	t.timer, t.uncounted = callgrind.FindTimer(&t.table, t.binary.Path, hook.Baseline, hook.Begins)
+	return t, nil
+}
+
+// isOwn takes the package's whole module for the user's code, and in the standard library the package alone.
+func (t *Target) isOwn(_ string, frame evidence.Frame) bool {
+	pkg := t.build.Package
+	if pkg.Module.Path == "" {
+		dir := filepath.Dir(frame.File)
+		return dir == pkg.Dir || filepath.ToSlash(dir) == pkg.ImportPath
+	}
+	inside, isInside := strings.CutPrefix(frame.File, filepath.ToSlash(cmp.Or(pkg.Module.Dir, pkg.Dir))+"/")
+	// With -trimpath, a file's name starts with its module's.
+	return isInside && !strings.HasPrefix(inside, "vendor/") ||
+		strings.HasPrefix(frame.File, pkg.Module.Path+"/") || strings.HasPrefix(frame.File, pkg.Module.Path+"@")
+}
+
+// Timed returns the evidence of a benchmark that the runner has sampled. Until its other steps are taken, they count as interrupted.
+func Timed(subject *runner.Subject, b *runner.Benchmark, side int) *evidence.Workload {
+	build := subject.Sides[side]
+	w := &evidence.Workload{Name: b.Name, Arch: build.Arch, Timing: evidence.Timing{
+		Header: build.Header(), Results: b.Lines(side), WhyPlain: redact.Text(b.WhyPlain(side)), FastestCycles: b.FastestCycles(side),
+	}}
+	Fail(w, evidence.Profiling, ErrInterrupted)
+	return w
+}
+
+// Benchmark is one whose evidence is being collected.
+type Benchmark struct {
+	*Target
+	*recorder
+	timed *runner.Benchmark
+	label string
+	// profiled is nil until it has a profile.
+	profiled *hook.Profile
+	// untimed is the rest of that run: the start of the program, and the set-up.
+	untimed time.Duration
+}
+
+// Begin goes on from what [Timed] has returned. The label starts its messages.
+func (t *Target) Begin(w *evidence.Workload, timed *runner.Benchmark, label string) *Benchmark {
+	return &Benchmark{Target: t, recorder: newRecorder(w, &t.table, t.isOwn), timed: timed, label: label}
+}
