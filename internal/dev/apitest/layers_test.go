@@ -24,8 +24,8 @@ func TestDataGoesOneWay(t *testing.T) {
 		"./internal/render/...":   measuring,
 		"./report":                measuring + "|" + plotting,
 		".":                       plotting,
-		// The suite never reads a result back.
-		"./internal/measure/...": `^/(report|internal/(input|render|workload|analysis))`,
+		// The suite may use the arithmetic of analysis, but never reads a result back.
+		"./internal/measure/...": `^/(report|internal/(input|render|workload|analysis($|/(profile|placement|compare))))`,
 		// Running a user's code means reading its text. What to run next is for its callers to judge.
 		"./internal/workload/...": `^/(report|internal/(analysis|render|measure($|/team|/task)))`,
 	} {
