@@ -53,6 +53,8 @@ type (
 		obstacle
 		Changes  []Change
 		CutShort bool
+		// BesideRegression says that one is shown, which ends the sampling of the rest.
+		BesideRegression bool
 	}
 	// UnitNotJudged is one that was asked for. Only one side has it for Titles, or without those nothing is judged in it.
 	UnitNotJudged struct {

@@ -92,7 +92,7 @@ func (c *Comparison) RunGate(options GateOptions) {
 		o.Obstacles = append(o.Obstacles, TooFewSamples{Names: tooFew, Comparisons: n, Needed: samplesNeeded(n)})
 	}
 	if large := c.undecided(true); len(large) > 0 {
-		o.Obstacles = append(o.Obstacles, MayBeLarge{Changes: large, CutShort: c.turn.CutShort})
+		o.Obstacles = append(o.Obstacles, MayBeLarge{Changes: large, CutShort: c.turn.CutShort, BesideRegression: len(o.Regressions) > 0})
 	}
 	o.Obstacles = slices.Concat(o.Obstacles, c.unitObstacles(), c.accountObstacles(options))
 	// A regression that is shown stands, whatever other benchmarks lack.

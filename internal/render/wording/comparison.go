@@ -35,6 +35,8 @@ func Obstacle(obstacle compare.Obstacle) string {
 		remedy := "More samples, or `compare --git`, would tell."
 		if o.CutShort {
 			remedy = moreTime
+		} else if o.Changes[0].Shift.Paired && o.BesideRegression {
+			remedy = "With a regression shown, no more samples were taken of the close calls."
 		} else if o.Changes[0].Shift.Paired {
 			remedy = "No more samples are taken of one benchmark, so it needs a larger threshold."
 		}
