@@ -1,6 +1,4 @@
 // Package tuning has every constant of the survey's model, each with its reason.
-//
-// A test in package explain changes each in turn, and fails if the recorded surveys then come out the same.
 package tuning
 
 // Parameters is the model's constants, by the step that uses them.

@@ -33,11 +33,12 @@ func Obstacle(obstacle compare.Obstacle) string {
 		return fmt.Sprintf("Sampling was stopped with too few samples of %s. %s", Abridge(o.Names), moreTime)
 	case compare.MayBeLarge:
 		remedy := "More samples, or `compare --git`, would tell."
-		if o.CutShort {
+		switch isPaired := o.Changes[0].Shift.Paired; {
+		case o.CutShort:
 			remedy = moreTime
-		} else if o.Changes[0].Shift.Paired && o.BesideRegression {
+		case isPaired && o.BesideRegression:
 			remedy = "With a regression shown, no more samples were taken of the close calls."
-		} else if o.Changes[0].Shift.Paired {
+		case isPaired:
 			remedy = "No more samples are taken of one benchmark, so it needs a larger threshold."
 		}
 		return fmt.Sprintf("Undecided, and too large to pass: %s. %s", Abridge(NamesInObstacle(o)), remedy)
