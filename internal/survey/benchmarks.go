@@ -77,7 +77,7 @@ func (s *Surveyor) surveyAll(ctx context.Context, r *runner.Runner, subject *run
 	// One that failed has had no more than its own time.
 	spent := max(0, time.Since(start)-time.Duration(len(subject.Sides[0].Failures))*s.MaxTime) / time.Duration(max(1, len(subject.Benchmarks)))
 	for i, b := range subject.Benchmarks {
-		if subject.Find(b.Name, 0) == nil || len(b.Lines(0)) == 0 {
+		if len(b.Lines(0)) == 0 {
 			continue
 		}
 		w := collect.Timed(subject, b, 0)

@@ -189,11 +189,13 @@ func TestHabitsOfBenchmarks(t *testing.T) {
 	for _, f := range surveyed["Copies"].Functions {
 		decisions = append(decisions, f.Decisions...)
 	}
-	if !slices.ContainsFunc(decisions, func(d record.Decision) bool { return d.Kind == record.LargeCopy && d.Times >= 50 }) {
+	if !slices.ContainsFunc(decisions, func(d record.Decision) bool {
+		return d.Kind == record.LargeCopy && d.Position == "habits_test.go:25" && d.Times >= 50
+	}) {
 		t.Errorf("a copy is not named: %+v", decisions)
 	}
 	near(t, "work in each 4,000th iteration", surveyed["Seldom"].Total.Ops[roofline.Float64], 1000, 0.3)
-	if r := surveyed["ByTheClock"]; !r.MissedWork || !has[explain.NotMet](r) {
+	if r := surveyed["ByTheClock"]; !r.MissedWork || !has[explain.NotMet](r) || bytes.Contains(result.Text, []byte("AVX-512")) {
 		t.Errorf("work that no count meets is not named: %+v", r.Caveats)
 	}
 	for name, r := range surveyed {

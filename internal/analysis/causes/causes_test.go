@@ -233,7 +233,7 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 			t.Errorf("they add up to %v", sum)
 		}
 		for _, f := range e.Findings() {
-			if !(f.Share > 0 && f.Share <= last+0.005) || !(f.Gain == 0 || f.Gain > 1 && f.Gain < 1e4) {
+			if !(f.Share > 0 && f.Share <= last) || !(f.Gain == 0 || f.Gain > 1 && f.Gain < 1e4) {
 				t.Errorf("got %+v after a share of %v", f.Finding, last)
 			}
 			last = f.Share

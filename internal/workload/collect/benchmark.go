@@ -85,7 +85,7 @@ func Timed(subject *runner.Subject, b *runner.Benchmark, side int) *evidence.Wor
 	w := &evidence.Workload{Name: b.Name, Arch: build.Arch, Timing: evidence.Timing{
 		Header: build.Header(), Results: b.Lines(side), WhyPlain: redact.Text(b.WhyPlain(side)), FastestCycles: b.FastestCycles(side),
 	}}
-	Fail(w, evidence.Profiling, ErrInterrupted)
+	fail(w, evidence.Profiling, errInterrupted)
 	return w
 }
 

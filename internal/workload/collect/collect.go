@@ -57,8 +57,8 @@ func New(scratch *process.Scratch, settings Settings) (*Collector, error) {
 	return &Collector{settings, scratch, caches}, err
 }
 
-// ErrInterrupted is the reason for the steps that an interrupt cut off.
-var ErrInterrupted = errors.New("it was interrupted")
+// errInterrupted is the reason for the steps that an interrupt cut off.
+var errInterrupted = errors.New("it was interrupted")
 
 // whyEnded names the limit in the place of an error that the end of a context caused.
 func (c *Collector) whyEnded(ctx context.Context, err error) error {
@@ -66,7 +66,7 @@ func (c *Collector) whyEnded(ctx context.Context, err error) error {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("the --max-time of %v ran out", c.MaxTime)
 	case err != nil && ctx.Err() != nil:
-		return ErrInterrupted
+		return errInterrupted
 	}
 	return err
 }
@@ -79,11 +79,11 @@ func (c *Collector) timeLeft(ctx context.Context) time.Duration {
 	return c.MaxTime
 }
 
-// Fail records that a step was begun and gave nothing. With a nil error it only takes back an earlier gap.
-func Fail(w *evidence.Workload, step evidence.Step, err error) { setGap(w, step, err, true) }
+// fail records that a step was begun and gave nothing. With a nil error it only takes back an earlier gap.
+func fail(w *evidence.Workload, step evidence.Step, err error) { setGap(w, step, err, true) }
 
-// LeaveOut records why a step was not begun.
-func LeaveOut(w *evidence.Workload, step evidence.Step, why error) { setGap(w, step, why, false) }
+// leaveOut records why a step was not begun.
+func leaveOut(w *evidence.Workload, step evidence.Step, why error) { setGap(w, step, why, false) }
 
 func setGap(w *evidence.Workload, step evidence.Step, why error, failed bool) {
 	w.Gaps = slices.DeleteFunc(w.Gaps, func(g evidence.Gap) bool { return g.Step == step })

@@ -29,7 +29,7 @@ func (r *Runs) Count(ctx context.Context) error {
 			"give it less to do, or a --max-time of %v", (2*r.leastForARun()*time.Duration(len(r.caches))+r.exits[0].Elapsed).Truncate(time.Second)+time.Second)
 	}
 	if why != nil {
-		LeaveOut(r.Workload, evidence.Counting, why)
+		leaveOut(r.Workload, evidence.Counting, why)
 		return nil
 	}
 	limit := forARun - r.timeToFinish()
@@ -38,7 +38,7 @@ func (r *Runs) Count(ctx context.Context) error {
 		limit = max(startUp, min(r.command.For+toStart, forARun))
 	}
 	err := r.whyEnded(ctx, r.count(ctx, limit))
-	Fail(r.Workload, evidence.Counting, err)
+	fail(r.Workload, evidence.Counting, err)
 	return err
 }
 

@@ -44,7 +44,7 @@ func (r *Runs) record() {
 	}
 	table := &symbols.Table{}
 	r.recorder, w.Profile = newRecorder(w, table, ownerOf(table, r.program())), p
-	LeaveOut(w, evidence.Profiling, r.refused)
+	leaveOut(w, evidence.Profiling, r.refused)
 	for _, run := range r.stacks {
 		p.Samples = append(p.Samples, r.samplesOf(run.Running)...)
 		p.Faulting = append(p.Faulting, r.samplesOf(run.Faulting)...)

@@ -29,7 +29,7 @@ func (b *Benchmark) TakeProfile(ctx context.Context) error {
 	length = min(length, b.timeLeft(ctx)/shareOfTimeLeft)
 	b.Progress(fmt.Sprintf("%s: profiling, for about %v", b.label, length.Round(time.Second/10)))
 	err := b.whyEnded(ctx, b.profile(ctx, max(length, time.Millisecond)))
-	Fail(b.Workload, evidence.Profiling, err)
+	fail(b.Workload, evidence.Profiling, err)
 	return err
 }
 

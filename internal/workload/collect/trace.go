@@ -39,27 +39,34 @@ func (b *Benchmark) Count(ctx context.Context) error {
 		why = b.tooSlowToCount(needed)
 	}
 	if canCount := why == nil; !canCount {
-		LeaveOut(b.Workload, evidence.Counting, why)
+		leaveOut(b.Workload, evidence.Counting, why)
 		return nil
 	}
 	err := b.count(ctx, plan)
-	Fail(b.Workload, evidence.Counting, err)
+	fail(b.Workload, evidence.Counting, err)
 	return err
 }
 
 // CountMore replaces the counts by those of that many times the first work. It reports whether it did.
 func (b *Benchmark) CountMore(ctx context.Context, times float64) bool {
 	plan := b.planCounts(times)
-	return plan.Iterations > b.Counts.Iterations && 2*b.forecast(plan, callgrind.UsuallySlower) < b.timeLeft(ctx) && b.count(ctx, plan) == nil
+	return plan.Iterations > b.Counts.Iterations && b.canAfford(ctx, plan) && b.count(ctx, plan) == nil
 }
 
 func (b *Benchmark) tooSlowToCount(needed time.Duration) error {
 	remedy := "give an iteration less to do"
-	if b.profiled.Call.OfOne > 2*b.each(b.profiled.Wall) {
+	if b.hasTimedSetUp() {
 		remedy = "call b.ResetTimer after its set-up"
 	}
 	return fmt.Errorf("under callgrind it would take about %v; %s, or raise --max-time", needed.Round(time.Second), remedy)
 }
+
+// canAfford is for runs that the survey can do without, so it leaves room for a forecast that is too low.
+func (b *Benchmark) canAfford(ctx context.Context, plan hook.Counting) bool {
+	return 2*b.forecast(plan, callgrind.UsuallySlower) < b.timeLeft(ctx)
+}
+
+func (b *Benchmark) hasTimedSetUp() bool { return b.profiled.Call.OfOne > 2*b.each(b.profiled.Wall) }
 
 // each returns an iteration's part of a time of the profile.
 func (b *Benchmark) each(total time.Duration) time.Duration {
@@ -77,7 +84,7 @@ func (b *Benchmark) planCounts(times float64) hook.Counting {
 		Iterations: int(max(1, min(math.Ceil(times*share*float64(p.Iterations)), mostIterations))),
 		From:       p.Call.From, SkipsSetUp: p.Call.Untimed > slowSetUp,
 	}
-	if hasTimedSetUp := p.Call.OfOne > 2*b.each(p.Wall); b.each(p.User) < longestWarmUp || hasTimedSetUp {
+	if b.each(p.User) < longestWarmUp || b.hasTimedSetUp() {
 		plan.WarmUp = (plan.Iterations + 3) / 4
 	}
 	return plan
@@ -134,7 +141,7 @@ func (b *Benchmark) traceSteadily(ctx context.Context, plan hook.Counting, run *
 		return nil
 	}
 	plan.WarmUp = min(needed, mostLonger*plan.Iterations)
-	if 2*b.forecast(plan, callgrind.UsuallySlower) > b.timeLeft(ctx) {
+	if !b.canAfford(ctx, plan) {
 		return nil
 	}
 	warmed, err := b.trace(ctx, plan, callgrind.Run{Cache: run.Cache})
