@@ -100,9 +100,14 @@ func (r repository) blocksOf(name string, c *coverage) (map[[2]int]*block, error
 		return nil, err
 	}
 	for _, declaration := range file.Decls {
+		// The counter of an else does not start at its brace, so such a block would seem never to run.
+		elses := map[ast.Node]bool{}
 		ast.Inspect(declaration, func(node ast.Node) bool {
+			if branch, is := node.(*ast.IfStmt); is {
+				elses[branch.Else] = true
+			}
 			body, is := node.(*ast.BlockStmt)
-			if !is || len(body.List) == 0 {
+			if !is || len(body.List) == 0 || elses[body] {
 				return true
 			}
 			switch body.List[0].(type) {
