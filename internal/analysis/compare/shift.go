@@ -125,6 +125,11 @@ func (c Change) DecidingChange() *float64 {
 	return c.Change
 }
 
+// MediansMislead reports whether their change is further from the deciding one than the threshold.
+func (c Change) MediansMislead() bool {
+	return c.Shift != nil && c.Change != nil && !c.LeavesOutOnce() && math.Abs(relative(1+c.Shift.Change, 1+*c.Change)) > c.Threshold
+}
+
 // LeavesOutOnce reports whether the change is judged without what a run allocates only once.
 func (c Change) LeavesOutOnce() bool { return c.Base().eachIteration != nil || c.eachIteration != nil }
 

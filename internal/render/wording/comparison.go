@@ -173,10 +173,14 @@ func Regression(c *compare.Comparison, changes []compare.Change) string {
 
 func fromAndTo(c compare.Change) string {
 	text := fmt.Sprintf("from %s to %s %s", Measured(&c.Base().Summary), Measured(&c.Summary), c.Unit)
-	if change := c.DecidingChange(); change != nil {
-		text += fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change), 100*c.Threshold)
+	switch change := c.DecidingChange(); {
+	case change == nil:
+		return text
+	case c.MediansMislead():
+		return text + fmt.Sprintf(" at the median, and by %s from one sample to the other (threshold %.4g%%)", Signed(*change), 100*c.Threshold)
+	default:
+		return text + fmt.Sprintf(" (%s, threshold %.4g%%)", Signed(*change), 100*c.Threshold)
 	}
-	return text
 }
 
 // ComparisonSummary starts with the verdict.
