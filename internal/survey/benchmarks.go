@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
-	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
@@ -44,7 +43,7 @@ func Run(ctx context.Context, settings Settings, benchmarks runner.Options) (Res
 	for _, subject := range subjects {
 		err := s.surveyAll(ctx, r, subject, &file)
 		failures = slices.Concat(failures, subject.Sides[0].Failures, []error{err})
-		file.Omissions += redact.Text(string(subject.Omissions(0)))
+		file.Omissions += string(subject.Omissions(0))
 		for _, gap := range subject.Sides[0].Gaps {
 			if !gap.Failed {
 				notes = append(notes, fmt.Sprintf("%s is not surveyed: %s.", gap.Name, gap.Reason))

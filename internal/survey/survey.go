@@ -8,7 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"regexp"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
@@ -81,11 +81,13 @@ func (r Result) Failure() error {
 		}
 		failures = append(failures, problemOf(report))
 	}
-	if r.Evidence != nil && strings.Contains(r.Evidence.Omissions, "FAIL") {
+	if r.Evidence != nil && failureLine.MatchString(r.Evidence.Omissions) {
 		failures = append(failures, errors.New("some of the benchmarks failed, or did not build"))
 	}
 	return errors.Join(failures...)
 }
+
+var failureLine = regexp.MustCompile(`(?m)^(?:--- )?FAIL\b`)
 
 // problemOf returns what is wrong with a survey whose steps all ended well, or nil.
 func problemOf(r *explain.Report) error {

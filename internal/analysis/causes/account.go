@@ -149,14 +149,14 @@ func (a *account) gainWithout(nanos float64) float64 {
 }
 
 // savable returns the time that would go with a measured cause.
-func (s spent) savable(cause record.Cause) float64 {
+func (s spent) savable(cause record.Cause, tuned tuning.Gain) float64 {
 	switch {
 	case cause == record.Allocation && s.isCollectors():
 		return 0
 	case cause == record.Allocation && s.cause == cause:
 		return s.nanos - s.background
 	case cause == record.Allocation:
-		return s.nanos * s.stack.goesWithAllocation()
+		return s.nanos * s.stack.goesWithAllocation(tuned)
 	case s.cause == cause:
 		return s.nanos
 	}

@@ -44,7 +44,7 @@ func (f *fit) boundSettings(quiet bool) {
 		if !quiet {
 			g.slack = tuned.Loose
 		}
-		if nearItsRoof := s.links > g.measured/2; nearItsRoof {
+		if s.links > tuned.Streaming*g.measured {
 			g.slack = tuned.Tight
 		}
 		switch {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
@@ -115,14 +116,14 @@ func (s Stack) IsBackground() (is bool) {
 }
 
 // goesWithAllocation returns the share of a stack's own time that would go if it did not allocate.
-func (s Stack) goesWithAllocation() float64 {
+func (s Stack) goesWithAllocation(tuned tuning.Gain) float64 {
 	for _, frame := range s.frames {
 		switch {
 		case growing.MatchString(frame.Function):
 			return 1
 		case !strings.HasPrefix(frame.Function, "runtime.concatstring"):
-		case s[0].Function() == "runtime.memmove": // the pieces must still be copied
-			return 0.5
+		case s[0].Function() == "runtime.memmove":
+			return 1 - tuned.KeptCopies
 		default:
 			return 1
 		}

@@ -67,7 +67,7 @@ func (e *Explanation) shareOfCycles(cycles float64) float64 {
 
 func (e *Explanation) chargeTheRest() {
 	for _, s := range e.account.charged {
-		charge := Charge{s.stack, s.cause, s.nanos / e.account.total, s.savable(s.cause) / e.account.total}
+		charge := Charge{s.stack, s.cause, s.nanos / e.account.total, s.savable(s.cause, e.tuned.Gain) / e.account.total}
 		if s.cause == "" {
 			charge.Cause, charge.Savable = record.Unexplained, 0
 			if e.fit != nil && s.stack[0].Instruction != pipeline.Nowhere {

@@ -19,7 +19,7 @@ type Finding struct {
 
 // Findings returns the causes, the greatest first.
 func (e *Explanation) Findings() (findings []Finding) {
-	const mostOthers, worthNaming, worthwhile = 2, 0.1, 1.1
+	const mostOthers = 2
 	for _, share := range split(e.Charges) {
 		charges := ofCause(e.Charges, share.Cause)
 		lines := byLine(charges)
@@ -34,11 +34,11 @@ func (e *Explanation) Findings() (findings []Finding) {
 			Function: evidence.ShortName(top.Frame.Function), Within: evidence.ShortName(top.Within),
 		}
 		for _, l := range lines[1:min(len(lines), 1+mostOthers)] {
-			if l.share > worthNaming*share.Share && l.Position() != "" && (l.Own || !top.Own) {
+			if l.share > e.tuned.Naming.Line*share.Share && l.Position() != "" && (l.Own || !top.Own) {
 				f.Others = append(f.Others, l.Position())
 			}
 		}
-		if gain := e.gain(share.Cause, charges); gain >= worthwhile && !isOthers {
+		if gain := e.gain(share.Cause, charges); gain >= e.tuned.Naming.Gain && !isOthers {
 			f.Gain = record.Tidy(gain)
 		}
 		switch {
@@ -82,9 +82,8 @@ func (e *Explanation) measuredParticulars(cause record.Cause) record.Particulars
 		return record.Tidy(sum(all, func(s spent) bool { return s.cause == cause && holds(s) }) /
 			sum(all, func(s spent) bool { return s.cause == cause }))
 	}
-	const often = 0.05
 	return record.Particulars{
-		Contended:    shareThat(func(s spent) bool { return s.stack.isContending() }) > often,
+		Contended:    shareThat(func(s spent) bool { return s.stack.isContending() }) > e.tuned.Naming.Contended,
 		BlockedShare: shareThat(func(s spent) bool { return s.blocked }),
 		FaultShare:   shareThat(func(s spent) bool { return s.fault }),
 	}
@@ -114,8 +113,7 @@ func (e *Explanation) estimatedParticulars(cause record.Cause, charges []Charge)
 		particulars.Level = pipeline.FarLevels()[level]
 		particulars.Rate = record.Tidy((in.ReadMisses.Total() + in.WriteMisses.Total()) / in.Executed)
 		particulars.Chased = loop.cycles[pipeline.Miss] > floats.Dot(core.Latency[:], loop.scattered[:])/2
-		const mostlyHidden = 0.5
-		particulars.Prefetched = in.Group != briefVisits && e.fit.scenario.Settings[in.Group].Memory < mostlyHidden
+		particulars.Prefetched = in.Group != briefVisits && e.fit.scenario.Settings[in.Group].Memory < e.tuned.Naming.Prefetched
 	case record.Bandwidth:
 		level := floats.MaxIdx(loop.links[:])
 		particulars.Level = pipeline.FarLevels()[level]

@@ -12,15 +12,14 @@ func (e *Explanation) gain(cause record.Cause, charges []Charge) float64 {
 	if cause == record.Allocation {
 		nanos = 0
 		for _, s := range e.account.charged {
-			nanos += s.savable(cause)
+			nanos += s.savable(cause, e.tuned.Gain)
 		}
 	}
 	if cause == record.System || cause == record.Contention {
 		nanos *= 1 - e.tuned.Gain.Replacement
 	}
-	// What follows it is a guess, and may no more than double the gain.
 	if nanos > 0 {
-		nanos += max(0, min(e.aftermathOf(cause, charges)*e.account.total, (e.account.waitedFor-nanos)/2))
+		nanos += max(0, min(e.aftermathOf(cause, charges)*e.account.total, e.tuned.Gain.Aftermath*(e.account.waitedFor-nanos)))
 	}
 	return e.account.gainWithout(nanos)
 }
@@ -55,7 +54,7 @@ func (e *Explanation) aftermathOf(cause record.Cause, charges []Charge) (share f
 		weights[briefVisits], _ = total(charges)
 	}
 	for _, c := range ofCause(e.Charges, record.Unexplained) {
-		isSavedAlready := cause == record.Allocation && c.Stack.goesWithAllocation() > 0
+		isSavedAlready := cause == record.Allocation && c.Stack.goesWithAllocation(e.tuned.Gain) > 0
 		if at := c.Stack[0].Instruction; at != pipeline.Nowhere && !isSavedAlready {
 			share += c.Share * weights[e.fit.own[at].Group]
 		}

@@ -3,6 +3,7 @@ package explain
 import (
 	"testing"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -33,7 +34,8 @@ func TestAFewUnmatchedInstructionsLeaveNoCeiling(t *testing.T) {
 		{Class: instr.Class{DType: roofline.Int64, Ops: 1, Kind: record.Unmatched}},
 	}
 	code[0].Executed, code[1].Executed = 3, 1
-	if all, scalar := tally(code).Kind, tally(code[:1]).Kind; all != record.Unmatched || scalar != record.Scalar {
+	limits := tuning.Default().Code
+	if all, scalar := tally(code, limits).Kind, tally(code[:1], limits).Kind; all != record.Unmatched || scalar != record.Scalar {
 		t.Errorf("got %s and %s", all, scalar)
 	}
 }

@@ -32,11 +32,9 @@ func (r *Report) describeCommand() {
 	if len(c.UserTimes) < 2 {
 		return
 	}
-	// The kernel parts a run's time between itself and the program by its ticks, so a few of those mean nothing.
-	const ticks = 20 * time.Millisecond
 	first := c.UserTimes[0]
 	nearest := min(max(first, slices.Min(c.UserTimes[1:])), slices.Max(c.UserTimes[1:]))
-	if r.RunsDiffer = float64(max(first, nearest)-ticks) > r.tuned.Profile.OtherWork*float64(min(first, nearest)); r.RunsDiffer {
+	if r.RunsDiffer = float64(max(first, nearest))-r.tuned.Profile.Ticks > r.tuned.Profile.OtherWork*float64(min(first, nearest)); r.RunsDiffer {
 		r.note(FirstRunDiffers{First: first, Later: nearest})
 	}
 }

@@ -78,8 +78,7 @@ func (r *Report) readCounts() {
 
 // decode fails if more than a trace of what ran cannot be classed, since the counts would be too low.
 func (r *Report) decode(counted []evidence.Instruction) error {
-	const tolerated = 0.01
-	iterations := float64(r.Evidence.Counts.Iterations)
+	iterations, tolerated := float64(r.Evidence.Counts.Iterations), r.limits.MostUnclassed
 	var executed, unknown, worst float64
 	var example string
 	for _, events := range counted {

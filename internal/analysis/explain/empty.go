@@ -12,8 +12,7 @@ func (r *Report) isEmptyLoop() bool {
 		return false
 	}
 	if r.Uncounted {
-		const emptyNanos = 0.7 // two cycles
-		if r.nanos() < emptyNanos {
+		if r.nanos() < r.limits.EmptyNanos {
 			r.note(MayBeEmpty{})
 		}
 		return false
@@ -32,8 +31,8 @@ func (r *Report) isEmptyLoop() bool {
 			loads += in.Executed
 		}
 	}
-	const trace, longestLoop = 0.05, 16 // in an iteration
-	if work > trace || loads > 1+trace || branches > 1+trace || all > longestLoop {
+	const trace = 0.05 // of what runs once for all the iterations
+	if work > trace || loads > 1+trace || branches > 1+trace || all > r.limits.EmptyInstructions {
 		return false
 	}
 	r.note(EmptyLoop{Instructions: all})

@@ -79,6 +79,7 @@ func Workload(w *evidence.Workload, host *Host, tuned *tuning.Parameters) (*Repo
 	}
 	if !r.RunsDiffer {
 		r.readCounts()
+		r.Total = tally(r.code, r.limits)
 		r.splitTime(host)
 		r.describe()
 	}
@@ -125,8 +126,7 @@ func (r *Report) splitTime(host *Host) {
 	if len(r.code) > 0 && !r.Cut {
 		r.findMissedWork(in.Samples)
 		if host != nil {
-			in.Core = host.Core
-			r.Caveats = append(r.Caveats, host.caveats...)
+			in.Core = r.coreOn(host)
 		}
 	}
 	r.chooseTime(&in)
@@ -184,7 +184,6 @@ func (r *Report) describe() {
 }
 
 func (r *Report) describeCounts() {
-	r.Total = tally(r.code)
 	r.Instructions, r.Writes, r.Numeric = r.Total.Instructions, r.Total.Writes, r.Total.Numeric
 	if r.Command == "" && slices.ContainsFunc(r.code, func(in *instruction) bool { return in.Function() == "syscall.forkExec" }) {
 		r.MissedWork = true

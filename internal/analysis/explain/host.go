@@ -20,12 +20,12 @@ type Host struct {
 	// Profile is nil if that is nothing, and Core if a cost is missing.
 	Profile *profile.Profile
 	Core    *pipeline.Core
-	caveats []Caveat
+	problem string
 }
 
 // HostOf reads a host's cases.
 func HostOf(measured evidence.Host, tuned *tuning.Parameters) (*Host, error) {
-	h := &Host{}
+	h := &Host{problem: cmp.Or(measured.Problem, "some of its kernels cannot run here")}
 	if measured.Text != "" {
 		result, err := analysis.OfText(strings.NewReader(measured.Text))
 		if err != nil {
@@ -33,13 +33,19 @@ func HostOf(measured evidence.Host, tuned *tuning.Parameters) (*Host, error) {
 		}
 		h.Profile, h.Core = result.Profile, pipeline.CoreOf(result.Profile, tuned.Core)
 	}
-	switch {
-	case h.Core == nil:
-		h.caveats = []Caveat{NoCosts{Why: cmp.Or(measured.Problem, "some of its kernels cannot run here")}}
-	case pipeline.Distorted(h.Profile) > 0:
-		h.caveats = []Caveat{CostsDistorted{}}
-	}
 	return h, nil
+}
+
+// coreOn returns nil if the host lacks a cost that the code needs.
+func (r *Report) coreOn(h *Host) *pipeline.Core {
+	switch {
+	case h.Core == nil, r.reachesRAM() && !h.Core.HasRAM:
+		r.note(NoCosts{Why: h.problem})
+		return nil
+	case pipeline.Distorted(h.Profile) > 0:
+		r.note(CostsDistorted{})
+	}
+	return h.Core
 }
 
 // CostsNeeded returns the cases of the suite that the model of its code takes.
@@ -69,8 +75,7 @@ func (r *Report) RoofsNeeded() []record.HostCases {
 
 // reachesRAM passes over a few first touches.
 func (r *Report) reachesRAM() bool {
-	const instructionsPerByte = 2000
-	return instructionsPerByte*r.Total.Bytes[roofline.RAM] > r.Total.Executed
+	return r.limits.InstructionsPerRAMByte*r.Total.Bytes[roofline.RAM] > r.Total.Executed
 }
 
 // PeaksOf returns the cases that have a dtype's.

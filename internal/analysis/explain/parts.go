@@ -30,7 +30,7 @@ func (r *Report) findParts() {
 	}
 	parts := map[causes.Region]record.Part{}
 	for region, time := range times {
-		part := tally(code[region])
+		part := tally(code[region], r.limits)
 		share := max(time.Self+time.Asked, part.Executed/max(1, r.Total.Executed))
 		// One of the user's that only calls others is where they would start to read.
 		const leastCumulative = 0.1

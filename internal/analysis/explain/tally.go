@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -29,10 +30,11 @@ func tallyExactly(code []*instruction) record.Part {
 }
 
 // tally sums instructions up. The caller fills in the name, the position and the times.
-func tally(code []*instruction) record.Part {
+func tally(code []*instruction, limits tuning.Code) record.Part {
 	part := tallyExactly(code)
-	part.Instructions = mixOf(code, record.MainDType(part.Ops))
-	part.Numeric, part.Executed = isNumeric(code, record.MainDType(part.Ops)), record.Tidy(part.Executed)
+	part.Instructions = mixOf(code, record.MainDType(part.Ops), limits)
+	part.Numeric = arithmetic(code, record.MainDType(part.Ops)) > limits.Numeric*part.Executed
+	part.Executed = record.Tidy(part.Executed)
 	for dtype, ops := range part.Ops {
 		part.Ops[dtype] = record.Tidy(ops)
 	}
@@ -44,23 +46,17 @@ func tally(code []*instruction) record.Part {
 	return part
 }
 
-// isNumeric tells code of the kind that a roofline is for: much of it is floating-point
-// or vector arithmetic.
-func isNumeric(code []*instruction, dtype roofline.DType) bool {
-	const much = 0.1
-	var all, working float64
+// arithmetic counts the floating-point or vector instructions of a dtype.
+func arithmetic(code []*instruction, dtype roofline.DType) (executed float64) {
 	for _, in := range code {
-		all += in.Executed
 		if in.Ops > 0 && in.DType == dtype && (record.IsFloat(dtype) || in.VectorBits > 0) {
-			working += in.Executed
+			executed += in.Executed
 		}
 	}
-	return working > much*all
+	return executed
 }
 
-func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) {
-	// An instruction that no ceiling measures is slow, so a few of them set the pace.
-	const unmatchedShare, multiplyShare = 0.1, 0.3
+func mixOf(code []*instruction, dtype roofline.DType, limits tuning.Code) (mix record.Instructions) {
 	byWidth, byKind := map[int]float64{}, map[record.Kind]float64{}
 	var total, fused, integers, unmatched float64
 	for _, in := range code {
@@ -85,9 +81,9 @@ func mixOf(code []*instruction, dtype roofline.DType) (mix record.Instructions) 
 	mix = record.Instructions{VectorBits: commonest(byWidth), FMAShare: record.Tidy(fused / total), Kind: commonest(byKind)}
 	switch {
 	case record.IsFloat(dtype):
-	case unmatched > unmatchedShare*integers:
+	case unmatched > limits.Unmatched*integers:
 		mix.Kind = record.Unmatched
-	case byKind[record.MultiplyAdd] > multiplyShare*total:
+	case byKind[record.MultiplyAdd] > limits.Multiplies*total:
 		mix.Kind = record.MultiplyAdd
 	}
 	return mix

@@ -23,6 +23,8 @@ type Core struct {
 	Latency                    ByLevel
 	// Read, Write and Scattered are the cycles from one line to the next, with as many in flight as can be.
 	Read, Write, Scattered ByLevel
+	// HasRAM is false if the costs of RAM are a guess, which will do only for a few first touches.
+	HasRAM bool
 }
 
 // CoreOf gives the core at its best, since a neighbour comes and goes. It returns nil if the profile lacks a cost.
@@ -59,7 +61,9 @@ func CoreOf(p *profile.Profile, tuned tuning.Core) *Core {
 			}
 		}
 	}
+	c.HasRAM = true
 	for _, costs := range []*ByLevel{&c.Latency, &c.Read, &c.Write, &c.Scattered} {
+		c.HasRAM = c.HasRAM && costs[len(costs)-1] > 0
 		costs.fillIn(tuned.SlowestRAM)
 		needed = append(needed, costs[:]...)
 	}

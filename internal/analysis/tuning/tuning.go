@@ -8,6 +8,7 @@ type Parameters struct {
 	Core    Core
 	Fit     Fit
 	Gain    Gain
+	Naming  Naming
 }
 
 // Profile is for turning samples into time.
@@ -30,6 +31,8 @@ type Profile struct {
 	Notable float64
 	// OtherWork is how many times as long one run must take as another to be doing other work. A neighbour gives up to twice.
 	OtherWork float64
+	// Ticks is the nanoseconds by which two runs may differ only because the kernel parts their time by its ticks.
+	Ticks float64
 }
 
 // Code is for reading the counted instructions.
@@ -41,6 +44,17 @@ type Code struct {
 	// Often is how many times a call must be counted to stand for its share of a longer run. Branches
 	// that go the same ways in that many iterations are taken to do so in all.
 	Often float64
+	// MostUnclassed is the share of the instructions that may be unknown. With more, the counts would be too low to use.
+	MostUnclassed float64
+	// An empty loop has up to EmptyInstructions, as one over b.Loop does. Without counts, one may be empty under EmptyNanos: two cycles.
+	EmptyInstructions, EmptyNanos float64
+	// Code is of the kind that a roofline is for if Numeric of its instructions are floating-point or vector arithmetic.
+	Numeric float64
+	// Integer code is held to the ceiling of multiplies from that share of its operations. An instruction
+	// that no ceiling measures is slow, so a smaller share of those, Unmatched, sets the pace.
+	Multiplies, Unmatched float64
+	// InstructionsPerRAMByte tells code that needs RAM's costs from code with a few first touches.
+	InstructionsPerRAMByte float64
 }
 
 // Core is what no kernel of the suite measures, and the size of the simulation.
@@ -67,6 +81,8 @@ type Fit struct {
 	// How many times the model's time the code may take with no stall at all: a plain loop, branchy code, and
 	// either without a quiet time. Without this slack, the model's own error would pass for mispredicts.
 	Tight, Usual, Loose float64
+	// Streaming is the share of its time that a loop's streams must take to make it a plain one.
+	Streaming float64
 	// Simulated misses that would make such code FarTooSlow times as slow as it is cannot be real.
 	FarTooSlow float64
 	// Code gets stalls of its own if it has LeastSamples, and stays for LeastVisit cycles: a few times
@@ -95,6 +111,22 @@ type Gain struct {
 	Replacement float64
 	// LeastLeft is the fewest samples that are taken to remain, since less is not known to be left.
 	LeastLeft float64
+	// Aftermath is the most of the remaining time that may go with a cause, since that part is a guess.
+	Aftermath float64
+	// KeptCopies is the share of a concatenation's copying that is still needed once it does not allocate.
+	KeptCopies float64
+}
+
+// Naming is what is large enough to be told.
+type Naming struct {
+	// Line is the share of a cause that another line than its greatest must have.
+	Line float64
+	// Gain is the least that is stated. A smaller one is within the model's error.
+	Gain float64
+	// Contended is the share of the time in locks that must be on their slow paths.
+	Contended float64
+	// Prefetched is the share of their cost under which misses are taken to be hidden.
+	Prefetched float64
 }
 
 // Default returns those that surveys use.
@@ -102,17 +134,22 @@ func Default() *Parameters {
 	return &Parameters{
 		Profile: Profile{
 			LeastWaiting: 0.01, WaitDoubt: 2, SlowestFault: 20_000, UsualCall: 1000, SlowCalls: 10, Overlap: 0.25, Notable: 0.1, OtherWork: 2.5,
+			Ticks: 20e6,
 		},
-		Code: Code{SmallFunction: 60, LargeCopy: 64, Often: 4},
+		Code: Code{
+			SmallFunction: 60, LargeCopy: 64, Often: 4, MostUnclassed: 0.01, EmptyInstructions: 16, EmptyNanos: 0.7,
+			Numeric: 0.1, Multiplies: 0.3, Unmatched: 0.1, InstructionsPerRAMByte: 2000,
+		},
 		Core: Core{
 			WindowCycles: 40, SlowestRAM: 2.5, PageWalk: 30, PrefetchReach: 4 << 10, StoreCost: 2,
 			InstructionsPerWalk: 8, LeastWalks: 8, MostWalks: 96, WalkSteps: 2048,
 		},
 		Fit: Fit{
-			Tight: 1.08, Usual: 1.15, Loose: 1.3, FarTooSlow: 1.5, LeastSamples: 20, LeastVisit: 500, Weighty: 0.3, WeightyIfStrided: 0.05,
+			Tight: 1.08, Usual: 1.15, Loose: 1.3, Streaming: 0.5, FarTooSlow: 1.5, LeastSamples: 20, LeastVisit: 500, Weighty: 0.3, WeightyIfStrided: 0.05,
 			Remembered: 4000, LongestLoop: 64, MostlyLearnable: 0.7, NotLearned: 1.7, NotLearnedIfShared: 2.5,
 			DecisiveInALoop: 1.0 / 5, DecisiveAmongCalls: 1.0 / 3, Skid: 2, Noise: 3,
 		},
-		Gain: Gain{Replacement: 0.02, LeastLeft: 3},
+		Gain:   Gain{Replacement: 0.02, LeastLeft: 3, Aftermath: 0.5, KeptCopies: 0.5},
+		Naming: Naming{Line: 0.1, Gain: 1.1, Contended: 0.05, Prefetched: 0.5},
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -60,7 +61,7 @@ func (g Gap) Append(text []byte) []byte {
 	if g.Failed {
 		outcome = "FAIL"
 	}
-	reason := strings.Join(strings.Fields(g.Reason), " ")
+	reason := strings.Join(strings.Fields(redact.Text(g.Reason)), " ")
 	return fmt.Appendf(text, "pkg: %s\n--- %s: Benchmark%s (%s)\n", g.Package, outcome, g.Name, reason)
 }
 
