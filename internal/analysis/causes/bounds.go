@@ -44,14 +44,9 @@ func (f *fit) boundSettings(quiet bool) {
 		if !quiet {
 			g.slack = tuned.Loose
 		}
-		if s.links > tuned.Streaming*g.measured {
-			g.slack = tuned.Tight
-		}
 		switch {
 		case g.measured <= tuned.Tight*s.bare:
 			g.high = noStalls
-		case g.measured <= tuned.Loose*s.bare && s.missing > tuned.FarTooSlow*g.measured:
-			g.high = noStalls // the misses cannot be real
 		case s.missing > g.measured:
 			g.together, g.high = true, 1
 		case max(s.links, s.missStalls) > tuned.Weighty*g.measured, s.strided > tuned.WeightyIfStrided*g.measured:

@@ -78,13 +78,9 @@ type Core struct {
 
 // Fit is for holding the simulated stalls to the measured time.
 type Fit struct {
-	// How many times the model's time the code may take with no stall at all: a plain loop, branchy code, and
-	// either without a quiet time. Without this slack, the model's own error would pass for mispredicts.
+	// Code that takes up to Tight times the model's time has no stalls. Slower code is allowed Usual times its time between
+	// the stalls, or Loose without a quiet time. Without this slack, the model's own error would pass for mispredicts.
 	Tight, Usual, Loose float64
-	// Streaming is the share of its time that a loop's streams must take to make it a plain one.
-	Streaming float64
-	// Simulated misses that would make such code FarTooSlow times as slow as it is cannot be real.
-	FarTooSlow float64
 	// Code gets stalls of its own if it has LeastSamples, and stays for LeastVisit cycles: a few times
 	// what the core has in flight. Briefer visits overlap, so a profile cannot tell their times apart.
 	LeastSamples, LeastVisit float64
@@ -145,7 +141,7 @@ func Default() *Parameters {
 			InstructionsPerWalk: 8, LeastWalks: 8, MostWalks: 96, WalkSteps: 2048,
 		},
 		Fit: Fit{
-			Tight: 1.08, Usual: 1.15, Loose: 1.3, Streaming: 0.5, FarTooSlow: 1.5, LeastSamples: 20, LeastVisit: 500, Weighty: 0.3, WeightyIfStrided: 0.05,
+			Tight: 1.08, Usual: 1.15, Loose: 1.3, LeastSamples: 20, LeastVisit: 500, Weighty: 0.3, WeightyIfStrided: 0.05,
 			Remembered: 4000, LongestLoop: 64, MostlyLearnable: 0.7, NotLearned: 1.7, NotLearnedIfShared: 2.5,
 			DecisiveInALoop: 1.0 / 5, DecisiveAmongCalls: 1.0 / 3, Skid: 2, Noise: 3,
 		},
