@@ -14,7 +14,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
-var search = flag.Bool("search", false, "look for a recording that shows each change of a constant that has none, which takes minutes")
+var search = flag.Bool("search", false, "rewrite constants.json") //nolint:gochecknoglobals // a flag of the test binary
 
 // changes returns the parameters with each constant halved, and with each doubled, by names such as "Fit.Skid*2".
 func changes() map[string]*tuning.Parameters {

@@ -23,7 +23,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
+var update = flag.Bool("update", false, "rewrite the golden files") //nolint:gochecknoglobals // a flag of the test binary
 
 // recording is the evidence of one workload, with its host's cases read.
 type recording struct {
