@@ -43,7 +43,9 @@ func expectAll(t *testing.T, got string, wanted ...string) {
 
 func TestEveryBenchmarkIsAccountedFor(t *testing.T) {
 	t.Parallel()
-	const prints = `fmt.Print("rows: ", os.Getpid(), "\nloading... "); fmt.Fprint(os.Stderr, "2026/01/01 ")`
+	// What printing allocates varies with the state of fmt's pool.
+	const prints = `fmt.Print("rows: ", os.Getpid(), "\nloading... "); fmt.Fprint(os.Stderr, "2026/01/01 ");
+		b.ReportMetric(0, "B/op"); b.ReportMetric(0, "allocs/op")`
 	const later = `ran := os.TempDir() + "/" + b.Name(); if _, err := os.Stat(ran); err == nil { %s }; defer os.WriteFile(ran, nil, 0o666);
 		 for b.Loop() {}; b.ReportMetric(1e5, "ns/op")`
 	dir := newRepository(t,

@@ -29,9 +29,11 @@ func never() { if off { changed() } }
 func changed() int { return «1|2» }
 `
 
-// In these, «old|new» is what the head edits, and "A: body" is short for a benchmark.
-func tracedChanges() map[string]struct{ source, timed string } {
-	return map[string]struct{ source, timed string }{
+// In a tracedChange, «old|new» is what the head edits, and "A: body" is short for a benchmark.
+type tracedChange struct{ source, timed string }
+
+func tracedChanges() map[string]tracedChange {
+	return map[string]tracedChange{
 		"call":    {"A: sink = changed()\nB: sink = 1\nC: sink = changed()", "A C"},
 		"late":    {"A: for i := range b.N { if i == 900 { sink = changed() } }\nB: sink = 1", "A"},
 		"child":   {"A: b.Run(\"x\", func(b *testing.B) { fixed(b) }); b.Run(\"y\", func(b *testing.B) { fixed(b); sink = changed() })\nB: sink = 1", "A"},
@@ -42,16 +44,15 @@ func tracedChanges() map[string]struct{ source, timed string } {
 		"generic": {"//go:noinline\nfunc of[T ~int](v T) T { return v * «3|5» }\nA: sink = of(b.N)\nB: if off { sink = of(1) }", "A"},
 		"state": {"var size int\n//go:noinline\nfunc get() int { return size }\n" +
 			"A: size = changed()\nB: sink = get()\nC: sink = 1", "A B"},
-		"late-state":      {"var size int\n//go:noinline\nfunc set() { size++ }\nA: if changed() > 5 { set() }\nB: sink = size", "A B"},
-		"once":            {"var table = sync.OnceValue(changed)\n//go:noinline\nfunc get() int { return table() }\nA: sink = get()\nB: sink = get()", "A B"},
-		"skip":            {"A: b.Run(\"x\", func(b *testing.B) { b.Skip() })\nB: sink = 1", "A"},
-		"lost-state":      {"var size int\n//go:noinline\nfunc fill() { «size = 9|» }\nA: fill()\nB: sink = size", "A B"},
-		"lost-init":       {"«func init() { os.Setenv(\"A\", \"b\") }|»\nA: sink = 1", "A"},
-		"lost-method":     {"type t int\n«func (t) Fast() {}|»\n//go:noinline\nfunc made() any { return t(1) }\nA: _, _ = made().(interface{ Fast() }); b.Name()\nB: sink = 1", "A"},
-		"file":            {"A: text, _ := os.ReadFile(\"../rows.txt\"); sink = len(text)\nB: os.ReadFile(\"../go.mod\")\nC: os.Stat(\"../rows.txt\")", "A C"},
-		"file-at-startup": {"var _, _ = os.ReadFile(\"../rows.txt\")\nA: sink = 1", "A"},
-		"program":         {"A: exec.Command(os.Args[0], \"-test.list=none\").Run()\nB: sink = 1", "A"},
-		"failure":         {"A: sink = 1\nB: os.Exit(3)\nC: sink = 1", "B C"},
+		"late-state":  {"var size int\n//go:noinline\nfunc set() { size++ }\nA: if changed() > 5 { set() }\nB: sink = size", "A B"},
+		"once":        {"var table = sync.OnceValue(changed)\n//go:noinline\nfunc get() int { return table() }\nA: sink = get()\nB: sink = get()", "A B"},
+		"skip":        {"A: b.Run(\"x\", func(b *testing.B) { b.Skip() })\nB: sink = 1", "A"},
+		"lost-state":  {"var size int\n//go:noinline\nfunc fill() { «size = 9|» }\nA: fill()\nB: sink = size", "A B"},
+		"lost-init":   {"«func init() { os.Setenv(\"A\", \"b\") }|»\nA: sink = 1", "A"},
+		"lost-method": {"type t int\n«func (t) Fast() {}|»\n//go:noinline\nfunc made() any { return t(1) }\nA: _, _ = made().(interface{ Fast() }); b.Name()\nB: sink = 1", "A"},
+		"file":        {"A: text, _ := os.ReadFile(\"../rows.txt\"); sink = len(text)\nB: os.ReadFile(\"../go.mod\")\nC: os.Stat(\"../rows.txt\")", "A C"},
+		"program":     {"A: exec.Command(os.Args[0], \"-test.list=none\").Run()\nB: sink = 1", "A"},
+		"failure":     {"A: sink = 1\nB: os.Exit(3)\nC: sink = 1", "B C"},
 	}
 }
 
@@ -73,12 +74,22 @@ func planAfterOneRound(t *testing.T, options Options) (plan []record.Planned) {
 
 func TestOnlyWhatMeetsAChangeIsTimed(t *testing.T) {
 	t.Parallel()
+	expectTimed(t, tracedChanges())
+}
+
+// It has its own repository, since a file that one package opens counts for any other that is traced meanwhile.
+func TestAFileThatTheStartUpReadsHasAllTimed(t *testing.T) {
+	t.Parallel()
+	expectTimed(t, map[string]tracedChange{"startup": {"var _, _ = os.ReadFile(\"../rows.txt\")\nA: sink = 1", "A"}})
+}
+
+func expectTimed(t *testing.T, changes map[string]tracedChange) {
 	edited, shorthand := regexp.MustCompile(`«(.*?)\|(.*?)»`), regexp.MustCompile(`(?m)^(\w): (.*)$`)
 	const fixed = "\nfunc fixed(b *testing.B) { for _, unit := range []string{\"ns/op\", \"B/op\", \"allocs/op\"} { b.ReportMetric(5, unit) } }\n"
 	var sides [2]map[string]string
 	for which := range sides {
 		sides[which] = map[string]string{"rows.txt": fmt.Sprint(which)}
-		for name, c := range tracedChanges() {
+		for name, c := range changes {
 			source := edited.ReplaceAllString(tracedPrelude+c.source, fmt.Sprint("${", which+1, "}"))
 			sides[which][name+"/m_test.go"] = shorthand.ReplaceAllString(source, "func Benchmark$1(b *testing.B) { never(); fixed(b); $2 }") + fixed
 		}
@@ -94,8 +105,8 @@ func TestOnlyWhatMeetsAChangeIsTimed(t *testing.T) {
 			t.Errorf("%s was cleared by its code alone", function.Title())
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(tracedChanges())) {
-		if got, want := strings.Join(timed[name], " "), tracedChanges()[name].timed; got != want {
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if got, want := strings.Join(timed[name], " "), changes[name].timed; got != want {
 			t.Errorf("%s: timed %q, want %q", name, got, want)
 		}
 	}
