@@ -3,6 +3,7 @@ package measure
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,26 +13,13 @@ import (
 
 // Costs measures a part of what a survey needs of the host, as an incidental run.
 func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.HostPart) ([]byte, error) {
-	options := Options{
-		Policies: []roofline.Policy{part.Policy}, Count: 3, SampleTime: 3 * time.Millisecond, Caches: caches,
-	}
-	switch part.Cases {
-	case record.CoreAndCaches:
-		options.Bench = "Clock|Core|" + costsAt("L[123]")
-	case record.CoreAgain:
-		options.Bench, options.Count, options.SampleTime = slowedBySibling(), 12, minSampleTime
-	case record.MainMemory:
-		options.Bench = costsAt("RAM")
-	case record.IntegerPeaks:
-		options.Bench = "Compute/int|Ceiling/int"
-	case record.Float32Peaks:
-		options.Bench = "Compute/float32|Ceiling/float32"
-	case record.Float64Peaks:
-		options.Bench = "Compute/float64|Ceiling/float64"
-	case record.CacheModes:
-		options.Bench = "Memory/=L[123]$"
-	case record.RAMModes:
-		options.Bench = "Memory/RAM//=(read|write|copy|rmw|zero)"
+	options := Options{Bench: patternOf(part), Policies: []roofline.Policy{part.Policy}, Count: 3, SampleTime: minSampleTime, Caches: caches}
+	switch {
+	case len(part.Again) > 0:
+		const samples = 60 // so that some may fall in a quiet moment
+		options.Count = max(options.Count, samples/len(part.Again))
+	case part.Cases.Has(record.OfRAM), part.Policy != roofline.Single: // whose rates take longer to settle
+		options.SampleTime = 3 * time.Millisecond
 	}
 	plan, err := PlanHere(ctx, options)
 	if err != nil {
@@ -43,14 +31,29 @@ func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.Hos
 	return text.Bytes(), err
 }
 
-func costsAt(levels string) string {
-	return strings.ReplaceAll("Latency/%|Memory/%//(read|write)$|Access/%//random", "%", "="+levels+"$")
+// patternOf spells a part as -bench does.
+func patternOf(part record.HostPart) string {
+	var patterns []string
+	for cases, pattern := range map[record.HostCases]string{
+		record.CoreAndCaches: "Clock|Core|" + costsAt("L[123]"),
+		record.MainMemory:    costsAt("RAM"),
+		record.IntegerPeaks:  "Compute/int|Ceiling/int",
+		record.Float32Peaks:  "Compute/float32|Ceiling/float32",
+		record.Float64Peaks:  "Compute/float64|Ceiling/float64",
+		record.CacheModes:    "Memory/=L[123]$",
+		record.RAMModes:      "Memory/RAM//=(read|write|copy|rmw|zero)",
+	} {
+		if part.Cases.Has(cases) {
+			patterns = append(patterns, pattern)
+		}
+	}
+	for _, name := range part.Again {
+		patterns = append(patterns, strings.ReplaceAll(name.String(), "/", "$/")+"$")
+	}
+	slices.Sort(patterns)
+	return strings.Join(patterns, "|")
 }
 
-func slowedBySibling() string {
-	var kinds []string
-	for _, kind := range append(record.SharedCosts(), record.Stores, record.VectorLoads, record.VectorStores) {
-		kinds = append(kinds, string(kind))
-	}
-	return "Core/=(" + strings.Join(kinds, "|") + ")$"
+func costsAt(levels string) string {
+	return strings.ReplaceAll("Latency/%|Memory/%//(read|write)$|Access/%//random", "%", "="+levels+"$")
 }

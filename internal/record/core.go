@@ -66,23 +66,25 @@ func byCoreKind(rate, time Unit) map[Kind]Unit {
 	return units
 }
 
-// SharedCosts returns the kinds that all code has, and that a busy sibling slows most.
-func SharedCosts() []Kind { return []Kind{Width, Adds, Loads, Jumps, Calls} }
+// SharedCosts returns the kinds that most code has, and that a busy sibling slows most.
+func SharedCosts() []Kind {
+	return []Kind{Width, Adds, Loads, Stores, Jumps, Calls, VectorLoads, VectorStores}
+}
 
 // HostPart is a set of the suite's cases that a survey measures when it first needs them.
 type HostPart struct {
 	Cases  HostCases
 	Policy roofline.Policy
+	// Again, in the place of Cases, is some that a neighbour has distorted.
+	Again []Name
 }
 
-// HostCases selects some.
-type HostCases int
+// HostCases is a set of selections.
+type HostCases uint
 
 // The selections.
 const (
-	CoreAndCaches HostCases = iota
-	// CoreAgain is many short samples of what a sibling slows, so that one may fall in a quiet moment.
-	CoreAgain
+	CoreAndCaches HostCases = 1 << iota
 	MainMemory
 	// The rest are for roofs.
 	IntegerPeaks
@@ -90,4 +92,10 @@ const (
 	Float64Peaks
 	CacheModes
 	RAMModes
+
+	// OfRAM is those that need a working set beyond the caches.
+	OfRAM = MainMemory | RAMModes
 )
+
+// Has reports whether it has any of some.
+func (c HostCases) Has(some HostCases) bool { return c&some != 0 }

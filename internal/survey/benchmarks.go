@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
@@ -32,7 +33,7 @@ func Run(ctx context.Context, settings Settings, benchmarks runner.Options) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	r.Probes, r.OneLayout, r.LongestRun = true, true, s.MaxTime
+	r.Probes, r.MostStretches, r.OneLayout, r.LongestRun = true, 2, true, s.MaxTime
 	subjects, err := r.OpenAll(ctx)
 	if err != nil {
 		return Result{}, err
@@ -118,25 +119,29 @@ func (s *Surveyor) Survey(ctx context.Context, b *collect.Benchmark, spent time.
 	if err := b.TakeProfile(ctx); err != nil {
 		return err
 	}
-	err := s.count(ctx, b)
+	report, err := s.count(ctx, b)
 	b.AddRemarks(ctx)
-	s.measureHostFor(ctx, b.Workload)
+	if err == nil {
+		s.host.measureFor(ctx, report)
+	}
 	return err
 }
 
 // count tries again with more iterations while the samples show work that the counts have missed.
-func (s *Surveyor) count(ctx context.Context, b *collect.Benchmark) error {
+func (s *Surveyor) count(ctx context.Context, b *collect.Benchmark) (*explain.Report, error) {
 	const forTheHost = 5 * time.Second
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(-min(forTheHost, time.Until(deadline)/3)))
 	defer cancel()
 	if err := b.Count(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	for _, times := range []float64{8, 64} {
-		if report, _ := s.examine(b.Workload); report == nil || !report.MissedSeldomWork || !b.CountMore(ctx, times) {
+	report, err := s.examine(b.Workload)
+	for _, times := range []float64{10, 100} {
+		if err != nil || !report.MissedSeldomWork || !b.CountMore(ctx, times) {
 			break
 		}
+		report, err = s.examine(b.Workload)
 	}
-	return nil
+	return report, err
 }

@@ -3,8 +3,6 @@ package survey
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
@@ -22,102 +20,85 @@ type hostCosts struct {
 	evidence.Host
 	measure  func(context.Context, record.HostPart) ([]byte, error)
 	progress func(string)
+	whyEnded func(context.Context, error) error
 	tuned    *tuning.Parameters
 
 	profile *profile.Profile
-	tried   []record.HostPart
-	// waited is the time that has gone on retakes.
-	waited time.Duration
+	tried   map[roofline.Policy]record.HostCases
 }
 
-// measureHostFor takes the costs that a workload's model needs, and then its roof.
-func (s *Surveyor) measureHostFor(ctx context.Context, w *evidence.Workload) {
-	r, err := s.examine(w)
-	if err != nil || len(r.CostsNeeded()) == 0 {
+// measureFor takes the costs that a workload's model needs, and its roofs.
+func (h *hostCosts) measureFor(ctx context.Context, r *explain.Report) {
+	costs, roofs := r.CasesNeeded()
+	if costs == 0 {
 		return
 	}
-	h, roofs := &s.host, r.RoofsNeeded()
-	for _, cases := range r.CostsNeeded() {
-		h.need(ctx, onOneCore(cases))
-	}
-	h.awaitQuiet(ctx, func(p *profile.Profile) (int, record.HostCases) { return pipeline.Distorted(p), record.CoreAgain })
+	h.need(ctx, roofline.Single, (costs|roofs)&^record.OfRAM)
+	h.need(ctx, roofline.Single, (costs|roofs)&record.OfRAM)
 	if h.profile == nil {
 		return
 	}
-	for _, cases := range roofs {
-		if h.need(ctx, onOneCore(cases)); r.Threads > 1 {
-			h.need(ctx, record.HostPart{Cases: cases, Policy: roofline.Physical})
-		}
+	if r.Threads > 1 {
+		h.need(ctx, roofline.Physical, roofs)
 	}
-	if r.Median(string(record.QuietShare)) > 0 { // the neighbour does rest, so a roof that it distorted is too low
-		h.awaitQuiet(ctx, func(p *profile.Profile) (int, record.HostCases) { return neverQuiet(p, roofs) })
+	// The roofs take longer, and a workload that never had the core to itself is held to them as they are.
+	if h.retake(ctx, pipeline.Distorted) && r.Median(string(record.QuietShare)) > 0 {
+		h.retake(ctx, func(p *profile.Profile) []record.Name { return neverQuiet(p, roofs) })
 	}
 }
 
-// neverQuiet counts the cases of a roof that have no quiet figure, and returns a selection that has one of them.
-func neverQuiet(p *profile.Profile, needed []record.HostCases) (count int, retake record.HostCases) {
+// neverQuiet returns the cases of some roofs that have no quiet figure.
+func neverQuiet(p *profile.Profile, roofs record.HostCases) (names []record.Name) {
 	for _, c := range p.Cases {
 		var cases record.HostCases
 		switch name := c.Name; {
 		case c.Quiet != nil || !c.WasProbed() || name.Policy != roofline.Single:
-			continue
 		case name.Family == record.Memory && name.Level != roofline.RAM:
 			cases = record.CacheModes
 		case name.Family == record.Compute, name.Family == record.Ceiling:
 			cases = explain.PeaksOf(name.DType)
-		default:
-			continue
 		}
-		if slices.Contains(needed, cases) {
-			count, retake = count+1, cases
+		if roofs.Has(cases) {
+			names = append(names, c.Name)
 		}
 	}
-	return count, retake
+	return names
 }
 
-func onOneCore(cases record.HostCases) record.HostPart {
-	return record.HostPart{Cases: cases, Policy: roofline.Single}
-}
-
-// need measures a part once. If the time runs out, the next workload that needs it may have more.
-func (h *hostCosts) need(ctx context.Context, part record.HostPart) {
-	if slices.Contains(h.tried, part) {
+// need measures cases once. If the time runs out, the next workload that needs them may have more.
+func (h *hostCosts) need(ctx context.Context, policy roofline.Policy, cases record.HostCases) {
+	if cases &^= h.tried[policy]; cases == 0 {
 		return
 	}
 	h.progress("measuring this host's costs")
-	text, with, err := h.withPart(ctx, part)
-	switch {
-	case err == nil:
-		h.Text, h.profile, h.tried = text, with, append(h.tried, part)
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		h.Problem = cmp.Or(h.Problem, "--max-time ran out")
-	case ctx.Err() != nil:
-		h.Problem = cmp.Or(h.Problem, "it was interrupted")
-	default:
-		h.Problem, h.tried = redact.Text(err.Error()), append(h.tried, part)
+	text, with, err := h.withPart(ctx, record.HostPart{Cases: cases, Policy: policy})
+	if ctx.Err() == nil {
+		h.tried[policy] |= cases
 	}
+	if err != nil {
+		h.Problem = cmp.Or(h.Problem, redact.Text(h.whyEnded(ctx, err).Error()))
+		return
+	}
+	h.Text, h.profile = text, with
 }
 
-// awaitQuiet retakes the cases that a neighbour distorts, which a function counts and selects.
+// retake goes on with the cases that a neighbour has distorted, and reports whether none is left.
 // It keeps the retakes in which the probe found quiet moments.
-func (h *hostCosts) awaitQuiet(ctx context.Context, distorted func(*profile.Profile) (int, record.HostCases)) {
-	const patience, mostInAll = 3 * time.Second, 30 * time.Second
-	start := time.Now()
-	for h.profile != nil && time.Since(start) < min(patience, mostInAll-h.waited) {
-		before, cases := distorted(h.profile)
-		if before == 0 {
-			break
-		}
+func (h *hostCosts) retake(ctx context.Context, distorted func(*profile.Profile) []record.Name) bool {
+	// A neighbour that has not rested by then often stays for many seconds.
+	const patience = 250 * time.Millisecond
+	left := distorted(h.profile)
+	for start := time.Now(); len(left) > 0 && time.Since(start) < patience; {
 		h.progress("waiting for a neighbour to leave the core")
-		text, retaken, err := h.withPart(ctx, onOneCore(cases))
+		text, retaken, err := h.withPart(ctx, record.HostPart{Again: left, Policy: roofline.Single})
 		if err != nil {
 			break
 		}
-		if after, _ := distorted(retaken); after < before {
-			h.Text, h.profile = text, retaken
+		if still := distorted(retaken); len(still) < len(left) {
+			h.Text, h.profile, left = text, retaken, still
 		}
 	}
-	h.waited += time.Since(start)
+	return len(left) == 0
 }
 
 // withPart returns what there is so far with a part more.

@@ -5,18 +5,21 @@
 package survey
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
+	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // Settings is what any survey needs.
@@ -37,7 +40,11 @@ type Surveyor struct {
 func New(scratch *process.Scratch, settings Settings) (*Surveyor, error) {
 	collector, err := collect.New(scratch, settings.Settings)
 	tuned := tuning.Default()
-	return &Surveyor{collector, hostCosts{measure: settings.MeasureHost, progress: settings.Progress, tuned: tuned}, tuned}, err
+	host := hostCosts{
+		measure: settings.MeasureHost, progress: settings.Progress, whyEnded: collector.WhyEnded, tuned: tuned,
+		tried: map[roofline.Policy]record.HostCases{},
+	}
+	return &Surveyor{collector, host, tuned}, err
 }
 
 // Result is some surveys. It is zero if there are none.
@@ -81,13 +88,11 @@ func (r Result) Failure() error {
 		}
 		failures = append(failures, problemOf(report))
 	}
-	if r.Evidence != nil && failureLine.MatchString(r.Evidence.Omissions) {
+	if r.Evidence != nil && slices.ContainsFunc(bytes.Split([]byte(r.Evidence.Omissions), []byte("\n")), benchtext.IsFailure) {
 		failures = append(failures, errors.New("some of the benchmarks failed, or did not build"))
 	}
 	return errors.Join(failures...)
 }
-
-var failureLine = regexp.MustCompile(`(?m)^(?:--- )?FAIL\b`)
 
 // problemOf returns what is wrong with a survey whose steps all ended well, or nil.
 func problemOf(r *explain.Report) error {
@@ -139,7 +144,9 @@ func RunCommand(ctx context.Context, settings Settings, command collect.Command)
 		failure = runs.Count(ctx)
 		limited, cancel := s.within(ctx, time.Since(start))
 		defer cancel()
-		s.measureHostFor(limited, runs.Workload)
+		if report, err := s.examine(runs.Workload); err == nil {
+			s.host.measureFor(limited, report)
+		}
 	}
 	result, err := s.Finish(evidence.File{Workloads: []*evidence.Workload{runs.Workload}})
 	if err != nil {

@@ -121,8 +121,7 @@ func IsCopy(function string) bool { return function == "runtime.duffcopy" }
 // canChange is false for another's code, and for what the author of some assembly has chosen. The data is always the
 // user's.
 func (l *Location) canChange(cause record.Cause) bool {
-	isOwn := slices.ContainsFunc(l.Frames, func(f Frame) bool { return f.Own })
-	return cause == record.Bandwidth || IsCopy(l.Function()) || isOwn && (cause == record.MemoryLatency || !l.Frames[0].IsAssembly())
+	return cause == record.Bandwidth || IsCopy(l.Function()) || l.isOwn() && (cause == record.MemoryLatency || !l.Frames[0].IsAssembly())
 }
 
 // withCallers lays a function's charges and its samples side by side, and cuts at the end of each. So

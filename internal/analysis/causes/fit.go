@@ -21,6 +21,8 @@ type fit struct {
 	// estimates holds those that were made, since the search comes back to some.
 	estimates map[string][]pipeline.Cycles
 
+	// slowed is the most that a neighbour can have multiplied the model's time by.
+	slowed    float64
 	perSample float64
 	measured  map[Region]float64
 	// cycles is each instruction's estimate. Those of a region never add up to more than it took.
@@ -66,7 +68,7 @@ func (g *group) setting(place float64) pipeline.Setting {
 // newFit takes the cycles that were measured at each instruction.
 func newFit(in *Input, classes Classifier, sampled []float64, perSample float64, tuned *tuning.Parameters) *fit {
 	f := &fit{
-		code: in.Code, own: ownCode(in.Code, classes), perSample: perSample, measured: map[Region]float64{},
+		code: in.Code, own: ownCode(in.Code, classes), slowed: max(1, in.Narrowed), perSample: perSample, measured: map[Region]float64{},
 		scenario: pipeline.Scenario{Core: in.Core, Threads: in.Threads}, tuned: tuned.Fit, estimates: map[string][]pipeline.Cycles{},
 	}
 	for i, cycles := range sampled {
@@ -235,7 +237,7 @@ func (f *fit) settleTies(with []pipeline.Cycles) {
 }
 
 // holdToSamples gives each function and loop the time that was sampled there, split as the model splits its own.
-// A group explains no more in all than the model gave it.
+// A group explains no more in all than the model gave it, and a neighbour may have added.
 func (f *fit) holdToSamples() {
 	var regions []Region // in a fixed order, for sums that repeat to the last bit
 	modelled, groupOf := map[Region]float64{}, map[Region]int{}
@@ -250,9 +252,9 @@ func (f *fit) holdToSamples() {
 	inModel, inSamples := make([]float64, len(f.groups)), make([]float64, len(f.groups))
 	for _, region := range regions {
 		if modelled[region] > 0 {
-			explained[region] = min(f.measured[region], f.tuned.Skid*modelled[region]+f.tuned.Noise*f.perSample)
+			explained[region] = min(f.measured[region], f.tuned.Skid*f.slowed*modelled[region]+f.tuned.Noise*f.perSample)
 		}
-		inModel[groupOf[region]] += modelled[region]
+		inModel[groupOf[region]] += f.slowed * modelled[region]
 		inSamples[groupOf[region]] += explained[region]
 	}
 	f.unexplained = map[Region]float64{}

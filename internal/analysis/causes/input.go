@@ -9,6 +9,8 @@
 package causes
 
 import (
+	"slices"
+
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
@@ -23,6 +25,8 @@ type Input struct {
 	// Nanos and Cycles are an iteration's. Quiet says that they are from quiet chunks, and not just the best that was seen.
 	Nanos, Cycles float64
 	Quiet         bool
+	// Narrowed is how many times as wide Core is as what a neighbour left of it meanwhile, or 0.
+	Narrowed float64
 }
 
 // Profile is what a native run showed. Its times are in nanoseconds, over the whole run.
@@ -81,6 +85,11 @@ func (in *Instruction) Region() Region { return in.At.Region() }
 // Function returns the one whose machine code holds the location.
 func (l *Location) Function() string { return l.Frames[len(l.Frames)-1].Function }
 
+// isOwn tells one with a line of the user's.
+func (l *Location) isOwn() bool {
+	return slices.ContainsFunc(l.Frames, func(f Frame) bool { return f.Own })
+}
+
 // Region is a loop without the loops inside it or, with a Loop of 0, a function.
 type Region struct {
 	Function string
@@ -111,13 +120,14 @@ type Blame struct {
 
 // Blame finds the innermost line of the user's own. Without one, it takes the innermost that has no measured cause.
 func (s Stack) Blame() Blame {
+	hasOwn := slices.ContainsFunc(s, (*Location).isOwn)
 	var within string
 	var foreign Blame
 	for location, frame := range s.frames {
 		if frame.Own {
 			return Blame{location, frame, within}
 		}
-		if foreign.Location == nil || causeOf(within) != "" {
+		if !hasOwn && (foreign.Location == nil || causeOf(within) != "") {
 			foreign = Blame{location, frame, within}
 		}
 		if !IsCopy(frame.Function) {

@@ -81,9 +81,16 @@ func (r *Report) decode(counted []evidence.Instruction) error {
 	iterations, tolerated := float64(r.Evidence.Counts.Iterations), r.limits.MostUnclassed
 	var executed, unknown, worst float64
 	var example string
+	known := map[string]instr.Class{} // most instructions have the bytes of an earlier one
 	for _, events := range counted {
 		place := &r.recorded.Places[events.At]
-		class, err := instr.Decode(r.arch, place.Code)
+		class, isKnown := known[string(place.Code)]
+		var err error
+		if !isKnown {
+			if class, err = instr.Decode(r.arch, place.Code); err == nil {
+				known[string(place.Code)] = class
+			}
+		}
 		in := newInstruction(place, class, events, iterations)
 		in.Repeated = iterations >= r.limits.Often && repeatsExactly(events, iterations)
 		if executed += in.Executed; err != nil {

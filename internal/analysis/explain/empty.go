@@ -25,6 +25,11 @@ func (r *Report) isEmptyLoop() bool {
 	var all, loads, branches, work float64
 	for _, in := range r.code {
 		all += in.Executed
+	}
+	if all > r.limits.EmptyInstructions {
+		return false
+	}
+	for _, in := range r.code {
 		switch {
 		case strings.HasPrefix(in.At.Frames[0].Function, "testing."):
 		case in.Ops > 0, in.Stores > 0, in.Control == instr.Call, in.Control == instr.SystemCall, in.Loads > 0 && r.addressMoves(in):
@@ -35,7 +40,7 @@ func (r *Report) isEmptyLoop() bool {
 			loads += in.Executed
 		}
 	}
-	if work > trace || loads > 1+trace || branches > 1+trace || all > r.limits.EmptyInstructions {
+	if work > trace || loads > 1+trace || branches > 1+trace {
 		return false
 	}
 	r.note(EmptyLoop{Instructions: all})

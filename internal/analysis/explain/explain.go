@@ -130,6 +130,13 @@ func (r *Report) splitTime(host *Host) {
 		}
 	}
 	r.chooseTime(&in)
+	if width := w.Timing.Width; in.Core != nil && !in.Quiet && width > 0 {
+		const half = 2 // is the least that a core gives one of its two threads
+		in.Narrowed = min(in.Core.PerCycle[record.Adds]/width, half)
+	}
+	if in.Narrowed > 1+r.tuned.Profile.Notable {
+		r.note(SharedCore{Times: in.Narrowed})
+	}
 	if r.explanation = causes.Explain(in, r.tuned); r.explanation == nil {
 		r.note(TooBrief{})
 		return

@@ -45,6 +45,11 @@ type (
 	}
 	// CostsDistorted says that a neighbour was on the core whenever the host's costs were measured.
 	CostsDistorted struct{ caveat }
+	// SharedCore says that it was timed beside a neighbour, which can have made it up to that many times as slow.
+	SharedCore struct {
+		caveat
+		Times float64
+	}
 	// Unclassed is a small share of the instructions, and the commonest of them.
 	Unclassed struct {
 		caveat

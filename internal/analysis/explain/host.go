@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
@@ -42,35 +41,28 @@ func (r *Report) coreOn(h *Host) *pipeline.Core {
 	case h.Core == nil, r.reachesRAM() && !h.Core.HasRAM:
 		r.note(NoCosts{Why: h.problem})
 		return nil
-	case pipeline.Distorted(h.Profile) > 0:
+	case len(pipeline.Distorted(h.Profile)) > 0:
 		r.note(CostsDistorted{})
 	}
 	return h.Core
 }
 
-// CostsNeeded returns the cases of the suite that the model of its code takes.
-func (r *Report) CostsNeeded() []record.HostCases {
-	switch {
-	case len(r.code) == 0 || r.Cut || r.Empty || r.explanation == nil:
-		return nil
-	case r.reachesRAM():
-		return []record.HostCases{record.CoreAndCaches, record.MainMemory}
+// CasesNeeded returns those of the suite that the model of its code takes, and those of its roofs:
+// the peaks of the dtypes that it and its numeric parts have, and the levels that it reaches.
+func (r *Report) CasesNeeded() (costs, roofs record.HostCases) {
+	if len(r.code) == 0 || r.Cut || r.Empty || r.explanation == nil {
+		return 0, 0
 	}
-	return []record.HostCases{record.CoreAndCaches}
-}
-
-// RoofsNeeded returns the peaks of the dtypes that it and its numeric parts have, and the levels that it reaches.
-func (r *Report) RoofsNeeded() []record.HostCases {
-	needed := []record.HostCases{record.CacheModes, PeaksOf(record.MainDType(r.Total.Ops))}
+	costs, roofs = record.CoreAndCaches, record.CacheModes|PeaksOf(record.MainDType(r.Total.Ops))
 	for _, part := range r.Parts {
-		if peaks := PeaksOf(record.MainDType(part.Ops)); part.Numeric && !slices.Contains(needed, peaks) {
-			needed = append(needed, peaks)
+		if part.Numeric {
+			roofs |= PeaksOf(record.MainDType(part.Ops))
 		}
 	}
 	if r.reachesRAM() {
-		needed = append(needed, record.RAMModes)
+		return costs | record.MainMemory, roofs | record.RAMModes
 	}
-	return needed
+	return costs, roofs
 }
 
 // reachesRAM passes over a few first touches.

@@ -26,8 +26,11 @@ func routineOf(function string) string {
 // that moves memory to the form that was counted.
 func (r *Report) findMissedWork(samples []causes.Sample) {
 	busiest := map[string]*instruction{}
-	for _, in := range r.code {
-		routine := routineOf(in.Function())
+	var routine string
+	for i, in := range r.code {
+		if i == 0 || !in.isBeside(r.code[i-1]) {
+			routine = routineOf(in.Function())
+		}
 		if rival := cmp.Or(busiest[routine], in); routine != "" && in.loaded+in.stored >= rival.loaded+rival.stored {
 			busiest[routine] = in
 		}

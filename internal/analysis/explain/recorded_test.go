@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -166,6 +167,26 @@ func TestCodeThatReachesRAMIsNotModelledWithoutItsCosts(t *testing.T) {
 		saysWhy := slices.ContainsFunc(r.Caveats, func(c Caveat) bool { _, is := c.(NoCosts); return is })
 		if r.Model != nil != isModelled || saysWhy == isModelled {
 			t.Errorf("%s: got %+v and %+v", name, r.Model, r.Caveats)
+		}
+	}
+}
+
+func TestANeighboursTimeIsNotUnexplained(t *testing.T) {
+	explained := func(width float64) (share float64) {
+		recorded, err := recordings(t)["beside-a-neighbour"]()
+		recorded.workload.Timing.Width = width
+		for _, f := range mustExplain(t, func() (recording, error) { return recorded, err }, tuning.Default()).Causes {
+			if f.Cause != record.Unexplained {
+				share += f.Share
+			}
+		}
+		return share
+	}
+	alone := explained(0)
+	// That host's core does four adds in a cycle.
+	for width, want := range map[float64]float64{4: 1, 2.5: 1.6, 1: 2} {
+		if got := explained(width) / alone; math.Abs(got/want-1) > 0.05 {
+			t.Errorf("at a width of %v, %.2f times as much is explained, want %v", width, got, want)
 		}
 	}
 }

@@ -82,16 +82,15 @@ func (b *ByLevel) fillIn(beyondCaches float64) {
 	}
 }
 
-// Distorted counts the shared costs that had a busy sibling beside them in every sample.
-func Distorted(p *profile.Profile) (kinds int) {
-	const mostlyQuiet = 0.8
+// Distorted returns the shared costs that had a busy sibling beside them in every sample.
+func Distorted(p *profile.Profile) (names []record.Name) {
+	const mostlyQuiet = 0.8 // a short sample may be that, and still have too few chunks for a quiet figure
 	for _, kind := range record.SharedCosts() {
-		c := p.Find(record.CoreCase(kind))
-		if c != nil && c.Quiet == nil && len(c.QuietShares) > 0 && slices.Max(c.QuietShares) < mostlyQuiet {
-			kinds++
+		if c := p.Find(record.CoreCase(kind)); c != nil && c.Quiet == nil && c.WasProbed() && slices.Max(c.QuietShares) < mostlyQuiet {
+			names = append(names, c.Name)
 		}
 	}
-	return kinds
+	return names
 }
 
 // perCycle returns a rate per cycle or a time in cycles, or 0 for a nil case.

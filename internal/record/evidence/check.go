@@ -61,7 +61,7 @@ func (w *Workload) check() error {
 	return cmp.Or(
 		need(headerLines.MatchString(w.Timing.Header), "its header is not that of benchmark text"),
 		need(len(w.Timing.Results) > 0 && !slices.ContainsFunc(w.Timing.Results, isOthers), "its results are not lines of that benchmark"),
-		need(areCounts(w.Timing.FastestCycles), "its cycles are out of range"),
+		need(areCounts(w.Timing.FastestCycles, w.Timing.Width), "its cycles are out of range"),
 		need(w.Command == nil || len(w.Command.UserTimes) > 0 && areCounts(w.Command.UserTimes...), "its runs have no times"),
 		need(!slices.ContainsFunc(w.Remarks, isAstray), "a remark is on a line that it does not have"),
 		w.Program.check(), w.Profile.check(&w.Program, w.Command != nil), w.Counts.check(&w.Program),

@@ -52,6 +52,8 @@ type Timing struct {
 	WhyPlain string `json:"why_plain,omitempty"`
 	// FastestCycles is an iteration's in its best moments, or 0.
 	FastestCycles float64 `json:"fastest_cycles,omitempty"`
+	// Width is the adds in a cycle that the core had to give around the fastest run, or 0. A neighbour takes up to half.
+	Width float64 `json:"width,omitempty"`
 }
 
 // Command is what only a program has.

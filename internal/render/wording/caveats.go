@@ -31,6 +31,9 @@ func Caveat(caveat explain.Caveat) string {
 		return fmt.Sprintf("The host's costs could not be measured, so the code's own time is not explained: %s.", c.Why)
 	case explain.CostsDistorted:
 		return "A neighbour was on the core whenever the host's costs were measured, so stalls may pass for instructions."
+	case explain.SharedCore:
+		return fmt.Sprintf("It was timed beside a neighbour on its core, which can have made it up to %s times as slow. "+
+			"That time is shared out among the causes.", Significant(c.Times, 2))
 	case explain.Unclassed:
 		return fmt.Sprintf("%s of its instructions could not be classed and are not counted, most often %s.", Percent(c.Share), c.Example)
 	case explain.CacheGuessed:

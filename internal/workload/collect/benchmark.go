@@ -83,7 +83,8 @@ func (t *Target) isOwn(_ string, frame evidence.Frame) bool {
 func Timed(subject *runner.Subject, b *runner.Benchmark, side int) *evidence.Workload {
 	build := subject.Sides[side]
 	w := &evidence.Workload{Name: b.Name, Arch: build.Arch, Timing: evidence.Timing{
-		Header: build.Header(), Results: b.Lines(side), WhyPlain: redact.Text(b.WhyPlain(side)), FastestCycles: b.FastestCycles(side),
+		Header: build.Header(), Results: b.Lines(side), WhyPlain: redact.Text(b.WhyPlain(side)),
+		FastestCycles: b.FastestCycles(side), Width: b.WidthAtFastest(side),
 	}}
 	fail(w, evidence.Profiling, errInterrupted)
 	return w

@@ -24,15 +24,19 @@ import (
 // DefaultMaxTime is how long one survey may take.
 const DefaultMaxTime = 2 * time.Minute
 
-// defaultProfileTime gives 500 samples on a kernel that ticks 250 times a second.
-const defaultProfileTime = 2 * time.Second
+const (
+	// defaultProfileTime gives 500 samples on a kernel that ticks 250 times a second.
+	defaultProfileTime = 2 * time.Second
+	// briefProfileTime gives more than that, where they come over 1,000 times a second.
+	briefProfileTime = 800 * time.Millisecond
+)
 
 // Settings is what any survey needs. Each may be zero but Progress.
 type Settings struct {
 	// Machine has the caches to simulate, and is this host by default. Caches overrides their sizes.
 	Machine *topology.Host
 	Caches  map[roofline.Level]int64
-	// ProfileTime is the CPU time of a benchmark's profile.
+	// ProfileTime is the most CPU time of a benchmark's profile.
 	ProfileTime time.Duration
 	MaxTime     time.Duration
 	// Progress is told of each step as it starts.
@@ -60,8 +64,8 @@ func New(scratch *process.Scratch, settings Settings) (*Collector, error) {
 // errInterrupted is the reason for the steps that an interrupt cut off.
 var errInterrupted = errors.New("it was interrupted")
 
-// whyEnded names the limit in the place of an error that the end of a context caused.
-func (c *Collector) whyEnded(ctx context.Context, err error) error {
+// WhyEnded names the limit in the place of an error that the end of a context caused.
+func (c *Collector) WhyEnded(ctx context.Context, err error) error {
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("the --max-time of %v ran out", c.MaxTime)

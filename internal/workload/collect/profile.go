@@ -25,15 +25,18 @@ import (
 func (b *Benchmark) TakeProfile(ctx context.Context) error {
 	// A busy host gives it less of the CPU, and so fewer samples in the same time.
 	const mostStretch, shareOfTimeLeft = 3, 3
-	length := time.Duration(float64(b.ProfileTime) * min(b.timed.Slowdown(b.side), mostStretch))
-	length = min(length, b.timeLeft(ctx)/shareOfTimeLeft)
-	b.Progress(fmt.Sprintf("%s: profiling, for about %v", b.label, length.Round(time.Second/10)))
-	err := b.whyEnded(ctx, b.profile(ctx, max(length, time.Millisecond)))
+	stretched := func(cpu time.Duration) time.Duration {
+		length := time.Duration(float64(min(cpu, b.ProfileTime)) * min(b.timed.Slowdown(b.side), mostStretch))
+		return max(time.Millisecond, min(length, b.timeLeft(ctx)/shareOfTimeLeft))
+	}
+	length, brief := stretched(b.ProfileTime), stretched(max(briefProfileTime, cmp.Or(b.timed.ShortestRun(), b.ProfileTime)))
+	b.Progress(fmt.Sprintf("%s: profiling, for up to %v", b.label, length.Round(time.Second/10)))
+	err := b.WhyEnded(ctx, b.profile(ctx, length, brief))
 	fail(b.Workload, evidence.Profiling, err)
 	return err
 }
 
-func (b *Benchmark) profile(ctx context.Context, length time.Duration) error {
+func (b *Benchmark) profile(ctx context.Context, length, brief time.Duration) error {
 	path, flags := filepath.Join(b.scratch.Dir, "profile"), b.timed.Alone(b.side)
 	// A benchmark may be right only with the number of iterations that the user has fixed.
 	isFixed := flags.BenchTime.Iterations > 0
@@ -41,7 +44,7 @@ func (b *Benchmark) profile(ctx context.Context, length time.Duration) error {
 		flags.BenchTime.Length = length
 	}
 	if b.build.IsHooked() && !isFixed {
-		if err := b.profileWhileTimed(ctx, path, flags); err != nil || b.profiled != nil {
+		if err := b.profileWhileTimed(ctx, path, flags, brief); err != nil || b.profiled != nil {
 			return err
 		}
 	}
@@ -62,9 +65,9 @@ func (b *Benchmark) profile(ctx context.Context, length time.Duration) error {
 }
 
 // profileWhileTimed gives nothing for a benchmark that runs where the hook cannot see it.
-func (b *Benchmark) profileWhileTimed(ctx context.Context, path string, flags gotest.Flags) error {
+func (b *Benchmark) profileWhileTimed(ctx context.Context, path string, flags gotest.Flags, brief time.Duration) error {
 	const firstCall = 20 * time.Millisecond
-	request, err := hook.RequestProfile(path, b.timed.IterationsIn(firstCall, b.side))
+	request, err := hook.RequestProfile(path, b.timed.IterationsIn(firstCall, b.side), brief)
 	if err != nil {
 		return err
 	}
@@ -78,6 +81,9 @@ func (b *Benchmark) profileWhileTimed(ctx context.Context, path string, flags go
 	p, err := hook.ReadProfile(path)
 	if p == nil {
 		return err
+	}
+	if p.MissedThreads() {
+		return b.profileWhileTimed(ctx, path, flags, 0)
 	}
 	b.setProfile(p)
 	b.untimed = max(0, result.Elapsed-p.Wall)

@@ -21,7 +21,7 @@ import (
 
 const (
 	// countedWork is the native CPU time of the iterations that are counted at first, and countedWall the most that they may wait.
-	countedWork, countedWall = 1500 * time.Microsecond, 300 * time.Millisecond
+	countedWork, countedWall = time.Millisecond, 200 * time.Millisecond
 	// An iteration beyond longestWarmUp fills the nearer caches too soon to need one, and is costly to repeat.
 	longestWarmUp = 4 * time.Millisecond
 	// slowSetUp takes longer under the instrumentation than switching that off and on does.
@@ -124,7 +124,7 @@ func (b *Benchmark) count(ctx context.Context, plan hook.Counting) error {
 		}
 	}
 	if err := group.Wait(); err != nil {
-		return b.whyEnded(ctx, err)
+		return b.WhyEnded(ctx, err)
 	}
 	b.setCounts(runs, plan.Iterations)
 	return nil

@@ -25,9 +25,22 @@ type Profile struct {
 	Anchor            uint64
 	Call              Call
 
+	// Period is the CPU time between two samples of a thread. It is 0 if they came from the runtime's timers.
+	Period  time.Duration
 	Samples []Sample
 	// Dumps holds every goroutine at each of some moments.
 	Dumps [][]Goroutine
+}
+
+// MissedThreads reports whether much of the time was that of threads which ended before they were sampled.
+// The runtime's own timers miss none.
+func (p *Profile) MissedThreads() bool {
+	const leastSampled = 0.9
+	samples := 0
+	for _, s := range p.Samples {
+		samples += s.Count
+	}
+	return p.Period > 0 && float64(samples)*float64(p.Period) < leastSampled*float64(p.User+p.Kernel)
 }
 
 // Call is how a b.N function spends a call. For a b.Loop it is zero.
@@ -60,9 +73,10 @@ type Frame struct {
 }
 
 // RequestProfile returns the environment in which a hooked binary profiles the one benchmark that
-// it runs, for as long as -benchtime says. Its first call has that many iterations. It empties the file at path.
-func RequestProfile(path string, iterations int) (env []string, err error) {
-	env = []string{"RIDGELINE_PROFILE=" + path, fmt.Sprint("RIDGELINE_ITERATIONS=", iterations)}
+// it runs. That takes as long as -benchtime says, or is brief where the system gives 1,000 samples a second.
+// With a brief of 0, it keeps to the runtime's timers. Its first call has that many iterations. It empties the file at path.
+func RequestProfile(path string, iterations int, brief time.Duration) (env []string, err error) {
+	env = []string{"RIDGELINE_PROFILE=" + path, fmt.Sprintf("RIDGELINE_PROFILE_PLAN=%d %d", iterations, brief)}
 	return env, os.WriteFile(path, nil, 0o666)
 }
 
@@ -83,6 +97,8 @@ func parseProfile(text string) (*Profile, error) {
 		case word == "totals":
 			_, err = fmt.Sscan(rest, &p.Wall, &p.User, &p.Kernel, &p.PageFaults, &p.Spans, &p.Iterations,
 				&p.Procs, &p.Parallel, &p.Anchor, &p.PeakBytes, &p.Queued, &p.Call.From, &p.Call.Untimed, &p.Call.OfOne)
+		case word == "period":
+			_, err = fmt.Sscan(rest, &p.Period)
 		case word == "sample":
 			p.Samples = append(p.Samples, Sample{})
 			_, err = fmt.Sscan(rest, &p.Samples[len(p.Samples)-1].Count)

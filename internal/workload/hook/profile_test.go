@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
 
 const written = `totals 2000 1500 300 7 2 100 4 true 4096 1048576 40 1 50 60
+period 500
 sample 3
 frame 4200 true 12 "m.inner" "/a b/m.go"
 frame 4200 false 20 "m.outer" "/a b/m.go"
@@ -31,6 +33,7 @@ func TestAProfileIsRead(t *testing.T) {
 		Anchor:     4096,
 		Queued:     40,
 		Call:       Call{1, 50, 60},
+		Period:     500,
 		Samples: []Sample{
 			{3, []Frame{{4200, true, "m.inner", "/a b/m.go", 12}, {4200, false, "m.outer", "/a b/m.go", 20}}},
 		},
@@ -38,6 +41,14 @@ func TestAProfileIsRead(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
+	}
+}
+
+func TestTooFewSamplesShowThatThreadsWereMissed(t *testing.T) {
+	for period, missed := range map[time.Duration]bool{0: false, 10: false, 5: true} {
+		if p := (Profile{User: 600, Kernel: 400, Period: period, Samples: []Sample{{Count: 60}, {Count: 39}}}); p.MissedThreads() != missed {
+			t.Errorf("at a period of %v, want %v", period, missed)
+		}
 	}
 }
 

@@ -42,6 +42,8 @@ type Step struct {
 	Collector     time.Duration // its CPU time
 
 	IsLoop, IsParallel, HasMetrics bool
+	// Width is as in package quiet, just after it. It is 0 where there is no probe.
+	Width float64
 }
 
 // Chunks is the answer to an order for some.
@@ -87,7 +89,7 @@ func ReadReport(r *bufio.Reader) (Report, error) {
 		case "step":
 			var s Step
 			_, err = fmt.Sscan(rest, &s.Iterations, &s.Timed, &s.Bytes, &s.Allocs, &s.Wall, &s.CPU, &s.Collections,
-				&s.Collector, &s.IsLoop, &s.IsParallel, &s.HasMetrics)
+				&s.Collector, &s.IsLoop, &s.IsParallel, &s.HasMetrics, &s.Width)
 			return s, err
 		case "end":
 			var e End

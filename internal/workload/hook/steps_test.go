@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-const reports = "begin BenchmarkA/b 2\nstep 100 5000 64 2 6000 5500 1 300 true false true\n" +
+const reports = "begin BenchmarkA/b 2\nstep 100 5000 64 2 6000 5500 1 300 true false true 2.5\n" +
 	"chunk 200 3 12 3 3 12 3 220 210 true false\nchunks\nend true false true false\n"
 
 func TestReportsAreRead(t *testing.T) {
@@ -20,7 +20,7 @@ func TestReportsAreRead(t *testing.T) {
 		}
 		got = append(got, fmt.Sprint(report))
 	}
-	const want = "{BenchmarkA/b 2}; {100 5µs 6µs 5.5µs 64 2 1 300ns true false true}; " +
+	const want = "{BenchmarkA/b 2}; {100 5µs 6µs 5.5µs 64 2 1 300ns true false true 2.5}; " +
 		"[{{{3 3 12} {3 3 12} 0 200} 220ns 210ns true false}]; {true false true false}; unexpected EOF"
 	if got := strings.Join(got, "; "); got != want {
 		t.Errorf("got %s", got)

@@ -71,7 +71,6 @@ func (c *child) receive(report hook.Report) {
 		v.steps, v.runQueued = append(v.steps, report), c.queued-earlier
 	case hook.Chunks:
 		v.addChunks(report)
-		v.chunksQueued += c.queued - earlier
 	case hook.End:
 		v.end, v.stage = &report, ending
 		if report.OwnIterations {
@@ -187,7 +186,10 @@ func (s *Subject) newVisit(c *child) *visit {
 		c.shortened = true
 	}
 	begin, _ := c.report.(hook.Begin)
-	v := &visit{name: c.begun, begin: begin, began: time.Now(), fidelity: whole, length: s.runner.length(), onlyCounts: s.runner.OnlyCounts}
+	v := &visit{
+		name: c.begun, begin: begin, began: time.Now(), fidelity: whole, length: s.runner.length(),
+		onlyCounts: s.runner.OnlyCounts, mostStretches: s.runner.MostStretches,
+	}
 	keeps, b := c.build.begins == nil && s.owns(v.name), s.byName[v.name]
 	switch isFirst := c.build.begins == nil && len(s.excuses) == 0; {
 	case b != nil && b.runs[c.side]:

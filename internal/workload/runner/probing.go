@@ -90,7 +90,7 @@ func (v *visit) addChunks(chunks hook.Chunks) {
 }
 
 func (v *visit) needsChunks(isQuietEnough func(*visit) bool) bool {
-	return len(v.chunks) == 0 || !isQuietEnough(v) && len(v.chunks) < mostStretches
+	return len(v.chunks) == 0 || !isQuietEnough(v) && len(v.chunks) < v.mostStretches
 }
 
 // isQuietEnough also shows the gauge the latest chunks.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -137,18 +136,17 @@ func (b *Benchmark) WhyPlain(side int) string {
 // chunksOverRun compares an iteration's time in all the chunks with that in the run,
 // both without the time for which other programs had the CPU.
 func (s *sample) chunksOverRun() float64 {
+	// A chunk's wait may have fallen in its timer or in the probes around it.
+	inChunks := mean(slices.Concat(s.visit.chunks...), func(c hook.Chunk) float64 {
+		if c.Preempted {
+			return min(c.Nanoseconds, float64(c.CPU))
+		}
+		return c.Nanoseconds
+	})
 	// Several threads can wait at once, and one can while another works.
-	ownShare := func(wall, cpu, queued time.Duration) float64 {
-		return 1 - float64(max(0, min(queued, wall-cpu)))/float64(max(1, wall))
-	}
-	v := s.visit
-	chunks, run := slices.Concat(v.chunks...), v.last()
-	var wall, cpu time.Duration
-	for _, c := range chunks {
-		wall, cpu = wall+c.Wall, cpu+c.CPU
-	}
-	inChunks := mean(chunks, nanoseconds) * ownShare(wall, cpu, v.chunksQueued)
-	return inChunks / (s.value(record.TimeUnit) * ownShare(run.Wall, run.CPU, v.runQueued))
+	run := s.visit.last()
+	ownShare := 1 - float64(max(0, min(s.visit.runQueued, run.Wall-run.CPU)))/float64(max(1, run.Wall))
+	return inChunks / (s.value(record.TimeUnit) * ownShare)
 }
 
 // isClearOfZero reports whether the median is further from 0 than the margin, with three in four values on its side.
@@ -220,4 +218,16 @@ func (b *Benchmark) FastestCycles(side int) (least float64) {
 		}
 	}
 	return least
+}
+
+// WidthAtFastest returns the core's, as the probes found it on either side of the fastest run, or 0.
+func (b *Benchmark) WidthAtFastest(side int) (width float64) {
+	fastest := math.Inf(1)
+	for _, p := range b.accepted() {
+		s := p.samples[side]
+		if v := s.visit; v != nil && len(v.steps) > 0 && s.value(record.TimeUnit) < fastest {
+			fastest, width = s.value(record.TimeUnit), (v.steps[max(0, len(v.steps)-2)].Width+v.last().Width)/2
+		}
+	}
+	return width
 }

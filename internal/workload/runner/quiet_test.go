@@ -85,7 +85,11 @@ func TestTimeWithoutACPUIsNotOtherWork(t *testing.T) {
 	for queued, want := range map[time.Duration]float64{600: 1, 5000: 1, 0: 0.4} {
 		s := parseSample([]string{"10", "100", record.TimeUnit})
 		s.visit = &visit{steps: []hook.Step{{Wall: 1000, CPU: 400}}, runQueued: queued}
-		s.visit.chunks = [][]hook.Chunk{{{Chunk: quiet.Chunk{Work: 1, Nanoseconds: 40}, Wall: 40, CPU: 40}}}
+		s.visit.chunks = [][]hook.Chunk{{
+			{Chunk: quiet.Chunk{Work: 1, Nanoseconds: 40}, Wall: 40, CPU: 40},
+			{Chunk: quiet.Chunk{Work: 1, Nanoseconds: 900}, Wall: 900, CPU: 40, Preempted: true},
+			{Chunk: quiet.Chunk{Work: 1, Nanoseconds: 40}, Wall: 900, CPU: 45, Preempted: true}, // in a probe
+		}}
 		if got := s.chunksOverRun(); math.Abs(got-want) > 1e-9 {
 			t.Errorf("after %v without a CPU, the chunks take %v times as long as the run", queued, got)
 		}

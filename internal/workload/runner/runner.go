@@ -51,6 +51,8 @@ type Runner struct {
 	Tool  gotest.Tool
 	// Probes has each sample followed by a search for its quiet cycles.
 	Probes bool
+	// MostStretches bounds that search. Each stretch is on another CPU, and as long as a short run.
+	MostStretches int
 	// HasSides must be set before the first build if a subject will have more than one.
 	HasSides bool
 	// OnlyCounts has short runs of one layout give allocs/op, and nothing else.
@@ -87,7 +89,7 @@ func New(ctx context.Context, scratch *process.Scratch, options Options) (*Runne
 	}
 	r := &Runner{
 		Options: options, Tool: gotest.Tool{Scratch: scratch, Tags: options.Tags},
-		gauge: quiet.Gauge{Floor: quiet.FloorHere()}, hooks: map[string]preparedHook{}, hungSlack: hungSlack,
+		gauge: quiet.Gauge{Floor: quiet.FloorHere()}, hooks: map[string]preparedHook{}, hungSlack: hungSlack, MostStretches: mostStretches,
 	}
 	ctx, cancel := r.limitBuilding(ctx)
 	defer cancel()
@@ -226,9 +228,7 @@ func (r *Runner) takeRound(ctx context.Context, subjects []*Subject) error {
 	for _, s := range subjects {
 		for _, build := range s.runnable() {
 			samples += s.samplesWanted()
-			if s.round > 0 && r.OneLayout {
-				build.layout = s.round
-			} else if s.round > 0 && !r.OnlyCounts {
+			if s.round > 0 && !r.OnlyCounts {
 				linking.Go(func() error { return build.relink(ctx, r.FirstLayout+s.round) })
 			}
 		}

@@ -19,7 +19,9 @@ type visit struct {
 	iterations int
 	length     time.Duration // of a full run
 	probes     bool
-	onlyCounts bool // see [Runner.OnlyCounts]
+	// These are as in the [Runner].
+	onlyCounts    bool
+	mostStretches int
 
 	stage  stage // of the order that it was given last
 	steps  []hook.Step
@@ -27,8 +29,8 @@ type visit struct {
 	// singleCalls are chunks of one iteration, which go before those.
 	singleCalls hook.Chunks
 	end         *hook.End
-	// runQueued is for how long its threads waited for a CPU in its last step, and chunksQueued in all its chunks.
-	runQueued, chunksQueued time.Duration
+	// runQueued is for how long its threads waited for a CPU in its last step.
+	runQueued time.Duration
 	// alone says that no other side is in the benchmark meanwhile, and paused that it was held up within a call.
 	alone, paused bool
 	// followsOthers says that another side goes on after its first call, so that this one's is no result either.
@@ -208,6 +210,14 @@ func (b *Benchmark) Slowdown(side int) float64 {
 		}
 	}
 	return 1 + float64(queued)/float64(max(1, cpu))
+}
+
+// ShortestRun returns how long a run must be to give the figures of a full one, or 0 if no shorter one is known to.
+func (b *Benchmark) ShortestRun() time.Duration {
+	if b.leastFidelity() > short {
+		return 0
+	}
+	return b.shortTime
 }
 
 // AllocatedBytes returns an iteration's on a side, or 0 if the hook has not seen them.

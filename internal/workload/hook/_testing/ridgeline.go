@@ -4,6 +4,7 @@
 package testing
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 )
@@ -23,7 +24,7 @@ func init() {
 		rlRequestCounting(request)
 	}
 	rlProfile.path = take("RIDGELINE_PROFILE")
-	rlProfile.firstIterations, _ = strconv.Atoi(take("RIDGELINE_ITERATIONS"))
+	fmt.Sscan(take("RIDGELINE_PROFILE_PLAN"), &rlProfile.firstIterations, &rlProfile.brief)
 	if layout := take("RIDGELINE_STEPS"); layout != "" {
 		rlSteps.layout, _ = strconv.Atoi(layout)
 		rlConnect()

@@ -5,6 +5,7 @@ package testing
 import (
 	"fmt"
 	"runtime/metrics"
+	"slices"
 	"time"
 	_ "unsafe" // for go:linkname
 )
@@ -69,12 +70,32 @@ func rlTakeMark() (m rlMark) {
 	metrics.Read(rlCollections[:])
 	m.collections = rlCollections[0].Value.Uint64()
 
+	m.ghzBefore, m.adds, m.ghzAfter = rlProbe()
+	return m
+}
+
+func rlProbe() (ghzBefore, adds, ghzAfter float64) {
 	const chainAdds = 128
 	rlChain(rlProbeCycles / 2 / chainAdds)
-	m.ghzBefore = rlAddsPerNanosecond(rlChain, chainAdds, rlProbeCycles)
-	m.adds = rlAddsPerNanosecond(rlSpread, rlSpreadAdds, rlProbeAdds)
-	m.ghzAfter = rlAddsPerNanosecond(rlChain, chainAdds, rlProbeCycles)
-	return m
+	ghzBefore = rlAddsPerNanosecond(rlChain, chainAdds, rlProbeCycles)
+	adds = rlAddsPerNanosecond(rlSpread, rlSpreadAdds, rlProbeAdds)
+	return ghzBefore, adds, rlAddsPerNanosecond(rlChain, chainAdds, rlProbeCycles)
+}
+
+// rlWidth returns the adds in a cycle that the core gives this thread just now, or 0 where there is no probe.
+func rlWidth() float64 {
+	if rlProbeAdds == 1 {
+		return 0
+	}
+	rlChunking.origin = time.Now()
+	var widths [5]float64
+	for i := range widths {
+		if before, adds, after := rlProbe(); before > 0 {
+			widths[i] = adds / max(before, after) // an interrupt only makes a clock look slower
+		}
+	}
+	slices.Sort(widths[:])
+	return widths[len(widths)/2]
 }
 
 // rlBeginChunks moves to another CPU if there have been chunks before, since those were not quiet enough.

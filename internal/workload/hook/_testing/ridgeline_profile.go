@@ -18,6 +18,9 @@ func rlReadProfile() (data []uint64, tags []unsafe.Pointer, eof bool)
 //go:linkname rlNanotime runtime.nanotime
 func rlNanotime() int64
 
+// rlAlarmPeriod is no multiple or part of a usual timer's, so that it does not keep step with one.
+const rlAlarmPeriod = 613 * time.Microsecond
+
 // rlUsage is the process's.
 type rlUsage struct {
 	user, kernel time.Duration
@@ -40,6 +43,10 @@ var rlProfile struct {
 	on   bool
 	// firstIterations is b.N in a function's first profiled call.
 	firstIterations int
+	// brief, unless 0, stands in for -benchtime where the samples come often.
+	brief time.Duration
+	// alarms is nil if the samples come from the runtime's own timers.
+	alarms rlAlarms
 
 	// kept is the totals of the calls that have returned.
 	totals, kept rlTotals
@@ -189,8 +196,18 @@ func rlProfileBegin() {
 	p := &rlProfile
 	p.began, p.queued = rlNanotime(), rlQueued()
 	p.on, p.stop, p.ended = true, make(chan struct{}), make(chan struct{})
-	// The kernel may deliver fewer. Each then stands for more time, which the process's CPU time tells.
-	const perSecond = 1000
+	// The runtime's timers fire at most once in a tick of the kernel. A sample
+	// then stands for more time, which the process's CPU time tells.
+	perSecond := 1000
+	if p.brief > 0 {
+		p.alarms = rlNewAlarms()
+	}
+	if p.alarms != nil {
+		perSecond = 2 // at which the runtime does little but take their signals
+	}
+	if p.alarms != nil || p.brief > 0 && rlTicksOften() {
+		benchTime.d = p.brief
+	}
 	runtime.SetCPUProfileRate(perSecond)
 	go rlCollectSamples()
 	go rlCollectDumps()
@@ -202,10 +219,10 @@ func rlProfileBegin() {
 func rlCollectSamples() {
 	for eof := false; !eof; {
 		var data []uint64
-		if data, _, eof = rlReadProfile(); len(data) == 0 && !eof {
-			time.Sleep(100 * time.Millisecond) // on macOS the read does not block
-		}
+		data, _, eof = rlReadProfile()
 		rlProfile.words = append(rlProfile.words, data...)
+		// A reader that is waiting may be woken for each sample, and on macOS the read does not block.
+		time.Sleep(10 * time.Millisecond)
 	}
 	rlProfile.ended <- struct{}{}
 }
@@ -223,6 +240,7 @@ func rlCollectDumps() {
 			return
 		case <-time.After(pause):
 		}
+		rlProfile.alarms.setOnNewThreads()
 		at := rlNanotime()
 		size := runtime.Stack(buffer, true)
 		_, others, _ := strings.Cut(string(buffer[:size]), "\n\n")
@@ -246,6 +264,7 @@ func rlProfileEnd(b *B) {
 	close(p.stop)
 	<-p.ended
 	<-p.ended
+	p.alarms.close()
 
 	// Where one known function lies tells where the system has put the program.
 	anchor, _, _, _ := runtime.Caller(0)
@@ -254,6 +273,9 @@ func rlProfileEnd(b *B) {
 	text := fmt.Appendln(nil, "totals", int64(t.wall), int64(t.user), int64(t.kernel), t.faults, t.spans, p.iterations,
 		runtime.GOMAXPROCS(0), rlParallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes(),
 		int64(queued), p.from, int64(p.untimed), int64(p.ofOne))
+	if p.alarms != nil {
+		text = fmt.Appendln(text, "period", int64(rlAlarmPeriod))
+	}
 	// A record is its length, its time, its count and its stack. The first one only gives the rate.
 	for words := p.words; len(words) >= 3 && words[0] >= 3 && words[0] <= uint64(len(words)); words = words[words[0]:] {
 		if words[0] > 3 && rlWasTimed(int64(words[1])) {

@@ -81,7 +81,7 @@ func rlReportStep(b *B, iterations int) rlOrder {
 	start, end := rlSteps.start, rlRead()
 	report := fmt.Appendln(nil, "step", iterations, int64(b.duration), b.netBytes, b.netAllocs,
 		int64(end.wall.Sub(start.wall)), int64(end.cpu-start.cpu), end.collections-start.collections,
-		int64(1e9*(end.collector-start.collector)), b.loop.n > 0, rlParallel == b, len(b.extra) > 0)
+		int64(1e9*(end.collector-start.collector)), b.loop.n > 0, rlParallel == b, len(b.extra) > 0, rlWidth())
 	return rlAsk(report)
 }
 
