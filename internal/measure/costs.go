@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
+	"github.com/ridgeline-go/ridgeline/topology"
 )
 
 // Costs measures a part of what a survey needs of the host, as an incidental run.
@@ -16,10 +17,13 @@ func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.Hos
 	options := Options{Bench: patternOf(part), Policies: []roofline.Policy{part.Policy}, Count: 3, SampleTime: minSampleTime, Caches: caches}
 	switch {
 	case len(part.Again) > 0:
-		const samples = 60 // so that some may fall in a quiet moment
+		const samples = 24 // so that some may fall in a quiet moment
 		options.Count = max(options.Count, samples/len(part.Again))
 	case part.Cases.Has(record.OfRAM), part.Policy != roofline.Single: // whose rates take longer to settle
 		options.SampleTime = 3 * time.Millisecond
+	}
+	if part.Elsewhere {
+		options.CPU = secondCore(topology.Detect())
 	}
 	plan, err := PlanHere(ctx, options)
 	if err != nil {
@@ -29,6 +33,15 @@ func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.Hos
 	var text bytes.Buffer
 	err = Run(ctx, plan, &text)
 	return text.Bytes(), err
+}
+
+// secondCore returns a CPU of one that is as fast as the first, or nil.
+func secondCore(host *topology.Host) *int {
+	cores, err := usableCores(host, nil)
+	if err != nil || len(cores) < 2 || cores[1].Class != cores[0].Class {
+		return nil
+	}
+	return &cores[1].cpu
 }
 
 // patternOf spells a part as -bench does.

@@ -77,6 +77,8 @@ type HostPart struct {
 	Policy roofline.Policy
 	// Again, in the place of Cases, is some that a neighbour has distorted.
 	Again []Name
+	// Elsewhere takes them on the next core of the same kind, whose neighbour may be at rest.
+	Elsewhere bool
 }
 
 // HostCases is a set of selections.

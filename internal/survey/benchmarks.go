@@ -116,9 +116,16 @@ func (s *Surveyor) time(ctx context.Context, r *runner.Runner, subject *runner.S
 func (s *Surveyor) Survey(ctx context.Context, b *collect.Benchmark, spent time.Duration) error {
 	ctx, cancel := s.within(ctx, spent)
 	defer cancel()
+	glance := func() {
+		if b.CanCount() {
+			s.host.glance(ctx)
+		}
+	}
+	glance()
 	if err := b.TakeProfile(ctx); err != nil {
 		return err
 	}
+	glance()
 	report, err := s.count(ctx, b)
 	b.AddRemarks(ctx)
 	if err == nil {

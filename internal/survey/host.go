@@ -25,6 +25,8 @@ type hostCosts struct {
 
 	profile *profile.Profile
 	tried   map[roofline.Policy]record.HostCases
+	// elsewhere says where the last retake was.
+	elsewhere bool
 }
 
 // measureFor takes the costs that a workload's model needs, and its roofs.
@@ -41,10 +43,36 @@ func (h *hostCosts) measureFor(ctx context.Context, r *explain.Report) {
 	if r.Threads > 1 {
 		h.need(ctx, roofline.Physical, roofs)
 	}
-	// The roofs take longer, and a workload that never had the core to itself is held to them as they are.
-	if h.retake(ctx, pipeline.Distorted) && r.Median(string(record.QuietShare)) > 0 {
-		h.retake(ctx, func(p *profile.Profile) []record.Name { return neverQuiet(p, roofs) })
+	// With distorted costs the causes are another core's, so they are worth a longer wait than the roofs.
+	const forCosts, forRoofs = 2 * time.Second, 200 * time.Millisecond
+	// A workload that never had the core to itself is held to the roofs as they are.
+	if h.retake(ctx, forCosts, pipeline.Distorted) && r.Median(string(record.QuietShare)) > 0 {
+		h.retake(ctx, forRoofs, func(p *profile.Profile) []record.Name { return neverQuiet(p, roofs) })
 	}
+}
+
+// glance takes the costs that a neighbour distorts, unless it has them. One often stays for
+// seconds, so short tries between a survey's steps find it at rest sooner than a long wait does.
+func (h *hostCosts) glance(ctx context.Context) {
+	if h.profile != nil {
+		h.retake(ctx, 0, pipeline.Distorted)
+		return
+	}
+	part := record.HostPart{Policy: roofline.Single}
+	for _, kind := range record.SharedCosts() {
+		part.Again = append(part.Again, record.CoreCase(kind))
+	}
+	if text, taken, err := h.withPart(ctx, part); err == nil {
+		h.Text, h.profile = text, taken
+	}
+}
+
+// measured leaves out mere glances.
+func (h *hostCosts) measured() evidence.Host {
+	if len(h.tried) == 0 {
+		return evidence.Host{Problem: h.Problem}
+	}
+	return h.Host
 }
 
 // neverQuiet returns the cases of some roofs that have no quiet figure.
@@ -82,20 +110,22 @@ func (h *hostCosts) need(ctx context.Context, policy roofline.Policy, cases reco
 	h.Text, h.profile = text, with
 }
 
-// retake goes on with the cases that a neighbour has distorted, and reports whether none is left.
-// It keeps the retakes in which the probe found quiet moments.
-func (h *hostCosts) retake(ctx context.Context, distorted func(*profile.Profile) []record.Name) bool {
-	// A neighbour that has not rested by then often stays for many seconds.
-	const patience = 250 * time.Millisecond
+// retake tries the cases that a neighbour has distorted, once and then for as long as its patience lasts.
+// It keeps the tries in which the probe found quiet moments, and reports whether no case is left.
+func (h *hostCosts) retake(ctx context.Context, patience time.Duration, distorted func(*profile.Profile) []record.Name) bool {
 	left := distorted(h.profile)
-	for start := time.Now(); len(left) > 0 && time.Since(start) < patience; {
+	for start := time.Now(); len(left) > 0; {
 		h.progress("waiting for a neighbour to leave the core")
-		text, retaken, err := h.withPart(ctx, record.HostPart{Again: left, Policy: roofline.Single})
+		h.elsewhere = !h.elsewhere
+		text, retaken, err := h.withPart(ctx, record.HostPart{Again: left, Policy: roofline.Single, Elsewhere: h.elsewhere})
 		if err != nil {
 			break
 		}
 		if still := distorted(retaken); len(still) < len(left) {
 			h.Text, h.profile, left = text, retaken, still
+		}
+		if time.Since(start) >= patience {
+			break
 		}
 	}
 	return len(left) == 0

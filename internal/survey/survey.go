@@ -62,7 +62,7 @@ func (s *Surveyor) Finish(file evidence.File) (Result, error) {
 	if len(file.Workloads) == 0 {
 		return Result{}, nil
 	}
-	file.Timestamp, file.Host = time.Now().UnixNano(), s.host.Host
+	file.Timestamp, file.Host = time.Now().UnixNano(), s.host.measured()
 	return Explain(&file)
 }
 

@@ -198,12 +198,15 @@ func TestHabitsOfBenchmarks(t *testing.T) {
 	if r := surveyed["ByTheClock"]; !r.MissedWork || !has[explain.NotMet](r) || bytes.Contains(result.Text, []byte("AVX-512")) {
 		t.Errorf("work that no count meets is not named: %+v", r.Caveats)
 	}
+	if parts := surveyed["BriefThreads"].Parts; parts[0].Name != "habits.add" || parts[0].TimeShare < 0.5 {
+		t.Errorf("the work of threads that end soon is missed: %+v", parts[0])
+	}
 	for name, r := range surveyed {
 		if r.Empty != (name == "Empty") || r.Empty && len(r.Causes) > 0 {
 			t.Errorf("%s: empty is %v, with %+v", name, r.Empty, r.Causes)
 		}
 		for _, f := range r.Causes {
-			if f.Cause == record.Contention && f.Share > 0.05 {
+			if f.Cause == record.Contention && f.Share > 0.05 && name != "BriefThreads" {
 				t.Errorf("%s has no lock, and yet %+v", name, f)
 			}
 		}

@@ -96,11 +96,11 @@ func (e *Explanation) estimatedParticulars(cause record.Cause, charges []Charge)
 		shares[c.Stack[0].Instruction] += c.Share
 	}
 	top := floats.MaxIdx(shares)
-	in, core := &e.fit.own[top], e.in.Core
+	in, at, core := &e.fit.own[top], e.in.Code[top].At, e.in.Core
 	particulars := record.Particulars{
-		Times: record.Tidy(in.Executed), Instruction: in.Mnemonic, Assembly: e.in.Code[top].At.Frames[0].IsAssembly(),
+		Times: record.Tidy(in.Executed), Instruction: in.Mnemonic, Assembly: at.Frames[0].IsAssembly() && !IsCopy(at.Function()),
 	}
-	loop := e.sumUp(e.in.Code[top].At)
+	loop := e.sumUp(at)
 	if loop.trips > 0 {
 		particulars.TripCycles = record.Tidy(loop.measured / loop.trips)
 		particulars.TripInstructions = record.Tidy(loop.executed / loop.trips)

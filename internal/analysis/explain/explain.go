@@ -123,6 +123,10 @@ func (r *Report) splitTime(host *Host) {
 	if r.Empty = r.isEmptyLoop(); r.Empty {
 		return
 	}
+	if len(in.Samples) == 0 && len(in.Waits) == 0 {
+		r.note(TooBrief{})
+		return
+	}
 	if len(r.code) > 0 && !r.Cut {
 		r.findMissedWork(in.Samples)
 		if host != nil {

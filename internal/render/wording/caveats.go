@@ -21,7 +21,7 @@ func Caveat(caveat explain.Caveat) string {
 		}
 		return fmt.Sprintf("It has no profile, and so no causes: %s.", c.Why)
 	case explain.TooBrief:
-		return "Its timer ran too briefly for a profile, so it has no causes."
+		return "It was on a CPU too briefly for a profile, so it has no causes."
 	case explain.OffTheCPU:
 		return fmt.Sprintf("For %s of its profile, other programs had its CPU. That time is the host's, and is not among the causes.", WholePercent(c.Share))
 	case explain.BestMoments:

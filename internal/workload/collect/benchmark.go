@@ -66,6 +66,9 @@ func (c *Collector) Open(ctx context.Context, subject *runner.Subject, side int)
 	return t, nil
 }
 
+// CanCount reports whether this machine can count its instructions.
+func (t *Target) CanCount() bool { return t.uncounted == nil }
+
 // isOwn takes the package's whole module for the user's code, and in the standard library the package alone.
 func (t *Target) isOwn(_ string, frame evidence.Frame) bool {
 	pkg := t.build.Package

@@ -28,8 +28,8 @@ func apply(source string, patches ...patch) (patched string, fits bool) {
 // patchBenchmarks is for testing/benchmark.go.
 func patchBenchmarks(source string) (patched string, fits bool) {
 	patched, fits = apply(source,
-		// Between chunks the collector keeps its own pace, and nothing stops the world.
-		patch{"\truntime.GC()\n", "\tif !rlChunking.on { runtime.GC() }\n", 1},
+		// Between chunks the collector keeps its own pace, and nothing stops the world. Under valgrind it is held back.
+		patch{"\truntime.GC()\n", "\tif !rlChunking.on && rlCount.iterations == 0 { runtime.GC() }\n", 1},
 		patch{"runtime.ReadMemStats(&memStats)", "if !rlChunking.on && !rlProfile.on { %s }", 3},
 		patch{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
 		patch{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b)", 1},

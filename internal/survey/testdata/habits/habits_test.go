@@ -90,3 +90,15 @@ func BenchmarkChecksForLeaks(b *testing.B) {
 		}
 	}
 }
+
+// Each of its threads ends with its goroutine.
+func BenchmarkBriefThreads(b *testing.B) {
+	for b.Loop() {
+		done := make(chan float64)
+		go func() {
+			runtime.LockOSThread()
+			done <- add(1_000_000)
+		}()
+		<-done
+	}
+}

@@ -38,6 +38,12 @@ type rlTotals struct {
 // rlSpans holds when the timer was started and stopped. Like rlChunks, it is not on the heap.
 var rlSpans [1 << 20][2]int64
 
+// On a small heap, these would leave less room between two collections, and so add to the collector's share.
+var (
+	rlWords    [1 << 20]uint64
+	rlDumpText [256 << 10]byte
+)
+
 var rlProfile struct {
 	path string // where to write; "" for no profile
 	on   bool
@@ -194,7 +200,7 @@ func rlQueued() (total int64) {
 
 func rlProfileBegin() {
 	p := &rlProfile
-	p.began, p.queued = rlNanotime(), rlQueued()
+	p.began, p.queued, p.words = rlNanotime(), rlQueued(), rlWords[:0]
 	p.on, p.stop, p.ended = true, make(chan struct{}), make(chan struct{})
 	// The runtime's timers fire at most once in a tick of the kernel. A sample
 	// then stands for more time, which the process's CPU time tells.
@@ -232,7 +238,7 @@ func rlCollectSamples() {
 //go:linkname rlCollectDumps runtime.rlCollectDumps
 func rlCollectDumps() {
 	const dumps, overDump = 60, 100
-	buffer := make([]byte, 256<<10)
+	buffer := rlDumpText[:]
 	for pause := benchTime.d / dumps; ; {
 		select {
 		case <-rlProfile.stop:
