@@ -44,7 +44,7 @@ func (h *hostCosts) measureFor(ctx context.Context, r *explain.Report) {
 		h.need(ctx, roofline.Physical, roofs)
 	}
 	// With distorted costs the causes are another core's, so they are worth a longer wait than the roofs.
-	const forCosts, forRoofs = 2 * time.Second, 200 * time.Millisecond
+	const forCosts, forRoofs = time.Second, 200 * time.Millisecond
 	// A workload that never had the core to itself is held to the roofs as they are.
 	if h.retake(ctx, forCosts, pipeline.Distorted) && r.Median(string(record.QuietShare)) > 0 {
 		h.retake(ctx, forRoofs, func(p *profile.Profile) []record.Name { return neverQuiet(p, roofs) })
