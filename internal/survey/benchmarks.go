@@ -44,12 +44,14 @@ func Run(ctx context.Context, settings Settings, benchmarks runner.Options) (Res
 	for _, subject := range subjects {
 		err := s.surveyAll(ctx, r, subject, &file)
 		failures = slices.Concat(failures, subject.Sides[0].Failures, []error{err})
-		file.Omissions += string(subject.Omissions(0))
-		for _, gap := range subject.Sides[0].Gaps {
+		for i, gap := range subject.Sides[0].Gaps {
 			if !gap.Failed {
 				notes = append(notes, fmt.Sprintf("%s is not surveyed: %s.", gap.Name, gap.Reason))
 			}
+			// What follows is the benchmark's own words, which may quote its environment.
+			subject.Sides[0].Gaps[i].Reason, _, _ = strings.Cut(gap.Reason, ": ")
 		}
+		file.Omissions += string(subject.Omissions(0))
 	}
 	result, err := s.Finish(file)
 	for _, report := range result.Reports {
@@ -128,10 +130,10 @@ func (s *Surveyor) Survey(ctx context.Context, b *collect.Benchmark, spent time.
 	glance()
 	report, err := s.count(ctx, b)
 	b.AddRemarks(ctx)
-	if err == nil {
-		s.host.measureFor(ctx, report)
+	if err != nil {
+		return err
 	}
-	return err
+	return s.measureHostFor(ctx, report)
 }
 
 // count tries again with more iterations while the samples show work that the counts have missed.

@@ -20,7 +20,6 @@ type hostCosts struct {
 	evidence.Host
 	measure  func(context.Context, record.HostPart) ([]byte, error)
 	progress func(string)
-	whyEnded func(context.Context, error) error
 	tuned    *tuning.Parameters
 
 	profile *profile.Profile
@@ -29,19 +28,20 @@ type hostCosts struct {
 	elsewhere bool
 }
 
-// measureFor takes the costs that a workload's model needs, and its roofs.
-func (h *hostCosts) measureFor(ctx context.Context, r *explain.Report) {
+// measureHostFor takes the costs that a workload's model needs, and its roofs. It fails only if it is cut off before it has those.
+func (s *Surveyor) measureHostFor(ctx context.Context, r *explain.Report) error {
+	h := &s.host
 	costs, roofs := r.CasesNeeded()
 	if costs == 0 {
-		return
+		return nil
 	}
 	h.need(ctx, roofline.Single, (costs|roofs)&^record.OfRAM)
 	h.need(ctx, roofline.Single, (costs|roofs)&record.OfRAM)
-	if h.profile == nil {
-		return
-	}
-	if r.Threads > 1 {
+	if r.Threads > 1 && h.profile != nil {
 		h.need(ctx, roofline.Physical, roofs)
+	}
+	if err := s.NoteIfCut(ctx, r.Evidence, evidence.Costing); err != nil || h.profile == nil {
+		return err
 	}
 	// With distorted costs the causes are another core's, so they are worth a longer wait than the roofs.
 	const forCosts, forRoofs = time.Second, 200 * time.Millisecond
@@ -49,6 +49,7 @@ func (h *hostCosts) measureFor(ctx context.Context, r *explain.Report) {
 	if h.retake(ctx, forCosts, pipeline.Distorted) && r.Median(string(record.QuietShare)) > 0 {
 		h.retake(ctx, forRoofs, func(p *profile.Profile) []record.Name { return neverQuiet(p, roofs) })
 	}
+	return nil
 }
 
 // glance takes the costs that a neighbour distorts, unless it has them. One often stays for
@@ -70,7 +71,7 @@ func (h *hostCosts) glance(ctx context.Context) {
 // measured leaves out mere glances.
 func (h *hostCosts) measured() evidence.Host {
 	if len(h.tried) == 0 {
-		return evidence.Host{Problem: h.Problem}
+		return evidence.Host{}
 	}
 	return h.Host
 }
@@ -100,11 +101,11 @@ func (h *hostCosts) need(ctx context.Context, policy roofline.Policy, cases reco
 	}
 	h.progress("measuring this host's costs")
 	text, with, err := h.withPart(ctx, record.HostPart{Cases: cases, Policy: policy})
-	if ctx.Err() == nil {
-		h.tried[policy] |= cases
+	if ctx.Err() != nil {
+		return
 	}
-	if err != nil {
-		h.Problem = cmp.Or(h.Problem, redact.Text(h.whyEnded(ctx, err).Error()))
+	if h.tried[policy] |= cases; err != nil {
+		h.Problem = cmp.Or(h.Problem, redact.Text(err.Error()))
 		return
 	}
 	h.Text, h.profile = text, with

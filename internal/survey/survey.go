@@ -41,7 +41,7 @@ func New(scratch *process.Scratch, settings Settings) (*Surveyor, error) {
 	collector, err := collect.New(scratch, settings.Settings)
 	tuned := tuning.Default()
 	host := hostCosts{
-		measure: settings.MeasureHost, progress: settings.Progress, whyEnded: collector.WhyEnded, tuned: tuned,
+		measure: settings.MeasureHost, progress: settings.Progress, tuned: tuned,
 		tried: map[roofline.Policy]record.HostCases{},
 	}
 	return &Surveyor{collector, host, tuned}, err
@@ -145,7 +145,7 @@ func RunCommand(ctx context.Context, settings Settings, command collect.Command)
 		limited, cancel := s.within(ctx, time.Since(start))
 		defer cancel()
 		if report, err := s.examine(runs.Workload); err == nil {
-			s.host.measureFor(limited, report)
+			failure = errors.Join(failure, s.measureHostFor(limited, report))
 		}
 	}
 	result, err := s.Finish(evidence.File{Workloads: []*evidence.Workload{runs.Workload}})

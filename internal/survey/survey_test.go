@@ -198,15 +198,20 @@ func TestHabitsOfBenchmarks(t *testing.T) {
 	if r := surveyed["ByTheClock"]; !r.MissedWork || !has[explain.NotMet](r) || bytes.Contains(result.Text, []byte("AVX-512")) {
 		t.Errorf("work that no count meets is not named: %+v", r.Caveats)
 	}
-	if parts := surveyed["BriefThreads"].Parts; parts[0].Name != "habits.add" || parts[0].TimeShare < 0.5 {
-		t.Errorf("the work of threads that end soon is missed: %+v", parts[0])
+	if r := surveyed["BriefThreads"]; !has[explain.ThreadsEndSoon](r) || len(r.Causes) > 0 {
+		t.Errorf("threads that were not sampled are not named: %+v", r.Caveats)
+	}
+	for _, f := range surveyed["GarbageWhileStopped"].Causes {
+		if f.Cause == record.Allocation && f.Share > 0.02 {
+			t.Errorf("its timed part allocates nothing, and yet %+v", f)
+		}
 	}
 	for name, r := range surveyed {
 		if r.Empty != (name == "Empty") || r.Empty && len(r.Causes) > 0 {
 			t.Errorf("%s: empty is %v, with %+v", name, r.Empty, r.Causes)
 		}
 		for _, f := range r.Causes {
-			if f.Cause == record.Contention && f.Share > 0.05 && name != "BriefThreads" {
+			if f.Cause == record.Contention && f.Share > 0.05 {
 				t.Errorf("%s has no lock, and yet %+v", name, f)
 			}
 		}
@@ -216,8 +221,8 @@ func TestHabitsOfBenchmarks(t *testing.T) {
 	if err := result.Evidence.Write(&saved); err != nil {
 		t.Fatal(err)
 	}
-	if found := regexp.MustCompile(`[" =]/[\w.-]+/`).Find(saved.Bytes()); found != nil {
-		t.Errorf("the evidence has the path %s", found)
+	if found := regexp.MustCompile(`[" =]/[\w.-]+/|tracebacklabels`).Find(saved.Bytes()); found != nil {
+		t.Errorf("the evidence has %s, of a path or the environment", found)
 	}
 	file, err := evidence.Read(&saved)
 	if err != nil {
@@ -230,7 +235,7 @@ func TestHabitsOfBenchmarks(t *testing.T) {
 
 func TestASurveyThatIsCutOffKeepsItsStepsAndIsMarked(t *testing.T) {
 	testenv.Program(t, "valgrind")
-	for step, hasProfile := range map[string]bool{"profiling": false, "counting": true} {
+	for step, hasProfile := range map[string]bool{"profiling": false, "counting": true, "host's costs": true} {
 		ctx, interrupt := context.WithCancel(t.Context())
 		options := benchmarksOf("./testdata/once", l1Size)
 		options.benchmarks.TestFlags = append(options.benchmarks.TestFlags, "-bench=Lazy")

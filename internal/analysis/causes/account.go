@@ -44,8 +44,12 @@ func newAccount(in *Input, classes Classifier, tuned *tuning.Parameters) *accoun
 		if cause == "" && in.Threads > 1 && in.isAtAtomic(s.Stack[0]) {
 			cause = record.Contention
 		}
-		if cause != preemption {
-			a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: s.Count * a.perSample, fault: s.Fault})
+		nanos := s.Count * a.perSample
+		if cause == record.Allocation && s.Stack.isCollecting() {
+			nanos *= 1 - in.UntimedGarbage
+		}
+		if cause != preemption && nanos > 0 {
+			a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: nanos, fault: s.Fault})
 		}
 	}
 	a.dropIdleScheduling(in)

@@ -17,6 +17,7 @@ var (
 		`(?:__GI_)?(?:__libc_|_int_|je_|tc_|mi_)?(?:malloc|calloc|realloc|c?free|(?:posix_)?memalign|aligned_alloc)$)`)
 	collecting = regexp.MustCompile(`^runtime\.(?:gc(?:BgMark|Assist|Start|Mark|Drain)|bgs(?:weep|cavenge)|sweepone|` +
 		`markroot|scanobject|_?GC$)`)
+	barrier = regexp.MustCompile(`^(?:runtime\.)?(?:wb[A-Z]|bulkBarrier|gcWriteBarrier)`)
 	locking = regexp.MustCompile(`^(?:(?:internal/)?sync\.\(\*(?:Mutex|RWMutex|Cond)\)|` +
 		`sync\.\(\*WaitGroup\)\.(?:Wait|Add|Done)$|time\.Sleep|` +
 		`runtime\.(?:chan(?:send|recv)|closechan|select|newproc|Gosched|goready)|` +
@@ -94,6 +95,16 @@ func (s Stack) isContending() bool {
 		}
 	}
 	return false
+}
+
+// isCollecting tells the work of a collection that is under way, whatever has started it: that of its goroutines, and the write barriers.
+func (s Stack) isCollecting() bool {
+	for _, frame := range s.frames {
+		if barrier.MatchString(frame.Function) {
+			return true
+		}
+	}
+	return s.IsBackground()
 }
 
 // HasMeasuredCause tells a stack whose time is not the code's own.

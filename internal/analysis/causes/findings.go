@@ -173,10 +173,11 @@ func (e *Explanation) sumUp(at *Location) (sums regionSums) {
 	type registers struct{ base, index instr.Register }
 	var missing []registers
 	bytes := map[registers]float64{}
-	for i, in := range e.fit.own {
-		if e.in.Code[i].Region() != at.Region() {
+	for i := range e.fit.own {
+		if other := e.in.Code[i].At; other.Loop != at.Loop || other.Function() != at.Function() {
 			continue
 		}
+		in := &e.fit.own[i]
 		sums.executed += in.Executed
 		sums.cycles.Add(&e.fit.cycles[i], 1)
 		if in.HasVectors() {

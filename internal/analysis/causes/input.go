@@ -42,6 +42,8 @@ type Profile struct {
 	Queued float64
 	// Iterations is 0 if it is not known.
 	Iterations, PageFaults float64
+	// UntimedGarbage is the share of all that was allocated with the timer stopped. So much of the collector's work is not the workload's.
+	UntimedGarbage float64
 }
 
 // Sample is a stack that was seen Count times.

@@ -47,12 +47,17 @@ func (e *Explanation) WithCallers(code []Instruction) (pieces []Charge) {
 			callers[at.Function()] = append(callers[at.Function()], spent{stack: s.stack[depth:], nanos: s.nanos})
 		}
 	}
-	for start, end := 0, 0; start < len(code); start = end {
-		var own []Charge
-		for ; end < len(code) && code[end].Function() == code[start].Function(); end++ {
-			own = append(own, Charge{Stack: Stack{code[end].At}, Share: code[end].Executed})
+	var functions []string
+	own := map[string][]Charge{}
+	for i := range code {
+		function := code[i].Function()
+		if own[function] == nil {
+			functions = append(functions, function)
 		}
-		pieces = append(pieces, withCallers(own, callers[code[start].Function()])...)
+		own[function] = append(own[function], Charge{Stack: Stack{code[i].At}, Share: code[i].Executed})
+	}
+	for _, function := range functions {
+		pieces = append(pieces, withCallers(own[function], callers[function])...)
 	}
 	return pieces
 }

@@ -27,6 +27,9 @@ func (r *Report) profile() causes.Profile {
 		in.Samples = append(in.Samples, causes.Sample{Stack: r.stackOf(s.Stack).Interrupted(), Count: float64(s.Count)})
 	}
 	r.findWaits(&in)
+	if untimed := float64(p.UntimedBytes); untimed > 0 {
+		in.UntimedGarbage = untimed / (untimed + r.Median(record.BytesUnit)*in.Iterations)
+	}
 	if p.HasSetUp {
 		in.Iterations = 0
 		r.note(ProfileHasSetUp{})

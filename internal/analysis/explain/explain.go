@@ -123,6 +123,10 @@ func (r *Report) splitTime(host *Host) {
 	if r.Empty = r.isEmptyLoop(); r.Empty {
 		return
 	}
+	if share := float64(w.Profile.Unsampled) / in.CPU; share > r.tuned.Profile.Notable {
+		r.note(ThreadsEndSoon{Share: min(1, share)})
+		return
+	}
 	if len(in.Samples) == 0 && len(in.Waits) == 0 {
 		r.note(TooBrief{})
 		return

@@ -50,6 +50,11 @@ type (
 		caveat
 		Times float64
 	}
+	// ThreadsEndSoon says that a share of its CPU time has no samples, so that the others would mislead.
+	ThreadsEndSoon struct {
+		caveat
+		Share float64
+	}
 	// Unclassed is a small share of the instructions, and the commonest of them.
 	Unclassed struct {
 		caveat

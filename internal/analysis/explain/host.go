@@ -39,7 +39,7 @@ func HostOf(measured evidence.Host, tuned *tuning.Parameters) (*Host, error) {
 func (r *Report) coreOn(h *Host) *pipeline.Core {
 	switch {
 	case h.Core == nil, r.reachesRAM() && !h.Core.HasRAM:
-		r.note(NoCosts{Why: h.problem})
+		r.note(NoCosts{Why: cmp.Or(r.Evidence.GapIn(evidence.Costing), &evidence.Gap{Reason: h.problem}).Reason})
 		return nil
 	case len(pipeline.Distorted(h.Profile)) > 0:
 		r.note(CostsDistorted{})

@@ -32,6 +32,9 @@ func (p *program) markLoops() {
 // order. Address ranges would not do: Go lays an outer loop's step out before
 // its inner loop. A jump to the entry only restarts the function on a larger stack.
 func findLoops(code []*instruction, entry uint64) []loop {
+	if !slices.ContainsFunc(code, func(in *instruction) bool { return in.Branches && in.Offset <= 0 }) {
+		return nil
+	}
 	index := map[uint64]int64{}
 	for i, in := range code {
 		index[in.site.address] = int64(i)

@@ -20,6 +20,7 @@ type situation struct {
 const (
 	move, add, floatAdd       = "\x48\x89\xc8", "\x48\x01\xc8", "\xf2\x0f\x58\xc1"
 	vectorAdd, vectorMultiply = "\xc5\xfd\xfe\xc1", "\xc5\xfd\xf5\xc1"
+	spare                     = "\x48\x89\xca" // a move that no other instruction here depends on
 	// These go by RDI. A step needs its 32 bits after it.
 	load, follow, step  = "\x48\x8b\x07", "\x48\x8b\x3f", "\x48\x81\xc7"
 	checksum, invalid   = "\xf2\x48\x0f\x38\xf1\xc1", "\x06"
@@ -79,6 +80,7 @@ func situations() map[string]situation {
 		"long-straight-code":            made(mix(1, add, 1000, move), mispredictsIn(0.3)),
 		"longer-straight-code":          made(loopOf(0.1, slices.Repeat([]string{move}, 1600)...), mispredictsIn(0.3)),
 		"beside-a-neighbour":            made(adds, func(w *evidence.Workload) { w.Timing.Width = 2.5 }),
+		"chain-just-over-the-width":     made(loopOf(0.08, slices.Concat(slices.Repeat([]string{add}, 4), slices.Repeat([]string{spare}, 13))...)),
 		"naps-beside-a-hypervisor":      made(adds, napsWhileTimeIsStolen),
 		"command-beside-its-runtime":    {"command", keepsBusy(1.2)},
 		"command-with-two-threads":      {"command", keepsBusy(1.3)},

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"sync"
+
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -93,20 +95,34 @@ type Scenario struct {
 // Estimate returns the cycles of each instruction.
 func (m *Model) Estimate(scenario Scenario) []Cycles {
 	scenario.tuned = m.tuned
-	t := newTimer(m, scenario)
-	for _, steps := range m.walks {
-		t.time(steps)
+	all := make([]*costs, len(m.code))
+	for _, i := range m.walked {
+		all[i] = new(m.costsOf(i, &scenario))
 	}
-	for i, in := range m.code {
-		walked := t.charged[i]
-		t.charged[i] = Cycles{}
+	// The number of timers is fixed, for sums that repeat to the last bit on any machine.
+	var timers [2]*timer
+	var timing sync.WaitGroup
+	for part := range timers {
+		timing.Go(func() {
+			timers[part] = newTimer(m, &scenario, all)
+			for i := part; i < len(m.walks); i += len(timers) {
+				timers[part].time(m.walks[i])
+			}
+		})
+	}
+	timing.Wait()
+	charged := timers[0].charged
+	for i := range m.code {
+		executed, walked := m.code[i].Executed, charged[i]
+		charged[i] = Cycles{}
 		if m.visits[i] > 0 {
-			t.charged[i].Add(&walked, in.Executed/m.visits[i])
+			walked.Add(&timers[1].charged[i], 1)
+			charged[i].Add(&walked, executed/m.visits[i])
 		} else {
-			t.charged[i][Dispatch] = in.Executed / scenario.PerCycle[record.Width]
+			charged[i][Dispatch] = executed / scenario.PerCycle[record.Width]
 		}
 	}
-	return t.charged
+	return charged
 }
 
 // scaled returns a level's cost under a setting of Memory.

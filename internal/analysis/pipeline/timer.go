@@ -16,7 +16,7 @@ type eventID int32
 // timer times walks, one after another.
 type timer struct {
 	code    []Instruction
-	costs   []costs
+	costs   []*costs
 	window  int
 	penalty float64
 	charged []Cycles
@@ -30,18 +30,14 @@ type timer struct {
 	front, lastJump eventID
 }
 
-func newTimer(m *Model, s Scenario) *timer {
+func newTimer(m *Model, s *Scenario, costs []*costs) *timer {
 	steps := m.tuned.WalkSteps
-	t := &timer{
-		code: m.code, costs: make([]costs, len(m.code)), charged: make([]Cycles, len(m.code)),
+	return &timer{
+		code: m.code, costs: costs, charged: make([]Cycles, len(m.code)),
 		window: max(1, int(m.tuned.WindowCycles*s.PerCycle[record.Width])), penalty: s.Cycles[record.Mispredict],
 		arrived: make([]eventID, steps), done: make([]eventID, steps), retired: make([]eventID, steps),
 		free: make([]eventID, int(firstUnit)+len(record.CoreRates())),
 	}
-	for i := range m.code {
-		t.costs[i] = m.costsOf(i, &s)
-	}
-	return t
 }
 
 func (t *timer) later(a, b eventID) eventID {
@@ -96,7 +92,7 @@ func (t *timer) time(steps []step) {
 }
 
 func (t *timer) execute(i int, s *step) {
-	in, c := &t.code[s.instruction], &t.costs[s.instruction]
+	in, c := &t.code[s.instruction], t.costs[s.instruction]
 	if i >= t.window {
 		t.front = t.later(t.front, t.retired[i-t.window])
 	}

@@ -33,7 +33,9 @@ type Model struct {
 	tuned tuning.Core
 	walks [][]step
 	// visits counts each instruction's steps past the warm-up.
-	visits   []float64
+	visits []float64
+	// walked holds the instructions that have any step. In a large program those are few.
+	walked   []int
 	patterns []pattern
 }
 
@@ -65,6 +67,14 @@ func NewModel(code []Instruction, weights []float64, tuned tuning.Core) *Model {
 	for _, steps := range m.walks {
 		for _, s := range steps[warmUpOf(steps):] {
 			m.visits[s.instruction]++
+		}
+	}
+	isWalked := make([]bool, len(code))
+	for _, steps := range m.walks {
+		for i := range steps {
+			if at := int(steps[i].instruction); !isWalked[at] {
+				isWalked[at], m.walked = true, append(m.walked, at)
+			}
 		}
 	}
 	m.findPatterns()

@@ -75,6 +75,7 @@ type Step string
 const (
 	Profiling Step = "profile"
 	Counting  Step = "counts"
+	Costing   Step = "costs of the host"
 )
 
 // Gap says why a step gave nothing.
@@ -107,6 +108,10 @@ type Profile struct {
 	// Procs is a benchmark's GOMAXPROCS, and Parallel says that it keeps them all at work.
 	Procs    int  `json:"procs,omitempty"`
 	Parallel bool `json:"parallel,omitempty"`
+	// Unsampled is the CPU time of threads that ended too soon to be sampled.
+	Unsampled time.Duration `json:"unsampled_ns,omitempty"`
+	// UntimedBytes were allocated while the timer was stopped between iterations.
+	UntimedBytes int64 `json:"untimed_bytes,omitempty"`
 	// HasSetUp says that the profile could not follow the timer.
 	HasSetUp bool `json:"has_set_up,omitempty"`
 	// Dumps holds every goroutine at each of some moments.

@@ -34,6 +34,9 @@ func Caveat(caveat explain.Caveat) string {
 	case explain.SharedCore:
 		return fmt.Sprintf("It was timed beside a neighbour on its core, which can have made it up to %s times as slow. "+
 			"That time is shared out among the causes.", Significant(c.Times, 2))
+	case explain.ThreadsEndSoon:
+		return fmt.Sprintf("%s of its CPU time is in threads that end before a profiler can sample them, so it has no causes. "+
+			"A thread ends with a goroutine that has locked it.", WholePercent(c.Share))
 	case explain.Unclassed:
 		return fmt.Sprintf("%s of its instructions could not be classed and are not counted, most often %s.", Percent(c.Share), c.Example)
 	case explain.CacheGuessed:

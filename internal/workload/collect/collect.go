@@ -64,8 +64,8 @@ func New(scratch *process.Scratch, settings Settings) (*Collector, error) {
 // errInterrupted is the reason for the steps that an interrupt cut off.
 var errInterrupted = errors.New("it was interrupted")
 
-// WhyEnded names the limit in the place of an error that the end of a context caused.
-func (c *Collector) WhyEnded(ctx context.Context, err error) error {
+// whyEnded names the limit in the place of an error that the end of a context caused.
+func (c *Collector) whyEnded(ctx context.Context, err error) error {
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("the --max-time of %v ran out", c.MaxTime)
@@ -85,6 +85,13 @@ func (c *Collector) timeLeft(ctx context.Context) time.Duration {
 
 // fail records that a step was begun and gave nothing. With a nil error it only takes back an earlier gap.
 func fail(w *evidence.Workload, step evidence.Step, err error) { setGap(w, step, err, true) }
+
+// NoteIfCut records that a step which is not the collector's own has been cut off by the end of its context.
+func (c *Collector) NoteIfCut(ctx context.Context, w *evidence.Workload, step evidence.Step) error {
+	err := c.whyEnded(ctx, ctx.Err())
+	fail(w, step, err)
+	return err
+}
 
 // leaveOut records why a step was not begun.
 func leaveOut(w *evidence.Workload, step evidence.Step, why error) { setGap(w, step, why, false) }

@@ -37,7 +37,7 @@ func (r *Runs) Count(ctx context.Context) error {
 		const toStart = 3 * time.Second
 		limit = max(startUp, min(r.command.For+toStart, forARun))
 	}
-	err := r.WhyEnded(ctx, r.count(ctx, limit))
+	err := r.whyEnded(ctx, r.count(ctx, limit))
 	fail(r.Workload, evidence.Counting, err)
 	return err
 }

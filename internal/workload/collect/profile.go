@@ -31,7 +31,7 @@ func (b *Benchmark) TakeProfile(ctx context.Context) error {
 	}
 	length, brief := stretched(b.ProfileTime), stretched(max(briefProfileTime, cmp.Or(b.timed.ShortestRun(), b.ProfileTime)))
 	b.Progress(fmt.Sprintf("%s: profiling, for up to %v", b.label, length.Round(time.Second/10)))
-	err := b.WhyEnded(ctx, b.profile(ctx, length, brief))
+	err := b.whyEnded(ctx, b.profile(ctx, length, brief))
 	fail(b.Workload, evidence.Profiling, err)
 	return err
 }
@@ -50,7 +50,7 @@ func (b *Benchmark) profile(ctx context.Context, length, brief time.Duration) er
 	}
 	result, err := b.binary.Run(ctx, append(flags.Args(), "-test.cpuprofile="+path)...)
 	if err != nil {
-		return fmt.Errorf("run alone, %w", err)
+		return fmt.Errorf("run alone and under the profiler's signals, %w", err)
 	}
 	series := result.Series(b.Name)
 	if series == nil {
@@ -76,14 +76,11 @@ func (b *Benchmark) profileWhileTimed(ctx context.Context, path string, flags go
 	var result *gotest.Result
 	counters := withCounters(func() { result, err = profiled.Run(ctx, flags.Args()...) })
 	if err != nil {
-		return fmt.Errorf("run alone, %w", err)
+		return fmt.Errorf("run alone and under the profiler's signals, %w", err)
 	}
 	p, err := hook.ReadProfile(path)
 	if p == nil {
 		return err
-	}
-	if p.MissedThreads() {
-		return b.profileWhileTimed(ctx, path, flags, 0)
 	}
 	b.setProfile(p)
 	b.untimed = max(0, result.Elapsed-p.Wall)
@@ -134,7 +131,7 @@ func (b *Benchmark) setProfile(p *hook.Profile) {
 	}
 	recorded := &evidence.Profile{
 		Iterations: p.Iterations, Wall: p.Wall, User: p.User, Kernel: p.Kernel, Queued: p.Queued, PageFaults: p.PageFaults,
-		Procs: p.Procs, Parallel: p.Parallel,
+		Procs: p.Procs, Parallel: p.Parallel, Unsampled: p.Unsampled(), UntimedBytes: p.UntimedBytes,
 	}
 	for _, s := range p.Samples {
 		isTheHooks := slices.ContainsFunc(s.Frames, func(f hook.Frame) bool { return hook.IsTheHooks(f.Function) })

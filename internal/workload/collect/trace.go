@@ -36,7 +36,7 @@ const (
 func (b *Benchmark) Count(ctx context.Context) error {
 	plan, why := b.planCounts(1), b.uncounted
 	if needed := b.forecast(plan, callgrind.UsuallySlower); why == nil && needed > b.timeLeft(ctx) {
-		why = b.tooSlowToCount(needed)
+		why = b.tooSlowToCount(plan, needed)
 	}
 	if canCount := why == nil; !canCount {
 		leaveOut(b.Workload, evidence.Counting, why)
@@ -53,12 +53,15 @@ func (b *Benchmark) CountMore(ctx context.Context, times float64) bool {
 	return plan.Iterations > b.Counts.Iterations && b.canAfford(ctx, plan) && b.count(ctx, plan) == nil
 }
 
-func (b *Benchmark) tooSlowToCount(needed time.Duration) error {
-	remedy := "give an iteration less to do"
-	if b.hasTimedSetUp() {
-		remedy = "call b.ResetTimer after its set-up"
+func (b *Benchmark) tooSlowToCount(plan hook.Counting, needed time.Duration) error {
+	var remedy string
+	switch {
+	case b.hasTimedSetUp():
+		remedy = "call b.ResetTimer after its set-up, or "
+	case plan.Iterations == 1:
+		remedy = "give an iteration less to do, or "
 	}
-	return fmt.Errorf("under callgrind it would take about %v; %s, or raise --max-time", needed.Round(time.Second), remedy)
+	return fmt.Errorf("under callgrind it would take about %v; %sraise --max-time", needed.Round(time.Second), remedy)
 }
 
 // canAfford is for runs that the survey can do without, so it leaves room for a forecast that is too low.
@@ -124,7 +127,7 @@ func (b *Benchmark) count(ctx context.Context, plan hook.Counting) error {
 		}
 	}
 	if err := group.Wait(); err != nil {
-		return b.WhyEnded(ctx, err)
+		return b.whyEnded(ctx, err)
 	}
 	b.setCounts(runs, plan.Iterations)
 	return nil

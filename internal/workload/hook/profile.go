@@ -25,22 +25,24 @@ type Profile struct {
 	Anchor            uint64
 	Call              Call
 
-	// Period is the CPU time between two samples of a thread. It is 0 if they came from the runtime's timers.
-	Period  time.Duration
+	// UntimedBytes were allocated while the timer was stopped between iterations.
+	UntimedBytes int64
+	// Period is the CPU time between two samples of a thread, and Ended that of the threads which ended meanwhile. Only Linux tells those.
+	Period, Ended time.Duration
+
 	Samples []Sample
 	// Dumps holds every goroutine at each of some moments.
 	Dumps [][]Goroutine
 }
 
-// MissedThreads reports whether much of the time was that of threads which ended before they were sampled.
-// The runtime's own timers miss none.
-func (p *Profile) MissedThreads() bool {
-	const leastSampled = 0.9
-	samples := 0
+// Unsampled returns the CPU time that threads had without their samples, by ending too soon.
+func (p *Profile) Unsampled() time.Duration {
+	missing := p.User + p.Kernel
 	for _, s := range p.Samples {
-		samples += s.Count
+		missing -= time.Duration(s.Count) * p.Period
 	}
-	return p.Period > 0 && float64(samples)*float64(p.Period) < leastSampled*float64(p.User+p.Kernel)
+	// The kernel also drops samples on a busy host, but of all code alike.
+	return max(0, min(missing, p.Ended))
 }
 
 // Call is how a b.N function spends a call. For a b.Loop it is zero.
@@ -74,7 +76,7 @@ type Frame struct {
 
 // RequestProfile returns the environment in which a hooked binary profiles the one benchmark that
 // it runs. That takes as long as -benchtime says, or is brief where the system gives 1,000 samples a second.
-// With a brief of 0, it keeps to the runtime's timers. Its first call has that many iterations. It empties the file at path.
+// Its first call has that many iterations. It empties the file at path.
 func RequestProfile(path string, iterations int, brief time.Duration) (env []string, err error) {
 	env = []string{"RIDGELINE_PROFILE=" + path, fmt.Sprintf("RIDGELINE_PROFILE_PLAN=%d %d", iterations, brief)}
 	return env, os.WriteFile(path, nil, 0o666)
@@ -96,9 +98,8 @@ func parseProfile(text string) (*Profile, error) {
 		switch word, rest, _ := strings.Cut(line, " "); {
 		case word == "totals":
 			_, err = fmt.Sscan(rest, &p.Wall, &p.User, &p.Kernel, &p.PageFaults, &p.Spans, &p.Iterations,
-				&p.Procs, &p.Parallel, &p.Anchor, &p.PeakBytes, &p.Queued, &p.Call.From, &p.Call.Untimed, &p.Call.OfOne)
-		case word == "period":
-			_, err = fmt.Sscan(rest, &p.Period)
+				&p.Procs, &p.Parallel, &p.Anchor, &p.PeakBytes, &p.Queued, &p.Call.From, &p.Call.Untimed, &p.Call.OfOne,
+				&p.UntimedBytes, &p.Period, &p.Ended)
 		case word == "sample":
 			p.Samples = append(p.Samples, Sample{})
 			_, err = fmt.Sscan(rest, &p.Samples[len(p.Samples)-1].Count)

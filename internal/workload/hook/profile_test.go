@@ -10,8 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const written = `totals 2000 1500 300 7 2 100 4 true 4096 1048576 40 1 50 60
-period 500
+const written = `totals 2000 1500 300 7 2 100 4 true 4096 1048576 40 1 50 60 70 500 80
 sample 3
 frame 4200 true 12 "m.inner" "/a b/m.go"
 frame 4200 false 20 "m.outer" "/a b/m.go"
@@ -21,19 +20,21 @@ dump "goroutine 7 [chan receive, 2 minutes]:\nm.(*T).wait(0x1, {0x2, 0x3})\n\t/a
 func TestAProfileIsRead(t *testing.T) {
 	got, err := parseProfile(written)
 	want := &Profile{
-		Wall:       2000,
-		User:       1500,
-		Kernel:     300,
-		PageFaults: 7,
-		PeakBytes:  1 << 20,
-		Spans:      2,
-		Iterations: 100,
-		Procs:      4,
-		Parallel:   true,
-		Anchor:     4096,
-		Queued:     40,
-		Call:       Call{1, 50, 60},
-		Period:     500,
+		Wall:         2000,
+		User:         1500,
+		Kernel:       300,
+		PageFaults:   7,
+		PeakBytes:    1 << 20,
+		Spans:        2,
+		Iterations:   100,
+		Procs:        4,
+		Parallel:     true,
+		Anchor:       4096,
+		Queued:       40,
+		Call:         Call{1, 50, 60},
+		Period:       500,
+		UntimedBytes: 70,
+		Ended:        80,
 		Samples: []Sample{
 			{3, []Frame{{4200, true, "m.inner", "/a b/m.go", 12}, {4200, false, "m.outer", "/a b/m.go", 20}}},
 		},
@@ -44,10 +45,11 @@ func TestAProfileIsRead(t *testing.T) {
 	}
 }
 
-func TestTooFewSamplesShowThatThreadsWereMissed(t *testing.T) {
-	for period, missed := range map[time.Duration]bool{0: false, 10: false, 5: true} {
-		if p := (Profile{User: 600, Kernel: 400, Period: period, Samples: []Sample{{Count: 60}, {Count: 39}}}); p.MissedThreads() != missed {
-			t.Errorf("at a period of %v, want %v", period, missed)
+func TestOnlyThreadsThatEndedCanHaveGoneUnsampled(t *testing.T) {
+	for ended, want := range map[time.Duration]time.Duration{0: 0, 100: 100, 900: 400} {
+		p := Profile{User: 600, Kernel: 400, Period: 10, Ended: ended, Samples: []Sample{{Count: 50}, {Count: 10}}}
+		if got := p.Unsampled(); got != want {
+			t.Errorf("with %v in threads that ended, got %v", ended, got)
 		}
 	}
 }

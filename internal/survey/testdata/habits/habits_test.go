@@ -97,8 +97,21 @@ func BenchmarkBriefThreads(b *testing.B) {
 		done := make(chan float64)
 		go func() {
 			runtime.LockOSThread()
-			done <- add(1_000_000)
+			done <- add(100_000)
 		}()
 		<-done
 	}
 }
+
+var garbage []byte
+
+func BenchmarkGarbageWhileStopped(b *testing.B) {
+	for range b.N {
+		b.StopTimer()
+		garbage = make([]byte, 1<<20)
+		b.StartTimer()
+		add(100_000)
+	}
+}
+
+func BenchmarkSkipped(b *testing.B) { b.Skip("not with", os.Getenv("GODEBUG")) }

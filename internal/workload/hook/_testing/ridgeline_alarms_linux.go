@@ -10,12 +10,12 @@ import (
 	"unsafe"
 )
 
-// rlTicksOften reports whether the kernel ticks 1,000 times a second.
-func rlTicksOften() bool {
+// rlTick returns the time between two of the kernel's, or 0.
+func rlTick() time.Duration {
 	const monotonicCoarse = 6
 	var tick syscall.Timespec
-	_, _, err := syscall.RawSyscall(syscall.SYS_CLOCK_GETRES, monotonicCoarse, uintptr(unsafe.Pointer(&tick)), 0)
-	return err == 0 && time.Duration(tick.Nano()) <= time.Millisecond
+	syscall.RawSyscall(syscall.SYS_CLOCK_GETRES, monotonicCoarse, uintptr(unsafe.Pointer(&tick)), 0)
+	return time.Duration(tick.Nano())
 }
 
 // rlAlarms has a perf event for each thread, which sends it SIGPROF each time that it has had some CPU time. A nil one does nothing.
@@ -32,7 +32,7 @@ func rlNewAlarms() rlAlarms {
 	return a
 }
 
-// setOnNewThreads may miss one, which then shows as too few samples.
+// setOnNewThreads misses one that ends soon.
 func (a rlAlarms) setOnNewThreads() {
 	if a == nil {
 		return

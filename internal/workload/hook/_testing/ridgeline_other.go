@@ -2,11 +2,13 @@
 
 package testing
 
+import "time"
+
 func rlMove() {}
 
 func rlIgnoreChildren() {}
 
-func rlTicksOften() bool { return false }
+func rlTick() time.Duration { return 0 }
 
 type rlAlarms map[int]int
 

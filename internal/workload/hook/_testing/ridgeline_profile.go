@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ type rlTotals struct {
 	rlUsage
 	wall  time.Duration
 	spans int
+	// untimedBytes were allocated between two spans, and mostUntimed is the most of those in one stop, which may be a set-up.
+	untimedBytes, mostUntimed uint64
 }
 
 // rlSpans holds when the timer was started and stopped. Like rlChunks, it is not on the heap.
@@ -49,17 +52,20 @@ var rlProfile struct {
 	on   bool
 	// firstIterations is b.N in a function's first profiled call.
 	firstIterations int
-	// brief, unless 0, stands in for -benchtime where the samples come often.
+	// brief stands in for -benchtime where the samples come often.
 	brief time.Duration
 	// alarms is nil if the samples come from the runtime's own timers.
 	alarms rlAlarms
+	period time.Duration
 
 	// kept is the totals of the calls that have returned.
 	totals, kept rlTotals
 	started      rlUsage
 	iterations   int
-	// began and queued are the time and the threads' waits for a CPU when the profile began.
-	began, queued int64
+	// began, queued and ofEnded are the time, and rlThreadTimes, when the profile began.
+	began, queued, ofEnded int64
+	// atStop is the bytes that had been allocated at the last stop of the timer.
+	atStop uint64
 	// These are the fields of package hook's Call.
 	from           int
 	untimed, ofOne time.Duration
@@ -85,6 +91,9 @@ func rlProfileStarting(b *B) {
 	}
 	if b.timerOn { // a reset
 		p.totals = p.kept
+	} else if p.totals.spans > p.kept.spans {
+		bytes := rlAllocated() - p.atStop
+		p.totals.untimedBytes, p.totals.mostUntimed = p.totals.untimedBytes+bytes, max(p.totals.mostUntimed, bytes)
 	}
 	p.started = rlUsageNow()
 	rlSpans[p.totals.spans][0] = rlNanotime()
@@ -103,7 +112,17 @@ func rlProfileStopping(b *B) {
 	p.totals.faults += now.faults - p.started.faults
 	p.totals.wall += time.Duration(span[1] - span[0])
 	p.totals.spans++
+	p.atStop = rlAllocated()
 }
+
+// rlAllocated allocates nothing, and does not stop the world.
+func rlAllocated() uint64 {
+	rlAllocations[0].Name = "/gc/heap/allocs:bytes"
+	metrics.Read(rlAllocations[:])
+	return rlAllocations[0].Value.Uint64()
+}
+
+var rlAllocations [1]metrics.Sample
 
 func rlProfileResetting(b *B) {
 	if b.bstate != nil {
@@ -186,32 +205,36 @@ func rlDescribeCall(called int64) {
 	}
 }
 
-// rlQueued adds up how long the threads have been ready and had no CPU. Only Linux tells.
-func rlQueued() (total int64) {
+// rlThreadTimes returns how long the threads have been ready and had no CPU, and the CPU time of those that have ended. Only Linux tells.
+func rlThreadTimes() (queued, ofEnded int64) {
+	usage := rlUsageNow()
+	var ofLiving int64
 	threads, _ := os.ReadDir("/proc/self/task")
 	for _, thread := range threads {
-		var ran, queued int64
+		var ran, waited int64
 		text, _ := os.ReadFile("/proc/self/task/" + thread.Name() + "/schedstat")
-		fmt.Sscan(string(text), &ran, &queued)
-		total += queued
+		fmt.Sscan(string(text), &ran, &waited)
+		ofLiving, queued = ofLiving+ran, queued+waited
 	}
-	return total
+	if ofLiving == 0 {
+		return queued, 0
+	}
+	return queued, int64(usage.user+usage.kernel) - ofLiving
 }
 
 func rlProfileBegin() {
 	p := &rlProfile
-	p.began, p.queued, p.words = rlNanotime(), rlQueued(), rlWords[:0]
+	p.began, p.words, p.atStop = rlNanotime(), rlWords[:0], rlAllocated()
+	p.queued, p.ofEnded = rlThreadTimes()
 	p.on, p.stop, p.ended = true, make(chan struct{}), make(chan struct{})
 	// The runtime's timers fire at most once in a tick of the kernel. A sample
 	// then stands for more time, which the process's CPU time tells.
 	perSecond := 1000
-	if p.brief > 0 {
-		p.alarms = rlNewAlarms()
-	}
+	p.alarms, p.period = rlNewAlarms(), rlTick()
 	if p.alarms != nil {
-		perSecond = 2 // at which the runtime does little but take their signals
+		perSecond, p.period = 2, rlAlarmPeriod // the runtime then does little but take their signals
 	}
-	if p.alarms != nil || p.brief > 0 && rlTicksOften() {
+	if p.period > 0 && p.period <= time.Millisecond {
 		benchTime.d = p.brief
 	}
 	runtime.SetCPUProfileRate(perSecond)
@@ -275,13 +298,13 @@ func rlProfileEnd(b *B) {
 	// Where one known function lies tells where the system has put the program.
 	anchor, _, _, _ := runtime.Caller(0)
 	t := p.totals
-	queued := float64(max(0, rlQueued()-p.queued)) * float64(t.wall) / float64(max(1, rlNanotime()-p.began))
+	whileTimed := func(nanos int64) int64 {
+		return int64(float64(max(0, nanos)) * float64(t.wall) / float64(max(1, rlNanotime()-p.began)))
+	}
+	queued, ofEnded := rlThreadTimes()
 	text := fmt.Appendln(nil, "totals", int64(t.wall), int64(t.user), int64(t.kernel), t.faults, t.spans, p.iterations,
 		runtime.GOMAXPROCS(0), rlParallel == b, runtime.FuncForPC(anchor).Entry(), rlPeakBytes(),
-		int64(queued), p.from, int64(p.untimed), int64(p.ofOne))
-	if p.alarms != nil {
-		text = fmt.Appendln(text, "period", int64(rlAlarmPeriod))
-	}
+		whileTimed(queued-p.queued), p.from, int64(p.untimed), int64(p.ofOne), t.untimedBytes-t.mostUntimed, int64(p.period), whileTimed(ofEnded-p.ofEnded))
 	// A record is its length, its time, its count and its stack. The first one only gives the rate.
 	for words := p.words; len(words) >= 3 && words[0] >= 3 && words[0] <= uint64(len(words)); words = words[words[0]:] {
 		if words[0] > 3 && rlWasTimed(int64(words[1])) {
