@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
@@ -34,10 +35,11 @@ func (v *values) forget(r instr.Register) {
 	v.registers[r] = value{scramble(v.random.Uint64()), noStep}
 }
 
+// scramble gives odd numbers. Multiplied again and again by an even one, a value would come to rest.
 func scramble(bits uint64) uint64 {
 	const odd = 0x9E3779B97F4A7C15
 	bits = (bits + 1) * odd
-	return (bits ^ bits>>29) * odd >> (64 - unknownBits)
+	return (bits^bits>>29)*odd>>(64-unknownBits) | 1
 }
 
 // skipCall stands for a function that is not walked. A caller keeps what it needs on the stack.
@@ -99,6 +101,7 @@ func compute(op *instr.Op, operands []uint64, address uint64) uint64 {
 	for _, operand := range operands {
 		sum, product, mixed = sum+operand, product*operand, scramble(mixed^operand)
 	}
+	const allBits = ^uint64(0)
 	constant := uint64(op.Constant)
 	switch {
 	case op.Formula == instr.Sum:
@@ -109,6 +112,12 @@ func compute(op *instr.Op, operands []uint64, address uint64) uint64 {
 		return product * max(1, constant)
 	case op.Formula == instr.ShiftRight:
 		return sum >> constant
+	case op.Formula == instr.SignMask:
+		return allBits
+	case op.Formula == instr.Masked && slices.Contains(operands, allBits):
+		return sum - allBits + constant
+	case op.Formula == instr.Masked:
+		return sum
 	case op.Formula == instr.AddressOf:
 		return address
 	}

@@ -59,6 +59,10 @@ const (
 	Product                   // of them all, and of the constant unless that is 0
 	ShiftRight                // by the constant
 	AddressOf
+	// SignMask is taken to have all bits set, as it has where Go steps a slice that is not yet empty.
+	SignMask
+	// Masked is the other operand of such a mask, and otherwise a Sum without the constant: an index that wraps round keeps its step.
+	Masked
 )
 
 // Control is where an instruction can send the core.

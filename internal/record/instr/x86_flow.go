@@ -140,14 +140,15 @@ func x86Unit(in x86asm.Inst, name string, width int) record.Kind {
 	return record.VectorAdds
 }
 
-// x86Formula takes a mask for a sum, since an index that wraps round keeps its step.
 func x86Formula(name string) Formula {
 	switch {
 	case name == "LEA":
 		return AddressOf
 	case x86Moves.MatchString(name),
-		slices.Contains([]string{"ADD", "INC", "DEC", "AND", "OR", "CDQE", "MOVQ", "MOVD"}, name):
+		slices.Contains([]string{"ADD", "INC", "DEC", "OR", "CDQE", "MOVQ", "MOVD"}, name):
 		return Sum
+	case name == "AND":
+		return Masked
 	case name == "SUB":
 		return Difference
 	case name == "IMUL" || name == "SHL":
@@ -169,8 +170,10 @@ func (c *Class) x86Implied(in x86asm.Inst, name string) {
 		op.Constant = 1
 	case name == "DEC":
 		op.Constant = -1
-	case name == "AND" || name == "OR":
+	case name == "OR":
 		op.Constant = 0
+	case name == "SAR" && op.Constant == 63:
+		op.Formula = SignMask
 	case name == "SHL" && op.Constant > 0:
 		op.Constant = 1 << (op.Constant & 63)
 	case name == "DIV" || name == "IDIV":
