@@ -104,7 +104,8 @@ func (h *hostCosts) need(ctx context.Context, policy roofline.Policy, cases reco
 	if ctx.Err() != nil {
 		return
 	}
-	if h.tried[policy] |= cases; err != nil {
+	h.tried[policy] |= cases
+	if err != nil {
 		h.Problem = cmp.Or(h.Problem, redact.Text(err.Error()))
 		return
 	}

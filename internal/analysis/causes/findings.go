@@ -173,8 +173,9 @@ func (e *Explanation) sumUp(at *Location) (sums regionSums) {
 	type registers struct{ base, index instr.Register }
 	var missing []registers
 	bytes := map[registers]float64{}
+	region := at.Region()
 	for i := range e.fit.own {
-		if other := e.in.Code[i].At; other.Loop != at.Loop || other.Function() != at.Function() {
+		if e.in.Code[i].Region() != region {
 			continue
 		}
 		in := &e.fit.own[i]

@@ -74,7 +74,7 @@ func (r *Runner) Prepare(pkg gotest.Package, env gotest.GoEnv) (_ *Build, err er
 	r.builds++
 	b := &Build{
 		Package: pkg, GoVersion: env.GOVERSION, Arch: env.GOARCH, dir: filepath.Join(r.Tool.Scratch.Dir, fmt.Sprint("b", r.builds)),
-		linkerFlags: env.BuildFlag("ldflags"), shuffles: !r.OneLayout, noProbe: hook.WhyNoProbe(env), failuresIn: map[string]int{},
+		linkerFlags: env.BuildFlag("ldflags"), shuffles: true, noProbe: hook.WhyNoProbe(env), failuresIn: map[string]int{},
 		hasTraps: r.HasSides && canPause && hook.CanTrap(env),
 	}
 	if err := os.MkdirAll(b.temporary(), 0o700); err != nil {

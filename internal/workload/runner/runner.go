@@ -228,7 +228,9 @@ func (r *Runner) takeRound(ctx context.Context, subjects []*Subject) error {
 	for _, s := range subjects {
 		for _, build := range s.runnable() {
 			samples += s.samplesWanted()
-			if s.round > 0 && !r.OnlyCounts {
+			if s.round > 0 && r.OneLayout {
+				build.layout = s.round
+			} else if s.round > 0 && !r.OnlyCounts {
 				linking.Go(func() error { return build.relink(ctx, r.FirstLayout+s.round) })
 			}
 		}

@@ -24,7 +24,9 @@ func init() {
 		rlRequestCounting(request)
 	}
 	rlProfile.path = take("RIDGELINE_PROFILE")
-	fmt.Sscan(take("RIDGELINE_PROFILE_PLAN"), &rlProfile.firstIterations, &rlProfile.brief)
+	if plan := take("RIDGELINE_PROFILE_PLAN"); plan != "" {
+		fmt.Sscan(plan, &rlProfile.firstIterations, &rlProfile.brief)
+	}
 	if layout := take("RIDGELINE_STEPS"); layout != "" {
 		rlSteps.layout, _ = strconv.Atoi(layout)
 		rlConnect()

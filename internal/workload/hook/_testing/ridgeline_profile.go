@@ -117,12 +117,11 @@ func rlProfileStopping(b *B) {
 
 // rlAllocated allocates nothing, and does not stop the world.
 func rlAllocated() uint64 {
-	rlAllocations[0].Name = "/gc/heap/allocs:bytes"
 	metrics.Read(rlAllocations[:])
 	return rlAllocations[0].Value.Uint64()
 }
 
-var rlAllocations [1]metrics.Sample
+var rlAllocations = [1]metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 
 func rlProfileResetting(b *B) {
 	if b.bstate != nil {
