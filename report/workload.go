@@ -66,6 +66,10 @@ type Workload struct {
 	// Causes splits its time, the greatest first. For a part, that includes the allocation,
 	// system calls and contention that it asks for. It is empty without a survey.
 	Causes []Cause `json:"causes"`
+	// Lines, AllocationSites and Remedies each start with the greatest. Only a survey gives them, and none to a part.
+	Lines           []Line           `json:"lines,omitempty"`
+	AllocationSites []AllocationSite `json:"allocation_sites,omitempty"`
+	Remedies        []Remedy         `json:"remedies,omitempty"`
 	// ModelError is how far the model's time for the counted code was from the measured one before it was fitted, as a share of that.
 	ModelError *float64 `json:"model_error,omitempty"`
 	// Instructions is those of an iteration.
@@ -79,20 +83,6 @@ type Workload struct {
 	Advice []string    `json:"advice"`
 	Notes  []string    `json:"notes"`
 	Parts  []*Workload `json:"parts"` // functions and loops
-}
-
-// Cause is one thing that a workload's time is spent on.
-type Cause struct {
-	// Cause is "allocation", "system", "contention", "branches", "latency", "bandwidth",
-	// "dependency", "execution_unit", "instructions" or "unexplained".
-	Cause string  `json:"cause"`
-	Share float64 `json:"share"`
-	// Position is the file:line that has most of it, in the user's own code where that is on the stack.
-	Position string `json:"position"`
-	// Measured is false for an estimate.
-	Measured bool `json:"measured"`
-	// Gain is how many times as fast the workload would be without it, or 0 if none is stated.
-	Gain float64 `json:"gain,omitempty"`
 }
 
 // Link is a workload's traffic between one level and the next towards the core.
@@ -137,9 +127,8 @@ func publishWorkload(w *placement.Workload) *Workload {
 		Traffic: map[roofline.Level]*Link{}, Level: unlessZero(w.Level),
 		TimeShare: w.TimeShare, Position: w.Position, Counters: w.Counters,
 		Instructions: unlessZero(w.Instructions), CumulativeShare: w.Counted.CumulativeShare,
-		Causes: convert(w.Causes, func(f record.Finding) Cause {
-			return Cause{string(f.Cause), f.Share, f.Position, f.Cause.IsMeasured(), f.Gain}
-		}),
+		Causes: convert(w.Causes, publishCause), Lines: convert(w.Lines, publishLine),
+		AllocationSites: convert(w.Sites, publishSite), Remedies: convert(w.Remedies, publishRemedy),
 		Advice: wording.Advice(w), Notes: wording.Each(w.Notes, wording.Note), Parts: convert(w.Parts, publishWorkload),
 	}
 	if w.Model != nil {

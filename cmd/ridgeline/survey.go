@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"time"
@@ -16,14 +15,13 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
-	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/survey"
 	"github.com/ridgeline-go/ridgeline/internal/workload/collect"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -31,6 +29,7 @@ type surveyFlags struct {
 	running                     *runFlags
 	caches                      map[roofline.Level]int64
 	text, pprof, evidence, from string // paths
+	own                         []string
 	serveFor                    time.Duration
 	detail                      *detail
 }
@@ -38,7 +37,7 @@ type surveyFlags struct {
 func surveyCommand() *cobra.Command {
 	var f surveyFlags
 	cmd := &cobra.Command{
-		Use:   "survey {[PKG...] | -- CMD [ARG...] | --from FILE}",
+		Use:   "survey {[PKG...] | -- CMD [ARG...] | --from FILE [PKG...]}",
 		Short: "Say why Go benchmarks or a program take as long as they do, and on which lines",
 		Long: "Time and profile benchmarks or any Linux program, count their instructions under valgrind, and split their\n" +
 			"time by cause. It needs no annotation and no hardware counters. " +
@@ -47,7 +46,8 @@ func surveyCommand() *cobra.Command {
 		Example: `  ridgeline survey --bench Parse .
   ridgeline survey --bench Matmul -o mine.txt ./examples/workloads
   ridgeline survey --pprof gofmt.pprof -- gofmt -l .
-  ridgeline survey --evidence parse.json --bench Parse . && ridgeline survey --from parse.json`,
+  ridgeline survey --evidence parse.json --bench Parse . && ridgeline survey --from parse.json
+  ridgeline survey --from cpu.pprof ./...`,
 		RunE: f.run,
 	}
 	f.detail = addDetailFlags(cmd)
@@ -57,10 +57,11 @@ func surveyCommand() *cobra.Command {
 	f.running = addRunFlags(cmd, "time each benchmark `N` times (default 6), or a command (default up to 7)",
 		collect.DefaultMaxTime, "give each benchmark, or the command, `D` for all the steps of its survey")
 	flags.DurationVar(&f.serveFor, "for", 0, "ask a command that does not end by itself, such as a server, to stop after `D`")
+	flags.StringArrayVar(&f.own, "own", nil, "also take the packages that `PATTERN` names, and those below them, for your own code")
 	flags.StringVarP(&f.text, "output", "o", "", "write the benchmark text to `FILE`")
 	flags.StringVar(&f.pprof, "pprof", "", "also write a profile for go tool pprof to `FILE`")
 	flags.StringVar(&f.evidence, "evidence", "", "also save what was observed to `FILE`, with the lines and instructions of your code that ran")
-	flags.StringVar(&f.from, "from", "", "run nothing, and explain the evidence in `FILE`")
+	flags.StringVar(&f.from, "from", "", "measure nothing, and explain `FILE`: saved evidence, or a CPU or heap profile from pprof")
 	return cmd
 }
 
@@ -80,13 +81,16 @@ func (f *surveyFlags) check(cmd *cobra.Command, args []string) error {
 		}
 	}
 	for _, name := range append(runFlagNames(), "bench", "count", "max-time", "cache", "for", "evidence") {
-		if cmd.Flags().Changed(name) && cmd.Flags().Changed("from") {
-			return fmt.Errorf("--%s does not go with --from, which runs nothing", name)
+		isForPackages := len(args) > 0 && (name == "tags" || name == "max-time")
+		if cmd.Flags().Changed(name) && cmd.Flags().Changed("from") && !isForPackages {
+			return fmt.Errorf("--%s does not go with --from, which measures nothing", name)
 		}
 	}
 	switch dash := cmd.ArgsLenAtDash(); {
-	case cmd.Flags().Changed("from") && (f.from == "" || len(args) > 0):
-		return errors.New("--from takes one file, and no packages or command")
+	case cmd.Flags().Changed("from") && (f.from == "" || dash >= 0):
+		return errors.New("--from takes one file, and no command")
+	case slices.Contains(f.own, ""):
+		return errors.New("--own takes an import path")
 	case dash > 0 || dash == len(args):
 		return errors.New("name either packages, or a command after --")
 	case f.running.count < 0 || f.running.maxTime <= 0:
@@ -129,10 +133,10 @@ func (f *surveyFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []string) (survey.Result, error) {
 	if f.from != "" {
-		return explainSaved(cmd, f.from)
+		return f.explainFile(ctx, cmd, args)
 	}
 	settings, stderr := surveySettings(f.caches), cmd.ErrOrStderr()
-	settings.MaxTime = f.running.maxTime
+	settings.MaxTime, settings.Own = f.running.maxTime, f.patterns()
 	if cmd.ArgsLenAtDash() < 0 {
 		options, err := f.running.options(cmd, args)
 		if err == nil {
@@ -159,23 +163,11 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 	return survey.RunCommand(ctx, settings, command)
 }
 
-func explainSaved(cmd *cobra.Command, path string) (result survey.Result, err error) {
-	err = input.Open(path, cmd.InOrStdin(), func(name string, r io.Reader) error {
-		text, err := input.Decode(r)
-		var file *evidence.File
-		if err == nil {
-			file, err = evidence.Read(text)
-		}
-		if err == nil {
-			result, err = survey.Explain(file)
-		}
-		if err != nil {
-			result = survey.Result{}
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		return result.Failure()
-	})
-	return result, err
+func (f *surveyFlags) patterns() (patterns []gotest.Pattern) {
+	for _, pattern := range f.own {
+		patterns = append(patterns, gotest.Pattern(pattern))
+	}
+	return patterns
 }
 
 // writeSurvey keeps the verdict out of a pipe that takes the text, and the text off a terminal.

@@ -1,6 +1,10 @@
 package record
 
-import "github.com/ridgeline-go/ridgeline/roofline"
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
 
 // Cause is what a part of a program's time is spent on.
 type Cause string
@@ -42,13 +46,13 @@ type Finding struct {
 	// LineShare is the part of the whole time that the cause has at the position.
 	LineShare float64 `json:"line_share,omitempty"`
 	Function  string  `json:"function,omitempty"`
+	Code      string  `json:"code,omitempty"`
 	// Within is what the line calls, if the time is spent in code that is not the user's.
 	Within string `json:"within,omitempty"`
 	// Others holds the next positions.
 	Others []string `json:"others,omitempty"`
-	// Gain is how many times as fast the workload would be without the cause. It is 0 where
-	// that is next to nothing, or where the user cannot remove the cause.
-	Gain float64 `json:"gain,omitempty"`
+	// Gain is the workload's without the cause. There is none where that is next to nothing, or where the user cannot remove the cause.
+	Gain
 	Particulars
 	Decisions []Decision `json:"decisions,omitempty"`
 }
@@ -62,6 +66,8 @@ type Particulars struct {
 	Instruction string `json:"instruction,omitempty"`
 	Kind        Kind   `json:"kind,omitempty"`
 	Assembly    bool   `json:"assembly,omitempty"`
+	// Straddles says that it is a load of bytes that several stores have just written.
+	Straddles bool `json:"straddles,omitempty"`
 
 	// Level serves the misses. Chased says that each waits for the one before.
 	Level  roofline.Level `json:"level,omitempty"`
@@ -84,6 +90,14 @@ type Particulars struct {
 	// Contended says that a thread found a lock taken.
 	Contended bool `json:"contended,omitempty"`
 }
+
+// IsIndirect tells a branch whose target is in a register.
+func (p Particulars) IsIndirect() bool {
+	return slices.Contains([]string{"CALL", "JMP", "BLR", "BR"}, p.Instruction)
+}
+
+// IsWasteful tells a stream that uses about half of each cache line, or less.
+func (p Particulars) IsWasteful() bool { return p.UsedShare > 0 && p.UsedShare <= 0.55 }
 
 // DecisionKind is what the compiler did.
 type DecisionKind string
@@ -108,13 +122,4 @@ type Decision struct {
 	Reason   string       `json:"reason,omitempty"`  // in the compiler's words
 	Times    float64      `json:"times,omitempty"`   // that the check or the call runs in an iteration
 	Text     string       `json:"text,omitempty"`    // of its line, as in [SourceLine]
-}
-
-// HotLine is a line of the user's code, with the time that is spent in it or for it.
-type HotLine struct {
-	Position string  `json:"position"`
-	Function string  `json:"function"`
-	Share    float64 `json:"share"`
-	Cause    Cause   `json:"cause"` // the leading one
-	Within   string  `json:"within,omitempty"`
 }

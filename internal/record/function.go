@@ -11,6 +11,11 @@ type Function struct {
 	Called float64            `json:"called,omitempty"`
 	Calls  map[string]float64 `json:"calls,omitempty"`
 
+	// Callers holds the next of the user's functions on the stacks that were sampled, the commonest first.
+	Callers []string `json:"callers,omitempty"`
+	// Digests holds one of its source, and of that of each function that was inlined into it, by name.
+	Digests map[string]string `json:"digests,omitempty"`
+
 	Causes    []CauseShare `json:"causes,omitempty"`
 	Lines     []SourceLine `json:"lines,omitempty"`
 	Decisions []Decision   `json:"decisions,omitempty"`

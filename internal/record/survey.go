@@ -80,6 +80,10 @@ type Survey struct {
 	Causes []Finding `json:"causes,omitempty"`
 	Lines  []HotLine `json:"lines,omitempty"`
 	Model  *Model    `json:"model,omitempty"`
+	// Remedies and Sites start with the greatest. Listing is the source of the hottest functions.
+	Remedies []Remedy         `json:"remedies,omitempty"`
+	Sites    []AllocationSite `json:"allocation_sites,omitempty"`
+	Listing  []ListedLine     `json:"listing,omitempty"`
 	// Empty says that its loop does nothing, so that it has no causes.
 	Empty bool `json:"empty,omitempty"`
 	// Uncounted says that it has only what a profile shows.
@@ -90,12 +94,30 @@ type Survey struct {
 	Command string `json:"command,omitempty"`
 	Cut     bool   `json:"cut,omitempty"`
 
+	// Measure is "" unless it is of a pprof profile. All of that is then an iteration, and a heap's shares are of its bytes.
+	Measure Measure `json:"measure,omitempty"`
+
 	// Functions is for comparisons, and Samples is how many the profile had.
 	Functions []Function `json:"functions,omitempty"`
 	Samples   int        `json:"profile_samples,omitempty"`
-	// Continued says that the line only holds more parts or functions of the survey before it.
+	// Declared holds the digests of all the functions of the user's packages that ran.
+	Declared []string `json:"declared,omitempty"`
+	// Continued says that the line only holds more of the lists of the survey before it.
 	Continued bool `json:"continued,omitempty"`
 }
+
+// Measure is what a pprof profile adds up.
+type Measure string
+
+// The measures.
+const (
+	CPUTime        Measure = "cpu"
+	BytesAllocated Measure = "allocated"
+	BytesInUse     Measure = "in_use"
+)
+
+// IsOfHeap tells those that have no time.
+func (m Measure) IsOfHeap() bool { return m == BytesAllocated || m == BytesInUse }
 
 // Model is how far the model's time for the code's own instructions was from the measured one, as a share of that,
 // before it was fitted. Error is with all the mispredicts and misses that were simulated.
@@ -106,17 +128,39 @@ type Model struct {
 
 // Split returns the survey as lines that are short enough.
 func (s Survey) Split() []Line {
-	const partsInALine = 8
-	parts, functions := s.Parts, s.Functions
-	s.Parts, s.Functions = []Part{}, nil
-	lines := []Line{{Survey: &s}}
-	for some := range slices.Chunk(parts, partsInALine) {
-		lines = append(lines, Line{Survey: &Survey{Benchmark: s.Benchmark, Parts: some, Continued: true}})
-	}
-	for one := range slices.Chunk(functions, 1) {
-		lines = append(lines, Line{Survey: &Survey{Benchmark: s.Benchmark, Functions: one, Continued: true}})
+	first := s
+	first.Parts, first.Functions, first.Declared = []Part{}, nil, nil
+	first.Lines, first.Remedies, first.Sites, first.Listing = nil, nil, nil, nil
+	const few, many = 8, 1000
+	return slices.Concat([]Line{{Survey: &first}},
+		continued(s.Benchmark, s.Parts, few, func(to *Survey, some []Part) { to.Parts = some }),
+		continued(s.Benchmark, s.Functions, 1, func(to *Survey, some []Function) { to.Functions = some }),
+		continued(s.Benchmark, s.Lines, few, func(to *Survey, some []HotLine) { to.Lines = some }),
+		continued(s.Benchmark, s.Remedies, 1, func(to *Survey, some []Remedy) { to.Remedies = some }),
+		continued(s.Benchmark, s.Sites, few, func(to *Survey, some []AllocationSite) { to.Sites = some }),
+		continued(s.Benchmark, s.Listing, few, func(to *Survey, some []ListedLine) { to.Listing = some }),
+		continued(s.Benchmark, s.Declared, many, func(to *Survey, some []string) { to.Declared = some }),
+	)
+}
+
+func continued[T any](benchmark string, list []T, inALine int, set func(*Survey, []T)) (lines []Line) {
+	for some := range slices.Chunk(list, inALine) {
+		more := &Survey{Benchmark: benchmark, Continued: true}
+		set(more, some)
+		lines = append(lines, Line{Survey: more})
 	}
 	return lines
+}
+
+// Continue adds a line that [Survey.Split] has parted from it.
+func (s *Survey) Continue(more *Survey) {
+	s.Parts = append(s.Parts, more.Parts...)
+	s.Functions = append(s.Functions, more.Functions...)
+	s.Lines = append(s.Lines, more.Lines...)
+	s.Remedies = append(s.Remedies, more.Remedies...)
+	s.Sites = append(s.Sites, more.Sites...)
+	s.Listing = append(s.Listing, more.Listing...)
+	s.Declared = append(s.Declared, more.Declared...)
 }
 
 // Instructions describes the instructions that do the main dtype's operations.

@@ -26,7 +26,7 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 	for i, w := range f.Workloads {
 		placed[[2]string{w.Package, w.Name}] = true
 		if i < most {
-			t.Add(strconv.Itoa(i+1), w.Name, wording.Duration(w.Nanos), wording.Verdict(w),
+			t.Add(strconv.Itoa(i+1), w.Name, orNone(w.Nanos, wording.Duration), wording.Verdict(w),
 				orNone(w.Saveable(), wording.RoughDuration))
 			t.LinkLast(workloadID(i))
 		}
@@ -79,9 +79,15 @@ func (f figures) workloadBlocks() (blocks []document.Block) {
 	dots := f.dots()
 	var cards []document.Block
 	for i, w := range f.Workloads[:min(len(f.Workloads), mostCards)] {
+		why := &document.List{Items: verdictOf(w)}
+		if len(w.Lines) > 0 {
+			why.Title = "Why"
+		}
 		card := &document.Card{
 			ID: workloadID(i), Title: titleOf(i, w), Bar: causeBar(w), Folded: i >= mostOpen,
-			Blocks: []document.Block{&document.List{Items: verdictOf(w)}, hotLineTable(w), hotPartTable(w)},
+			Blocks: slices.Concat(
+				[]document.Block{hotLineTable("Hottest lines", w), why},
+				listings(w), []document.Block{siteTable(w), hotPartTable(w)}),
 		}
 		card.Link = linkToDot(dots, i)
 		cards = append(cards, card)
@@ -130,20 +136,4 @@ func causeBar(w *placement.Workload) (bar []document.Segment) {
 		bar = append(bar, document.Segment{Label: label, Share: f.Share, Color: causeColor(f.Cause)})
 	}
 	return bar
-}
-
-func hotLineTable(w *placement.Workload) *document.Table {
-	const most, least = 5, 0.03
-	t := document.NewTable("Hot lines", document.Words("line"), document.Numbers("time"), document.Words("leading cause", "in"))
-	t.Stacks = true
-	for _, l := range w.Lines[:min(len(w.Lines), most)] {
-		function := l.Function
-		if l.Within != "" {
-			function += ", which calls " + l.Within
-		}
-		if l.Share >= least && l.Position != "" {
-			t.Add(l.Position, wording.WholePercent(l.Share), string(l.Cause), function)
-		}
-	}
-	return t
 }

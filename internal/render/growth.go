@@ -20,7 +20,11 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 		t.Note = "A function's time includes others' code that it calls, and its instructions do not. " +
 			"One that only runs more often counts for its caller."
 		for _, f := range e.Functions {
-			t.Add(f.Name, f.Line.Position, orNone(f.Nanos[growth.Before], wording.Duration),
+			name := f.Name
+			if f.InlinedIn != "" {
+				name += ", inlined in " + f.InlinedIn
+			}
+			t.Add(name, f.Line.Position, orNone(f.Nanos[growth.Before], wording.Duration),
 				orNone(f.Nanos[growth.After], wording.Duration), orNone(f.Instructions[growth.Before], wording.Grouped),
 				orNone(f.Instructions[growth.After], wording.Grouped))
 		}
@@ -34,11 +38,23 @@ type growthJSON struct {
 	Side      string              `json:"side"`
 	Cause     record.Cause        `json:"cause,omitempty"`
 	Functions []grownFunctionJSON `json:"functions"`
+	Accounted float64             `json:"accounted_share,omitempty"`
+	Sites     []grownSiteJSON     `json:"allocation_sites,omitempty"`
+}
+
+type grownSiteJSON struct {
+	record.Quoted
+	Allocs [2]float64 `json:"allocs_per_op"`
+	Bytes  [2]float64 `json:"bytes_per_op"`
+	Type   string     `json:"type"`
+	Reason string     `json:"reason"`
 }
 
 type grownFunctionJSON struct {
 	Name         string            `json:"name"`
 	Position     string            `json:"position"`
+	Code         string            `json:"code,omitempty"`
+	InlinedIn    string            `json:"inlined_in,omitempty"`
 	Nanos        [2]float64        `json:"ns_per_op"`
 	Instructions [2]float64        `json:"instructions_per_op"`
 	Decisions    []record.Decision `json:"new_decisions"`
@@ -47,10 +63,13 @@ type grownFunctionJSON struct {
 func publishGrowth(c *compare.Comparison) []growthJSON {
 	all := []growthJSON{}
 	for _, e := range c.Explained {
-		g := growthJSON{e.Title, c.Sides[e.Side].Label, e.Cause, []grownFunctionJSON{}}
+		g := growthJSON{e.Title, c.Sides[e.Side].Label, e.Cause, []grownFunctionJSON{}, e.Accounted, nil}
+		for _, s := range e.Sites {
+			g.Sites = append(g.Sites, grownSiteJSON{s.Quoted, [2]float64{s.ObjectsBefore, s.Objects}, [2]float64{s.BytesBefore, s.Bytes}, s.Type, s.Reason})
+		}
 		for _, f := range e.Functions {
 			g.Functions = append(g.Functions,
-				grownFunctionJSON{f.Name, f.Line.Position, f.Nanos, f.Instructions, notNull(f.Decisions)})
+				grownFunctionJSON{f.Name, f.Line.Position, f.Line.Text, f.InlinedIn, f.Nanos, f.Instructions, notNull(f.Decisions)})
 		}
 		all = append(all, g)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
@@ -19,17 +20,22 @@ func Survey(result *analysis.Result) *document.Document {
 	verdicts := func(from, to int) (blocks []document.Block) {
 		for i, w := range result.Workloads[from:to] {
 			why := &document.List{Title: "Why " + w.Name + " takes that long", Items: verdictOf(w)}
-			if len(w.Causes) == 0 { // the table with its title is empty
-				why.Title = titleOf(from+i, w)
+			if w.Measure.IsOfHeap() {
+				why.Title = "Why " + w.Name + " is that large"
 			}
-			blocks = append(blocks, causeTable(titleOf(from+i, w), w), why, hotPartTable(w))
+			blocks = append(blocks, &document.Card{Title: titleOf(from+i, w), Blocks: slices.Concat(
+				[]document.Block{hotLineTable("", w), why}, listings(w),
+				[]document.Block{siteTable(w), causeTable("Causes", w), hotPartTable(w)})})
 		}
 		return blocks
 	}
 	first := min(1, len(result.Workloads))
+	if first > 0 && result.Workloads[0].Measure != "" { // a heap profile's two are of one thing
+		first = len(result.Workloads)
+	}
 	return &document.Document{
 		Answer: func(brief bool) []document.Block {
-			if len(result.Workloads) <= 1 {
+			if len(result.Workloads) == first {
 				return verdicts(0, first)
 			}
 			const mostRows = 12
@@ -48,6 +54,12 @@ func titleOf(index int, w *placement.Workload) string {
 }
 
 func timeOf(w *placement.Workload) string {
+	switch w.Measure {
+	case record.CPUTime:
+		return wording.Duration(w.Nanos) + " of CPU time"
+	case record.BytesAllocated, record.BytesInUse:
+		return wording.Bytes(w.AllocatedBytes) + " in " + wording.Grouped(w.Allocations) + " objects"
+	}
 	facts := []string{wording.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
 	if quiet := wording.Duration(w.QuietNanos); w.QuietNanos > 0 && quiet != facts[0] {
 		facts[0] += " (" + quiet + " on a quiet core)"
@@ -65,8 +77,7 @@ func causeTable(title string, w *placement.Workload) *document.Table {
 	t := document.NewTable(title, document.Words("cause"), document.Numbers("share"),
 		document.Words("basis", "most at"), document.Numbers("without it"))
 	for _, f := range w.Causes {
-		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position,
-			orNone(f.Gain, wording.Gain))
+		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position, wording.Gain(f.Gain))
 	}
 	t.Note = wording.ModelError(w.Model)
 	return t
@@ -85,7 +96,7 @@ func shownParts(w *placement.Workload) []*placement.Workload {
 func hotPartTable(w *placement.Workload) *document.Table {
 	const most = 8
 	t := document.NewTable("Where", document.Words("function or loop", "position"),
-		document.Numbers("time", "cumulative", "could save"), document.Words("causes"))
+		document.Numbers(wording.Whole(w.Measure), "cumulative", "could save"), document.Words("causes"))
 	t.Stacks = true
 	parts := shownParts(w)
 	for _, part := range parts[:min(len(parts), most)] {
@@ -95,6 +106,9 @@ func hotPartTable(w *placement.Workload) *document.Table {
 	}
 	if len(parts) > most {
 		t.Note = "A report's full tables have " + strconv.Itoa(len(parts)-most) + " more."
+	}
+	if w.Measure != "" {
+		return t.WithoutColumns("could save", "causes")
 	}
 	return t
 }

@@ -69,7 +69,7 @@ func (f figures) workloadTable() *document.Table {
 		t.Add(slices.Concat(
 			[]string{
 				strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy),
-				wording.Duration(w.Nanos),
+				orNone(w.Nanos, wording.Duration),
 			},
 			placementCells(w), []string{ceiling, saving, next},
 			wording.Each(counters, func(unit string) string { return cellOf(w.Counters, unit, wording.Short) }),

@@ -35,6 +35,9 @@ func Run(ctx context.Context, settings Settings, benchmarks runner.Options) (Res
 	}
 	r.Probes, r.MostStretches, r.OneLayout, r.LongestRun = true, 2, true, s.MaxTime
 	subjects, err := r.OpenAll(ctx)
+	if err == nil {
+		err = s.CheckOwn(ctx, subjects)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -127,13 +130,14 @@ func (s *Surveyor) Survey(ctx context.Context, b *collect.Benchmark, spent time.
 	if err := b.TakeProfile(ctx); err != nil {
 		return err
 	}
+	unsampled := b.SampleHeap(ctx)
 	glance()
 	report, err := s.count(ctx, b)
-	b.AddRemarks(ctx)
-	if err != nil {
-		return err
+	b.AddSource(ctx)
+	if err == nil {
+		err = s.measureHostFor(ctx, report)
 	}
-	return s.measureHostFor(ctx, report)
+	return cmp.Or(err, unsampled)
 }
 
 // count tries again with more iterations while the samples show work that the counts have missed.

@@ -40,17 +40,25 @@ func newAccount(in *Input, classes Classifier, tuned *tuning.Parameters) *accoun
 	}
 	a.perSample = in.CPU / max(1, a.perSample)
 	for _, s := range in.Samples {
+		s.Stack = in.withoutSkid(s.Stack)
 		cause := cmp.Or(s.Cause, classes.stack(s.Stack))
-		if cause == "" && in.Threads > 1 && in.isAtAtomic(s.Stack[0]) {
+		if at := s.Stack[0].Instruction; cause == "" && in.Threads > 1 && at != pipeline.Nowhere && in.Code[at].Unit == record.Atomics {
 			cause = record.Contention
 		}
 		nanos := s.Count * a.perSample
 		if cause == record.Allocation && s.Stack.isCollecting() {
 			nanos *= 1 - in.UntimedGarbage
 		}
+		if cause == preemption && in.AsSampled {
+			cause = record.System
+		}
 		if cause != preemption && nanos > 0 {
 			a.sampled = append(a.sampled, spent{stack: s.Stack, cause: cause, nanos: nanos, fault: s.Fault})
 		}
+	}
+	if in.AsSampled {
+		a.charged, a.total, a.waitedFor = a.sampled, in.CPU, in.CPU
+		return a
 	}
 	a.dropIdleScheduling(in)
 	a.charged = slices.Clone(a.sampled)
@@ -72,13 +80,12 @@ func sum(all []spent, wanted func(spent) bool) (nanos float64) {
 	return nanos
 }
 
-// isAtAtomic allows for an interrupt's coming just after the instruction that held the core up.
-func (in *Input) isAtAtomic(at *Location) bool {
-	if at.Instruction == pipeline.Nowhere {
-		return false
+// withoutSkid moves a sample back to a slow instruction, since an interrupt comes only when that has ended.
+func (in *Input) withoutSkid(s Stack) Stack {
+	if at := s[0].Instruction; at > 0 && in.Code[at-1].Next == at && pipeline.IsSlow(in.Code[at-1].Unit) {
+		return slices.Concat(Stack{in.Code[at-1].At}, s[1:])
 	}
-	return slices.ContainsFunc(in.Code[max(0, at.Instruction-1):at.Instruction+1],
-		func(counted Instruction) bool { return counted.Unit == record.Atomics })
+	return s
 }
 
 // dropIdleScheduling leaves out the threads that the runtime wakes and parks

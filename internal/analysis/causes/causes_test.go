@@ -81,7 +81,7 @@ func TestTheCollectorIsChargedToTheLineThatAllocates(t *testing.T) {
 	)
 	// The collector has a core of its own, so the gain is only that of the allocator.
 	if f := find(in, record.Allocation); f.Share != 0.6 || f.Position != "m.go:6" || f.Within != "runtime.newobject" ||
-		f.Gain != 2 {
+		f.Likely != 2 {
 		t.Errorf("got %+v", f)
 	}
 	if b := explain(in).Breakdowns()[causes.Region{Function: "m.work"}]; !near(b.Self, 0.4) ||
@@ -125,6 +125,24 @@ func TestAStackHasTheCauseThatWasAskedFor(t *testing.T) {
 				t.Errorf("%s is not %s", s[0].Function(), want)
 			}
 		}
+	}
+}
+
+func TestALockThatNoOtherThreadWantsIsNoContention(t *testing.T) {
+	for threads, want := range map[int]float64{1: 0, 2: 1} {
+		in := profiled(second, causes.Sample{Stack: stack("sync.(*Mutex).Lock", "m.f"), Count: 100})
+		in.Threads = threads
+		if f := find(in, record.Contention); f.Share != want {
+			t.Errorf("with %d threads: got %+v", threads, f)
+		}
+	}
+}
+
+func TestASampleAfterASlowInstructionIsOnThatOnesLine(t *testing.T) {
+	in := loop(20, pt.Compute(record.Atomics, pt.Value, pt.Value), pt.Compute(record.Adds, pt.Value, pt.Value))
+	in.Samples[0].Stack = causes.Stack{in.Code[1].At}
+	if lines := explain(in).HotLines(); lines[0].Position != "m.go:10" {
+		t.Errorf("got %+v", lines)
 	}
 }
 
@@ -180,7 +198,7 @@ func TestTheMeasuredTimeHasTheLastWord(t *testing.T) {
 		"a chase that stayed in cache":  {loop(5, chase), record.MemoryLatency, 0, 0},
 		"a chase that waited for pages": {loop(300, chase), record.MemoryLatency, 0.98, 25},
 	} {
-		if f := find(c.in, c.cause); !near(f.Share, c.share) || math.Abs(f.Gain-c.gain) > 0.1*c.gain {
+		if f := find(c.in, c.cause); !near(f.Share, c.share) || math.Abs(f.Likely-c.gain) > 0.1*c.gain {
 			t.Errorf("%s: got %+v", name, f)
 		}
 	}
@@ -200,10 +218,10 @@ func TestTheAftermathOfACauseGoesWithIt(t *testing.T) {
 		return find(in, record.System)
 	}
 	// Of the 80% that is left, 60 points are unexplained, and a fifth of those go.
-	if f := withCalls(4); !near(f.Share, 0.2) || !near(f.Gain, 1/0.68) {
+	if f := withCalls(4); !near(f.Share, 0.2) || !near(f.Likely, 1/0.68) {
 		t.Errorf("with few calls, got %+v", f)
 	}
-	if f := withCalls(144); !near(f.Share, 0.9) || !near(f.Gain, 2/(1-0.9*0.98)) {
+	if f := withCalls(144); !near(f.Share, 0.9) || !near(f.Likely, 2/(1-0.9*0.98)) {
 		t.Errorf("with many, whose remedy keeps 2%% of their time, the gain should only double; got %+v", f)
 	}
 }
@@ -233,7 +251,7 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 			t.Errorf("they add up to %v", sum)
 		}
 		for _, f := range e.Findings() {
-			if !(f.Share > 0 && f.Share <= last) || !(f.Gain == 0 || f.Gain > 1 && f.Gain < 1e4) {
+			if !(f.Share > 0 && f.Share <= last) || !(f.Likely == 0 || f.Likely > 1 && f.Likely < 1e4) {
 				t.Errorf("got %+v after a share of %v", f.Finding, last)
 			}
 			last = f.Share

@@ -2,6 +2,7 @@ package causes
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
@@ -18,13 +19,15 @@ var (
 	collecting = regexp.MustCompile(`^runtime\.(?:gc(?:BgMark|Assist|Start|Mark|Drain)|bgs(?:weep|cavenge)|sweepone|` +
 		`markroot|scanobject|_?GC$)`)
 	barrier = regexp.MustCompile(`^(?:runtime\.)?(?:wb[A-Z]|bulkBarrier|gcWriteBarrier)`)
-	locking = regexp.MustCompile(`^(?:(?:internal/)?sync\.\(\*(?:Mutex|RWMutex|Cond)\)|` +
+	locking = regexp.MustCompile(`^(?:sync\.\(\*Cond\)|` +
 		`sync\.\(\*WaitGroup\)\.(?:Wait|Add|Done)$|time\.Sleep|` +
 		`runtime\.(?:chan(?:send|recv)|closechan|select|newproc|Gosched|goready)|` +
-		`(?:__GI)?_*(?:pthread_(?:mutex|cond|rwlock|spin|barrier|join)|lll_lock|futex_abstimed)|` +
+		`(?:__GI)?_*(?:pthread_(?:cond|barrier|join)|lll_lock|futex_abstimed)|` +
 		`gomp_\w*(?:barrier|mutex)|std::sys::.*(?:mutex|rwlock|futex))`)
+	// mutexes count as locking only where threads may meet at them.
+	mutexes = regexp.MustCompile(`^(?:(?:internal/)?sync\.\(\*(?:RW)?Mutex\)|(?:__GI)?_*pthread_(?:mutex|rwlock|spin))`)
 	// contending is what a lock does only when another thread has it.
-	contending = regexp.MustCompile(`\.(?:un)?lockSlow$|sync\.runtime_Sem|lll_lock|lock_contended`)
+	contending = regexp.MustCompile(`\.(?:un)?lockSlow$|sync\.runtime_Sem|runtime\.sem(?:acquire|release)|lll_lock|lock_contended`)
 	scheduling = regexp.MustCompile(`^runtime\.(?:park_m|schedule$|findRunnable|goexit0|goschedImpl|gosched_m)`)
 	// preempting is what the runtime does to a goroutine that has not asked for it, and its own threads' work.
 	preempting = regexp.MustCompile(`^runtime\.(?:gopreempt_m|preemptPark|newstack|morestack|asyncPreempt|sysmon|mstart[01]?$)`)
@@ -46,7 +49,7 @@ func causeOf(function string) record.Cause {
 	switch {
 	case allocating.MatchString(function), collecting.MatchString(function):
 		return record.Allocation
-	case locking.MatchString(function), scheduling.MatchString(function):
+	case locking.MatchString(function), mutexes.MatchString(function), scheduling.MatchString(function):
 		return record.Contention
 	case preempting.MatchString(function):
 		return preemption
@@ -57,13 +60,37 @@ func causeOf(function string) record.Cause {
 }
 
 // Classifier tells the measured causes, and remembers its answers.
-type Classifier map[string]record.Cause
+type Classifier struct {
+	known map[string]record.Cause
+	// locksAreFree makes a mutex the code's own time, as any other atomic instruction is.
+	locksAreFree bool
+}
+
+// NewClassifier takes any lock for contention.
+func NewClassifier() Classifier { return Classifier{known: map[string]record.Cause{}} }
+
+// classifierOf does so only where several threads are at work, or where one was seen to find a lock taken.
+func classifierOf(p *Profile, tuned tuning.Naming) Classifier {
+	c := NewClassifier()
+	var inLocks, onSlowPaths float64
+	for _, s := range slices.Concat(p.Samples, p.Waits) {
+		if c.stack(s.Stack) == record.Contention && s.Stack.has(mutexes) {
+			inLocks += s.Count
+			if s.Stack.has(contending) {
+				onSlowPaths += s.Count
+			}
+		}
+	}
+	return Classifier{map[string]record.Cause{}, p.Threads <= 1 && onSlowPaths <= tuned.Contended*inLocks}
+}
 
 func (c Classifier) function(name string) record.Cause {
-	cause, known := c[name]
+	cause, known := c.known[name]
 	if !known {
-		cause = causeOf(name)
-		c[name] = cause
+		if !c.locksAreFree || !mutexes.MatchString(name) {
+			cause = causeOf(name)
+		}
+		c.known[name] = cause
 	}
 	return cause
 }
@@ -71,7 +98,7 @@ func (c Classifier) function(name string) record.Cause {
 // stack goes by the outermost function that has a cause, so that a lock's system call
 // is contention. Allocation is allocation wherever it is.
 func (c Classifier) stack(s Stack) (cause record.Cause) {
-	for _, frame := range s.frames {
+	for _, frame := range s.Frames {
 		if outer := c.function(frame.Function); outer != "" && cause != record.Allocation {
 			cause = outer
 		}
@@ -88,9 +115,9 @@ func (s Stack) Interrupted() Stack {
 	return s
 }
 
-func (s Stack) isContending() bool {
-	for _, frame := range s.frames {
-		if contending.MatchString(frame.Function) {
+func (s Stack) has(functions *regexp.Regexp) bool {
+	for _, frame := range s.Frames {
+		if functions.MatchString(frame.Function) {
 			return true
 		}
 	}
@@ -98,14 +125,7 @@ func (s Stack) isContending() bool {
 }
 
 // isCollecting tells the work of a collection that is under way, whatever has started it: that of its goroutines, and the write barriers.
-func (s Stack) isCollecting() bool {
-	for _, frame := range s.frames {
-		if barrier.MatchString(frame.Function) {
-			return true
-		}
-	}
-	return s.IsBackground()
-}
+func (s Stack) isCollecting() bool { return s.has(barrier) || s.IsBackground() }
 
 // HasMeasuredCause tells a stack whose time is not the code's own.
 func (c Classifier) HasMeasuredCause(s Stack) bool { return c.stack(s) != "" }
@@ -117,7 +137,7 @@ func IsHousekeeping(function string) bool {
 
 // IsBackground tells a stack that is all the Go runtime's. A name in brackets stands for the kernel.
 func (s Stack) IsBackground() (is bool) {
-	for _, frame := range s.frames {
+	for _, frame := range s.Frames {
 		is = strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/")
 		if !is && !strings.HasPrefix(frame.Function, "[") {
 			return false
@@ -128,7 +148,7 @@ func (s Stack) IsBackground() (is bool) {
 
 // goesWithAllocation returns the share of a stack's own time that would go if it did not allocate.
 func (s Stack) goesWithAllocation(tuned tuning.Gain) float64 {
-	for _, frame := range s.frames {
+	for _, frame := range s.Frames {
 		switch {
 		case growing.MatchString(frame.Function):
 			return 1

@@ -15,12 +15,15 @@ type Charge struct {
 	Share float64
 	// Savable is the share that would go if the user removed the cause here.
 	Savable float64
+	// Blocked marks a wait, and Fault the kernel's time for page faults. Only [Explanation.Sampled] tells them.
+	Blocked, Fault bool
 }
 
 // Explanation is a workload's time, by cause and by place. Its charges add up to 1.
 type Explanation struct {
 	Charges []Charge
 
+	sampled []Charge // made when it is first wanted
 	in      *Input
 	account *account
 	fit     *fit // nil if nothing was counted
@@ -31,7 +34,7 @@ type Explanation struct {
 
 // Explain returns nil if the profile found no time at all.
 func Explain(in Input, tuned *tuning.Parameters) *Explanation {
-	classes := Classifier{}
+	classes := classifierOf(&in.Profile, tuned.Naming)
 	e := &Explanation{in: &in, account: newAccount(&in, classes, tuned), tuned: tuned}
 	if e.account.waitedFor == 0 || in.Wall == 0 {
 		return nil
@@ -67,7 +70,7 @@ func (e *Explanation) shareOfCycles(cycles float64) float64 {
 
 func (e *Explanation) chargeTheRest() {
 	for _, s := range e.account.charged {
-		charge := Charge{s.stack, s.cause, s.nanos / e.account.total, s.savable(s.cause, e.tuned.Gain) / e.account.total}
+		charge := Charge{Stack: s.stack, Cause: s.cause, Share: s.nanos / e.account.total, Savable: s.savable(s.cause, e.tuned.Gain) / e.account.total}
 		if s.cause == "" {
 			charge.Cause, charge.Savable = record.Unexplained, 0
 			if e.fit != nil && s.stack[0].Instruction != pipeline.Nowhere {
@@ -143,7 +146,7 @@ func withCallers(charges []Charge, samples []spent) (cut []Charge) {
 				part = min(left, room)
 			}
 			cut = append(cut,
-				Charge{slices.Concat(c.Stack, samples[0].stack[1:]), c.Cause, part, c.Savable * part / c.Share})
+				Charge{Stack: slices.Concat(c.Stack, samples[0].stack[1:]), Cause: c.Cause, Share: part, Savable: c.Savable * part / c.Share})
 			if left, room = left-part, room-part; room <= 0 && len(samples) > 1 {
 				samples = samples[1:]
 				room = samples[0].nanos * scale

@@ -15,6 +15,8 @@ import (
 type Finding struct {
 	record.Finding
 	Blame Blame
+	// Local is the share of the time that the cause has in that line's function and in those that it calls. Savable would go with it there.
+	Local, Savable float64
 }
 
 // Findings returns the causes, the greatest first.
@@ -31,7 +33,7 @@ func (e *Explanation) Findings() (findings []Finding) {
 		share.Position = top.Position()
 		f := record.Finding{
 			CauseShare: share, LineShare: min(share.Share, record.Tidy(top.share)),
-			Function: evidence.ShortName(top.Frame.Function), Within: evidence.ShortName(top.Within),
+			Function: evidence.ShortName(top.Frame.Function), Code: Quote(top.Frame).Code, Within: evidence.ShortName(top.Within),
 		}
 		for _, l := range lines[1:min(len(lines), 1+mostOthers)] {
 			if l.share > e.tuned.Naming.Line*share.Share && l.Position() != "" && (l.Own || !top.Own) {
@@ -39,7 +41,7 @@ func (e *Explanation) Findings() (findings []Finding) {
 			}
 		}
 		if gain := e.gain(share.Cause, charges); gain >= e.tuned.Naming.Gain && !isOthers {
-			f.Gain = record.Tidy(gain)
+			f.Gain = e.tuned.Gain.OfCause(gain)
 		}
 		switch {
 		case share.Cause.IsMeasured():
@@ -47,9 +49,20 @@ func (e *Explanation) Findings() (findings []Finding) {
 		case share.Cause != record.Unexplained:
 			f.Particulars = e.estimatedParticulars(share.Cause, top.charges)
 		}
-		findings = append(findings, Finding{f, top.Blame})
+		local, savable := total(slices.DeleteFunc(slices.Clone(charges), func(c Charge) bool { return !c.isNear(top.Blame) }))
+		if _, all := total(charges); f.Likely > 0 && all > 0 {
+			savable *= (1 - 1/f.Likely) / all
+		} else {
+			savable = 0
+		}
+		findings = append(findings, Finding{f, top.Blame, local, savable})
 	}
 	return findings
+}
+
+// isNear tells a charge in the function that has a line, or in one that is called from there.
+func (c Charge) isNear(line Blame) bool {
+	return slices.ContainsFunc(c.Stack[:min(2, len(c.Stack))], func(l *Location) bool { return l.Function() == line.Location.Function() })
 }
 
 // isOfInstructions tells the causes that only the author of the code can remove.
@@ -83,7 +96,7 @@ func (e *Explanation) measuredParticulars(cause record.Cause) record.Particulars
 			sum(all, func(s spent) bool { return s.cause == cause }))
 	}
 	return record.Particulars{
-		Contended:    shareThat(func(s spent) bool { return s.stack.isContending() }) > e.tuned.Naming.Contended,
+		Contended:    shareThat(func(s spent) bool { return s.stack.has(contending) }) > e.tuned.Naming.Contended,
 		BlockedShare: shareThat(func(s spent) bool { return s.blocked }),
 		FaultShare:   shareThat(func(s spent) bool { return s.fault }),
 	}
@@ -121,6 +134,7 @@ func (e *Explanation) estimatedParticulars(cause record.Cause, charges []Charge)
 		particulars.GBps = record.Tidy(loop.streamed[level] * pipeline.LineBytes / nanos)
 		particulars.UsedShare = record.Tidy(min(1, loop.accessed/(loop.streamed.Total()*pipeline.LineBytes)))
 	case record.Dependency:
+		particulars.Straddles = e.fit.cycles[top][pipeline.Straddle] > e.fit.cycles[top].Of(cause)/2
 		if particulars.Kind = in.Unit; e.fit.cycles[top][pipeline.LoadResult] > e.fit.cycles[top][pipeline.Operation] {
 			particulars.Kind = record.Loads
 		}

@@ -9,7 +9,9 @@
 package causes
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -44,6 +46,8 @@ type Profile struct {
 	Iterations, PageFaults float64
 	// UntimedGarbage is the share of all that was allocated with the timer stopped. So much of the collector's work is not the workload's.
 	UntimedGarbage float64
+	// AsSampled leaves every sample where it is, as pprof does. Nothing is dropped, and the runtime's work is charged to no line.
+	AsSampled bool
 }
 
 // Sample is a stack that was seen Count times.
@@ -101,14 +105,21 @@ type Region struct {
 // Region returns the location's loop, or else its function.
 func (l *Location) Region() Region { return Region{l.Function(), l.Loop} }
 
-// frames yields them all, the innermost first.
-func (s Stack) frames(yield func(*Location, Frame) bool) {
+// Frames yields them all, the innermost first.
+func (s Stack) Frames(yield func(*Location, Frame) bool) {
 	for _, location := range s {
 		for _, frame := range location.Frames {
 			if !yield(location, frame) {
 				return
 			}
 		}
+	}
+}
+
+// Quote returns a line as a survey tells of it.
+func Quote(line Frame) record.Quoted {
+	return record.Quoted{
+		Position: line.Position(), Function: fmt.Sprintf("%.200s", evidence.ShortName(line.Function)), Code: strings.TrimSpace(line.Text),
 	}
 }
 
@@ -125,7 +136,7 @@ func (s Stack) Blame() Blame {
 	hasOwn := slices.ContainsFunc(s, (*Location).isOwn)
 	var within string
 	var foreign Blame
-	for location, frame := range s.frames {
+	for location, frame := range s.Frames {
 		if frame.Own {
 			return Blame{location, frame, within}
 		}

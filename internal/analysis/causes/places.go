@@ -72,30 +72,39 @@ func split(charges []Charge) (shares []record.CauseShare) {
 	return shares
 }
 
-// HotLines returns the user's lines that have the most samples.
-func (e *Explanation) HotLines() (hot []record.HotLine) {
-	const most, least = 10, 0.01
-	// A sample lands after the instruction that took the time, so the code's own time has the leading cause of its loop.
-	inRegion := map[Region][]Charge{}
+// Sampled returns the time where the samples found it, which owes nothing to the model.
+// A sample lands after the instruction that took the time, so the code's own time has the leading cause of its loop.
+func (e *Explanation) Sampled() []Charge {
+	if e.sampled != nil {
+		return e.sampled
+	}
+	inRegion := map[Region]map[record.Cause]float64{}
 	for _, c := range e.Charges {
-		if !c.Cause.IsMeasured() {
-			inRegion[c.Stack[0].Region()] = append(inRegion[c.Stack[0].Region()], c)
+		if region := c.Stack[0].Region(); !c.Cause.IsMeasured() {
+			if inRegion[region] == nil {
+				inRegion[region] = map[record.Cause]float64{}
+			}
+			inRegion[region][c.Cause] += c.Share
 		}
 	}
 	leading := map[Region]record.Cause{}
-	for region, charges := range inRegion {
-		leading[region] = split(charges)[0].Cause
+	for region, shares := range inRegion {
+		leading[region] = slices.MaxFunc(record.Causes(), func(a, b record.Cause) int { return cmp.Compare(shares[a], shares[b]) })
 	}
-	var sampled []Charge
 	for _, s := range e.account.charged {
 		cause := cmp.Or(s.cause, leading[s.stack[0].Region()], record.Unexplained)
-		sampled = append(sampled, Charge{Stack: s.stack, Cause: cause, Share: s.nanos / e.account.total})
+		e.sampled = append(e.sampled, Charge{Stack: s.stack, Cause: cause, Share: s.nanos / e.account.total, Blocked: s.blocked, Fault: s.fault})
 	}
-	for _, l := range byLine(sampled) {
+	return e.sampled
+}
+
+// HotLines returns the user's lines that have the most samples.
+func (e *Explanation) HotLines() (hot []record.HotLine) {
+	const most, least = 10, 0.01
+	for _, l := range byLine(e.Sampled()) {
 		if len(hot) < most && l.share >= least {
 			hot = append(hot, record.HotLine{
-				Position: l.Position(), Function: evidence.ShortName(l.Frame.Function), Share: record.Tidy(l.share),
-				Cause: split(l.charges)[0].Cause, Within: evidence.ShortName(l.Within),
+				Quoted: Quote(l.Frame), Share: record.Tidy(l.share), Cause: split(l.charges)[0].Cause, Within: evidence.ShortName(l.Within),
 			})
 		}
 	}

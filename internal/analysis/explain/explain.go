@@ -181,11 +181,16 @@ func (r *Report) describe() {
 	}
 	r.findParts()
 	r.findFunctions()
+	sites := r.readSites()
+	r.Sites = publishSites(sites)
 	if r.explanation == nil {
 		return
 	}
+	lines := r.readLines()
+	r.Listing = lines.listing()
 	r.Lines, r.Model = r.explanation.HotLines(), r.explanation.Model()
-	for _, f := range r.explanation.Findings() {
+	findings := r.explanation.Findings()
+	for _, f := range findings {
 		switch f.Cause {
 		case record.Allocation:
 			f.Decisions = r.escapesAt(f.Blame)
@@ -196,6 +201,7 @@ func (r *Report) describe() {
 		}
 		r.Causes = append(r.Causes, f.Finding)
 	}
+	r.findRemedies(lines, sites, findings)
 }
 
 func (r *Report) describeCounts() {

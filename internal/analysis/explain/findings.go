@@ -107,6 +107,11 @@ type (
 		caveat
 		Times float64
 	}
+	// NoSites says why its allocations were not sampled.
+	NoSites struct {
+		caveat
+		Why string
+	}
 	// StartsProcesses says that it does.
 	StartsProcesses struct{ caveat }
 	// Misdeclared is a unit that it reports wrongly.
@@ -114,6 +119,21 @@ type (
 		caveat
 		Unit              string
 		Declared, Counted float64
+	}
+)
+
+// The caveats of a pprof profile.
+type (
+	// NotQuoted names files with hot lines.
+	NotQuoted struct {
+		caveat
+		Why   evidence.Doubt
+		Files []string
+	}
+	// Unbenchmarked holds the busy functions that no benchmark of some packages runs, and those that the packages lack.
+	Unbenchmarked struct {
+		caveat
+		NotRun, NotFound []BusyFunction
 	}
 )
 

@@ -24,6 +24,7 @@ type ownFunction struct {
 	code       []*instruction
 	lines      map[causes.Frame]*record.SourceLine
 	allocators []causes.Blame
+	callers    map[string]float64 // each one's share of the time
 }
 
 func (f *ownFunction) line(frame causes.Frame) *record.SourceLine {
@@ -38,8 +39,9 @@ type ownFunctions map[string]*ownFunction
 func (all ownFunctions) named(function string) *ownFunction {
 	if all[function] == nil {
 		all[function] = &ownFunction{
-			Function: record.Function{Name: shortName(function), Calls: map[string]float64{}},
+			Function: record.Function{Name: shortName(function), Calls: map[string]float64{}, Digests: map[string]string{}},
 			fullName: function,
+			callers:  map[string]float64{},
 			lines:    map[causes.Frame]*record.SourceLine{},
 		}
 	}
@@ -56,7 +58,9 @@ func (r *Report) findFunctions() {
 	if r.explanation != nil {
 		nanos, r.Samples = r.explanation.Nanos(), r.explanation.Samples()
 		r.addTimes(all)
+		r.addCallers(all)
 	}
+	r.addDigests(all)
 	weight := func(ownNanos, instructions float64) float64 {
 		return max(ownNanos/nanos, instructions/max(1, r.Total.Executed))
 	}
@@ -74,10 +78,8 @@ func (r *Report) findFunctions() {
 				}
 			}
 		}
-		busiest := slices.SortedFunc(maps.Keys(f.Calls), func(a, b string) int {
-			return cmp.Or(cmp.Compare(f.Calls[b], f.Calls[a]), strings.Compare(a, b))
-		})
-		for i, callee := range busiest {
+		f.Callers = greatestFirst(f.callers)[:min(len(f.callers), mostCalls)]
+		for i, callee := range greatestFirst(f.Calls) {
 			if f.Calls[callee] = record.Tidy(f.Calls[callee]); i >= mostCalls || f.Calls[callee] == 0 {
 				delete(f.Calls, callee)
 			}
@@ -87,6 +89,41 @@ func (r *Report) findFunctions() {
 		}
 		f.Nanos, f.Instructions, f.Called = record.Tidy(f.Nanos), record.Tidy(f.Instructions), record.Tidy(f.Called)
 		r.Functions = append(r.Functions, f.Function)
+	}
+}
+
+func greatestFirst(amounts map[string]float64) []string {
+	return slices.SortedFunc(maps.Keys(amounts), func(a, b string) int { return cmp.Or(cmp.Compare(amounts[b], amounts[a]), strings.Compare(a, b)) })
+}
+
+// addCallers also adds the functions that only call others.
+func (r *Report) addCallers(all ownFunctions) {
+	for _, c := range r.explanation.Sampled() {
+		var callee *ownFunction
+		for _, at := range c.Stack {
+			if !(causes.Stack{at}).Blame().Own {
+				continue
+			}
+			caller := all.named(at.Function())
+			if callee != nil && callee != caller {
+				callee.callers[caller.Name] += c.Share
+			}
+			callee = caller
+		}
+	}
+}
+
+func (r *Report) addDigests(all ownFunctions) {
+	const most = 40 // in a function
+	r.Declared = r.recorded.Declared
+	for _, place := range r.recorded.Places {
+		frames := r.framesOf(&place)
+		f := all[frames[len(frames)-1].Function]
+		for _, frame := range slices.Backward(frames) {
+			if digest := r.recorded.Digests[frame.Function]; f != nil && digest != "" && len(f.Digests) < most {
+				f.Digests[shortName(frame.Function)] = fmt.Sprintf("%.16s", digest)
+			}
+		}
 	}
 }
 

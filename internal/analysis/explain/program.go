@@ -42,7 +42,7 @@ func (s site) plus(offset int64) site { return site{s.object, s.address + uint64
 
 func newProgram(w *evidence.Workload, limits tuning.Code) *program {
 	p := &program{
-		recorded: &w.Program, arch: w.Arch, limits: limits, classes: causes.Classifier{}, remarks: map[causes.Frame][]evidence.Remark{},
+		recorded: &w.Program, arch: w.Arch, limits: limits, classes: causes.NewClassifier(), remarks: map[causes.Frame][]evidence.Remark{},
 		locations: make([]*causes.Location, len(w.Program.Places)), places: map[*causes.Location]*evidence.Place{},
 		bySite: map[site]evidence.PlaceID{}, pseudos: map[string]*causes.Location{},
 	}

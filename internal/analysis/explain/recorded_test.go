@@ -99,6 +99,9 @@ func outline(t *testing.T, read func() (recording, error), tuned *tuning.Paramet
 		}
 		lines = append(lines, string(line))
 	}
+	for _, remedy := range r.Remedies {
+		lines = append(lines, fmt.Sprint(remedy.Rule, " at ", remedy.Position, " ", remedy.Share, remedy.Gain))
+	}
 	for _, caveat := range r.Caveats {
 		lines = append(lines, reflect.TypeOf(caveat).Name())
 	}

@@ -22,9 +22,11 @@ const (
 	vectorAdd, vectorMultiply = "\xc5\xfd\xfe\xc1", "\xc5\xfd\xf5\xc1"
 	spare                     = "\x48\x89\xca" // a move that no other instruction here depends on
 	// These go by RDI. A step needs its 32 bits after it.
-	load, follow, step  = "\x48\x8b\x07", "\x48\x8b\x3f", "\x48\x81\xc7"
-	checksum, invalid   = "\xf2\x48\x0f\x38\xf1\xc1", "\x06"
-	wideLoad, wideSpill = "\x0f\x10\x00", "\x0f\x11\x04\x24"
+	load, follow, step    = "\x48\x8b\x07", "\x48\x8b\x3f", "\x48\x81\xc7"
+	checksum, invalid     = "\xf2\x48\x0f\x38\xf1\xc1", "\x06"
+	wideLoad, wideSpill   = "\x0f\x10\x00", "\x0f\x11\x04\x24"
+	wordSpill, wideReload = "\x48\x89\x04\x24", "\x0f\x10\x04\x24"
+	takeSign              = "\x48\xc1\xe8\x3f"
 )
 
 func situations() map[string]situation {
@@ -42,6 +44,7 @@ func situations() map[string]situation {
 	adds := mix(0, "", 20, add)
 	lock := func(count int) func(*evidence.Workload) { return sampled(count, "sync.(*Mutex).Lock", "m.f") }
 	slowLock := func(count int) func(*evidence.Workload) { return sampled(count, "sync.(*Mutex).lockSlow", "m.f") }
+	send := func(count int) func(*evidence.Workload) { return sampled(count, "runtime.chansend1", "m.f") }
 	scheduler := sampled(200, "runtime.findRunnable")
 	return map[string]situation{
 		"empty-loop":                    made(mix(1, load, 10, move)),
@@ -59,10 +62,13 @@ func situations() map[string]situation {
 		"large-copy":                    made(mix(6, wideLoad, 6, wideSpill)),
 		"first-touches-of-RAM":          made(adds, byteFromRAMIn(3000)),
 		"RAM-without-its-costs":         made(adds, byteFromRAMIn(1500)),
-		"idle-scheduler":                made(adds, lock(8), scheduler),
-		"scheduler-beside-locks":        made(adds, lock(18), scheduler),
+		"idle-scheduler":                made(adds, send(8), scheduler),
+		"scheduler-beside-locks":        made(adds, send(18), scheduler),
 		"free-lock":                     made(adds, lock(970), slowLock(30)),
 		"contended-lock":                made(adds, lock(930), slowLock(70)),
+		"wide-load-of-narrow-stores":    made(loopOf(1.5, wordSpill, wideReload, add)),
+		"calls-that-have-rules":         made(adds, sampled(700, "regexp.MustCompile", "m.f"), sampled(700, "fmt.Sprint", "m.f"), sampled(700, "sort.Slice", "m.f")),
+		"signed-division":               made(mix(1, takeSign, 19, add), halvesInALoop),
 		"only-allocation":               made(loopOf(1, add), func(w *evidence.Workload) { w.Profile.Samples = nil }, sampled(500, "runtime.mallocgc", "m.f")),
 		"cold-after-system-calls":       made(loopOf(1000, add), func(w *evidence.Workload) { w.Profile.Samples[0].Count = 16 }, sampled(144, "syscall.Read", "m.f")),
 		"branch-counted-thrice":         made(branching(0.66, 3, 4000, 4)),
@@ -167,6 +173,13 @@ func sampled(count int, functions ...string) func(*evidence.Workload) {
 	return func(w *evidence.Workload) {
 		w.Profile.Samples = append(w.Profile.Samples, evidence.Sample{Stack: addStack(&w.Program, functions...), Count: count})
 	}
+}
+
+// halvesInALoop gives its code a line that divides, in a loop that has as much time again.
+func halvesInALoop(w *evidence.Workload) {
+	sampled(1000, "m.f")(w)
+	frames := w.Program.Frames
+	frames[0].Line, frames[0].Text, frames[1].Text = 3, "\tn /= 2", "for n > 0 {"
 }
 
 func uncounted(nanos float64) func(*evidence.Workload) {

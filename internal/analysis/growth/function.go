@@ -12,8 +12,8 @@ import (
 // plumbing matches the functions whose calls the user did not write.
 var plumbing = regexp.MustCompile(`\.(?:defer|go)wrap\d+$|^testing\.|^runtime\.morestack`)
 
-// describe finds what changed inside a function.
-func (f *Function) describe(s scale) {
+// describe finds what changed inside a function. Sites tell better than the compiler what is allocated.
+func (f *Function) describe(s scale, hasSites bool) {
 	before, after := f.sides[Before], f.sides[After]
 	f.Line = f.grownLine(s)
 	const notably = 1.1
@@ -28,7 +28,7 @@ func (f *Function) describe(s scale) {
 		isListed := slices.ContainsFunc(f.Decisions, func(other record.Decision) bool {
 			return d.Kind == record.NotInlined && other.Subject == d.Subject
 		})
-		if f.isNew(d) && !isListed {
+		if f.isNew(d) && !isListed && (d.Kind != record.Escape || !hasSites) {
 			f.Decisions = append(f.Decisions, d)
 		}
 	}
@@ -58,6 +58,9 @@ func (f *Function) grownLine(s scale) record.SourceLine {
 	}
 	grown, most := record.SourceLine{Position: f.sides[After].Position}, 0.0
 	for _, l := range f.sides[After].Lines {
+		if f.isChanged() && !slices.Contains(f.changed, cmp.Or(l.Inlined, f.Name)) {
+			continue
+		}
 		a := byKey[key(l.Text, l.Position)]
 		if growth := s.grown(a.nanos, a.instructions[After]-a.instructions[Before]); growth > most {
 			grown, most = l, growth

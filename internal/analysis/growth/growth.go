@@ -2,7 +2,8 @@
 //
 // Counts are exact and a profile is not. So a function has grown by the greater of what its new
 // instructions should take, and what its time grew by beyond the profile's noise. One that
-// only runs more often than before is not to blame, and passes that part on to its callers.
+// only runs more often than before is not to blame, and passes that part on to its callers. Where the
+// surveys tell which functions' source has changed, growth stays with one of those, or goes to the nearest that calls it.
 package growth
 
 import (
@@ -23,6 +24,12 @@ const (
 type Growth struct {
 	// Functions holds the few that grew most, the one to look at first. It is empty if none stands out.
 	Functions []*Function
+	// Accounted is the share of the growth in time that they have, with what they have others do more. It is 0 if that is not known.
+	Accounted float64
+	// Slowest, unless nil, is another function, whose own time grew more than any of theirs.
+	Slowest *Function
+	// Sites holds the lines that allocate more.
+	Sites []Site
 	// Cause is the one that grew most, or "", and CauseNanos its time in an iteration.
 	Cause      record.Cause
 	CauseNanos [2]float64
@@ -32,7 +39,9 @@ type Growth struct {
 
 // Function is one of the user's, on both sides.
 type Function struct {
-	Name                string
+	Name string
+	// InlinedIn, unless "", is the function that holds its code. The amounts are that one's.
+	InlinedIn           string
 	Nanos, Instructions [2]float64
 	Called              [2]float64
 	// Line is the one that grew most. It may have only the function's position.
@@ -44,10 +53,21 @@ type Function struct {
 	Decisions []record.Decision
 
 	sides [2]record.Function
-	// blame is the growth that is its own doing, in nanoseconds.
-	blame float64
+	blame blame
+	// changed names it and the functions that were inlined into it, as far as their source has changed.
+	changed []string
 	// outgrewInlining says that it is called for the first time only because lines were added to it.
 	outgrewInlining bool
+}
+
+// blame is the growth that is a function's own doing, in nanoseconds.
+type blame struct {
+	// certain is the part that counts show, or that is beyond the noise. sampled is as the profiles have it, and may be negative.
+	certain, sampled float64
+}
+
+func (b blame) plus(other blame, share float64) blame {
+	return blame{b.certain + share*other.certain, b.sampled + share*other.sampled}
 }
 
 // scale is what turns a side's counts and samples into time.
@@ -68,20 +88,43 @@ func Between(before, after *record.Survey) *Growth {
 	earlier := textsOf(before.Functions...)
 	for _, f := range all {
 		f.outgrewInlining = f.Called[Before] == 0 && isRewritten(f.sides[After], earlier)
-		f.blame = s.grown(f.Nanos, f.Instructions[After]-f.Instructions[Before]+f.newForeignCalls(byName))
-		f.blame = max(f.blame, f.grownInOthers(s))
+		grown := s.grown(f.Nanos, f.Instructions[After]-f.Instructions[Before]+f.newForeignCalls(byName))
+		f.blame = blame{max(grown, f.grownInOthers(s)), f.Nanos[After] - f.Nanos[Before]}
 	}
-	passToCallers(all, byName)
-	slices.SortStableFunc(all, func(a, b *Function) int { return cmp.Compare(b.blame, a.blame) })
-	const most, leastOfAll, leastOfFirst = 3, 0.005, 0.15
-	for _, f := range all[:min(len(all), most)] {
-		if f.blame > leastOfAll*totals[Before] && f.blame >= leastOfFirst*all[0].blame {
-			f.describe(s)
-			g.Functions = append(g.Functions, f)
+	markChanged(all, before)
+	callers := callersOf(all, byName)
+	passToCallers(all, byName, callers)
+	passToChanged(all, callers)
+	g.Functions, g.Sites = greatest(all, totals[Before]), grownSites(before, after)
+	growth := totals[After] - totals[Before]
+	for _, f := range g.Functions {
+		f.describe(s, len(after.Sites) > 0)
+		f.nameChanged()
+		if s.beyondNoise(totals) > 0 {
+			g.Accounted += f.blame.sampled / growth
 		}
 	}
-	g.findCause(all, s, totals[After]-totals[Before])
+	byTime := func(a, b *Function) int { return cmp.Compare(s.beyondNoise(a.Nanos), s.beyondNoise(b.Nanos)) }
+	if slowest := slices.MaxFunc(all, byTime); len(g.Functions) > 0 && !slices.Contains(g.Functions, slowest) && s.beyondNoise(slowest.Nanos) > 0 {
+		g.Slowest = slowest
+	}
+	g.Accounted = record.Tidy(min(max(g.Accounted, 0), 1))
+	g.findCause(all, s, growth)
 	return g
+}
+
+// greatest returns the few that stand out, those whose source has changed first.
+func greatest(all []*Function, nanosBefore float64) (found []*Function) {
+	const most, leastOfAll, leastOfFirst = 3, 0.005, 0.15
+	slices.SortStableFunc(all, func(a, b *Function) int { return cmp.Compare(b.blame.certain, a.blame.certain) })
+	for _, isChanged := range []bool{true, false} {
+		for _, f := range all {
+			if grown := f.blame.certain; f.isChanged() == isChanged && grown > leastOfAll*nanosBefore && grown >= leastOfFirst*all[0].blame.certain {
+				found = append(found, f)
+			}
+		}
+	}
+	return found[:min(len(found), most)]
 }
 
 func pairUp(surveys [2]*record.Survey, counted bool) (all []*Function, byName map[string]*Function) {
@@ -173,7 +216,7 @@ func (f *Function) byMoreCalls() float64 {
 	const noise = 1.02
 	grown := f.Instructions[After] - f.Instructions[Before]
 	switch {
-	case f.Called[After] <= noise*f.Called[Before], f.outgrewInlining:
+	case f.Called[After] <= noise*f.Called[Before], f.outgrewInlining, f.isChanged() && f.Called[Before] == 0:
 		return 0
 	case f.Called[Before] == 0 || grown <= 0:
 		return 1
@@ -188,15 +231,16 @@ func (f *Function) moreCallsOf(callee string) float64 {
 	return max(0, f.sides[After].Calls[callee]-f.sides[Before].Calls[callee])
 }
 
-// passToCallers moves blame up the calls that have become more. It stays where no function of the user's makes those.
-func passToCallers(all []*Function, byName map[string]*Function) {
+// passToCallers moves blame up the calls that have become more. It stays where no function of the user's makes those,
+// and with a function that has changed if none that leads to it has.
+func passToCallers(all []*Function, byName map[string]*Function, callers map[*Function][]*Function) {
 	const deepest = 12
-	moving := map[*Function]float64{}
+	moving := map[*Function]blame{}
 	for _, f := range all {
-		moving[f], f.blame = f.blame, 0
+		moving[f], f.blame = f.blame, blame{}
 	}
 	for depth := range deepest + 1 {
-		next := map[*Function]float64{}
+		next := map[*Function]blame{}
 		for _, f := range all {
 			var more float64
 			for _, caller := range all {
@@ -206,12 +250,12 @@ func passToCallers(all []*Function, byName map[string]*Function) {
 			if depth > 0 && share > 0 {
 				share = f.calleesByMoreCalls(byName)
 			}
-			if more == 0 || depth == deepest {
+			if more == 0 || depth == deepest || f.isChanged() && nearestChanged(f, callers) == nil {
 				share = 0
 			}
-			f.blame += (1 - share) * moving[f]
+			f.blame = f.blame.plus(moving[f], 1-share)
 			for i := 0; share > 0 && i < len(all); i++ {
-				next[all[i]] += share * moving[f] * all[i].moreCallsOf(f.Name) / more
+				next[all[i]] = next[all[i]].plus(moving[f], share*all[i].moreCallsOf(f.Name)/more)
 			}
 		}
 		moving = next

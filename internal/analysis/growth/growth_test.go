@@ -1,6 +1,7 @@
 package growth_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
@@ -107,5 +108,81 @@ func TestARenamedFunctionIsNoNewCall(t *testing.T) {
 	}
 	if g := growth.Between(named("parse"), named("decode")); len(g.Functions) > 0 {
 		t.Errorf("got %+v", g.Functions[0])
+	}
+}
+
+// changing gives each function a digest, and another after the edit to those that are named.
+func changing(edit func(top, search, less *record.Function) (more []record.Function), changed ...string) *growth.Growth {
+	top, search, less := usual()
+	before := &record.Survey{Functions: []record.Function{top, search, less}, Samples: 5000, Declared: []string{"slow"}}
+	more := edit(&top, &search, &less)
+	after := &record.Survey{Functions: append(more, top, search, less), Samples: 5000}
+	for _, survey := range []*record.Survey{before, after} {
+		for i, f := range survey.Functions {
+			survey.Functions[i].Digests = map[string]string{}
+			for _, name := range []string{f.Name, append(f.Lines, record.SourceLine{})[0].Inlined} {
+				digest := name
+				if survey == after && slices.Contains(changed, name) {
+					digest += " anew"
+				}
+				survey.Functions[i].Digests["m."+name], survey.Declared = digest, append(survey.Declared, digest)
+			}
+			survey.Functions[i] = inPackage(survey.Functions[i])
+		}
+	}
+	return growth.Between(before, after)
+}
+
+func inPackage(f record.Function) record.Function {
+	qualified := calls{}
+	for callee, count := range f.Calls {
+		qualified["m."+callee] = count
+	}
+	f.Name, f.Calls, f.Lines = "m."+f.Name, qualified, slices.Clone(f.Lines)
+	if len(f.Lines) > 0 && f.Lines[0].Inlined != "" {
+		f.Lines[0].Inlined = "m." + f.Lines[0].Inlined
+	}
+	return f
+}
+
+func TestGrowthGoesToTheFunctionWhoseSourceChanged(t *testing.T) {
+	replaced := func(_, search, _ *record.Function) []record.Function {
+		search.Calls = calls{"less": 100, "slow": 10}
+		return []record.Function{{Name: "slow", Nanos: 900, Instructions: 9000, Called: 10}}
+	}
+	givenMore := func(_, _, less *record.Function) []record.Function {
+		less.Nanos, less.Instructions = 1300, 13000
+		return nil
+	}
+	inlined := func(_, search, _ *record.Function) []record.Function {
+		search.Nanos, search.Instructions = 1000, 10000
+		search.Lines = []record.SourceLine{{Position: "m.go:30", Text: "return n / d", Inlined: "half", Nanos: 900}}
+		return nil
+	}
+	for _, c := range []struct {
+		want string
+		got  *growth.Growth
+	}{
+		{"m.slow", changing(replaced, "slow", "search")},
+		{"m.search", changing(replaced, "search")},
+		{"m.top", changing(givenMore, "top")},
+		{"m.less", changing(givenMore)},
+		{"m.half", changing(inlined, "half")},
+	} {
+		if c.got.Functions[0].Name != c.want || c.got.Accounted < 0.95 {
+			t.Errorf("want %s: got %+v, for %v", c.want, c.got.Functions[0], c.got.Accounted)
+		}
+	}
+}
+
+func TestOnlyASiteThatAllocatesMoreIsNamed(t *testing.T) {
+	site := func(position, code string, objects float64) record.AllocationSite {
+		return record.AllocationSite{Quoted: record.Quoted{Position: position, Code: code}, Objects: objects, Bytes: 16 * objects}
+	}
+	top, _, _ := usual()
+	before := &record.Survey{Functions: []record.Function{top}, Sites: []record.AllocationSite{site("m.go:1", "a := new(A)", 50)}}
+	after := &record.Survey{Functions: before.Functions, Sites: []record.AllocationSite{site("m.go:2", "a := new(A)", 50), site("m.go:1", "b := new(B)", 10)}}
+	if got := growth.Between(before, after).Sites; len(got) != 1 || got[0].Code != "b := new(B)" || got[0].ObjectsBefore != 0 {
+		t.Errorf("got %+v", got)
 	}
 }

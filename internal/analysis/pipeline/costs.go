@@ -34,6 +34,8 @@ type costs struct {
 	loadUses int
 	// load and forward are the latencies of a hit, and of a load from an earlier store.
 	load, forward float64
+	// straddle is that of a load from several, once they have retired.
+	straddle float64
 	// busy is the part of the latency for which an unpipelined unit can take nothing else.
 	latency, busy  float64
 	mispredictRate float64
@@ -64,7 +66,7 @@ func (m *Model) costsOf(i int, s *Scenario) costs {
 		c.addUnit(in.Unit, s)
 	}
 	if s.Without == record.Dependency {
-		c.load, c.forward, c.latency, c.busy = 0, 0, 0, 0
+		c.load, c.forward, c.straddle, c.latency, c.busy = 0, 0, 0, 0, 0
 	}
 	return c
 }
@@ -128,7 +130,7 @@ func (c *costs) addAccesses(in *Instruction, s *Scenario) {
 		// The measured chain also moves the value to an integer register, which the model charges as a float add.
 		c.load = max(c.load, core.Cycles[loads.Latency()]-core.latencyOf(record.FloatAdds))
 	}
-	c.forward = core.Cycles[forwards.Latency()]
+	c.forward, c.straddle = core.Cycles[forwards.Latency()], s.tuned.Straddle
 	if in.Loads > 0 {
 		cycles := max(1/core.PerCycle[loads], max(float64(in.Loads), in.StringBytes)/core.L1BytesPerCycle)
 		c.uses = append(c.uses, use{loadPorts, cycles, LoadPort})

@@ -20,6 +20,7 @@ const (
 	Unit                     // any other
 	Operation                // waiting for one's result
 	LoadResult               // waiting for a load that hits, or for a store before it
+	Straddle                 // waiting for several stores to reach the cache, since a load can take its bytes from only one
 	Mispredict
 	Miss
 	Link
@@ -31,7 +32,7 @@ func (r Reason) Cause() record.Cause {
 	switch r {
 	case Unit:
 		return record.ExecutionUnit
-	case Operation, LoadResult:
+	case Operation, LoadResult, Straddle:
 		return record.Dependency
 	case Mispredict:
 		return record.Branches

@@ -63,6 +63,28 @@ func TestALoopTakesItsGreatestBoundAndNotTheirSum(t *testing.T) {
 	}
 }
 
+func TestOnlyALoadThatIsWiderThanItsStoresWaitsForThem(t *testing.T) {
+	access := func(offset int64, loads, stores int) pipeline.Instruction {
+		in := pt.Compute("", 0, pt.Value)
+		in.Writes, in.Address, in.Loads, in.Stores = nil, instr.Address{Base: pt.Pointer, Offset: offset}, loads, stores
+		return in
+	}
+	for name, c := range map[string]struct {
+		body   []pipeline.Instruction
+		stalls float64
+	}{
+		"two words, then both":    {[]pipeline.Instruction{access(0, 0, 8), access(8, 0, 8), access(0, 16, 0)}, 1},
+		"four words, then halves": {[]pipeline.Instruction{access(0, 0, 8), access(8, 0, 8), access(16, 0, 8), access(24, 0, 8), access(0, 16, 0), access(16, 16, 0)}, 1},
+		"a byte, then its word":   {[]pipeline.Instruction{access(0, 0, 1), access(0, 8, 0)}, 1},
+		"both, then one word":     {[]pipeline.Instruction{access(0, 0, 16), access(8, 8, 0)}, 0},
+		"a word, then both twice": {[]pipeline.Instruction{access(8, 0, 8), access(0, 0, 16), access(0, 16, 0)}, 0},
+	} {
+		if got := perTrip(pt.Loop(c.body...), "")[pipeline.Straddle] / tuning.Default().Core.Straddle; math.Abs(got-c.stalls) > 0.1 {
+			t.Errorf("%s: got %.2f stalls", name, got)
+		}
+	}
+}
+
 func TestNoLoopBeatsTheCoresWidthOrGainsByLosingACause(t *testing.T) {
 	units := []record.Kind{"", record.Adds, record.Multiplies, record.Divides, record.FloatAdds, record.Shuffle}
 	testenv.FewChecks(t)

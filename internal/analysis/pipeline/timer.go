@@ -28,6 +28,8 @@ type timer struct {
 	free []eventID
 	// front is when the next instruction can be dispatched, and lastJump when the last taken jump was.
 	front, lastJump eventID
+	// drained is the last step that waited for all stores before it.
+	drained int32
 }
 
 func newTimer(m *Model, s *Scenario, costs []*costs) *timer {
@@ -78,6 +80,7 @@ func (t *timer) queue(dispatched eventID, s *step, uses ...use) eventID {
 
 func (t *timer) time(steps []step) {
 	t.events, t.front, t.lastJump = append(t.events[:0], event{}), 0, 0
+	t.drained = noStep
 	clear(t.free)
 	var retired, warm eventID
 	for i := range steps {
@@ -100,6 +103,11 @@ func (t *timer) execute(i int, s *step) {
 	if s.taken && c.jump > 0 {
 		dispatched = t.later(dispatched, t.then(t.lastJump, c.jump, s, TakenJump))
 		t.lastJump = dispatched
+	}
+	if s.straddles && s.stored > t.drained {
+		// Nothing retires while it waits for the stores, so later work cannot make up for that time.
+		since := t.events[dispatched].at - t.events[t.retired[s.stored]].at
+		dispatched, t.drained = t.then(dispatched, max(0, c.straddle-max(0, since)), s, Straddle), int32(i)
 	}
 	t.front = dispatched
 

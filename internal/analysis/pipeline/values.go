@@ -17,6 +17,8 @@ type values struct {
 type value struct {
 	bits uint64
 	step int32
+	// size is that of a store, in bytes.
+	size int
 }
 
 // unknownBits keeps made-up values small, so that a counter times a made-up length is still a stride.
@@ -32,7 +34,7 @@ func newValues(random *rand.Rand) *values {
 }
 
 func (v *values) forget(r instr.Register) {
-	v.registers[r] = value{scramble(v.random.Uint64()), noStep}
+	v.registers[r] = value{bits: scramble(v.random.Uint64()), step: noStep}
 }
 
 // scramble gives odd numbers. Multiplied again and again by an even one, a value would come to rest.
@@ -69,21 +71,24 @@ func (v *values) execute(in *Instruction, number int32) step {
 	if in.Loads > 0 {
 		loaded, written := v.memory[s.place]
 		if !written {
-			loaded = value{scramble(s.place), noStep}
+			loaded = value{bits: scramble(s.place), step: noStep}
 			if 8*in.Loads < unknownBits {
 				loaded.bits &= 1<<(8*in.Loads) - 1
 			}
 		}
-		s.stored = loaded.step
+		s.stored, s.straddles = v.latestStore(s.place, in.Loads)
 		if in.Stores > 0 { // memory is then the first operand
 			operands = append([]uint64{loaded.bits}, operands...)
 		} else {
 			operands = append(operands, loaded.bits)
 		}
 	}
-	result := value{compute(&in.Op, operands, s.place), number}
+	result := value{compute(&in.Op, operands, s.place), number, in.Stores}
 	if in.Stores > 0 {
 		v.memory[s.place] = result
+		for inside := word; inside+word <= in.Stores; inside += word {
+			v.memory[s.place+uint64(inside)] = value{scramble(result.bits + uint64(inside)), number, in.Stores - inside}
+		}
 	}
 	for i, r := range in.Writes {
 		// A second result, such as the other half of a pair, is another value.
@@ -93,6 +98,20 @@ func (v *values) execute(in *Instruction, number int32) step {
 	}
 	v.registers[in.Stepped].bits += uint64(in.Step)
 	return s
+}
+
+// word is the step in which the inside of a wide access is followed.
+const word = 8
+
+// latestStore returns the last one of any bytes of a load, and whether it lacks some of the others.
+func (v *values) latestStore(place uint64, size int) (step int32, straddles bool) {
+	step = noStep
+	for inside := 0; inside < size; inside += word {
+		if stored, written := v.memory[place+uint64(inside)]; written && stored.step > step {
+			step, straddles = stored.step, inside > 0 || stored.size < size
+		}
+	}
+	return step, straddles
 }
 
 func compute(op *instr.Op, operands []uint64, address uint64) uint64 {

@@ -21,7 +21,8 @@ type step struct {
 	address     [2]int32
 	// stored is the step whose store it loads, and sameLine one whose miss brings its line.
 	stored, sameLine int32
-	taken            bool
+	// straddles says that the store has only some of the bytes that it loads.
+	taken, straddles bool
 	// chance is spread evenly from 0 to 1 over an instruction's steps. Those under its rate mispredict or miss.
 	chance float32
 	place  uint64 // in memory

@@ -74,14 +74,14 @@ func (w *Workload) rateOfWidth(p *profile.Profile, c Ceiling) float64 {
 	return cmp.Or(unfused, fused)
 }
 
-// adviseOnWidth comes first where the causes can only say that there are many instructions, or say nothing.
+// adviseOnWidth comes before the causes where the causes can only say that there are many instructions, or say nothing.
 func (w *Workload) adviseOnWidth() {
 	if w.Ceiling == nil || w.Ceiling.Unit != "" || !w.numeric || w.Roof.Fraction >= nearRoof || w.leadsWith(record.Bandwidth) {
 		return
 	}
 	isVector := w.Ceiling.VectorBits > 0
 	if w.leadsWith(record.Unexplained) || isVector && (w.leadsWith(record.Issue) || w.leadsWith(record.ExecutionUnit)) {
-		w.Advice = slices.Insert(w.Advice, 0, Advice(IsNarrow{}))
+		w.Advice = slices.Insert(w.Advice, len(w.Remedies), Advice(IsNarrow{}))
 	} else {
 		w.advise(IsNarrow{})
 	}

@@ -118,6 +118,11 @@ func (w *Workload) advise(a Advice) { w.Advice = append(w.Advice, a) }
 
 // The advice. Each is read together with its workload.
 type (
+	// OfRemedy is a change to its code.
+	OfRemedy struct {
+		advice
+		Remedy record.Remedy
+	}
 	// OfCause is about one cause of its time.
 	OfCause struct {
 		advice

@@ -11,8 +11,11 @@ import (
 // Explained is what a survey says of where a workload's time goes.
 type Explained struct {
 	// Causes is the greatest first. Those of a part have no evidence.
-	Causes []record.Finding
-	Lines  []record.HotLine
+	Causes   []record.Finding
+	Lines    []record.HotLine
+	Remedies []record.Remedy
+	Sites    []record.AllocationSite
+	Listing  []record.ListedLine
 	// Model is nil without one.
 	Model *record.Model
 	// DeliveredNanos is the time that `go test` would give, and QuietNanos that on a quiet core, or 0.
@@ -22,6 +25,8 @@ type Explained struct {
 	Uncounted, OtherPath, Cut, Empty          bool
 	// Command is "" for a benchmark.
 	Command string
+	// Measure is "" unless it is a pprof profile.
+	Measure record.Measure
 
 	// Counted is a part as the survey has it.
 	Counted record.Part
@@ -35,8 +40,9 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	survey := b.Survey
 	w.Source = Surveyed
 	w.Explained = Explained{
-		Causes: survey.Causes, Lines: survey.Lines, Model: survey.Model, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
-		Cut: survey.Cut, Empty: survey.Empty, Command: survey.Command,
+		Causes: survey.Causes, Lines: survey.Lines, Remedies: survey.Remedies, Sites: survey.Sites, Listing: survey.Listing,
+		Model: survey.Model, Uncounted: survey.Uncounted, OtherPath: survey.OtherPath,
+		Cut: survey.Cut, Empty: survey.Empty, Command: survey.Command, Measure: survey.Measure,
 		DeliveredNanos: w.Nanos, QuietNanos: amount(b, string(record.QuietTime)),
 		Instructions: amount(b, record.InstructionsUnit),
 		Allocations:  amount(b, record.AllocsUnit), AllocatedBytes: amount(b, record.BytesUnit),
@@ -57,6 +63,9 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 		w.note(OtherPath{})
 	case !w.IsExplained() && w.Instructions == 0 && !survey.Uncounted && !survey.Empty:
 		w.note(NoCauses{})
+	}
+	for _, remedy := range w.Remedies {
+		w.advise(OfRemedy{Remedy: remedy})
 	}
 	const mostAdvice, worthAdvice, worthTelling = 3, 0.2, 0.05
 	for i, f := range w.Causes {
@@ -148,12 +157,15 @@ func (w *Workload) leadsWith(cause record.Cause) bool {
 	return w.IsExplained() && w.Causes[0].Cause == cause
 }
 
-// Saveable returns the time of an iteration that removing a cause would save, or else reaching the roof.
+func (w *Workload) savedBy(gain record.Gain) float64 { return w.Nanos * (1 - 1/max(1, gain.Likely)) }
+
+// Saveable returns the time of an iteration that a remedy or removing a cause would save, or else reaching the roof.
 func (w *Workload) Saveable() (nanos float64) {
 	for _, f := range w.Causes {
-		if f.Gain > 1 {
-			nanos = max(nanos, w.Nanos*(1-1/f.Gain))
-		}
+		nanos = max(nanos, w.savedBy(f.Gain))
+	}
+	for _, remedy := range w.Remedies {
+		nanos = max(nanos, w.savedBy(remedy.Gain))
 	}
 	if nanos == 0 && w.Roof != nil && w.suitsRoofline() {
 		return w.Roof.Saveable

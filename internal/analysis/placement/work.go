@@ -58,7 +58,7 @@ func workloadOf(p *profile.Profile, b *profile.Benchmark) *Workload {
 	if dtype == "" {
 		ops, opsUnit = undeclaredOps(b, given)
 	}
-	if nanos > 0 && !record.IsAmount(ops) && b.Survey != nil {
+	if b.Survey != nil && (nanos > 0 || b.Survey.Measure.IsOfHeap()) && !record.IsAmount(ops) {
 		w := newWorkload(b.Name, Surveyed, threadsOf(b))
 		w.Package, w.DType, w.Nanos = b.Package, roofline.Int64, nanos
 		w.findTraffic(p, b, workrule.Facts{})

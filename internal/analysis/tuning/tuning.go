@@ -1,6 +1,12 @@
 // Package tuning has every constant of the survey's model, each with its reason.
 package tuning
 
+import (
+	"math"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
 // Parameters is the model's constants, by the step that uses them.
 type Parameters struct {
 	Profile Profile
@@ -8,6 +14,7 @@ type Parameters struct {
 	Core    Core
 	Fit     Fit
 	Gain    Gain
+	Removes Removes
 	Naming  Naming
 }
 
@@ -66,6 +73,8 @@ type Core struct {
 	SlowestRAM float64
 	// PageWalk is the cycles of a TLB miss, which each step of a long stride may pay.
 	PageWalk float64
+	// Straddle is the cycles from the end of a store until a wider load can have its bytes. Makers give 11 to 19.
+	Straddle float64
 	// PrefetchReach is the longest irregular step, in bytes, that a prefetcher still follows: a page.
 	PrefetchReach int
 	// StoreCost is how many times as long L1 takes over a byte that is stored as over one that is loaded.
@@ -111,6 +120,38 @@ type Gain struct {
 	Aftermath float64
 	// KeptCopies is the share of a concatenation's copying that is still needed once it does not allocate.
 	KeptCopies float64
+	// A gain's range starts at its power of Least, since what replaces a cost may take more than was reckoned. It ends
+	// at its power of MostOfCause, or of MostOfRemedy for a change to a call, which also removes work around that call.
+	Least, MostOfCause, MostOfRemedy float64
+}
+
+// widest is the greatest ratio of a range's ends. A wider one would say nothing.
+const widest = 2.5
+
+// OfCause gives a range to the likely gain of removing a cause.
+func (g Gain) OfCause(likely float64) record.Gain { return g.around(likely, g.MostOfCause) }
+
+// OfRemedy gives a range to that of following a rule.
+func (g Gain) OfRemedy(likely float64) record.Gain { return g.around(likely, g.MostOfRemedy) }
+
+func (g Gain) around(likely, most float64) record.Gain {
+	low, high := math.Pow(likely, g.Least), math.Pow(likely, most)
+	if high > widest*low {
+		narrowed := math.Log(widest) / math.Log(high/low)
+		low = likely * math.Pow(low/likely, narrowed)
+		high = widest * low
+	}
+	const places = 100
+	low = math.Ceil(low*places) / places
+	return record.Gain{Likely: record.Tidy(likely), Low: low, High: math.Floor(min(high, widest*low)*places-1e-9) / places}
+}
+
+// Removes is how much of the time that a remedy aims at goes with it. Each rule names one of these, from its pair in the corpus.
+type Removes struct {
+	// NearlyAll is for work that is left out or done once, and Most for work that far less takes the place of.
+	NearlyAll, Most float64
+	// Half is for work that is done in a cheaper way, and Some for a few instructions of a short loop.
+	Half, Some float64
 }
 
 // Naming is what is large enough to be told.
@@ -137,7 +178,7 @@ func Default() *Parameters {
 			Numeric: 0.1, Multiplies: 0.3, Unmatched: 0.1, InstructionsPerRAMByte: 2000,
 		},
 		Core: Core{
-			WindowCycles: 40, SlowestRAM: 2.5, PageWalk: 30, PrefetchReach: 4 << 10, StoreCost: 2,
+			WindowCycles: 40, SlowestRAM: 2.5, PageWalk: 30, Straddle: 15, PrefetchReach: 4 << 10, StoreCost: 2,
 			InstructionsPerWalk: 8, LeastWalks: 8, MostWalks: 96, WalkSteps: 2048,
 		},
 		Fit: Fit{
@@ -145,7 +186,8 @@ func Default() *Parameters {
 			Remembered: 4000, LongestLoop: 64, MostlyLearnable: 0.7, NotLearned: 1.7, NotLearnedIfShared: 2.5,
 			DecisiveInALoop: 1.0 / 5, DecisiveAmongCalls: 1.0 / 3, Skid: 2, Noise: 3,
 		},
-		Gain:   Gain{Replacement: 0.02, LeastLeft: 3, Aftermath: 0.5, KeptCopies: 0.5},
-		Naming: Naming{Line: 0.1, Gain: 1.1, Contended: 0.05, Prefetched: 0.5},
+		Gain:    Gain{Replacement: 0.02, LeastLeft: 3, Aftermath: 0.5, KeptCopies: 0.5, Least: 0.45, MostOfCause: 1.6, MostOfRemedy: 2.4},
+		Removes: Removes{NearlyAll: 0.93, Most: 0.8, Half: 0.6, Some: 0.25},
+		Naming:  Naming{Line: 0.1, Gain: 1.1, Contended: 0.05, Prefetched: 0.5},
 	}
 }

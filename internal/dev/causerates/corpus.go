@@ -20,19 +20,25 @@ import (
 
 const corpus = "./internal/dev/corpus"
 
-var corpusName = regexp.MustCompile(`/cause=([^/]+)/case=([^/]+)/version=(\w+)`)
+var corpusName = regexp.MustCompile(`/(?:cause=([^/]+)|rule)/case=([^/]+)/version=(\w+)`)
 
-func judgeCorpus(ctx context.Context, set, cases string) error {
+// surveyPairs returns the surveys of a set's first versions, and by case what the second gains.
+func surveyPairs(ctx context.Context, set, cases string) ([]*placement.Workload, map[string]float64, error) {
 	pattern, silent := "^Benchmark"+set+"$//("+cases+")", func(string) {}
 	gains, err := measureGains(ctx, bench.Options{
 		Options: runner.Options{Packages: []string{corpus}, TestFlags: []string{"-bench=" + pattern, "-count=6"}},
 	})
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	workloads, err := surveyOf(ctx, runner.Options{
 		Progress: silent, Packages: []string{corpus}, TestFlags: []string{"-bench=" + pattern + "/with$"},
 	})
+	return workloads, gains, err
+}
+
+func judgeCorpus(ctx context.Context, set, cases string) error {
+	workloads, gains, err := surveyPairs(ctx, set, cases)
 	if err != nil {
 		return err
 	}
@@ -69,7 +75,7 @@ func judgeCorpus(ctx context.Context, set, cases string) error {
 func statedGain(w *placement.Workload, cause record.Cause) float64 {
 	for _, f := range w.Causes {
 		if f.Cause == cause {
-			return cmp.Or(f.Gain, 1)
+			return cmp.Or(f.Likely, 1)
 		}
 	}
 	return 1

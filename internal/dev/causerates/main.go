@@ -23,7 +23,7 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "Known,Later,real,regressions", "the `parts` to measure")
+	only := flag.String("only", "Known,Later,Rules,real,regressions", "the `parts` to measure")
 	cases := flag.String("cases", ".", "only the benchmarks whose own names match `RE`")
 	list := flag.String("list", "internal/dev/causerates/testdata/benchmarks.tsv", "the `FILE` that names the real benchmarks")
 	keep := flag.String("keep", "", "keep their evidence and profiles in `DIR`, and use those that are there")
@@ -40,6 +40,11 @@ func run(ctx context.Context, only []string, list, keep, cases string) error {
 			continue
 		}
 		if err := judgeCorpus(ctx, set, cases); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(only, "Rules") {
+		if err := judgeRules(ctx, cases); err != nil {
 			return err
 		}
 	}

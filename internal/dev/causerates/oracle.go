@@ -9,7 +9,6 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
-	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 )
 
 // oracle is what plain `go test -cpuprofile` says, in percent.
@@ -48,7 +47,7 @@ func (b *realBenchmark) askPprof(ctx context.Context) (oracle, error) {
 	o := oracle{beneath(allocating), beneath(locking), map[string]float64{}}
 	for _, s := range p.Sample {
 		if lines := s.Location[0].Line; len(lines) > 0 {
-			o.flat[evidence.ShortName(symbols.WithoutTypeArguments(lines[len(lines)-1].Function.Name))] += 100 * float64(s.Value[0]) / all
+			o.flat[evidence.ShortName(evidence.WithoutTypeArguments(lines[len(lines)-1].Function.Name))] += 100 * float64(s.Value[0]) / all
 		}
 	}
 	return o, nil

@@ -106,7 +106,7 @@ func hashInFour(data []uint8) uint64 {
 	return a ^ b ^ c ^ d
 }
 
-func hash(b *testing.B, removed bool) {
+func hashing(b *testing.B, removed bool) {
 	data, digest := randomOf[uint8](8*small, 256), choose(removed, hashInOne, hashInFour)
 	for b.Loop() {
 		digest(data)

@@ -49,7 +49,7 @@ func BenchmarkKnown(b *testing.B) {
 		newPair("field", field, record.Bandwidth),
 		newPair("columns", columns, record.Bandwidth),
 		newPair("sum", sum, record.Dependency),
-		newPair("hash", hash, record.Dependency),
+		newPair("hash", hashing, record.Dependency),
 		newPair("modulo", modulo, record.ExecutionUnit),
 		newPair("divide", divide, record.ExecutionUnit),
 		newPair("root", root, record.ExecutionUnit),

@@ -5,4 +5,7 @@
 // joined by a comma, the second version lacks the first.
 //
 // The model was developed on the set Known. The set Later was written after that.
+//
+// The set Rules has a pair for each rule of package remedy, as BenchmarkRules/rule/case=RULE/version=with|without.
+// Its second version has followed the rule's advice.
 package corpus

@@ -87,7 +87,6 @@ func (p *parser) addSurvey(survey *record.Survey) {
 	case before == nil:
 		p.problems.add(p.line.Number, "the start of the survey of "+survey.Benchmark+" is missing")
 	default:
-		before.Parts = append(before.Parts, survey.Parts...)
-		before.Functions = append(before.Functions, survey.Functions...)
+		before.Continue(survey)
 	}
 }

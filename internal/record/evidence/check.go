@@ -64,7 +64,7 @@ func (w *Workload) check() error {
 		need(areCounts(w.Timing.FastestCycles, w.Timing.Width), "its cycles are out of range"),
 		need(w.Command == nil || len(w.Command.UserTimes) > 0 && areCounts(w.Command.UserTimes...), "its runs have no times"),
 		need(!slices.ContainsFunc(w.Remarks, isAstray), "a remark is on a line that it does not have"),
-		w.Program.check(), w.Profile.check(&w.Program, w.Command != nil), w.Counts.check(&w.Program),
+		w.Program.check(), w.Profile.check(&w.Program, w.Command != nil), w.Heap.check(&w.Program), w.Counts.check(&w.Program),
 	)
 }
 
@@ -94,6 +94,14 @@ func (p *Profile) check(program *Program, ofCommand bool) error {
 		need(!slices.ContainsFunc(slices.Concat(p.Samples, p.Faulting), isBad), "a sample has no count, or a place that the program lacks"),
 		need(!slices.ContainsFunc(slices.Concat(p.Dumps...), isAstray), "a goroutine is at a place that the program lacks"),
 	)
+}
+
+func (h *Heap) check(program *Program) error {
+	if h == nil {
+		return nil
+	}
+	isBad := func(a Allocated) bool { return !program.has(a.Stack) || !areCounts(a.Objects, a.Bytes) }
+	return need(h.Iterations > 0 && !slices.ContainsFunc(h.Allocated, isBad), "an allocation has a count out of range, or a place that the program lacks")
 }
 
 func (c *Counts) check(program *Program) error {

@@ -5,6 +5,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -38,6 +39,7 @@ type Workload struct {
 	Timing  Timing   `json:"timing"`
 	Command *Command `json:"command,omitempty"`
 	Profile *Profile `json:"profile,omitempty"`
+	Heap    *Heap    `json:"heap,omitempty"`
 	Counts  *Counts  `json:"counts,omitempty"`
 	Remarks []Remark `json:"compiler_remarks,omitempty"`
 	Gaps    []Gap    `json:"gaps,omitempty"`
@@ -73,9 +75,10 @@ type Step string
 
 // The steps.
 const (
-	Profiling Step = "profile"
-	Counting  Step = "counts"
-	Costing   Step = "costs of the host"
+	Profiling    Step = "profile"
+	HeapSampling Step = "allocation sites"
+	Counting     Step = "counts"
+	Costing      Step = "costs of the host"
 )
 
 // Gap says why a step gave nothing.
@@ -144,6 +147,44 @@ type Goroutine struct {
 	// State is "running", "runnable", "syscall" or what it waits for, such as "chan receive".
 	State string `json:"state"`
 	Stack Stack  `json:"stack"`
+}
+
+// Heap is what some iterations allocated.
+type Heap struct {
+	Iterations int         `json:"iterations"`
+	Allocated  []Allocated `json:"allocated"`
+}
+
+// Allocated is some objects of one stack. That has none of the runtime's own functions.
+type Allocated struct {
+	Stack   Stack   `json:"stack"`
+	Objects float64 `json:"objects"`
+	Bytes   float64 `json:"bytes"`
+	// By is the runtime's function that the stack calls, and Type the one that it hands over. Either is "" if it is not known.
+	By   string `json:"by,omitempty"`
+	Type string `json:"type,omitempty"`
+}
+
+// Stacks yields those of the profile with their shares of its samples, and then those of the heap with their shares of its bytes.
+func (w *Workload) Stacks(yield func(Stack, float64) bool) {
+	samples, allocated := cmp.Or(w.Profile, &Profile{}).Samples, cmp.Or(w.Heap, &Heap{}).Allocated
+	var count, bytes float64
+	for _, s := range samples {
+		count += float64(s.Count)
+	}
+	for _, a := range allocated {
+		bytes += a.Bytes
+	}
+	for _, s := range samples {
+		if !yield(s.Stack, float64(s.Count)/count) {
+			return
+		}
+	}
+	for _, a := range allocated {
+		if !yield(a.Stack, a.Bytes/max(1, bytes)) {
+			return
+		}
+	}
 }
 
 // Counts is what callgrind counted in some iterations.

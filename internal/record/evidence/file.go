@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -70,6 +71,14 @@ func Read(r io.Reader) (*File, error) {
 		return nil, fmt.Errorf("the evidence is damaged: %w", err)
 	}
 	return file.File, nil
+}
+
+// IsNext reports whether a reader goes on with a JSON object, as evidence does and no pprof profile can.
+func IsNext(r *bufio.Reader) bool {
+	const blanks = 64
+	head, _ := r.Peek(blanks) // a shorter file is what it is
+	// A profile starts with a line feed too, which a length follows.
+	return bytes.HasPrefix(bytes.TrimLeft(head, " \t\r\n"), []byte("{"))
 }
 
 // MayStart reports whether a file that begins with some text is evidence, whole or not.

@@ -38,3 +38,8 @@ func ShortName(function string) string {
 	}
 	return name + rest
 }
+
+var typeArguments = regexp.MustCompile(`\[.*\]`)
+
+// WithoutTypeArguments spells a generic function as Go's stacks do.
+func WithoutTypeArguments(name string) string { return typeArguments.ReplaceAllString(name, "[...]") }

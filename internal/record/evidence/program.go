@@ -12,6 +12,10 @@ type Program struct {
 	Objects []Object `json:"objects"`
 	Frames  []Frame  `json:"frames"`
 	Places  []Place  `json:"places"`
+	// Digests holds one of the source of each of the user's functions, by name. Declared holds those
+	// of all the functions in their packages, without names. They tell which functions another commit lacks.
+	Digests  map[string]string `json:"digests,omitempty"`
+	Declared []string          `json:"declared,omitempty"`
 }
 
 // ObjectID is an index of a [Program]'s objects.
@@ -56,6 +60,17 @@ func (f Frame) Position() string {
 
 // IsAssembly tells code that no compiler wrote.
 func (f Frame) IsAssembly() bool { return strings.EqualFold(path.Ext(f.File), ".s") }
+
+// Doubt is why a file of the user's is not quoted.
+type Doubt string
+
+// The doubts.
+const (
+	NotAtHand         Doubt = "not at hand"
+	Differs           Doubt = "differs"
+	Newer             Doubt = "newer"
+	CompilesOtherwise Doubt = "compiles otherwise"
+)
 
 // Place is an address, and the lines that it stands for.
 type Place struct {

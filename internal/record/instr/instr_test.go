@@ -103,3 +103,21 @@ func FuzzDecoders(f *testing.F) {
 		}
 	})
 }
+
+func TestAFixedAddressIsFoundOnBothArchitectures(t *testing.T) {
+	const place = 0x401234
+	for _, c := range []struct {
+		arch, code string
+		want       uint64
+	}{
+		{"amd64", "\x48\x8d\x05\x10\x00\x00\x00", place + 7 + 16}, // LEA RAX, [RIP+16]
+		{"amd64", "\x48\x8d\x43\x10", 0},                          // LEA RAX, [RBX+16]
+		{"arm64", "\x20\x00\x00\xb0\x00\x80\x04\x91", 0x406120},   // ADRP X0, 5 pages on; ADD X0, X0, #0x120
+		{"arm64", "\xe0\xff\xff\xf0\x00\x80\x04\x91", 0x400120},   // one page back
+		{"arm64", "\x20\x00\x00\xb0\x21\x80\x04\x91", 0},          // the ADD is of X1
+	} {
+		if got, found := AddressTaken(c.arch, []byte(c.code), place); found != (c.want != 0) || found && got != c.want {
+			t.Errorf("% x: got %#x, %v", c.code, got, found)
+		}
+	}
+}

@@ -96,7 +96,7 @@ const (
 	Caution
 )
 
-// Block is a *Table, a *List or a *Card. An empty one is not written.
+// Block is a *Table, a *List, a *Listing or a *Card. An empty one is not written.
 type Block interface{ isEmpty() bool }
 
 // List is sentences under a title.
@@ -184,8 +184,17 @@ func (t *Table) LinkLast(id string) {
 
 // WithoutEmptyColumns drops those that have no text in any row.
 func (t *Table) WithoutEmptyColumns() *Table {
+	return t.without(func(i int) bool { return !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" }) })
+}
+
+// WithoutColumns drops those with some headings.
+func (t *Table) WithoutColumns(headings ...string) *Table {
+	return t.without(func(i int) bool { return slices.Contains(headings, t.Columns[i].Heading) })
+}
+
+func (t *Table) without(isDropped func(column int) bool) *Table {
 	for i := len(t.Columns) - 1; i >= 0; i-- {
-		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" }) {
+		if !isDropped(i) {
 			continue
 		}
 		t.Columns = slices.Delete(t.Columns, i, i+1)

@@ -30,11 +30,12 @@ type htmlPage struct {
 	Opening, Rest []string
 }
 
-// htmlBlock has one of its first three fields set.
+// htmlBlock has one of its first four fields set.
 type htmlBlock struct {
-	Table *Table
-	List  *List
-	Card  *Card
+	Table   *Table
+	List    *List
+	Card    *Card
+	Listing *Listing
 	// Inner holds a card's blocks, and Folded hides a long table at first.
 	Inner  []htmlBlock
 	Folded bool
@@ -50,6 +51,8 @@ func htmlBlocks(blocks []Block, longestShown int) (all []htmlBlock) {
 			all = append(all, htmlBlock{Table: block, Folded: len(block.Rows) > longestShown})
 		case *List:
 			all = append(all, htmlBlock{List: block})
+		case *Listing:
+			all = append(all, htmlBlock{Listing: block})
 		case *Card:
 			all = append(all, htmlBlock{Card: block, Inner: htmlBlocks(block.Blocks, longestShown)})
 		}
@@ -61,7 +64,7 @@ func htmlBlocks(blocks []Block, longestShown int) (all []htmlBlock) {
 func (d *Document) WriteHTML(w io.Writer) error {
 	sections := d.Sections()
 	layout, err := template.New("").Funcs(template.FuncMap{
-		"switches": switches, "rows": tableRows, "text": Printable, "prose": prose,
+		"switches": switches, "rows": tableRows, "listed": listingLines, "text": Printable, "prose": prose,
 		"sentence": d.sentence, "segment": segmentStyle,
 		"svg":    func(view View) (template.HTML, error) { return inlineSVG(view, len(sections) <= mostSectionsForPhones) },
 		"pinned": func(s Section) bool { return slices.ContainsFunc(s.Views, isPinned) },

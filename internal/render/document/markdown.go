@@ -94,6 +94,9 @@ func writeMarkdownBlock(out *bufio.Writer, block Block) {
 	case *List:
 		writeMarkdownHeading(out, block.Title)
 		writeMarkdownItems(out, block.Items)
+	case *Listing:
+		writeMarkdownHeading(out, block.Title)
+		block.writeMarkdown(out)
 	case *Table:
 		if len(block.Rows) <= longTable {
 			writeMarkdownHeading(out, block.Title)

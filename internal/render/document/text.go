@@ -45,6 +45,8 @@ func (s Screen) Write(d *Document, w io.Writer) error {
 			out.table(block)
 		case *List:
 			out.list(block)
+		case *Listing:
+			out.listing(block)
 		}
 	}
 	return out.Flush()

@@ -17,6 +17,8 @@ func Advice(w *placement.Workload) []string {
 
 func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	switch a := advice.(type) {
+	case placement.OfRemedy:
+		return remedy(a.Remedy, w.Measure)
 	case placement.OfCause:
 		return finding(w, a.Finding)
 	case placement.Reaches:
@@ -124,10 +126,10 @@ func nextStep(w *placement.Workload) string {
 	if w.Source != placement.Surveyed {
 		text += "Only `ridgeline survey` can show what holds it back. What often helps here: "
 	}
-	return text + remedy(w)
+	return text + wayToCeiling(w)
 }
 
-func remedy(w *placement.Workload) string {
+func wayToCeiling(w *placement.Workload) string {
 	switch w.Next.Remedy {
 	case placement.FindTheWait:
 		return "It is slower than even one chain of dependent adds, so it waits for something else: " +

@@ -33,9 +33,6 @@ func Causes(findings []record.Finding) string {
 	return strings.Join(words, ", ")
 }
 
-// Gain writes how many times as fast something would be.
-func Gain(times float64) string { return Significant(times, 2) + "×" }
-
 func subjectOf(cause record.Cause) string {
 	switch cause {
 	case record.Allocation:
@@ -60,7 +57,7 @@ func subjectOf(cause record.Cause) string {
 	return "The survey cannot explain"
 }
 
-// finding words a cause: its share and place, the evidence, what to do, and what that would give.
+// finding words a cause: its share, its place and the evidence. A remedy for it has told the rest.
 func finding(w *placement.Workload, f record.Finding) string {
 	head := fmt.Sprintf("%s %s of the time", subjectOf(f.Cause), WholePercent(f.Share))
 	if basis := Basis(f.Cause); basis != "" {
@@ -70,20 +67,21 @@ func finding(w *placement.Workload, f record.Finding) string {
 	if f.Cause == record.Branches && w.QuietNanos == 0 {
 		sentences = append(sentences, "Without a quiet time, some of that may be a neighbour's doing.")
 	}
-	sentences = append(sentences, Decisions(f.Decisions)...)
-	sentences = append(sentences, remedyFor(w, f))
-	sentences = append(sentences, gainOf(f))
+	sentences = append(sentences, limitOf(w, f))
+	if !slices.ContainsFunc(w.Remedies, func(r record.Remedy) bool { return r.Cause == f.Cause }) {
+		sentences = slices.Concat(sentences, Decisions(f.Decisions), []string{gainOf(f)})
+	}
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
 
 // gainOf says why, if the time that would go is not the cause's share.
 func gainOf(f record.Finding) string {
-	const large, apart = 10, 0.07
-	if f.Gain == 0 {
+	const apart = 0.07
+	if f.Likely == 0 {
 		return ""
 	}
-	without, about, why := "that", "about", ""
-	switch saved := 1 - 1/f.Gain; {
+	without, why := "that", ""
+	switch saved := 1 - 1/f.Likely; {
 	case f.Cause == record.Issue && decided(f, record.LargeCopy):
 		without = "the copies, the checks and the calls"
 	case f.Cause == record.Issue:
@@ -93,10 +91,7 @@ func gainOf(f record.Finding) string {
 	case saved < f.Share-apart && !f.Cause.IsMeasured():
 		why = ", and then another limit binds"
 	}
-	if f.Gain >= large { // a little time that is left decides it
-		about = "up to"
-	}
-	return fmt.Sprintf("Without %s, it would be %s %s times as fast%s.", without, about, Rounded(f.Gain, 2), why)
+	return fmt.Sprintf("Without %s, it would be %s times as fast%s.", without, gainRange(f.Gain, " to "), why)
 }
 
 func decided(f record.Finding, kind record.DecisionKind) bool {
@@ -142,6 +137,8 @@ func particulars(w *placement.Workload, f record.Finding) string {
 			Times(w.Allocations), bytesize.Rough(int64(w.AllocatedBytes)))
 	case f.FaultShare > much:
 		return fmt.Sprintf("Page faults are %s of that.", WholePercent(f.FaultShare))
+	case f.Contended && f.BlockedShare <= much:
+		return "Threads find a lock taken."
 	case f.BlockedShare > much:
 		return fmt.Sprintf("For %s of that, a thread is blocked.", WholePercent(f.BlockedShare))
 	case f.Cause == record.Branches && f.Within != "":
@@ -150,7 +147,7 @@ func particulars(w *placement.Workload, f record.Finding) string {
 		return fmt.Sprintf("The %s there mispredicts about %s.", branchName(f), rateOf(f, WholePercent))
 	case f.Cause == record.MemoryLatency:
 		return misses(f)
-	case f.Cause == record.Bandwidth && isWasteful(f):
+	case f.Cause == record.Bandwidth && f.IsWasteful():
 		return fmt.Sprintf("%s, and uses only %s of each cache line.", traffic(w, f), WholePercent(f.UsedShare))
 	case f.Cause == record.Bandwidth:
 		return traffic(w, f) + "."
@@ -198,18 +195,12 @@ func tripAtLimit(f record.Finding) string {
 	return fmt.Sprintf("%s The core does at most %s.", trip(f), pace(f))
 }
 
-func isIndirect(f record.Finding) bool {
-	return slices.Contains([]string{"CALL", "JMP", "BLR", "BR"}, f.Instruction)
-}
-
 func branchName(f record.Finding) string {
-	if isIndirect(f) {
+	if f.IsIndirect() {
 		return "indirect call or jump"
 	}
 	return "branch"
 }
-
-func isWasteful(f record.Finding) bool { return f.UsedShare > 0 && f.UsedShare <= 0.55 }
 
 // hasTrip is false outside a loop, and for a loop in others' code, which the finding's line does not show.
 func hasTrip(f record.Finding) bool { return f.TripCycles > 0 && f.Within == "" }
@@ -223,6 +214,9 @@ func trip(f record.Finding) string {
 }
 
 func longestWait(f record.Finding) string {
+	if f.Straddles {
+		return "The longest wait is for a load of what several stores have just written."
+	}
 	if f.Kind == record.Loads {
 		return "The longest wait is for a load that needs an earlier result."
 	}

@@ -64,6 +64,12 @@ func Caveat(caveat explain.Caveat) string {
 	case explain.UnlikeAlone:
 		return fmt.Sprintf("Run alone for its profile, an iteration took %s times as long. So the causes may be of other work than was timed, "+
 			"as when it needs what an earlier benchmark leaves, or slows as b.N grows.", Significant(c.Times, 2))
+	case explain.NoSites:
+		return fmt.Sprintf("It has no allocation sites: %s.", c.Why)
+	case explain.NotQuoted:
+		return notQuoted(c)
+	case explain.Unbenchmarked:
+		return unbenchmarked(c)
 	case explain.StartsProcesses:
 		return "It starts other processes, whose time is in its figure and whose work is not counted."
 	case explain.Misdeclared:

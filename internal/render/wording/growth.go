@@ -47,6 +47,21 @@ func Growth(e compare.Explained) (sentences []string) {
 			sentences = append(sentences, strings.Join(facts, " "))
 		}
 	}
+	if f := e.Slowest; f != nil {
+		sentences = append(sentences, fmt.Sprintf("The time itself grew most in %s, by %s.", f.Name, Duration(f.Nanos[growth.After]-f.Nanos[growth.Before])))
+	}
+	for _, site := range e.Sites {
+		sentences = append(sentences, grownSite(site))
+	}
+	if e.Accounted > 0 {
+		subject := "That function accounts"
+		if len(e.Functions) > 1 {
+			subject = "Those functions account"
+		}
+		sentences = append(sentences, fmt.Sprintf("%s for about %s of the growth in time.", subject, WholePercent(e.Accounted)))
+	} else if len(e.Functions) > 0 {
+		sentences = append(sentences, "The profiles are too noisy to tell how much of the growth in time that accounts for.")
+	}
 	if e.Cause != "" {
 		sentences = append(sentences, fmt.Sprintf("The cause that grew most is %s (%s), from %s to %s.",
 			e.Cause, Basis(e.Cause), Duration(e.CauseNanos[growth.Before]), Duration(e.CauseNanos[growth.After])))
@@ -55,6 +70,25 @@ func Growth(e compare.Explained) (sentences []string) {
 		sentences = append(sentences, "No instructions were counted, so this rests on the time profiles alone.")
 	}
 	return sentences
+}
+
+func grownSite(s growth.Site) string {
+	text := fmt.Sprintf("%s allocates %s, for %s", cmp.Or(s.Position, s.Function), Times(s.Objects), Bytes(s.Bytes))
+	if s.Code != "" {
+		text = fmt.Sprintf("%s, %s, allocates %s, for %s", s.Position, Quote(s.Code), Times(s.Objects), Bytes(s.Bytes))
+	}
+	if s.Type != "" {
+		text += " of " + s.Type
+	}
+	if s.ObjectsBefore > 0 {
+		text += fmt.Sprintf(", and did %s, for %s", Times(s.ObjectsBefore), Bytes(s.BytesBefore))
+	} else {
+		text += ", which is new"
+	}
+	if s.Reason != "" {
+		text += " (" + s.Reason + ")"
+	}
+	return text + "."
 }
 
 const mostNewDecisions = 4

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
@@ -111,12 +112,29 @@ func Grouped(count float64) string {
 	return message.NewPrinter(language.English).Sprintf("%d", int64(rounded))
 }
 
+// Counted is like Grouped, but keeps all the digits of a whole number that is short.
+func Counted(count float64) string {
+	if count == math.Trunc(count) && math.Abs(count) < 1e5 {
+		return message.NewPrinter(language.English).Sprintf("%d", int64(count))
+	}
+	return Grouped(count)
+}
+
+// Bytes writes an amount that may be a mean.
+func Bytes(bytes float64) string {
+	const kibibyte = 1 << 10
+	if bytes < kibibyte {
+		return Short(bytes) + " B"
+	}
+	return bytesize.Rough(int64(min(bytes, 1<<62)))
+}
+
 // Times writes how often something happens.
 func Times(count float64) string {
 	if count == 1 {
 		return "once"
 	}
-	return Grouped(count) + " times"
+	return Counted(count) + " times"
 }
 
 // Signed writes a relative change.

@@ -1,10 +1,7 @@
 package collect
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +24,9 @@ type Target struct {
 	build  *runner.Build
 	binary gotest.Binary
 
+	dirs    packageDirs
+	sources sourceFiles
+
 	// uncounted, unless nil, is why this machine cannot count.
 	uncounted error
 	table     symbols.Table
@@ -41,11 +41,16 @@ func (c *Collector) Open(ctx context.Context, subject *runner.Subject, side int)
 	ctx, cancel := context.WithTimeout(ctx, max(c.MaxTime, runner.DefaultMaxTime))
 	defer cancel()
 	t := &Target{Collector: c, side: side, build: subject.Sides[side], uncounted: callgrind.WhyNot(), remarks: compiler.Remarks{}}
+	t.sources = sourcesBuiltAt(time.Now())
 	var asking sync.WaitGroup
 	defer asking.Wait()
 	asking.Go(func() { t.askCompiler(ctx, subject.ImportPath) })
 	var linking errgroup.Group
 	var twin gotest.Binary
+	linking.Go(func() (err error) {
+		t.dirs, err = c.dirsOf(ctx, t.build.Package)
+		return err
+	})
 	linking.Go(func() (err error) {
 		t.binary, err = t.build.LinkWithSymbols(ctx, "surveyed", "-w")
 		return err
@@ -68,19 +73,6 @@ func (c *Collector) Open(ctx context.Context, subject *runner.Subject, side int)
 
 // CanCount reports whether this machine can count its instructions.
 func (t *Target) CanCount() bool { return t.uncounted == nil }
-
-// isOwn takes the package's whole module for the user's code, and in the standard library the package alone.
-func (t *Target) isOwn(_ string, frame evidence.Frame) bool {
-	pkg := t.build.Package
-	if pkg.Module.Path == "" {
-		dir := filepath.Dir(frame.File)
-		return dir == pkg.Dir || filepath.ToSlash(dir) == pkg.ImportPath
-	}
-	inside, isInside := strings.CutPrefix(frame.File, filepath.ToSlash(cmp.Or(pkg.Module.Dir, pkg.Dir))+"/")
-	// With -trimpath, a file's name starts with its module's.
-	return isInside && !strings.HasPrefix(inside, "vendor/") ||
-		strings.HasPrefix(frame.File, pkg.Module.Path+"/") || strings.HasPrefix(frame.File, pkg.Module.Path+"@")
-}
 
 // Timed returns the evidence of a benchmark that the runner has sampled. Until its other steps are taken, they count as interrupted.
 func Timed(subject *runner.Subject, b *runner.Benchmark, side int) *evidence.Workload {
@@ -107,5 +99,5 @@ type Benchmark struct {
 
 // Begin goes on from what [Timed] has returned. The label starts its messages.
 func (t *Target) Begin(w *evidence.Workload, timed *runner.Benchmark, label string) *Benchmark {
-	return &Benchmark{Target: t, recorder: newRecorder(w, &t.table, t.isOwn), timed: timed, label: label}
+	return &Benchmark{Target: t, recorder: newRecorder(w, &t.table, t.dirs.find, t.sources), timed: timed, label: label}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/input/redact"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
+	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
@@ -36,6 +37,8 @@ type Settings struct {
 	// Machine has the caches to simulate, and is this host by default. Caches overrides their sizes.
 	Machine *topology.Host
 	Caches  map[roofline.Level]int64
+	// Own adds packages to those that count as the user's code.
+	Own []gotest.Pattern
 	// ProfileTime is the most CPU time of a benchmark's profile.
 	ProfileTime time.Duration
 	MaxTime     time.Duration

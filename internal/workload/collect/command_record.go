@@ -2,16 +2,16 @@ package collect
 
 import (
 	"cmp"
-	"debug/buildinfo"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
+	"github.com/ridgeline-go/ridgeline/internal/workload/source"
 	"github.com/ridgeline-go/ridgeline/internal/workload/symbols"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -43,7 +43,7 @@ func (r *Runs) record() {
 		command.Failure = r.exits[0].String()
 	}
 	table := &symbols.Table{}
-	r.recorder, w.Profile = newRecorder(w, table, ownerOf(table, r.program())), p
+	r.recorder, w.Profile = newRecorder(w, table, r.ownerOf(table, r.program()), sourcesOf(r.program())), p
 	leaveOut(w, evidence.Profiling, r.refused)
 	for _, run := range r.stacks {
 		p.Samples = append(p.Samples, r.samplesOf(run.Running)...)
@@ -72,35 +72,11 @@ func (r *Runs) samplesOf(stacks []perfevent.Stack) (samples []evidence.Sample) {
 	return samples
 }
 
+// sourcesOf leaves out the files that are newer than a program.
+func sourcesOf(program string) sourceFiles {
+	info, err := os.Stat(program)
+	return sourcesWhere(func(_ string, file *source.File) bool { return err == nil && !file.Modified.After(info.ModTime()) })
+}
+
 // madeAtRunTime stands for the file of a JIT's code.
 const madeAtRunTime = "memory without a file"
-
-var (
-	systemFolders = regexp.MustCompile(
-		`^/(?:usr/(?:include|lib|src)|lib|rustc/|rust/deps/)|/\.cargo/registry/|/lib/rustlib/`)
-	rustLibrary = regexp.MustCompile(`^<?(?:std|core|alloc|hashbrown|__rustc)::|^_start$`)
-	goPlumbing  = regexp.MustCompile(`^(?:runtime|internal/|syscall\.|sync[./]|os\.|[^.]*$)`)
-)
-
-// ownerOf takes for the user's code a Go program's main module, and any other code but the system's libraries and headers.
-func ownerOf(table *symbols.Table, program string) func(string, evidence.Frame) bool {
-	var module string
-	if info, err := buildinfo.ReadFile(program); err == nil {
-		module = info.Main.Path
-	}
-	return func(object string, frame evidence.Frame) bool {
-		switch name := frame.Function; {
-		case strings.HasPrefix(name, evidence.Unnamed), !filepath.IsAbs(object):
-			return false
-		case !table.IsGo(object):
-			return (object == program || !systemFolders.MatchString(object)) &&
-				!systemFolders.MatchString(frame.File) && !rustLibrary.MatchString(name)
-		case module == "" || module == "cmd": // one of Go's own, whose code is the standard library
-			return !goPlumbing.MatchString(name)
-		default:
-			name = strings.ReplaceAll(name, "%2e", ".")
-			return strings.HasPrefix(name, "main.") || strings.HasPrefix(name, module+".") ||
-				strings.HasPrefix(name, module+"/")
-		}
-	}
-}

@@ -108,17 +108,7 @@ func readPlainProfile(path string, run *gotest.Result, nanos float64) (*hook.Pro
 		Iterations: int(float64(run.Elapsed) / max(nanos, 0.1)),
 	}
 	for _, s := range cpu.Sample {
-		sample := hook.Sample{Count: int(s.Value[0])}
-		for _, location := range s.Location {
-			for i, line := range location.Line {
-				sample.Frames = append(sample.Frames, hook.Frame{
-					Address: location.Address, Inlined: i < len(location.Line)-1,
-					Function: symbols.WithoutTypeArguments(line.Function.Name),
-					File:     line.Function.Filename, Line: int(line.Line),
-				})
-			}
-		}
-		p.Samples = append(p.Samples, sample)
+		p.Samples = append(p.Samples, hook.Sample{Count: int(s.Value[0]), Frames: framesOf(s.Location)})
 	}
 	return p, nil
 }

@@ -3,11 +3,8 @@ package collect
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
@@ -17,13 +14,13 @@ import (
 // recorder adds to a workload's program the places at which it is seen.
 type recorder struct {
 	*evidence.Workload
-	table *symbols.Table
-	isOwn func(object string, frame evidence.Frame) bool
+	table   *symbols.Table
+	find    owner
+	sources sourceFiles
 
 	objects map[string]evidence.ObjectID
 	frames  map[evidence.Frame]evidence.FrameID
 	places  map[placeKey]evidence.PlaceID
-	sources map[string][]string // each file's lines, by path
 }
 
 // placeKey has the lines where the program itself has told them, since a dump of goroutines gives no addresses.
@@ -32,10 +29,10 @@ type placeKey struct {
 	lines string
 }
 
-func newRecorder(w *evidence.Workload, table *symbols.Table, isOwn func(string, evidence.Frame) bool) *recorder {
+func newRecorder(w *evidence.Workload, table *symbols.Table, find owner, sources sourceFiles) *recorder {
 	return &recorder{
-		Workload: w, table: table, isOwn: isOwn, objects: map[string]evidence.ObjectID{},
-		frames: map[evidence.Frame]evidence.FrameID{}, places: map[placeKey]evidence.PlaceID{}, sources: map[string][]string{},
+		Workload: w, table: table, find: find, sources: sources, objects: map[string]evidence.ObjectID{},
+		frames: map[evidence.Frame]evidence.FrameID{}, places: map[placeKey]evidence.PlaceID{},
 	}
 }
 
@@ -79,35 +76,26 @@ func (r *recorder) object(file string) evidence.ObjectID {
 }
 
 func (r *recorder) frame(object string, frame evidence.Frame) evidence.FrameID {
-	source := frame.File
-	if frame.Own = r.isOwn(object, frame); frame.Own {
-		frame.Text = r.textAt(source, frame.Line)
+	var file string
+	file, frame.Own = r.find(object, frame)
+	return r.addFrame(frame, file)
+}
+
+// addFrame takes a frame's name and text from its file on this machine.
+func (r *recorder) addFrame(frame evidence.Frame, file string) evidence.FrameID {
+	if frame.Own && r.sources(file) != nil {
+		frame.Text = r.sources(file).Text(frame.Line)
 	}
-	if source != "" {
-		frame.File = path.Base(filepath.ToSlash(source))
+	if file != "" {
+		frame.File = filepath.Base(file)
 	}
 	id, known := r.frames[frame]
 	if !known {
 		id = evidence.FrameID(len(r.Program.Frames))
-		r.frames[frame], frame.Path = id, source
+		r.frames[frame], frame.Path = id, file
 		r.Program.Frames = append(r.Program.Frames, frame)
 	}
 	return id
-}
-
-// textAt returns "" for a file that is not at hand.
-func (r *recorder) textAt(file string, line int) string {
-	if _, read := r.sources[file]; !read {
-		r.sources[file] = nil
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-			source, _ := os.ReadFile(file)
-			r.sources[file] = strings.Split(string(source), "\n")
-		}
-	}
-	if line < 1 || line > len(r.sources[file]) {
-		return ""
-	}
-	return strings.ToValidUTF8(fmt.Sprintf("%.200s", strings.TrimRight(r.sources[file][line-1], " \t\r")), "?")
 }
 
 // addCode gives a place its instruction, and its function.

@@ -27,8 +27,9 @@ func (t *Target) askCompiler(ctx context.Context, packages ...string) {
 	}
 }
 
-// AddRemarks gives the user's lines the compiler's reasons. It comes after the steps that find those lines.
-func (b *Benchmark) AddRemarks(ctx context.Context) {
+// AddSource gives the user's lines those around them, and the compiler's reasons. It comes after the steps that find them.
+func (b *Benchmark) AddSource(ctx context.Context) {
+	b.addSource()
 	b.askCompiler(ctx, b.busyPackages()...)
 	for id, frame := range b.Program.Frames {
 		if !frame.Own {
@@ -43,24 +44,12 @@ func (b *Benchmark) AddRemarks(ctx context.Context) {
 // busyPackages returns those of the user's that are worth compiling again.
 func (b *Benchmark) busyPackages() []string {
 	const leastShare = 0.02
-	samples, all := map[string]int{}, 0
-	for _, s := range b.Profile.Samples {
-		if frame, found := b.innermostOwn(s.Stack); found {
-			samples[strings.TrimSuffix(evidence.PackageOf(frame.Function), "_test")] += s.Count
-		}
-		all += s.Count
-	}
-	maps.DeleteFunc(samples, func(_ string, count int) bool { return float64(count) < leastShare*float64(all) })
-	return slices.Sorted(maps.Keys(samples))
-}
-
-func (r *recorder) innermostOwn(stack evidence.Stack) (frame evidence.Frame, found bool) {
-	for _, place := range stack {
-		for _, id := range r.Program.Places[place].Frames {
-			if frame = r.Program.Frames[id]; frame.Own {
-				return frame, true
-			}
+	shares := map[string]float64{}
+	for stack, share := range b.Stacks {
+		if frame, found := b.innermostOwn(stack); found {
+			shares[strings.TrimSuffix(evidence.PackageOf(frame.Function), "_test")] += share
 		}
 	}
-	return evidence.Frame{}, false
+	maps.DeleteFunc(shares, func(_ string, share float64) bool { return share < leastShare })
+	return slices.Sorted(maps.Keys(shares))
 }

@@ -90,11 +90,33 @@ type Source struct {
 	ImportPath, Name, Dir string
 	Standard              bool
 	DefaultGODEBUG        string
-	Module                struct{ GoVersion string }
+	Module                SourceModule
 	Imports               []string
 
 	GoFiles, CgoFiles, CFiles, CXXFiles, MFiles, HFiles, FFiles, SFiles, SysoFiles, EmbedFiles []string
 }
+
+const sourceFields = "-json=ImportPath,Name,Dir,Standard,DefaultGODEBUG,Module,Imports," +
+	"GoFiles,CgoFiles,CFiles,CXXFiles,MFiles,HFiles,FFiles,SFiles,SysoFiles,EmbedFiles"
+
+// Path returns its import path, without the test binary for which it is compiled anew. External tests have their package's.
+func (s Source) Path() string {
+	importPath, _, isForTests := strings.Cut(s.ImportPath, " [")
+	if isForTests && strings.HasSuffix(s.Name, "_test") {
+		return strings.TrimSuffix(importPath, "_test")
+	}
+	return importPath
+}
+
+// SourceModule is a package's module. It is zero for the standard library.
+type SourceModule struct {
+	Path, GoVersion string
+	Main            bool
+	Replace         *struct{ Version string }
+}
+
+// IsLocal tells a module of the workspace, and one that a folder replaces.
+func (m SourceModule) IsLocal() bool { return m.Main || m.Replace != nil && m.Replace.Version == "" }
 
 // Files returns the names, within Dir, of all that it is built from. Its tests' are among them where they are built.
 func (s Source) Files() []string {
@@ -104,10 +126,13 @@ func (s Source) Files() []string {
 
 // Sources returns all that goes into the package's test binary, but for the standard library.
 func (p Package) Sources(ctx context.Context) ([]Source, error) {
-	const fields = "-json=ImportPath,Name,Dir,Standard,DefaultGODEBUG,Module,Imports," +
-		"GoFiles,CgoFiles,CFiles,CXXFiles,MFiles,HFiles,FFiles,SFiles,SysoFiles,EmbedFiles"
-	sources, err := list[Source](ctx, p.tool, p.from, slices.Concat([]string{"-deps", "-test", fields}, p.target))
+	sources, err := p.AllSources(ctx)
 	return slices.DeleteFunc(sources, func(s Source) bool { return s.Standard }), err
+}
+
+// AllSources includes the standard library.
+func (p Package) AllSources(ctx context.Context) ([]Source, error) {
+	return list[Source](ctx, p.tool, p.from, slices.Concat([]string{"-deps", "-test", sourceFields}, p.target))
 }
 
 // list decodes what `go list` prints.

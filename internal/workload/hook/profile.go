@@ -57,7 +57,7 @@ type Call struct {
 
 // IsTheHooks tells a function with which the hook takes a profile.
 func IsTheHooks(function string) bool {
-	return strings.HasPrefix(function, "runtime.rlCollect") || function == "testing.rlUsageNow"
+	return strings.HasPrefix(function, "runtime.rlCollect") || function == "testing.rlUsageNow" || function == "testing.rlSampleHeap"
 }
 
 // Sample is a stack that the profiler found a thread in, the innermost frame first.

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -48,6 +47,7 @@ type object struct {
 	functions []function // by entry
 	goTable   *gosym.Table
 	lines     *debugInfo
+	types     goTypes
 }
 
 // segment is some executable code.
@@ -112,9 +112,12 @@ func (o *object) readFunctions(file, described *elf.File) {
 		text = section.Addr
 	}
 	for _, s := range slices.Concat(exported, all) {
-		if s.Name == "runtime.text" {
+		switch {
+		case s.Name == "runtime.text":
 			text = s.Value
-		} else if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Size > 0 {
+		case s.Name == "runtime.types":
+			o.types = goTypes{s.Value, dataFrom(file, s.Value)}
+		case elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Size > 0:
 			o.functions = append(o.functions, function{s.Name, s.Value, s.Value + s.Size})
 		}
 	}
@@ -127,6 +130,17 @@ func (o *object) readFunctions(file, described *elf.File) {
 		lines, _ := section.Data()
 		o.goTable, _ = gosym.NewTable(nil, gosym.NewLineTable(lines, text))
 	}
+}
+
+// dataFrom returns the rest of the section that has an address.
+func dataFrom(file *elf.File, address uint64) []byte {
+	for _, section := range file.Sections {
+		if section.Flags&elf.SHF_ALLOC != 0 && address-section.Addr < section.Size {
+			data, _ := section.Data() // without it, types have no names
+			return data[min(address-section.Addr, uint64(len(data))):]
+		}
+	}
+	return nil
 }
 
 // Code returns the bytes from a site on, or nil.
@@ -154,7 +168,7 @@ func (t *Table) Function(at Site) (name string, entry uint64) {
 	o := t.object(at.Object)
 	if o.goTable != nil {
 		if f := o.goTable.PCToFunc(at.Address); f != nil {
-			return WithoutTypeArguments(f.Name), f.Entry
+			return evidence.WithoutTypeArguments(f.Name), f.Entry
 		}
 	}
 	i, _ := slices.BinarySearchFunc(o.functions, at.Address,
@@ -186,11 +200,6 @@ func readable(symbol string) string {
 	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoClones)
 }
 
-var typeArguments = regexp.MustCompile(`\[.*\]`)
-
-// WithoutTypeArguments spells a generic function as Go's stacks do.
-func WithoutTypeArguments(name string) string { return typeArguments.ReplaceAllString(name, "[...]") }
-
 // IsGo reports whether an object is a Go program.
 func (t *Table) IsGo(object string) bool { return t.object(object).goTable != nil }
 
@@ -216,7 +225,7 @@ func (t *Table) Frames(at Site) []evidence.Frame {
 		}
 	}
 	for i := 0; o.goTable != nil && i < len(frames); i++ {
-		frames[i].Function = WithoutTypeArguments(frames[i].Function)
+		frames[i].Function = evidence.WithoutTypeArguments(frames[i].Function)
 	}
 	frames[len(frames)-1].Function = name
 	return frames

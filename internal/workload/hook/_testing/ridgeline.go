@@ -23,6 +23,7 @@ func init() {
 	if request := take("RIDGELINE_COUNTING"); request != "" {
 		rlRequestCounting(request)
 	}
+	rlHeap.rate, _ = strconv.Atoi(take("RIDGELINE_HEAP_RATE"))
 	rlProfile.path = take("RIDGELINE_PROFILE")
 	if plan := take("RIDGELINE_PROFILE_PLAN"); plan != "" {
 		fmt.Sscan(plan, &rlProfile.firstIterations, &rlProfile.brief)
@@ -50,6 +51,7 @@ func rlStarting(b *B) {
 	rlTimerStarts++
 	rlCountStarting()
 	rlChunkStarting(b)
+	rlSampleHeap(true)
 }
 
 // rlLaunch follows the function's first call, in which a b.Loop has run to its end.

@@ -26,6 +26,10 @@ func rlCounts(b *B) bool { return rlCount.iterations > 0 && b.bstate != nil }
 
 // rlInstrument makes one of callgrind's client requests. Either empties its caches.
 func rlInstrument(on bool) {
+	if rlHeap.counted = on; rlHeap.rate > 0 {
+		rlSampleHeap(on)
+		return
+	}
 	const start, stop = 'C'<<24 | 'T'<<16 + 4, 'C'<<24 | 'T'<<16 + 5
 	request := [6]uint64{stop}
 	if on {

@@ -13,7 +13,7 @@ func TestOnlyCodeNearItsRoofIsAtALinksLimit(t *testing.T) {
 	streaming.Cause, streaming.Share, streaming.Level = record.Bandwidth, 1, "RAM"
 	for fraction, want := range map[float64]string{0.58: "The roof is higher", 0.95: "It is at the limit"} {
 		w := &placement.Workload{Level: "RAM", Roof: &placement.Roof{Fraction: fraction}}
-		if got := remedyFor(w, streaming); !strings.HasPrefix(got, want) {
+		if got := limitOf(w, streaming); !strings.HasPrefix(got, want) {
 			t.Errorf("at %v of its roof: %s", fraction, got)
 		}
 	}
@@ -25,10 +25,9 @@ func TestAdviceFitsItsEvidence(t *testing.T) {
 		return f
 	}
 	for wrong, f := range map[string]record.Finding{
-		"No other thread": of(record.Contention, record.Particulars{Contended: true}),
-		"no prefetcher":   of(record.MemoryLatency, record.Particulars{Prefetched: true, Times: 100}),
-		"of once":         of(record.MemoryLatency, record.Particulars{Times: 1}),
-		"at most":         of(record.Issue, record.Particulars{Kind: record.Width, Limit: 3, TripInstructions: 21, TripCycles: 4.7}),
+		"no prefetcher": of(record.MemoryLatency, record.Particulars{Prefetched: true, Times: 100}),
+		"of once":       of(record.MemoryLatency, record.Particulars{Times: 1}),
+		"at most":       of(record.Issue, record.Particulars{Kind: record.Width, Limit: 3, TripInstructions: 21, TripCycles: 4.7}),
 	} {
 		if got := finding(&placement.Workload{Threads: 1}, f); strings.Contains(got, wrong) {
 			t.Errorf("got %s", got)

@@ -1,0 +1,170 @@
+package explain
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/input/pprofile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
+)
+
+// tallied is one measure of a pprof profile, added up.
+type tallied struct {
+	frames []pprofile.Frame
+	// functions has each name once, and functionOf each frame's index in it.
+	functions  []string
+	functionOf []int32
+	hasCause   []bool // by function
+
+	total, objects float64
+	// flat and cumulative are by function, as `pprof -top` has them, and ofLine is cumulative by frame.
+	flat, cumulative, ofLine []float64
+	// stacks each end with their innermost line of the user's.
+	stacks []*talliedStack
+	byKey  map[string]*talliedStack
+}
+
+type talliedStack struct {
+	frames          []evidence.FrameID
+	amount, objects float64
+}
+
+func newTallied(frames []pprofile.Frame) *tallied {
+	t := &tallied{frames: frames, functionOf: make([]int32, len(frames)), ofLine: make([]float64, len(frames)), byKey: map[string]*talliedStack{}}
+	indexes, classes := map[string]int32{}, causes.NewClassifier()
+	for i, frame := range frames {
+		if _, known := indexes[frame.Function]; !known {
+			indexes[frame.Function], t.functions = int32(len(t.functions)), append(t.functions, frame.Function)
+			t.hasCause = append(t.hasCause, classes.HasMeasuredCause(causes.Stack{{Frames: []causes.Frame{frame.Frame}}}))
+		}
+		t.functionOf[i] = indexes[frame.Function]
+	}
+	t.flat, t.cumulative = make([]float64, len(t.functions)), make([]float64, len(t.functions))
+	return t
+}
+
+func tallyProfile(p *pprofile.Profile, m pprofile.Measure) (*tallied, error) {
+	t := newTallied(p.Frames)
+	// A function or a line counts once in a sample, however often it recurs. These hold the last sample that had each.
+	lastOfFunction, lastOfLine, number := make([]int, len(t.functions)), make([]int, len(t.frames)), 0
+	isOwn := make([]bool, len(t.frames))
+	for i, frame := range t.frames {
+		isOwn[i] = frame.Own
+	}
+	var inner []evidence.FrameID
+	err := p.EachSample(func(s *pprofile.Sample) {
+		amount, objects := float64(s.Values[m.Amount]), float64(s.Values[m.Objects])
+		if amount == 0 || len(s.Stack) == 0 {
+			return
+		}
+		number++
+		t.total += amount
+		t.objects += objects
+		t.flat[t.functionOf[s.Stack[0].Frames[0]]] += amount
+		inner = inner[:0]
+		for _, location := range s.Stack {
+			for _, id := range location.Frames {
+				if function := t.functionOf[id]; lastOfFunction[function] != number {
+					lastOfFunction[function] = number
+					t.cumulative[function] += amount
+				}
+				if isOwn[id] && lastOfLine[id] != number {
+					lastOfLine[id] = number
+					t.ofLine[id] += amount
+				}
+				if len(inner) == 0 || !isOwn[inner[len(inner)-1]] {
+					inner = append(inner, id)
+				}
+			}
+		}
+		stack := t.stackOf(inner)
+		stack.amount += amount
+		stack.objects += objects
+	})
+	return t, err
+}
+
+// stackOf tells stacks apart by their functions and their last line. Once there are very many,
+// it keeps of a new one only that line, what it calls, and the functions that give it a cause.
+func (t *tallied) stackOf(frames []evidence.FrameID) *talliedStack {
+	const mostWhole = 20_000
+	var room [256]byte
+	key := t.appendKey(room[:0], frames)
+	if t.byKey[string(key)] == nil && len(t.stacks) >= mostWhole {
+		frames = t.shortened(frames)
+		key = t.appendKey(room[:0], frames)
+	}
+	stack := t.byKey[string(key)]
+	if stack == nil {
+		stack = &talliedStack{frames: slices.Clone(frames)}
+		t.byKey[string(key)], t.stacks = stack, append(t.stacks, stack)
+	}
+	return stack
+}
+
+func (t *tallied) appendKey(key []byte, frames []evidence.FrameID) []byte {
+	blamed := frames[len(frames)-1]
+	if !t.frames[blamed].Own {
+		blamed = frames[0]
+	}
+	for _, id := range frames {
+		key = binary.AppendUvarint(key, uint64(t.functionOf[id]))
+	}
+	return binary.AppendUvarint(key, uint64(blamed))
+}
+
+// shortened works in place.
+func (t *tallied) shortened(frames []evidence.FrameID) []evidence.FrameID {
+	kept, endsInOwn := frames[:0], t.frames[frames[len(frames)-1]].Own
+	for i, id := range frames {
+		if t.hasCause[t.functionOf[id]] || endsInOwn && i >= len(frames)-2 || !endsInOwn && i == 0 {
+			kept = append(kept, id)
+		}
+	}
+	return kept
+}
+
+// samples has each frame as a function of its own, as pprof has one that was inlined.
+func (t *tallied) samples(cause record.Cause) (samples []causes.Sample) {
+	locations := make([]*causes.Location, len(t.frames))
+	for _, s := range t.stacks {
+		stack := make(causes.Stack, len(s.frames))
+		for i, id := range s.frames {
+			if locations[id] == nil {
+				locations[id] = &causes.Location{Frames: []causes.Frame{t.frames[id].Frame}, Instruction: pipeline.Nowhere}
+			}
+			stack[i] = locations[id]
+		}
+		samples = append(samples, causes.Sample{Stack: stack, Count: s.amount, Cause: cause})
+	}
+	return samples
+}
+
+// parts returns the functions with the most of their own, and the user's that call much.
+func (t *tallied) parts() []record.Part {
+	const leastCumulative = 0.1
+	firstFrames := map[int32]pprofile.Frame{}
+	for id, frame := range slices.Backward(t.frames) {
+		if function := t.functionOf[id]; t.flat[function] >= leastShare*t.total || frame.Own && t.cumulative[function] >= leastCumulative*t.total {
+			firstFrames[function] = frame
+		}
+	}
+	functions := slices.SortedFunc(maps.Keys(firstFrames), func(a, b int32) int {
+		return cmp.Or(cmp.Compare(t.flat[b], t.flat[a]), cmp.Compare(t.cumulative[b], t.cumulative[a]), cmp.Compare(a, b))
+	})
+	parts := []record.Part{}
+	for _, function := range functions[:min(len(functions), mostParts)] {
+		frame := firstFrames[function]
+		frame.Line = cmp.Or(frame.Declared, frame.Line)
+		parts = append(parts, record.Part{
+			Name: shortName(frame.Function), Position: frame.Position(),
+			TimeShare: record.Tidy(t.flat[function] / t.total), CumulativeShare: record.Tidy(t.cumulative[function] / t.total),
+		})
+	}
+	return parts
+}
