@@ -206,9 +206,6 @@ func BenchmarkImport(b *testing.B) {
 	if err := largeProfile(950_000).Write(&data); err != nil {
 		b.Fatal(err)
 	}
-	if path := os.Getenv("RIDGELINE_KEEP_PROFILE"); path != "" {
-		_ = os.WriteFile(path, data.Bytes(), 0o600)
-	}
 	b.SetBytes(int64(data.Len()))
 	b.ReportAllocs()
 	for b.Loop() {

@@ -131,6 +131,11 @@ type Blame struct {
 	Within string
 }
 
+// switchesStacks tells the runtime's functions that only carry a call on.
+func switchesStacks(function string) bool {
+	return function == "runtime.systemstack" || function == "runtime.mcall" || function == "runtime.goexit"
+}
+
 // Blame finds the innermost line of the user's own. Without one, it takes the innermost that has no measured cause.
 func (s Stack) Blame() Blame {
 	hasOwn := slices.ContainsFunc(s, (*Location).isOwn)
@@ -139,6 +144,9 @@ func (s Stack) Blame() Blame {
 	for location, frame := range s.Frames {
 		if frame.Own {
 			return Blame{location, frame, within}
+		}
+		if switchesStacks(frame.Function) && foreign.Location != nil {
+			continue
 		}
 		if !hasOwn && (foreign.Location == nil || causeOf(within) != "") {
 			foreign = Blame{location, frame, within}

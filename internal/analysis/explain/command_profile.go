@@ -69,15 +69,17 @@ func (r *Report) commandProfile(in *causes.Profile) {
 	}
 }
 
+// enoughSamples give shares that are good to 5 points.
+const enoughSamples = 400
+
 func (r *Report) noteFewSamples() {
-	const enough = 400 // for shares that are good to 5 points
 	const patience = 30 * time.Second
 	p := r.Evidence.Profile
 	few := FewSamples{Samples: max(1, int((p.User+p.Kernel)/p.Period))}
-	if few.Samples >= enough {
+	if few.Samples >= enoughSamples {
 		return
 	}
-	if times := enough/few.Samples + 1; float64(times)*float64(p.Wall) < float64(patience) && !r.Cut {
+	if times := enoughSamples/few.Samples + 1; float64(times)*float64(p.Wall) < float64(patience) && !r.Cut {
 		few.Runs = times * p.Iterations
 	}
 	r.note(few)

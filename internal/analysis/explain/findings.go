@@ -124,6 +124,11 @@ type (
 
 // The caveats of a pprof profile.
 type (
+	// ThinProfile has about how many samples it has.
+	ThinProfile struct {
+		caveat
+		Samples int
+	}
 	// NotQuoted names files with hot lines.
 	NotQuoted struct {
 		caveat

@@ -49,6 +49,9 @@ func Import(p *pprofile.Profile, m pprofile.Measure, doubts map[string]evidence.
 	}, tuned)
 	lines := t.lines(e.Sampled())
 	im.Lines, im.Listing = e.HotLines(), lines.listing()
+	if samples := t.total / float64(p.Period); p.Period > 0 && samples < enoughSamples {
+		im.Caveats = append(im.Caveats, ThinProfile{Samples: max(1, int(samples))})
+	}
 	im.noteDoubts(lines, doubts)
 	im.findBusy(lines)
 	if !m.IsOfHeap() {

@@ -20,13 +20,15 @@ type tallied struct {
 	functions  []string
 	functionOf []int32
 	hasCause   []bool // by function
+	isOwn      []bool // by frame
 
 	total, objects float64
-	// flat and cumulative are by function, as `pprof -top` has them, and ofLine is cumulative by frame.
-	flat, cumulative, ofLine []float64
+	// flat and cumulative are by function, as `pprof -top` has them. blamed and ofLine are their like by frame.
+	flat, cumulative, blamed, ofLine []float64
 	// stacks each end with their innermost line of the user's.
 	stacks []*talliedStack
 	byKey  map[string]*talliedStack
+	key    []byte
 }
 
 type talliedStack struct {
@@ -35,14 +37,14 @@ type talliedStack struct {
 }
 
 func newTallied(frames []pprofile.Frame) *tallied {
-	t := &tallied{frames: frames, functionOf: make([]int32, len(frames)), ofLine: make([]float64, len(frames)), byKey: map[string]*talliedStack{}}
+	t := &tallied{frames: frames, byKey: map[string]*talliedStack{}, blamed: make([]float64, len(frames)), ofLine: make([]float64, len(frames))}
 	indexes, classes := map[string]int32{}, causes.NewClassifier()
-	for i, frame := range frames {
+	for _, frame := range frames {
 		if _, known := indexes[frame.Function]; !known {
 			indexes[frame.Function], t.functions = int32(len(t.functions)), append(t.functions, frame.Function)
 			t.hasCause = append(t.hasCause, classes.HasMeasuredCause(causes.Stack{{Frames: []causes.Frame{frame.Frame}}}))
 		}
-		t.functionOf[i] = indexes[frame.Function]
+		t.functionOf, t.isOwn = append(t.functionOf, indexes[frame.Function]), append(t.isOwn, frame.Own)
 	}
 	t.flat, t.cumulative = make([]float64, len(t.functions)), make([]float64, len(t.functions))
 	return t
@@ -52,10 +54,6 @@ func tallyProfile(p *pprofile.Profile, m pprofile.Measure) (*tallied, error) {
 	t := newTallied(p.Frames)
 	// A function or a line counts once in a sample, however often it recurs. These hold the last sample that had each.
 	lastOfFunction, lastOfLine, number := make([]int, len(t.functions)), make([]int, len(t.frames)), 0
-	isOwn := make([]bool, len(t.frames))
-	for i, frame := range t.frames {
-		isOwn[i] = frame.Own
-	}
 	var inner []evidence.FrameID
 	err := p.EachSample(func(s *pprofile.Sample) {
 		amount, objects := float64(s.Values[m.Amount]), float64(s.Values[m.Objects])
@@ -73,56 +71,59 @@ func tallyProfile(p *pprofile.Profile, m pprofile.Measure) (*tallied, error) {
 					lastOfFunction[function] = number
 					t.cumulative[function] += amount
 				}
-				if isOwn[id] && lastOfLine[id] != number {
+				if t.isOwn[id] && lastOfLine[id] != number {
 					lastOfLine[id] = number
 					t.ofLine[id] += amount
 				}
-				if len(inner) == 0 || !isOwn[inner[len(inner)-1]] {
+				if len(inner) == 0 || !t.isOwn[inner[len(inner)-1]] {
 					inner = append(inner, id)
 				}
 			}
 		}
-		stack := t.stackOf(inner)
-		stack.amount += amount
-		stack.objects += objects
+		t.add(inner, amount, objects)
 	})
 	return t, err
 }
 
-// stackOf tells stacks apart by their functions and their last line. Once there are very many,
-// it keeps of a new one only that line, what it calls, and the functions that give it a cause.
-func (t *tallied) stackOf(frames []evidence.FrameID) *talliedStack {
-	const mostWhole = 20_000
-	var room [256]byte
-	key := t.appendKey(room[:0], frames)
-	if t.byKey[string(key)] == nil && len(t.stacks) >= mostWhole {
-		frames = t.shortened(frames)
-		key = t.appendKey(room[:0], frames)
+// add tells stacks apart by their functions and their blamed line. Once there are very many, it keeps of a new one only
+// that line and the functions that give it a cause. If the line has had a notable share so far, it keeps what that calls too.
+func (t *tallied) add(frames []evidence.FrameID, amount, objects float64) {
+	const mostWhole, notable = 10_000, 0.001
+	line := frames[len(frames)-1]
+	if !t.isOwn[line] {
+		line = frames[0]
 	}
+	t.blamed[line] += amount
+	if len(t.stacks) >= mostWhole {
+		isNotable := t.blamed[line] >= notable*t.total
+		if !isNotable || t.byKey[string(t.keyOf(frames, line))] == nil {
+			frames = t.shortened(frames, line, isNotable)
+		}
+	}
+	key := t.keyOf(frames, line)
 	stack := t.byKey[string(key)]
 	if stack == nil {
 		stack = &talliedStack{frames: slices.Clone(frames)}
 		t.byKey[string(key)], t.stacks = stack, append(t.stacks, stack)
 	}
-	return stack
+	stack.amount += amount
+	stack.objects += objects
 }
 
-func (t *tallied) appendKey(key []byte, frames []evidence.FrameID) []byte {
-	blamed := frames[len(frames)-1]
-	if !t.frames[blamed].Own {
-		blamed = frames[0]
-	}
+// keyOf returns the same memory each time.
+func (t *tallied) keyOf(frames []evidence.FrameID, line evidence.FrameID) []byte {
+	t.key = binary.AppendUvarint(t.key[:0], uint64(line))
 	for _, id := range frames {
-		key = binary.AppendUvarint(key, uint64(t.functionOf[id]))
+		t.key = binary.AppendUvarint(t.key, uint64(t.functionOf[id]))
 	}
-	return binary.AppendUvarint(key, uint64(blamed))
+	return t.key
 }
 
 // shortened works in place.
-func (t *tallied) shortened(frames []evidence.FrameID) []evidence.FrameID {
-	kept, endsInOwn := frames[:0], t.frames[frames[len(frames)-1]].Own
+func (t *tallied) shortened(frames []evidence.FrameID, line evidence.FrameID, keepsCall bool) []evidence.FrameID {
+	kept := frames[:0]
 	for i, id := range frames {
-		if t.hasCause[t.functionOf[id]] || endsInOwn && i >= len(frames)-2 || !endsInOwn && i == 0 {
+		if id == line || t.hasCause[t.functionOf[id]] || keepsCall && t.isOwn[line] && i == len(frames)-2 {
 			kept = append(kept, id)
 		}
 	}

@@ -36,6 +36,10 @@ func capacity(costs Costs) *fit {
 	top, made := costs[0], costs.allocated()
 	name, length := top.find(appendedTo), "n"
 	f := &fit{seen: "append outgrows " + quoted(name, "the slice"), of: costs.share(), removes: most}
+	if result := top.find(assigned); result != "" && name != "" && result != name && strings.HasSuffix(top.code(), "...)") {
+		f.seen, f.change = "To put two slices together, it copies both to a new one.", "Go over one and then the other, or append both to a slice that you keep."
+		return f
+	}
 	declared := top.declarationOf(name)
 	if declared != nil {
 		f.seen += ", which starts at " + declared.Position() + " as " + quoted(declared.code(), "") + ","

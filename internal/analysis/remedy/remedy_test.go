@@ -64,6 +64,7 @@ func TestARuleSaysWhatIsParticularToItsLine(t *testing.T) {
 var out []int
 for _, item := range items {
 	out = append(out, item.n) @60 runtime.growslice #allocation`},
+		{"capacity", "two together", `args = append(l.fields, args...) @40 runtime.growslice`},
 		{"splice", "slices.Replace", `return append(s[:i], append(more, s[i+n:]...)...) @30 runtime.growslice @40 runtime.memmove`},
 		{"format", `"%s:%03d" strconv.AppendInt`, `key := fmt.Sprintf("%s:%03d", host, port) @50 fmt.Sprintf`},
 		{"rebuilt", "constant package", "ok, _ := regexp.MatchString(`^a+$`, s) @80 regexp.MatchString"},

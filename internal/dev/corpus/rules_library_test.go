@@ -152,8 +152,8 @@ func containerPairs() []rulePair {
 			return sum
 		}, func() (sum uint64) {
 			var queue []uint64
-			for _, v := range values {
-				queue = append(queue, v) //nolint:staticcheck // it stands for items that come one at a time
+			for _, v := range values { //nolint:staticcheck // they stand for items that come one at a time
+				queue = append(queue, v)
 			}
 			for _, v := range queue {
 				sum += v
@@ -260,7 +260,7 @@ func callPairs() []rulePair {
 		}),
 		twins("loop-defer", func() int {
 			for range few {
-				defer step() //nolint:gocritic // it is what the rule is for
+				defer step()
 			}
 			return few
 		}, func() int {

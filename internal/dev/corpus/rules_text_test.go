@@ -82,7 +82,7 @@ func textPairs() []rulePair {
 			return len(strings.ReplaceAll(word, "'", "&#39;"))
 		}, func(word string) int { return len(escaper.Replace(word)) }),
 		twinsOver("case", items, func(word string) int {
-			if strings.ToLower(word) == "alpha4" { //nolint:staticcheck // it is what the rule is for
+			if strings.ToLower(word) == "alpha4" {
 				return 1
 			}
 			return 0

@@ -29,12 +29,16 @@ type Profile struct {
 	Measures []Measure
 	// Began is zero if the profile does not say.
 	Began time.Time
+	// Period is the nanoseconds or the bytes that a sample stands for, or 0.
+	Period int64
 	// Program is the path at which that ran, or "".
 	Program string
 	// Frames holds each line once.
 	Frames    []Frame
 	Locations []*Location
 
+	// The first inOrder locations have the IDs from 1 on, as nearly all do.
+	inOrder uint64
 	byID    map[uint64]*Location
 	values  int // in a sample
 	encoded []byte
@@ -61,8 +65,6 @@ type Location struct {
 	Symbol string
 	// Frames starts with the innermost inlined function, and is never empty.
 	Frames []evidence.FrameID
-
-	id uint64
 }
 
 // ErrNotAProfile is the error for bytes that do not even start as one.
@@ -88,7 +90,7 @@ func Read(r io.Reader) (*Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
 	}
-	p := &Profile{encoded: encoded, values: len(parsed.SampleType), byID: map[uint64]*Location{}}
+	p := &Profile{Period: parsed.Period, encoded: encoded, values: len(parsed.SampleType), byID: map[uint64]*Location{}}
 	if p.Measures, err = measuresOf(parsed); err != nil {
 		return nil, err
 	}
@@ -143,7 +145,7 @@ func (p *Profile) addLocations(locations []*profile.Location) {
 	}
 	names := map[*profile.Function]string{}
 	for _, l := range locations {
-		location := &Location{Address: l.Address, id: l.ID}
+		location := &Location{Address: l.Address}
 		for _, line := range l.Line {
 			f := line.Function
 			if names[f] == "" {
@@ -158,6 +160,9 @@ func (p *Profile) addLocations(locations []*profile.Location) {
 		if len(location.Frames) == 0 {
 			name := evidence.Unnamed + path.Base(cmp.Or(l.Mapping, &profile.Mapping{File: "no file"}).File)
 			location.Frames = append(location.Frames, idOf(Frame{Frame: evidence.Frame{Function: name}}))
+		}
+		if l.ID == p.inOrder+1 && p.inOrder == uint64(len(p.Locations)) {
+			p.inOrder++
 		}
 		p.byID[l.ID], p.Locations = location, append(p.Locations, location)
 	}

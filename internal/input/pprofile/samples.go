@@ -114,9 +114,9 @@ func (p *Profile) decode(encoded []byte, s *Sample) error {
 	return nil
 }
 
-// location returns nil for an ID that there is not. They nearly always count up from 1.
+// location returns nil for an ID that there is not.
 func (p *Profile) location(id uint64) *Location {
-	if id-1 < uint64(len(p.Locations)) && p.Locations[id-1].id == id {
+	if id-1 < p.inOrder {
 		return p.Locations[id-1]
 	}
 	return p.byID[id]

@@ -66,6 +66,8 @@ func Caveat(caveat explain.Caveat) string {
 			"as when it needs what an earlier benchmark leaves, or slows as b.N grows.", Significant(c.Times, 2))
 	case explain.NoSites:
 		return fmt.Sprintf("It has no allocation sites: %s.", c.Why)
+	case explain.ThinProfile:
+		return fmt.Sprintf("It rests on about %s, so its figures are rough.", Count(c.Samples, "sample"))
 	case explain.NotQuoted:
 		return notQuoted(c)
 	case explain.Unbenchmarked:
