@@ -52,6 +52,8 @@ type Remedy struct {
 	Position string `json:"position"`
 	Function string `json:"function"`
 	Code     string `json:"code"`
+	// Change says what to do there.
+	Change string `json:"change"`
 	// Share is that of the time at which it aims.
 	Share    float64 `json:"share"`
 	Gain     float64 `json:"gain,omitempty"`
@@ -70,5 +72,5 @@ func publishSite(s record.AllocationSite) AllocationSite {
 }
 
 func publishRemedy(r record.Remedy) Remedy {
-	return Remedy{r.Rule, r.Position, r.Function, r.Code, r.Share, r.Likely, r.Low, r.High}
+	return Remedy{r.Rule, r.Position, r.Function, r.Code, r.Change, r.Share, r.Likely, r.Low, r.High}
 }

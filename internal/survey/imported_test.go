@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -137,6 +138,16 @@ func TestAProfileHasPprofsSharesAndOnlyLinesThatRan(t *testing.T) {
 		t.Errorf("got %+v and %+v", heap.AllocationSites, heap.Remedies)
 	}
 
+	if err := os.Rename("service.exe", "earlier.exe"); err != nil {
+		t.Fatal(err)
+	}
+	testenv.WriteFiles(t, ".", map[string]string{"service.exe": "built again"})
+	if runtime.GOOS == "linux" { // where a profile has the program's build ID
+		wantUnquoted(t, importFile(t, "cpu.pprof"), "saved after")
+	}
+	if err := os.Rename("earlier.exe", "service.exe"); err != nil {
+		t.Fatal(err)
+	}
 	path, original := filepath.Join("work", "work.go"), serviceFiles()["work/work.go"]
 	testenv.WriteFiles(t, ".", map[string]string{path: strings.Replace(original, "%s:%d", "%s-%d", 1)})
 	wantUnquoted(t, importFile(t, "cpu.pprof"), "saved after")

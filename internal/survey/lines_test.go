@@ -67,7 +67,14 @@ func BenchmarkStops(b *testing.B) {
 
 func TestAllocationSitesAreThoseOfTheTimedCodeInAReplacedModule(t *testing.T) {
 	t.Setenv("GOFLAGS", "-trimpath")
-	result := mustRun(t, benchmarksOf(nestedModule(t), l1Size))
+	for _, benchTime := range []string{"20ms", "200x"} {
+		options := benchmarksOf(nestedModule(t), l1Size)
+		options.benchmarks.TestFlags = []string{"-benchtime=" + benchTime}
+		t.Run(benchTime, func(t *testing.T) { checkSites(t, mustRun(t, options), benchTime == "20ms") })
+	}
+}
+
+func checkSites(t *testing.T, result Result, hasManySamples bool) {
 	want := []report.AllocationSite{
 		{Position: "lib.go:9", Code: "head = &Node{next: head}", Allocs: 100, Bytes: 6400, Type: "lib.Node", Reason: "escapes to heap"},
 		{Position: "lib.go:11", Code: "buffer = make([]byte, 41*n)", Allocs: 1, Bytes: 4864, Type: "[]byte", Reason: "escapes to heap"},
@@ -81,7 +88,10 @@ func TestAllocationSitesAreThoseOfTheTimedCodeInAReplacedModule(t *testing.T) {
 				t.Errorf("%s: got %+v, want %+v", name, got, site)
 			}
 		}
-		if name == "Loop" && (w.Lines[0].Code != want[0].Code || w.Remedies[0].Rule != "object" || !strings.Contains(w.Advice[0], "lib.go:9")) {
+		if !hasManySamples && name == "Loop" && len(w.Remedies) > 0 {
+			t.Errorf("a few samples gave %+v", w.Remedies)
+		}
+		if name == "Loop" && hasManySamples && (w.Lines[0].Code != want[0].Code || w.Remedies[0].Rule != "object" || !strings.Contains(w.Advice[0], "lib.go:9")) {
 			t.Errorf("got %+v and %q", w.Lines, w.Advice)
 		}
 	}

@@ -27,6 +27,9 @@ func (r *Report) profile() causes.Profile {
 		in.Samples = append(in.Samples, causes.Sample{Stack: r.stackOf(s.Stack).Interrupted(), Count: float64(s.Count)})
 	}
 	r.findWaits(&in)
+	if samples := countOf(in.Samples, nil); samples < enoughSamples/2 && len(in.Waits) == 0 {
+		r.note(ThinProfile{Samples: int(samples)})
+	}
 	if untimed := float64(p.UntimedBytes); untimed > 0 {
 		in.UntimedGarbage = untimed / (untimed + r.Median(record.BytesUnit)*in.Iterations)
 	}

@@ -26,6 +26,11 @@ type (
 		Why     string
 		Counted bool
 	}
+	// ThinProfile is one with only about that many samples.
+	ThinProfile struct {
+		caveat
+		Samples int
+	}
 	// TooBrief is a profile without a sample.
 	TooBrief struct{ caveat }
 	// OffTheCPU is the share of the profile's time that the host gave to others.
@@ -124,11 +129,6 @@ type (
 
 // The caveats of a pprof profile.
 type (
-	// ThinProfile has about how many samples it has.
-	ThinProfile struct {
-		caveat
-		Samples int
-	}
 	// NotQuoted names files with hot lines.
 	NotQuoted struct {
 		caveat

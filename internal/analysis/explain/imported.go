@@ -49,8 +49,9 @@ func Import(p *pprofile.Profile, m pprofile.Measure, doubts map[string]evidence.
 	}, tuned)
 	lines := t.lines(e.Sampled())
 	im.Lines, im.Listing = e.HotLines(), lines.listing()
-	if samples := t.total / float64(p.Period); p.Period > 0 && samples < enoughSamples {
-		im.Caveats = append(im.Caveats, ThinProfile{Samples: max(1, int(samples))})
+	rules := remedy.Input{OfBytes: m.IsOfHeap(), Samples: t.total / float64(max(1, p.Period))}
+	if rules.Samples < enoughSamples/2 {
+		im.Caveats = append(im.Caveats, ThinProfile{Samples: max(1, int(rules.Samples))})
 	}
 	im.noteDoubts(lines, doubts)
 	im.findBusy(lines)
@@ -58,7 +59,8 @@ func Import(p *pprofile.Profile, m pprofile.Measure, doubts map[string]evidence.
 		for _, f := range e.Findings() {
 			im.Causes = append(im.Causes, f.Finding)
 		}
-		im.Remedies = remedy.Find(remedy.Input{Costs: newRuleLines(lines, nil).costsOf(e.Sampled(), nil)}, tuned)
+		rules.Costs = newRuleLines(lines, nil).costsOf(e.Sampled(), nil)
+		im.Remedies = remedy.Find(rules, tuned)
 		return im, nil
 	}
 	im.Objects = t.objects
@@ -66,7 +68,8 @@ func Import(p *pprofile.Profile, m pprofile.Measure, doubts map[string]evidence.
 	im.Sites = publishSites(sites)
 	// What stays in use may have been allocated once, so that no rule is for it.
 	if m.Measure == record.BytesAllocated {
-		im.Remedies = remedy.Find(remedy.Input{Costs: newRuleLines(lines, sites).costsOf(e.Sampled(), nil), OfBytes: true}, tuned)
+		rules.Costs = newRuleLines(lines, sites).costsOf(e.Sampled(), nil)
+		im.Remedies = remedy.Find(rules, tuned)
 	}
 	return im, nil
 }

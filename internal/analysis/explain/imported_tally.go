@@ -141,7 +141,7 @@ func (t *tallied) samples(cause record.Cause) (samples []causes.Sample) {
 			}
 			stack[i] = locations[id]
 		}
-		samples = append(samples, causes.Sample{Stack: stack, Count: s.amount, Cause: cause})
+		samples = append(samples, causes.Sample{Stack: stack.Interrupted(), Count: s.amount, Cause: cause})
 	}
 	return samples
 }

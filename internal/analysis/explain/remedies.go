@@ -86,7 +86,7 @@ func (all ruleLines) pathOf(c causes.Charge) (line *remedy.Line, path remedy.Pat
 // findRemedies comes after the causes, whose findings those are.
 func (r *Report) findRemedies(lines sourceLines, sites []*allocationSite, findings []causes.Finding) {
 	all := newRuleLines(lines, sites)
-	in := remedy.Input{Costs: all.costsOf(r.explanation.Sampled(), r.code), RunsOnce: r.Command != ""}
+	in := remedy.Input{Costs: all.costsOf(r.explanation.Sampled(), r.code), RunsOnce: r.Command != "", Samples: float64(r.explanation.Samples())}
 	for _, c := range in.Costs {
 		c.Nanos = c.Share() * r.explanation.Nanos()
 	}

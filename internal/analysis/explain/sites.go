@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,12 +72,14 @@ func (r *Report) readSites() []*allocationSite {
 	return sites.sorted()
 }
 
+var bytesType = regexp.MustCompile(`\buint8\b`)
+
 // typeOf returns that of what was made, from the runtime's function and the type that it was given.
 func typeOf(a evidence.Allocated) string {
 	is := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(a.By, "runtime."+prefix) })
 	}
-	name := fmt.Sprintf("%.80s", strings.NewReplacer("uint8", "byte", "go.shape.", "").Replace(a.Type))
+	name := fmt.Sprintf("%.80s", bytesType.ReplaceAllString(strings.ReplaceAll(a.Type, "go.shape.", ""), "byte"))
 	switch {
 	case is("stringtoslicebyte", "concatbyte"):
 		return "[]byte"
@@ -92,24 +95,54 @@ func typeOf(a evidence.Allocated) string {
 	return name
 }
 
-// escapeOf picks, of the values that the compiler put on the heap at a line, the one that is made in some way.
+// escapeOf picks, of the values that the compiler put on the heap at a line, the one that an allocation is of. It gives none if in doubt.
 func (p *program) escapeOf(blame causes.Blame, kind remedy.Allocation) record.Decision {
-	escapes := p.escapesAt(blame)
-	if len(escapes) == 0 {
+	var possible []record.Decision
+	for _, escape := range p.escapesAt(blame) {
+		switch likeness(escape.Subject, kind) {
+		case certain:
+			return escape
+		case unknown:
+			possible = append(possible, escape)
+		}
+	}
+	if len(possible) == 0 || len(possible) > 1 && !strings.HasPrefix(kind.Called, "runtime.convT") {
 		return record.Decision{}
 	}
-	return slices.MaxFunc(escapes, func(a, b record.Decision) int { return likeness(a.Subject, kind) - likeness(b.Subject, kind) })
+	return possible[0]
 }
 
-// likeness is 1 for an expression that is certain to be made by the allocation's function, and -1 for one that cannot be.
-func likeness(expression string, kind remedy.Allocation) int {
-	switch by := remedy.MakerOf(expression); {
-	case expression == "func literal" && kind.Type == remedy.Closure, by != "" && strings.HasPrefix(kind.Called, by):
-		return 1
-	case expression == "func literal", by != "":
-		return -1
+// match is how well an expression fits an allocation.
+type match int
+
+const (
+	impossible match = iota
+	unknown
+	certain
+)
+
+// namedType finds the one in an expression that makes an object or a slice.
+var namedType = regexp.MustCompile(`^(?:&|new\(|make\(\[\]\*?)(?:\w+\.)*(\w+)`)
+
+func likeness(expression string, kind remedy.Allocation) match {
+	by, named := remedy.MakerOf(expression), namedType.FindStringSubmatch(expression)
+	isClosure := expression == "func literal"
+	switch {
+	case kind.Called == "":
+		return unknown
+	case isClosure != (kind.Type == remedy.Closure), named != nil && kind.Type != "" && !regexp.MustCompile(`\b`+named[1]+`\b`).MatchString(kind.Type) && !isAlias(named[1]):
+		return impossible
+	case isClosure, by != "" && strings.HasPrefix(kind.Called, by):
+		return certain
+	case by != "" && by != "runtime.makemap" && by != "runtime.makeslice": // a small one of those is made as an object
+		return impossible
 	}
-	return 0
+	return unknown
+}
+
+// isAlias tells the names that the runtime has another for.
+func isAlias(name string) bool {
+	return name == "rune" || name == "any" || name == "uint8" || name == "struct"
 }
 
 // publishSites leaves out those that have next to none of the bytes and of the objects.

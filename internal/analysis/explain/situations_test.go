@@ -45,6 +45,7 @@ func situations() map[string]situation {
 	lock := func(count int) func(*evidence.Workload) { return sampled(count, "sync.(*Mutex).Lock", "m.f") }
 	slowLock := func(count int) func(*evidence.Workload) { return sampled(count, "sync.(*Mutex).lockSlow", "m.f") }
 	send := func(count int) func(*evidence.Workload) { return sampled(count, "runtime.chansend1", "m.f") }
+	fewSamples := func(w *evidence.Workload) { w.Profile.Samples[0].Count = 10 }
 	scheduler := sampled(200, "runtime.findRunnable")
 	return map[string]situation{
 		"empty-loop":                    made(mix(1, load, 10, move)),
@@ -69,6 +70,8 @@ func situations() map[string]situation {
 		"wide-load-of-narrow-stores":    made(loopOf(1.5, wordSpill, wideReload, add)),
 		"calls-that-have-rules":         made(adds, sampled(700, "regexp.MustCompile", "m.f"), sampled(700, "fmt.Sprint", "m.f"), sampled(700, "sort.Slice", "m.f")),
 		"signed-division":               made(mix(1, takeSign, 19, add), halvesInALoop),
+		"enough-samples-for-a-remedy":   made(adds, fewSamples, sampled(25, "fmt.Sprint", "m.f")),
+		"too-few-samples-for-a-remedy":  made(adds, fewSamples, sampled(14, "fmt.Sprint", "m.f")),
 		"only-allocation":               made(loopOf(1, add), func(w *evidence.Workload) { w.Profile.Samples = nil }, sampled(500, "runtime.mallocgc", "m.f")),
 		"cold-after-system-calls":       made(loopOf(1000, add), func(w *evidence.Workload) { w.Profile.Samples[0].Count = 16 }, sampled(144, "syscall.Read", "m.f")),
 		"branch-counted-thrice":         made(branching(0.66, 3, 4000, 4)),

@@ -26,7 +26,7 @@ func (a Allocation) Reason() string {
 	case strings.HasPrefix(a.Called, "runtime.growslice"):
 		return "append outgrows the slice"
 	case strings.HasPrefix(a.Called, "runtime.mapassign"):
-		return "the map grows"
+		return "the map needs room for its entries"
 	case a.Escape.Reason != "":
 		return a.Escape.Subject + " escapes to heap: " + a.Escape.Reason
 	case a.Escape.Subject != "":

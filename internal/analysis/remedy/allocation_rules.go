@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -29,7 +30,8 @@ func allocationRules() []rule {
 var (
 	splices    = regexp.MustCompile(`append\([\w.]+\[\w*:[^\]]*\], append\(|append\(\[\][\w.*]+\{[^}]+\}+, [\w.]+(?:\[.*\])?\.\.\.\)`)
 	appendedTo = regexp.MustCompile(`\bappend\(([\w.*]+),`)
-	rangedOver = regexp.MustCompile(`range ([\w.]+) \{$|< len\(([\w.]+)\);`)
+	// rangedOver wants two variables, since with one it may range over a number or a channel.
+	rangedOver = regexp.MustCompile(`, \w+ := range ([\w.]+) \{$|< len\(([\w.]+)\);`)
 )
 
 func capacity(costs Costs) *fit {
@@ -37,33 +39,30 @@ func capacity(costs Costs) *fit {
 	name, length := top.find(appendedTo), "n"
 	f := &fit{seen: "append outgrows " + quoted(name, "the slice"), of: costs.share(), removes: most}
 	if result := top.find(assigned); result != "" && name != "" && result != name && strings.HasSuffix(top.code(), "...)") {
-		f.seen, f.change = "To put two slices together, it copies both to a new one.", "Go over one and then the other, or append both to a slice that you keep."
+		f.seen, f.change = "append copies its arguments to a new slice each time.", "If that is only read, use them as they are. Else append them to a slice that you keep."
 		return f
 	}
 	declared := top.declarationOf(name)
 	if declared != nil {
 		f.seen += ", which starts at " + declared.Position() + " as " + quoted(declared.code(), "") + ","
 	}
-	if loop := top.loop(); loop != nil && loop.find(rangedOver) != "" && declared != nil && declared.loop() == loop.loop() {
+	if loop := top.loop(); loop != nil && loop.find(rangedOver) != "" && declared != nil && declared.loop() == loop.loop() && top.isInEachTrip() {
 		length = "len(" + loop.find(rangedOver) + ")"
 	}
 	f.seen += " and copies it each time."
 	f.change = fmt.Sprintf("Give it its final capacity where it is made, `make(%s, 0, %s)`, or keep one slice and cut it back with `[:0]`.",
-		typeOr(made, "[]T"), length)
+		top.spelt(cmp.Or(made.Type, "[]T")), length)
 	return f
-}
-
-func typeOr(made Allocation, otherwise string) string {
-	if made.Type == "" {
-		return otherwise
-	}
-	return made.Type
 }
 
 var addsTo = regexp.MustCompile(`^([\w.]+) \+= `)
 
 func concatenation(costs Costs) *fit {
-	if name := costs[0].find(addsTo); name != "" && (costs[0].loop() != nil || len(costs) > 1) {
+	top := costs[0]
+	name := top.find(addsTo)
+	declared := top.declarationOf(name)
+	growsInALoop := top.loop() != nil && (declared == nil || declared.loop() != top.loop())
+	if name != "" && (growsInALoop || len(costs) > 2) {
 		return &fit{
 			"Each += copies all of `" + name + "` to a new string.", "Build it in one strings.Builder, after a Grow.", costs.share(), nearlyAll,
 		}

@@ -42,6 +42,15 @@ func (c *Cost) Share() float64 { return Costs{c}.share() }
 // takesUnder reports whether its line was counted, and a run of it spends less than some nanoseconds there.
 func (c *Cost) takesUnder(nanos float64) bool { return c.Runs > 0 && c.Nanos < nanos*c.Runs }
 
+// mayTakeUnder also allows a line that was not counted. A rule that goes by this must word its advice as a condition.
+func (c *Cost) mayTakeUnder(nanos float64) bool { return c.Runs == 0 || c.takesUnder(nanos) }
+
+// hasBeneath reports whether a notable part of it is in and under the functions that match.
+func (c *Cost) hasBeneath(functions *regexp.Regexp) bool {
+	const notable = 5 // times less
+	return notable*Costs{c}.beneath(functions) > c.Share()
+}
+
 // Costs starts with the greatest.
 type Costs []*Cost
 

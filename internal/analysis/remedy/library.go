@@ -25,17 +25,17 @@ func libraryRules() []rule {
 		{name: "list", calls: `container/(?:list|ring)\.`, fit: linkedList},
 		{name: "heap", calls: `container/heap\.`, fit: always(most,
 			"%s boxes each item, and calls Less and Swap through an interface.", "Write the heap's up and down for the slice's own type.")},
-		{name: "big", calls: `math/big\.`, spreads: true, fit: always(most,
+		{name: "big", calls: `math/big\.`, claims: func(c *Cost) bool { return !c.hasBeneath(onLongNumbers) && c.mayTakeUnder(fewWords) }, spreads: true, fit: always(most,
 			"It computes with package big, most of all %s, which keeps each number on the heap and takes any length.",
-			"Use uint64 and math/bits while the value fits. Keep constants and powers in package variables, and use one big.Int again for each step.")},
+			"If the values often fit in a word or two, use uint64 and math/bits for those. Keep constants and powers in package variables, and use one big.Int again for each step.")},
 		{name: "min-max", calls: `math\.(?:Min|Max)$`, fit: always(nearlyAll,
 			"%s is a call, and looks for NaN and the infinities.", "Compare with an `if`, or use the built-in min and max.")},
-		{name: "power", calls: `math\.(?:Pow|Mod)$`, fit: always(nearlyAll,
+		{name: "power", calls: `math\.(?:Pow|Mod)$`, claims: func(c *Cost) bool { return !c.hasBeneath(forFractions) }, fit: always(nearlyAll,
 			"%s takes any operands, and loops over their bits.",
 			"For a whole number, multiply, shift, use integers or look it up in a table. Work out once what does not change.")},
-		{name: "secure-random", calls: `crypto/rand\.`, fit: always(most,
-			"It asks %s for a few bytes each time.",
-			"Read a few kilobytes at once and hand them out, or use math/rand/v2 if the numbers need not be secret.")},
+		{name: "secure-random", calls: `crypto/rand\.`, claims: func(c *Cost) bool { return c.mayTakeUnder(fewWords) }, fit: always(most,
+			"Each call of %s asks the system's generator.",
+			"If each is for a few bytes, read a few kilobytes at once and hand them out, or use math/rand/v2 if the numbers need not be secret.")},
 		{name: "hasher", calls: `hash/fnv\.|(?:crypto/(?:md5|sha\d+)|hash/\w+)\.New`, allocates: true, fit: hasher},
 		{name: "error-text", calls: `fmt\.Errorf$|errors\.New$`, allocates: true, fit: always(nearlyAll,
 			"%s builds an error on a path that is taken often.",
@@ -48,6 +48,14 @@ func libraryRules() []rule {
 			"Make the call directly, or move the defer into a small function of its own.")},
 	}
 }
+
+// fewWords is the nanoseconds within which a call can have worked on only so much.
+const fewWords = 1500
+
+var (
+	onLongNumbers = regexp.MustCompile(`^math/big\.(?:nat\.(?:expNN|montgomery|divRecursive)|karatsuba)`)
+	forFractions  = regexp.MustCompile(`^math\.(?:arch)?(?:[eE]xp|[lL]og)`)
+)
 
 func makesErrors(c *Cost) bool {
 	return slices.ContainsFunc(c.Allocations, func(a Allocation) bool {
@@ -62,13 +70,13 @@ func sorting(costs Costs) *fit {
 		change: "Use slices.Sort or slices.SortFunc.", of: costs.share(), removes: half,
 	}
 	if before := top.before(); len(before) > 0 && before[len(before)-1].find(appendsOne) != "" && before[len(before)-1].indent() == top.indent() {
-		f.seen, f.change = "It sorts everything after adding one item.", "Find the item's place with slices.BinarySearchFunc, and use slices.Insert."
+		f.seen, f.change = "It sorts all of a field after adding one item to it.", "If that was in order before, find the item's place with slices.BinarySearchFunc, and use slices.Insert."
 		f.removes = nearlyAll
 	}
 	return f
 }
 
-var appendsOne = regexp.MustCompile(`= append\([^,]+, .*[^.]\)$`)
+var appendsOne = regexp.MustCompile(`\.\w+ = append\([^,]+, .*[^.]\)$`)
 
 func linkedList(costs Costs) *fit {
 	share := costs.share()

@@ -86,6 +86,15 @@ func (l *Line) loopAround() *Line {
 	return l.loop()
 }
 
+// isInEachTrip tells a line that is in no other block of its loop.
+func (l *Line) isInEachTrip() bool { return l.indent() == l.loop().body()[0].indent() }
+
+// spelt returns a type's name as it is written in the line's package.
+func (l *Line) spelt(typeName string) string {
+	pkg, _, _ := strings.Cut(evidence.ShortName(l.Function), ".")
+	return regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(pkg, ""))+`\.`).ReplaceAllString(typeName, "")
+}
+
 // body returns the lines that ran in the block that it opens.
 func (l *Line) body() []*Line {
 	after := l.Beside[len(l.before())+1:]

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,20 +55,26 @@ func wholeLoop(removes part, seen, change string) func(Costs) *fit {
 }
 
 var (
-	copiesElement = regexp.MustCompile(`^[\w.]+\[[\w +-]+\] = ([\w.]+\[[\w +]+\]|\w+|'.+')$|^[\w.]+ = append\([\w.]+, ([\w.]+\[[\w +]+\]|\w+|'.+')\)$`)
-	stepsByOne    = regexp.MustCompile(`^for (?:(\w+)(?:, \w+)? :?= range |range |(\w+) :?= .*\+\+ \{$)`)
-	subtracts     = regexp.MustCompile(`\[[^\]]*-[^\]]*\] =`)
-	shiftsByOne   = regexp.MustCompile(`(?:>>|<<)= 1\b|&= \w+ - 1$`)
+	movesElement = regexp.MustCompile(`^(?:([\w.]+)\[([\w +]+)\] = |([\w.]+) = append\([\w.]+, )([\w.]+|'.+')(?:\[([\w +]+)\])?\)?$`)
+	stepsByOne   = regexp.MustCompile(`^for (?:(\w+)(?:, \w+)? :?= range |range |(\w+) :?= .*\+\+ \{$)`)
+	shiftsByOne  = regexp.MustCompile(`(?:>>|<<)= 1\b`)
 )
 
-// onlyCopies leaves out a loop that reverses, that stores its own index, or that ranges over a map.
+// onlyCopies tells a loop that only moves or sets elements in their order, and not within one slice, where they may overlap.
 func onlyCopies(loop *Line) bool {
-	body := loop.body()
-	if len(body) != 1 || loop.find(stepsByOne) == "" || loop.Cumulative > 2*loop.OwnShare+body[0].OwnShare {
+	body, variables := loop.body(), stepsByOne.FindStringSubmatch(loop.code())
+	if len(body) != 1 || variables == nil || loop.Cumulative > 2*loop.OwnShare+body[0].OwnShare || tripsOf(loop) < manyTrips {
 		return false
 	}
-	source := body[0].find(copiesElement)
-	return source != "" && source != loop.find(stepsByOne) && body[0].find(subtracts) == "" && body[0].loop() == loop && tripsOf(loop) >= manyTrips
+	counter, parts := cmp.Or(variables[1], variables[2], "_"), movesElement.FindStringSubmatch(body[0].code())
+	if parts == nil {
+		return false
+	}
+	to, toIndex, from, fromIndex := cmp.Or(parts[1], parts[3]), parts[2], parts[4], parts[5]
+	isInOrder := func(index string) bool {
+		return index == "" || slices.Contains(strings.Split(strings.ReplaceAll(index, " ", ""), "+"), counter)
+	}
+	return from != counter && from != to && isInOrder(toIndex) && isInOrder(fromIndex)
 }
 
 // manyTrips is from how many a call of the runtime, or a map, is faster than a loop.
@@ -145,7 +152,7 @@ func walksBits(loop *Line) bool {
 }
 
 var (
-	multiplies  = regexp.MustCompile(`[*^%]|\.\w+\(`)
+	multiplies  = regexp.MustCompile(`[*^%\[]|\.\w+\(`)
 	testsEquals = regexp.MustCompile(`^if [\w.\[\]*]+ == [\w.\[\]*]+ \{$`)
 	leaves      = regexp.MustCompile(`^(?:return|break|continue \w|\}$|\w+ = (?:true|false)$)`)
 	searches    = regexp.MustCompile(`^slices\.`)

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -26,6 +27,8 @@ var (
 	mapName        = regexp.MustCompile(`range ([\w.]+(?:\(\))?) \{|^(\w+) :?= (?:make\()?map\[|([\w.]+)\[`)
 	mapEntry       = regexp.MustCompile(`([\w.]+\[(?:[^\[\]]|\[[^\]]*\])+\])`)
 	rangesOverKeys = regexp.MustCompile(`^for (\w+)(?:, _)? := range ([\w.]+) \{`)
+	reassigned     = regexp.MustCompile(`^(\w+)(?:, \w+)?(?: [-+*/|&^]?= |\+\+|--)`)
+	word           = regexp.MustCompile(`\w+`)
 	growsMap       = regexp.MustCompile(`^(?:runtime\.(?:makemap|mallocgc)|internal/runtime/maps\.\(\*(?:table|Map)\)\.(?:rehash|grow|split))`)
 )
 
@@ -70,6 +73,15 @@ func mapGrowth(costs Costs) *fit {
 // smallMap is about the most bytes of one with a single group of eight entries.
 const smallMap = 600
 
+// changesKey reports whether a line's function sets a variable of an entry's key after it has declared that.
+func changesKey(l *Line, entry string) bool {
+	_, key, _ := strings.Cut(entry, "[")
+	return slices.ContainsFunc(l.Beside, func(other *Line) bool {
+		name := other.find(reassigned)
+		return name != "" && slices.Contains(word.FindAllString(key, -1), name)
+	})
+}
+
 func mapTwice(costs Costs) *fit {
 	for _, read := range costs.calling(readsMap) {
 		if loop := read.loop(); loop != nil {
@@ -78,7 +90,7 @@ func mapTwice(costs Costs) *fit {
 			}
 		}
 		for _, other := range costs {
-			if entry := read.find(mapEntry); other != read && entry != "" && strings.Contains(other.code(), entry) && 3*other.Share() > read.Share() {
+			if entry := read.find(mapEntry); other != read && entry != "" && other.find(mapEntry) == entry && 3*other.Share() > read.Share() && !changesKey(read.Line, entry) {
 				return &fit{
 					"`" + entry + "` is hashed and looked up twice.",
 					"Do it once: keep the value or a pointer to it, or assign without asking first and see whether len has changed.",

@@ -22,6 +22,8 @@ type Input struct {
 	Costs []*Cost
 	// Limits are the model's findings.
 	Limits []Limit
+	// Samples is how many the shares rest on.
+	Samples float64
 	// OfBytes says that the shares are of what was allocated, so that no gain follows from them.
 	OfBytes bool
 	// RunsOnce says that it is a whole program, and not an iteration of many.
@@ -100,7 +102,9 @@ func Find(in Input, tuned *tuning.Parameters) (remedies []record.Remedy) {
 	const mostRemedies = 3
 	steps := withLimits(stepsFor(in, tuned.Removes), stepsForLimits(in.Limits))
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(b.saves, a.saves) })
-	groups := slices.DeleteFunc(byRoot(steps), func(together []step) bool { return gainOf(together) < tuned.Naming.Gain })
+	groups := slices.DeleteFunc(byRoot(steps), func(together []step) bool {
+		return gainOf(together) < tuned.Naming.Gain || (1-1/gainOf(together))*in.Samples < tuned.Naming.Samples
+	})
 	slices.SortStableFunc(groups, func(a, b []step) int { return cmp.Compare(gainOf(b), gainOf(a)) })
 	// A change to the benchmark itself makes no program faster, so it comes last.
 	for _, isBenchmarks := range []bool{false, true} {

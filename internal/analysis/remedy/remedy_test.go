@@ -52,11 +52,14 @@ func costOf(l *Line, words []string) *Cost {
 		l.OwnShare += path.Share
 	}
 	l.Cumulative += path.Share
-	c.Paths = []Path{path}
+	const iteration = 1e6 // nanoseconds
+	c.Paths, c.Nanos = []Path{path}, path.Share*iteration
 	return c
 }
 
-func find(costs ...*Cost) []record.Remedy { return Find(Input{Costs: costs}, tuning.Default()) }
+func find(costs ...*Cost) []record.Remedy {
+	return Find(Input{Costs: costs, Samples: 1000}, tuning.Default())
+}
 
 func TestARuleSaysWhatIsParticularToItsLine(t *testing.T) {
 	for _, c := range []struct{ rule, says, source string }{
@@ -64,7 +67,10 @@ func TestARuleSaysWhatIsParticularToItsLine(t *testing.T) {
 var out []int
 for _, item := range items {
 	out = append(out, item.n) @60 runtime.growslice #allocation`},
-		{"capacity", "two together", `args = append(l.fields, args...) @40 runtime.growslice`},
+		{"capacity", "copies its arguments", `args = append(l.fields, args...) @40 runtime.growslice`},
+		{"capacity", "0, n)", "var out []int\nfor i := range 100 {\n\tout = append(out, i) @60 runtime.growslice"},
+		{"concatenation", "pieces", "for _, n := range names {\n\tkey := n\n\tkey += ext @70 runtime.concatstring2"},
+		{"case", "once", `if k := strings.ToLower(h); k != "" { @50 strings.ToLower`},
 		{"splice", "slices.Replace", `return append(s[:i], append(more, s[i+n:]...)...) @30 runtime.growslice @40 runtime.memmove`},
 		{"format", `"%s:%03d" strconv.AppendInt`, `key := fmt.Sprintf("%s:%03d", host, port) @50 fmt.Sprintf`},
 		{"rebuilt", "constant package", "ok, _ := regexp.MatchString(`^a+$`, s) @80 regexp.MatchString"},
@@ -123,6 +129,19 @@ func TestWhereNoRuleFitsThereIsNoAdvice(t *testing.T) {
 		"a division without a sign":  `half := n / 2 @90`,
 		"a compressor that is kept":  `w.Write(p) @90 compress/gzip.(*Writer).Write compress/flate.(*compressor).deflate`,
 		"a checksum's bits":          "for range 8 {\n\tcrc = crc>>1 ^ poly*(crc&1) @80\n\tb >>= 1 @10",
+		"a search for one byte":      `strings.ContainsRune(s, 0) @90 strings.ContainsRune strings.IndexRune indexbytebody`,
+		"a search in a long text":    `strings.IndexAny(s, "<>") @90 strings.IndexAny strings.(*asciiSet).contains`,
+		"one replacement in a loop":  "for i := range all {\n\tall[i] = strings.ReplaceAll(all[i], a, b) @90 strings.ReplaceAll",
+		"text that is not ASCII":     "for _, r := range s { @40 runtime.decoderune\n\tif unicode.IsLetter(r) { @50 unicode.IsLetter unicode.isExcludingLatin",
+		"large reads":                `f.Read(block) @90 os.(*File).Read syscall.read #system @runs 8`,
+		"a gather":                   "start() @runs 1\nfor i, j := range at { @runs 99\n\td[i] = s[j] @90",
+		"a scatter":                  "start() @runs 1\nfor _, id := range ids { @runs 99\n\tseen[id] = true @90",
+		"a copy that may overlap":    "start() @runs 1\nfor i := range n { @runs 99\n\tb[to+i] = b[from+i] @90",
+		"two maps":                   "a[k]++ @45 runtime.mapassign\naa[k] = 1 @45 runtime.mapassign",
+		"a Fenwick tree":             "for i > 0 {\n\tsum += tree[i] @80\n\ti &= i - 1 @10",
+		"long numbers":               `z.Exp(x, y, m) @99 math/big.(*Int).Exp math/big.nat.expNN`,
+		"a power of a fraction":      `math.Pow(x, 2.4) @90 math.Pow math.pow math.archExp`,
+		"bytes that all change":      "for _, c := range s {\n\tb.WriteByte(c ^ key) @90 bytes.(*Buffer).WriteByte",
 		"a sleep":                    `time.Sleep(d) @99 time.Sleep #contention`,
 		"only a word in its comment": `x := f(y) // s = append(s[:i], append(t, u...)...) @90 runtime.memmove`,
 	} {
@@ -194,7 +213,7 @@ func TestOnlyAChainThatAccumulatesGetsAccumulators(t *testing.T) {
 	for source, isAdvised := range map[string]bool{"for _, v := range s {\n\tsum += v @90": true, "for range n {\n\tx = x*a + b @90": false} {
 		l := Limit{Line: costsIn("m.F", source)[0].Line, Local: 0.9, Savable: 0.6}
 		l.Cause, l.Kind = record.Dependency, record.FloatAdds
-		if found := Find(Input{Limits: []Limit{l}}, tuning.Default()); len(found) > 0 != isAdvised {
+		if found := Find(Input{Limits: []Limit{l}, Samples: 1000}, tuning.Default()); len(found) > 0 != isAdvised {
 			t.Errorf("%s: got %+v", source, found)
 		}
 	}

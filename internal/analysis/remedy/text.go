@@ -29,14 +29,15 @@ func textRules() []rule {
 		{name: "replace-chain", calls: `(?:strings|bytes)\.Replace`, fit: replaceChain, allocates: true},
 		{name: "case", calls: `(?:strings|bytes)\.To(?:Lower|Upper)$`, fit: foldCase, allocates: true},
 		{
-			name: "character-set", calls: `(?:strings|bytes)\.(?:(?:Last)?Index(?:Any|Func|Rune)|Contains(?:Any|Func|Rune)|Trim(?:Left|Right)?(?:Func)?|Map)$`,
-			fit: always(half, "%s builds its set of characters, or decodes runes and calls a function for each, on every call.",
-				"Loop over the bytes, and test each with a switch or a [256]bool table."),
+			name: "character-set", calls: `(?:strings|bytes)\.(?:(?:Last)?Index(?:Any|Func)|Contains(?:Any|Func)|Trim(?:Left|Right)?(?:Func)?|Map)$`,
+			claims: func(c *Cost) bool { return callsForEach.MatchString(c.Called) || c.hasBeneath(preparesSet) },
+			fit: always(half, "%s prepares its set of characters on every call, or calls a function for each character.",
+				"If those are ASCII, loop over the bytes, and test each with a switch or a [256]bool table."),
 		},
 		{
-			name: "runes", calls: `unicode\.(?:Is|In|To)|unicode/utf8\.(?:Decode|RuneCount)|runtime\.(?:decoderune|countrunes)`,
-			fit: always(most, "%s handles all of Unicode, for each character.",
-				"Deal with a byte under utf8.RuneSelf first, by a comparison or a table, and decode only the others."),
+			name: "runes", calls: `unicode\.(?:Is|In|To)`, claims: func(c *Cost) bool { return !c.hasBeneath(beyondLatin) },
+			fit: always(half, "%s handles all of Unicode, for each character.",
+				"If most are ASCII, deal with one under utf8.RuneSelf first, by a comparison or a table."),
 		},
 		{name: "append-form", calls: formatsToString, fit: appendForm, allocates: true},
 		{
@@ -50,7 +51,7 @@ func textRules() []rule {
 				"If their number is fixed, write the shifts and the look-ups in a table out, straight into the destination."),
 		},
 		{name: "buffer-growth", calls: writesToBuffer + `|(?:bytes\.\(\*Buffer\)|strings\.\(\*Builder\))\.(?:ReadFrom|Grow)|io\.ReadAll`, fit: bufferGrowth, allocates: true},
-		{name: "piecewise", calls: writesToBuffer + `(?:Byte|Rune)$`, claims: func(c *Cost) bool { return c.loop() != nil || c.Runs >= manyTrips }, fit: piecewise},
+		{name: "piecewise", calls: writesToBuffer + `(?:Byte|Rune)$`, claims: passesOnCharacters, fit: piecewise},
 		{
 			name: "small-transfer", calls: `io\.ReadFull|(?:bufio|bytes)\.\(\*(?:Reader|Writer|Buffer)\)\.(?:Read|Write)$`,
 			claims: func(c *Cost) bool {
@@ -62,8 +63,11 @@ func textRules() []rule {
 }
 
 var (
-	formatText = regexp.MustCompile(`\.(?:[SF]printf|Appendf)\([^"]*("(?:[^"\\]|\\.)*")`)
-	verb       = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z]`)
+	callsForEach = regexp.MustCompile(`Func$|Map$`)
+	preparesSet  = regexp.MustCompile(`\.(?:makeASCIISet|IndexRune|containsRune|trim(?:Left|Right)Unicode)$`)
+	beyondLatin  = regexp.MustCompile(`^unicode\.(?:isExcludingLatin|is32|to|To|lookupCaseRange)$`)
+	formatText   = regexp.MustCompile(`\.(?:[SF]printf|Appendf)\([^"]*("(?:[^"\\]|\\.)*")`)
+	verb         = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z]`)
 )
 
 func format(costs Costs) *fit {
@@ -123,7 +127,7 @@ func split(costs Costs) *fit {
 }
 
 func replaceChain(costs Costs) *fit {
-	if len(costs) < 2 && costs[0].loop() == nil && strings.Count(costs[0].code(), ".Replace") < 2 {
+	if len(costs) < 2 && strings.Count(costs[0].code(), ".Replace") < 2 {
 		return nil
 	}
 	return &fit{
@@ -133,7 +137,7 @@ func replaceChain(costs Costs) *fit {
 	}
 }
 
-var compares = regexp.MustCompile(`[=!]=|^switch |\.(?:Equal|Has(?:Pre|Suf)fix)\(`)
+var compares = regexp.MustCompile(`^(?:if|return|case) [^;]*(?:\.To\w+\([^()]*\) [=!]= |[=!]= \w+\.To(?:Lower|Upper)\()`)
 
 func foldCase(costs Costs) *fit {
 	f := &fit{
@@ -186,10 +190,21 @@ func bufferGrowth(costs Costs) *fit {
 	return f
 }
 
+var (
+	writesVariable    = regexp.MustCompile(`\.Write(?:Byte|Rune)\([\w.]+(?:\[\w+\])?\)`)
+	constantCharacter = regexp.MustCompile(`\('`)
+)
+
+// passesOnCharacters tells a loop that writes them as they are, itself or through a function that it calls.
+func passesOnCharacters(c *Cost) bool {
+	caller := c.Paths[0].Caller
+	return c.find(writesVariable) != "" && (c.loop() != nil || caller != nil && caller.loop() != nil && caller.find(constantCharacter) == "")
+}
+
 func piecewise(costs Costs) *fit {
 	return &fit{
-		"The loop writes one character at a time, with " + costs.called() + ".",
-		"Find the next character that needs work, and write all before it at once. If there is none, use the input as it is.",
+		"A loop writes one character at a time, with " + costs.called() + ".",
+		"If most pass unchanged, find the next that does not, and write all before it at once. If there is none, use the input as it is.",
 		costs.share(), nearlyAll,
 	}
 }

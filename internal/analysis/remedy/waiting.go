@@ -44,20 +44,21 @@ func isMostlyFaults(c *Cost) bool {
 var transfers = regexp.MustCompile(`(?i)^(?:syscall\.|os\.\(\*File\)\.|_*(?:GI_+)?(?:libc_)?)p?(?:read|write)(?:64|At|String)?$`)
 
 func isMostlySystemCalls(c *Cost) bool {
-	return Costs{c}.areMostly(Costs{c}.shareWhere(func(p *Path) bool {
+	const smallCall = 10_000 // nanoseconds; in a longer one the bytes take the time
+	return c.mayTakeUnder(smallCall) && Costs{c}.areMostly(Costs{c}.shareWhere(func(p *Path) bool {
 		isBuffered := slices.ContainsFunc(p.Functions, func(f string) bool { return strings.HasPrefix(f, "bufio.") || strings.HasPrefix(f, "io.Copy") })
 		return p.Cause == record.System && !p.Blocked && !isBuffered && slices.ContainsFunc(p.Functions, transfers.MatchString)
 	}))
 }
 
 func fewerSystemCalls(costs Costs) *fit {
-	top, change := costs[0], "Collect the pieces in a buffer, and make one call for many."
+	top, change := costs[0], "If each has few bytes, collect them in a buffer, and make one call for many."
 	// One call for a whole iteration may well be a large one.
 	if top.runsOnce() && len(costs) == 1 {
 		return nil
 	}
 	if top.isGo() {
-		change = "Go through a bufio.Reader or a bufio.Writer, so that one call serves many."
+		change = "If each has few bytes, go through a bufio.Reader or a bufio.Writer, so that one call serves many."
 	}
 	return &fit{"Each call of " + costs.called() + " is a system call.", change, costs.shareOf(record.System), nearlyAll}
 }
@@ -79,9 +80,13 @@ func freeLock(costs Costs) *fit {
 		of:     costs.share(), removes: most,
 	}
 	if field := costs[0].guardedWord(); field != "" {
-		f.change = "It guards only `" + field + "`: keep that in a type of sync/atomic, and drop the lock."
+		f.change = onlyUses(field) + "keep it in a type of sync/atomic, without the lock."
 	}
 	return f
+}
+
+func onlyUses(field string) string {
+	return "This function uses only `" + field + "` under it. If no other needs that to agree with another field, "
 }
 
 // guardedWord returns the one field that a function uses under its lock, or "".
@@ -91,11 +96,11 @@ func (l *Line) guardedWord() (field string) {
 		if locks.MatchString(code) || code == "}" || strings.HasPrefix(code, "return ") && !strings.ContainsAny(code, ".(") {
 			continue
 		}
-		word := other.find(oneWord)
-		if word == "" || field != "" && word != field {
+		used := other.find(oneWord)
+		if used == "" || field != "" && used != field {
 			return ""
 		}
-		field = word
+		field = used
 	}
 	return field
 }
@@ -110,7 +115,7 @@ func contendedLock(costs Costs) *fit {
 		f.seen = "Locking and unlocking are atomic instructions, on a cache line that other threads may want."
 	}
 	if field := costs[0].guardedWord(); field != "" {
-		f.change, f.removes = "It guards only `"+field+"`: keep that in a type of sync/atomic, or give each thread its own.", most
+		f.change, f.removes = onlyUses(field)+"keep it in a type of sync/atomic, or give each thread its own.", most
 	}
 	return f
 }

@@ -160,6 +160,8 @@ type Naming struct {
 	Line float64
 	// Gain is the least that is stated. A smaller one is within the model's error.
 	Gain float64
+	// Samples is the fewest that a remedy must save. With fewer, chance may have put them on its lines.
+	Samples float64
 	// Contended is the share of the time in locks that must be on their slow paths.
 	Contended float64
 	// Prefetched is the share of their cost under which misses are taken to be hidden.
@@ -188,6 +190,6 @@ func Default() *Parameters {
 		},
 		Gain:    Gain{Replacement: 0.02, LeastLeft: 3, Aftermath: 0.5, KeptCopies: 0.5, Least: 0.45, MostOfCause: 1.6, MostOfRemedy: 2.4},
 		Removes: Removes{NearlyAll: 0.93, Most: 0.8, Half: 0.6, Some: 0.25},
-		Naming:  Naming{Line: 0.1, Gain: 1.1, Contended: 0.05, Prefetched: 0.5},
+		Naming:  Naming{Line: 0.1, Gain: 1.1, Samples: 15, Contended: 0.05, Prefetched: 0.5},
 	}
 }

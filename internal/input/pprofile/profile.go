@@ -31,8 +31,8 @@ type Profile struct {
 	Began time.Time
 	// Period is the nanoseconds or the bytes that a sample stands for, or 0.
 	Period int64
-	// Program is the path at which that ran, or "".
-	Program string
+	// Program is the path at which that ran, and BuildID tells its file. Either may be "".
+	Program, BuildID string
 	// Frames holds each line once.
 	Frames    []Frame
 	Locations []*Location
@@ -98,7 +98,7 @@ func Read(r io.Reader) (*Profile, error) {
 		p.Began = time.Unix(0, parsed.TimeNanos)
 	}
 	if len(parsed.Mapping) > 0 {
-		p.Program = parsed.Mapping[0].File
+		p.Program, p.BuildID = parsed.Mapping[0].File, parsed.Mapping[0].BuildID
 	}
 	if len(parsed.Function) == 0 && len(parsed.Location) > 0 {
 		return nil, errors.New("the profile has no names of functions: add them with `go tool pprof -proto PROGRAM FILE > NEW`")

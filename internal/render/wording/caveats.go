@@ -67,7 +67,7 @@ func Caveat(caveat explain.Caveat) string {
 	case explain.NoSites:
 		return fmt.Sprintf("It has no allocation sites: %s.", c.Why)
 	case explain.ThinProfile:
-		return fmt.Sprintf("It rests on about %s, so its figures are rough.", Count(c.Samples, "sample"))
+		return fmt.Sprintf("Its profile has only about %s, so its shares are rough.", Count(c.Samples, "sample"))
 	case explain.NotQuoted:
 		return notQuoted(c)
 	case explain.Unbenchmarked:

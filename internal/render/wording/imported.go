@@ -43,7 +43,7 @@ func unbenchmarked(c explain.Unbenchmarked) string {
 		sentences = append(sentences, "No benchmark of those packages runs "+list(c.NotRun)+".")
 	}
 	if len(c.NotFound) > 0 {
-		sentences = append(sentences, "Outside their tests, those packages do not have "+list(c.NotFound)+".")
+		sentences = append(sentences, "Whether one runs "+list(c.NotFound)+" is not known, since that was not found in those packages outside their tests.")
 	}
 	if len(sentences) == 0 {
 		return "Each of your hot functions is run by a benchmark of those packages."

@@ -45,6 +45,9 @@ func (b *Benchmark) planHeap() hook.HeapSampling {
 	const smallestObject, mostIterations = 16, 1e9
 	p, bytes := b.profiled, b.timed.AllocatedBytes(b.side)
 	iterations := float64(p.Iterations) * min(1, float64(heapRun)/float64(max(1, p.Wall)))
+	if fixed := b.timed.Alone(b.side).BenchTime.Iterations; fixed > 0 {
+		iterations = float64(fixed - 1) // after the first, which is not sampled
+	}
 	rate := bytes * iterations / heapSamples
 	// The runtime takes a sample at each change of the rate, which would count for far too many.
 	if stopsOften := p.Spans > mostSpans; stopsOften {
@@ -53,7 +56,7 @@ func (b *Benchmark) planHeap() hook.HeapSampling {
 	} else if rate < smallestObject {
 		rate = 1
 	}
-	return hook.HeapSampling{Iterations: int(max(1, min(iterations, mostIterations))), From: p.Call.From, Rate: int(min(rate, math.MaxInt32))}
+	return hook.HeapSampling{Iterations: int(max(1, min(iterations, mostIterations))), Rate: int(min(rate, math.MaxInt32))}
 }
 
 func (b *Benchmark) sampleHeap(ctx context.Context, plan hook.HeapSampling) error {

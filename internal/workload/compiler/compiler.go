@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,19 +93,30 @@ func (r Remarks) add(log io.Reader) error {
 
 // lastStep returns the one by which a value reaches the heap.
 func (d *diagnostic) lastStep() string {
-	for _, related := range slices.Backward(d.RelatedInformation) {
+	for i, related := range slices.Backward(d.RelatedInformation) {
 		flow := strings.TrimSpace(strings.TrimPrefix(related.Message, "escflow:"))
 		if step, isStep := strings.CutPrefix(flow, "from "); isStep {
-			file, _ := url.PathUnescape(path.Base(related.Location.URI))
-			return fmt.Sprintf("%s at %s:%d", brief(step), file, related.Location.Range.Start.Line)
+			// A step that was inlined has the place of the call, and then its own.
+			at := related.Location
+			for _, inlined := range d.RelatedInformation[i+1:] {
+				if inlined.Message != "inlineLoc" {
+					break
+				}
+				at = inlined.Location
+			}
+			file, _ := url.PathUnescape(path.Base(at.URI))
+			return fmt.Sprintf("%s at %s:%d", brief(step), file, at.Range.Start.Line)
 		}
 	}
 	return ""
 }
 
+var compilersResult = regexp.MustCompile(`~r\d+`)
+
 // brief keeps both ends of a long expression, since the kind of a step is at its end.
 func brief(text string) string {
 	const end = 50
+	text = compilersResult.ReplaceAllString(strings.ReplaceAll(text, "go.shape.", ""), "result")
 	if runes := []rune(text); len(runes) > 2*end {
 		return string(runes[:end]) + "…" + string(runes[len(runes)-end:])
 	}

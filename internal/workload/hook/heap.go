@@ -13,15 +13,13 @@ import (
 // only what some iterations allocated while the timer ran, without the set-up and the first iteration.
 type HeapSampling struct {
 	Iterations int
-	// From is as in a [Call].
-	From int
 	// Rate is the mean bytes from one sample to the next. At 1, every object is one.
 	Rate int
 }
 
 // Request returns the variables and the -benchtime that ask for it.
 func (h HeapSampling) Request() (env []string, benchTime gotest.BenchTime) {
-	iterations, benchTime := Counting{Iterations: h.Iterations, From: h.From, SkipsSetUp: true}.Request()
+	iterations, benchTime := Counting{Iterations: h.Iterations, SkipsSetUp: true}.Request()
 	return []string{
 		iterations, fmt.Sprint("RIDGELINE_HEAP_RATE=", h.Rate),
 		"GODEBUG=" + strings.TrimPrefix(os.Getenv("GODEBUG")+",memprofilerate=0", ","),

@@ -33,7 +33,7 @@ func patchBenchmarks(source string) (patched string, fits bool) {
 		patch{"runtime.ReadMemStats(&memStats)", "if !rlChunking.on && !rlProfile.on { %s }", 3},
 		patch{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
 		patch{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b); rlSampleHeap(false)", 1},
-		patch{"\tb.duration = 0\n", "\tb.duration = 0; rlProfileResetting(b)\n", 1},
+		patch{"\tb.duration = 0\n", "\tb.duration = 0; rlProfileResetting(b); rlHeapResetting(b)\n", 1},
 		patch{"b.benchFunc(b)", "rlCall(b)", 1},
 		patch{"func (b *B) launch() {", "%s rlLaunch(b) }; func (b *B) rlUsualLaunch() {", 1},
 		patch{"func (b *B) stopOrScaleBLoop() bool {", "%s return rlScaleLoop(b) }; func (b *B) rlUsualScaleLoop() bool {", 1},

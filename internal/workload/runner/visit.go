@@ -3,8 +3,10 @@ package runner
 import (
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/workload/hook"
 )
 
@@ -220,13 +222,14 @@ func (b *Benchmark) ShortestRun() time.Duration {
 	return b.shortTime
 }
 
-// AllocatedBytes returns an iteration's on a side, or 0 if the hook has not seen them.
-func (b *Benchmark) AllocatedBytes(side int) float64 {
-	v := b.pairs[0].samples[side].visit
-	if v == nil || len(v.steps) == 0 {
-		return 0
+// AllocatedBytes returns an iteration's in its first run on a side.
+func (b *Benchmark) AllocatedBytes(side int) (bytes float64) {
+	for _, m := range b.pairs[0].samples[side].metrics {
+		if m.unit == record.BytesUnit {
+			bytes, _ = strconv.ParseFloat(m.value, 64)
+		}
 	}
-	return float64(v.last().Bytes) / float64(v.last().Iterations)
+	return bytes
 }
 
 // IterationsIn returns how many take about that long on a side.

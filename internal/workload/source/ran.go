@@ -31,10 +31,11 @@ func (f *File) RanWith(line int, symbol string) []int {
 			r.lines = nil // it is a function of its own
 		}
 		r.add(node)
-		for _, statement := range statementsOf(node) {
-			if f.lineOf(statement.End()) < line && !jumps {
-				r.add(statement)
-			}
+		// A block's braces can be on the lines of other code, as in "} else if".
+		statements := statementsOf(node)
+		at := slices.IndexFunc(statements, func(s ast.Stmt) bool { return f.holds(s, line) })
+		for i := 0; i < at && !jumps; i++ {
+			r.add(statements[i])
 		}
 		return true
 	})

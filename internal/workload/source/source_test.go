@@ -47,6 +47,7 @@ func TestOnlyLinesThatMustHaveRunComeWithOne(t *testing.T) {
 	file := source.Parse("m.go", []byte(text))
 	for line, want := range map[int][]int{
 		15: {3, 4, 6, 9, 10, 11, 14, 15, 16, 18, 19, 23},
+		8:  {3, 4, 6, 8, 9, 23},
 		21: {20, 21, 22},
 		29: {25, 28, 29, 30},
 		2:  nil,

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"debug/gosym"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -92,13 +93,30 @@ func (t *Table) object(path string) *object {
 	return o
 }
 
-// debugFileOf returns where a distribution keeps what it has stripped from a file.
-func debugFileOf(file *elf.File) string {
+// BuildID returns a program's in hexadecimal, or "".
+func BuildID(path string) string {
+	file, err := elf.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	return buildIDOf(file)
+}
+
+func buildIDOf(file *elf.File) string {
 	const header = 16
 	if section := file.Section(".note.gnu.build-id"); section != nil {
 		if note, _ := section.Data(); len(note) > header+1 {
-			return fmt.Sprintf("/usr/lib/debug/.build-id/%x/%x.debug", note[header:header+1], note[header+1:])
+			return hex.EncodeToString(note[header:])
 		}
+	}
+	return ""
+}
+
+// debugFileOf returns where a distribution keeps what it has stripped from a file.
+func debugFileOf(file *elf.File) string {
+	if id := buildIDOf(file); id != "" {
+		return fmt.Sprintf("/usr/lib/debug/.build-id/%s/%s.debug", id[:2], id[2:])
 	}
 	return ""
 }

@@ -40,7 +40,7 @@ func rlCall(b *B) {
 		rlCallStepped(b)
 		return
 	}
-	rlTimerStarts = 0
+	rlTimerStarts, rlHeap.lastReset = 0, 0
 	rlCountStarting()
 	b.benchFunc(b)
 }

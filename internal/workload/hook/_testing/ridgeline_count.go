@@ -72,6 +72,9 @@ func rlCountLoop(b *B) (more bool) {
 // rlCountCalls follows a b.N function's first call.
 func rlCountCalls(b *B) {
 	c := &rlCount
+	if rlHeap.rate > 0 {
+		c.from = rlHeap.lastReset
+	}
 	call := func(iterations int) {
 		if c.skipsSetUp {
 			rlInstrument(false)

@@ -8,7 +8,16 @@ var rlHeap struct {
 	// rate is 0 unless that is asked for.
 	rate    int
 	counted bool
-	decoy   *[32]byte
+	// lastReset numbers the start of the timer that came with the last reset in a call, or after it.
+	lastReset int
+	decoy     *[32]byte
+}
+
+func rlHeapResetting(b *B) {
+	rlHeap.lastReset = rlTimerStarts
+	if !b.timerOn {
+		rlHeap.lastReset++
+	}
 }
 
 //go:noinline
