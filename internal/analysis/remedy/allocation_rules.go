@@ -15,6 +15,8 @@ func allocationRules() []rule {
 		{name: "splice", calls: `runtime\.(?:growslice|makeslice|newobject)|` + copies, claims: says(splices), allocates: true, fit: always(nearlyAll,
 			"To put something into a slice, it copies the rest to a new one first.",
 			"Move the rest within the slice, with copy or slices.Replace, and not at all if the length stays. To add at the front, append and reverse at the end.")},
+		{name: "early", calls: `runtime\.(?:newobject|makeslice)`, claims: func(c *Cost) bool { return c.isSeldomUsed() }, allocates: true, fit: always(nearlyAll,
+			"It allocates that on every run, and most runs never use it.", "Make it in the branch that uses it.")},
 		{name: "capacity", calls: `runtime\.growslice`, fit: capacity, allocates: true},
 		{name: "concatenation", calls: `runtime\.concat`, fit: concatenation, allocates: true},
 		{
@@ -82,6 +84,8 @@ func conversion(costs Costs) *fit {
 	switch called := top.Called; {
 	case strings.HasSuffix(called, ".String"):
 		f.seen, f.change = "The String method of a bytes.Buffer makes a copy.", "Use a strings.Builder, which does not, or go on with Bytes."
+	case strings.HasSuffix(called, "rune") && top.isIndexedLater():
+		return nil // a string cannot be, and decoding it again and again is slower
 	case strings.HasSuffix(called, "rune"), strings.Contains(called, "slicerune"):
 		f.seen = quoted(top.find(converted), "The conversion") + " recodes all the text into a copy."
 		f.change, f.removes = "Range over the string itself, or use utf8.DecodeRuneInString, and slice it by byte offsets.", most

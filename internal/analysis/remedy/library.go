@@ -12,7 +12,7 @@ func libraryRules() []rule {
 		{name: "failing-call", calls: `(?:time|strconv|net|net/\w+)\.(?:Parse|Atoi)`, claims: makesErrors, fit: always(most,
 			"%s often fails there, and allocates an error each time.",
 			"Try the likeliest form first, or rule a form out by its length or its first characters before the call.")},
-		{name: "binary", calls: `encoding/binary\.(?:Read|Write|Size)$`, allocates: true, fit: always(nearlyAll,
+		{name: "binary", calls: `encoding/binary\.(?:Read|Write|Size)$`, allocates: true, spreads: true, fit: always(nearlyAll,
 			"%s takes any type, and allocates for each value.",
 			"Use the byte order's own methods, such as Uint64 and AppendUint64, on one buffer.")},
 		{name: "json", calls: `encoding/json\.(?:Marshal|Unmarshal|\(\*Encoder\)\.Encode)$`, fit: always(most,

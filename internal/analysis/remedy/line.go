@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,6 +89,30 @@ func (l *Line) loopAround() *Line {
 
 // isInEachTrip tells a line that is in no other block of its loop.
 func (l *Line) isInEachTrip() bool { return l.indent() == l.loop().body()[0].indent() }
+
+// isIndexedLater reports whether its function indexes the variable that it sets.
+func (l *Line) isIndexedLater() bool {
+	name := l.find(assigned)
+	return name != "" && slices.ContainsFunc(l.Beside[len(l.before())+1:], func(later *Line) bool { return strings.Contains(later.code(), name+"[") })
+}
+
+var declaresNew = regexp.MustCompile(`^(\w+) := (?:&|new\(|make\()`)
+
+// isSeldomUsed reports whether it was counted, and declares a variable whose uses together run under half as often.
+func (l *Line) isSeldomUsed() bool {
+	name := l.find(declaresNew)
+	if name == "" || l.Runs == 0 {
+		return false
+	}
+	var uses float64
+	for _, later := range l.Beside[len(l.before())+1:] {
+		if slices.Contains(word.FindAllString(later.code(), -1), name) {
+			// A line that is known to have run may have no instructions to count, as one that was inlined.
+			uses += cmp.Or(later.Runs, l.Runs)
+		}
+	}
+	return 2*uses < l.Runs && len(l.Beside) > len(l.before())+1
+}
 
 // spelt returns a type's name as it is written in the line's package.
 func (l *Line) spelt(typeName string) string {

@@ -105,7 +105,7 @@ func Find(in Input, tuned *tuning.Parameters) (remedies []record.Remedy) {
 	groups := slices.DeleteFunc(byRoot(steps), func(together []step) bool {
 		return gainOf(together) < tuned.Naming.Gain || (1-1/gainOf(together))*in.Samples < tuned.Naming.Samples
 	})
-	slices.SortStableFunc(groups, func(a, b []step) int { return cmp.Compare(gainOf(b), gainOf(a)) })
+	slices.SortStableFunc(groups, func(a, b []step) int { return cmp.Compare(promiseOf(b), promiseOf(a)) })
 	// A change to the benchmark itself makes no program faster, so it comes last.
 	for _, isBenchmarks := range []bool{false, true} {
 		for _, together := range groups {
@@ -211,6 +211,15 @@ func gainOf(steps []step) float64 {
 		left -= s.saves
 	}
 	return 1 / max(left, leastLeft)
+}
+
+// promiseOf ranks a remedy. One from the model counts half: few changes remove all of a cause, and the share is an estimate.
+func promiseOf(steps []step) float64 {
+	saved := 1 - 1/gainOf(steps)
+	if steps[0].isModelled {
+		return saved / 2
+	}
+	return saved
 }
 
 // remedyOf states no gain where little would be left, since what that takes has not been seen.

@@ -71,6 +71,8 @@ for _, item := range items {
 		{"capacity", "0, n)", "var out []int\nfor i := range 100 {\n\tout = append(out, i) @60 runtime.growslice"},
 		{"concatenation", "pieces", "for _, n := range names {\n\tkey := n\n\tkey += ext @70 runtime.concatstring2"},
 		{"case", "once", `if k := strings.ToLower(h); k != "" { @50 strings.ToLower`},
+		{"early", "branch", "n := &Node{} @60 runtime.newobject @runs 100\nif isNew { @runs 100\n\tparent.left = n @runs 3"},
+		{"object", "allocates", "n := &Node{} @60 runtime.newobject @runs 100\nparent.left = n @runs 100"},
 		{"splice", "slices.Replace", `return append(s[:i], append(more, s[i+n:]...)...) @30 runtime.growslice @40 runtime.memmove`},
 		{"format", `"%s:%03d" strconv.AppendInt`, `key := fmt.Sprintf("%s:%03d", host, port) @50 fmt.Sprintf`},
 		{"rebuilt", "constant package", "ok, _ := regexp.MatchString(`^a+$`, s) @80 regexp.MatchString"},
@@ -142,6 +144,7 @@ func TestWhereNoRuleFitsThereIsNoAdvice(t *testing.T) {
 		"long numbers":               `z.Exp(x, y, m) @99 math/big.(*Int).Exp math/big.nat.expNN`,
 		"a power of a fraction":      `math.Pow(x, 2.4) @90 math.Pow math.pow math.archExp`,
 		"bytes that all change":      "for _, c := range s {\n\tb.WriteByte(c ^ key) @90 bytes.(*Buffer).WriteByte",
+		"runes that are indexed":     "r := []rune(s) @50 runtime.stringtoslicerune\nsame := r[i] == r[j] @40",
 		"a sleep":                    `time.Sleep(d) @99 time.Sleep #contention`,
 		"only a word in its comment": `x := f(y) // s = append(s[:i], append(t, u...)...) @90 runtime.memmove`,
 	} {

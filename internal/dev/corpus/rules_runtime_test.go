@@ -117,7 +117,7 @@ func mapPairs() []rulePair {
 
 func allocationPairs() []rulePair {
 	values, line := randomOf[uint64](few, 100), []byte(strings.Join(words(4), " "))
-	kept := make([]uint64, 0, 2*few)
+	kept, slots := make([]uint64, 0, 2*few), make([]*link, 8)
 	return []rulePair{
 		twinsOver("splice", values, func(v uint64) int {
 			kept = append(kept[:0], values...)
@@ -127,6 +127,18 @@ func allocationPairs() []rulePair {
 			kept = append(kept[:0], values...)
 			kept = slices.Insert(kept, 4, v)
 			return int(kept[4] + kept[few])
+		}),
+		twinsOver("early", values, func(v uint64) int {
+			made := &link{value: v}
+			if slots[v%8] == nil {
+				slots[v%8] = made
+			}
+			return int(v)
+		}, func(v uint64) int {
+			if slots[v%8] == nil {
+				slots[v%8] = &link{value: v}
+			}
+			return int(v)
 		}),
 		twinsOver("conversion", values, func(v uint64) int {
 			return strings.IndexByte(string(line), byte(v))
