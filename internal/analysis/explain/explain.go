@@ -188,6 +188,7 @@ func (r *Report) describe() {
 	}
 	lines := r.readLines()
 	r.Listing = lines.listing()
+	r.noteDependency()
 	r.Lines, r.Model = r.explanation.HotLines(), r.explanation.Model()
 	findings := r.explanation.Findings()
 	for _, f := range findings {

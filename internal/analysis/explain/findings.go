@@ -26,6 +26,12 @@ type (
 		Why     string
 		Counted bool
 	}
+	// InDependency is the share of the time beneath the calls of another module's package.
+	InDependency struct {
+		caveat
+		ImportPath string
+		Share      float64
+	}
 	// ThinProfile is one with only about that many samples.
 	ThinProfile struct {
 		caveat

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
@@ -62,7 +65,9 @@ func (r *Report) readLines() sourceLines {
 func (l *sourceLine) countRuns() (runs float64) {
 	// The compiler gives its own moves any line nearby, and a loop that was inlined runs more often than its call.
 	isTelling := func(in *instruction) bool {
-		return in.At.Frames[0] == l.Frame && (in.Unit != "" || in.Control != instr.Straight || in.Stores > 0 && in.Address.Base != instr.StackPointer)
+		// A function checks its stack again after it has been preempted.
+		checksStack := strings.HasPrefix(l.Text, "func ") && (in.Control != instr.Straight || slices.Equal(in.Writes, []instr.Register{instr.Flags}))
+		return in.At.Frames[0] == l.Frame && !checksStack && (in.Unit != "" || in.Control != instr.Straight || in.Stores > 0 && in.Address.Base != instr.StackPointer)
 	}
 	busiest := map[string]float64{}
 	for _, in := range l.code {
@@ -74,7 +79,14 @@ func (l *sourceLine) countRuns() (runs float64) {
 	for _, callers := range slices.Sorted(maps.Keys(busiest)) {
 		runs += busiest[callers]
 	}
-	return runs
+	if runs > 0 {
+		return runs
+	}
+	// A line that only calls a function of another's which was inlined runs as often as that starts.
+	if i := slices.IndexFunc(l.code, func(in *instruction) bool { return in.At.Frames[0] != l.Frame && in.Unit != "" }); i >= 0 {
+		return l.code[i].Executed
+	}
+	return 0
 }
 
 // byFunction returns each function's lines, in order.
@@ -88,10 +100,30 @@ func (all sourceLines) byFunction() map[string][]*sourceLine {
 	return functions
 }
 
+var rangeBody = regexp.MustCompile(`(?:-range\d+)+$`)
+
+// withRangeBodies gives the body of a loop over an iterator, which the compiler makes a function of, back to the function around it.
+func (all sourceLines) withRangeBodies() sourceLines {
+	merged := sourceLines{}
+	functions := all.byFunction()
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		for _, l := range functions[name] {
+			frame := l.Frame
+			frame.Function = rangeBody.ReplaceAllString(name, "")
+			m := cmp.Or(merged[frame], &sourceLine{Frame: frame})
+			merged[frame] = m
+			m.share += l.share
+			m.inlined += l.inlined
+			m.cumulative, m.runs = max(m.cumulative, l.cumulative, m.share), max(m.runs, l.runs)
+		}
+	}
+	return merged
+}
+
 // listing returns the lines of the function with most of the time, and of the next ones that have much of it.
 func (all sourceLines) listing() (listed []record.ListedLine) {
 	const mostFunctions, muchOfTheFirst = 3, 0.4
-	functions, shares := all.byFunction(), map[string]float64{}
+	functions, shares := all.withRangeBodies().byFunction(), map[string]float64{}
 	for name, lines := range functions {
 		for _, l := range lines {
 			if l.Text != "" {
@@ -132,4 +164,19 @@ func aroundTheTime(lines []*sourceLine) []*sourceLine {
 		}
 	}
 	return slices.DeleteFunc(lines, func(l *sourceLine) bool { return !kept[l] })
+}
+
+// noteDependency names a module's package that has much of the time, and is not the user's.
+func (r *Report) noteDependency() {
+	const much = 0.3
+	shares := map[string]float64{}
+	for _, c := range r.explanation.Sampled() {
+		importPath := evidence.PackageOf(c.Stack.Blame().Within)
+		if host, _, _ := strings.Cut(importPath, "/"); strings.Contains(host, ".") {
+			shares[importPath] += c.Share
+		}
+	}
+	if greatest := greatestFirst(shares); len(greatest) > 0 && shares[greatest[0]] >= much {
+		r.note(InDependency{ImportPath: greatest[0], Share: shares[greatest[0]]})
+	}
 }

@@ -72,6 +72,7 @@ func situations() map[string]situation {
 		"signed-division":               made(mix(1, takeSign, 19, add), halvesInALoop),
 		"enough-samples-for-a-remedy":   made(adds, fewSamples, sampled(25, "fmt.Sprint", "m.f")),
 		"too-few-samples-for-a-remedy":  made(adds, fewSamples, sampled(14, "fmt.Sprint", "m.f")),
+		"mostly-in-a-dependency":        made(adds, sampled(2000, "example.com/lib.Work", "m.f")),
 		"only-allocation":               made(loopOf(1, add), func(w *evidence.Workload) { w.Profile.Samples = nil }, sampled(500, "runtime.mallocgc", "m.f")),
 		"cold-after-system-calls":       made(loopOf(1000, add), func(w *evidence.Workload) { w.Profile.Samples[0].Count = 16 }, sampled(144, "syscall.Read", "m.f")),
 		"branch-counted-thrice":         made(branching(0.66, 3, 4000, 4)),

@@ -138,14 +138,17 @@ func (l *Line) withBody() float64 {
 	return share
 }
 
-// calls returns how often its function is entered, by the first line that was counted.
-func (l *Line) calls() float64 {
+// calls returns how often its function is entered, by its first line that was counted outside a loop, or else by its returns.
+func (l *Line) calls() (returns float64) {
 	for _, first := range l.Beside {
 		if first.Runs > 0 && !first.isLoop() && first.loop() == nil {
 			return first.Runs
 		}
+		if strings.HasPrefix(first.code(), "return") {
+			returns += first.Runs
+		}
 	}
-	return 0
+	return returns
 }
 
 // declarationOf returns the line before it that declares a variable, or nil.

@@ -16,7 +16,7 @@ func loopRules() []rule {
 		{name: "copy-loop", claims: isInLoopThat(onlyCopies), fit: wholeLoop(nearlyAll,
 			"The loop copies or fills one element at a time.", "Use copy, clear, `append(dst, src...)` or bytes.Repeat, which move many at once.")},
 		{name: "linear-search", calls: `$|runtime\.memequal|slices\.(?:Contains|Index)`, claims: isLongSearch, fit: linearSearch},
-		{name: "several-rows", claims: isInLoopThat(updatesRow), fit: wholeLoop(half,
+		{name: "several-rows", claims: updatesRow, fit: wholeLoop(half,
 			"For each multiply and add, the loop loads and stores an element of the result.",
 			"Take four steps of the loop around it at once, so that each element is loaded and stored once for four products.")},
 		{name: "bit-loop", claims: isInLoopThat(walksBits), fit: wholeLoop(most,
@@ -97,9 +97,16 @@ var shiftsByBytes = regexp.MustCompile(`= (?:byte|uint8)\(.*>> ?\(?[\w(]*(?:8 ?\
 var addsProduct = regexp.MustCompile(`^\w+\[\w+\] [-+]= [\w\[\]]+ \* [\w\[\]]+$`)
 
 // updatesRow tells the innermost loop of a product of matrices, or of a matrix and a vector.
-func updatesRow(loop *Line) bool {
-	body := loop.body()
-	return len(body) == 1 && body[0].find(addsProduct) != "" && loop.loop() != nil && tripsOf(loop) >= manyTrips &&
+func updatesRow(c *Cost) bool {
+	loop, caller := c.loopAround(), c.Paths[0].Caller
+	if loop == nil {
+		return false
+	}
+	body, outer := loop.body(), loop.loop()
+	if outer == nil && caller != nil && !caller.isBenchmarks() && caller.loop() != nil && caller.loop().loop() != nil {
+		outer = caller.loop()
+	}
+	return len(body) == 1 && body[0].find(addsProduct) != "" && outer != nil && loop.Runs >= manyTrips*max(1, outer.Runs) &&
 		strings.Contains(strings.Fields(body[0].code())[0], "["+loop.find(stepsByOne)+"]")
 }
 

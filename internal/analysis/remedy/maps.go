@@ -103,14 +103,17 @@ func mapTwice(costs Costs) *fit {
 }
 
 var (
+	updatesEntry = regexp.MustCompile(`^[\w.]+\[.+\](?: [-+|]= |\+\+$)`)
 	hashesString = regexp.MustCompile(`_faststr$`)
 	hashesAny    = regexp.MustCompile(`^runtime\.(?:nil)?interhash$|^runtime\.typehash$|^type:\.hash\.`)
 )
 
-// mapAsTable says nothing of a map that is written, since what that holds is not known beforehand.
+// mapAsTable takes an entry that is added to for one that is read. It says nothing of a map that is being filled.
 func mapAsTable(costs Costs) *fit {
 	const little = 10 // times less
-	reading := costs.calling(readsMap)
+	reading := costs.where(func(c *Cost) bool {
+		return strings.HasPrefix(c.Called, "runtime.mapaccess") || c.find(updatesEntry) != ""
+	})
 	if !costs.areMostly(reading.share()) {
 		return nil
 	}

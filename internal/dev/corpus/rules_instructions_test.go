@@ -6,12 +6,12 @@ import (
 	"sync/atomic"
 )
 
-type wide [4]uint64
+type wide [6]uint64
 
 //go:noinline
 func (z *wide) scaleByCopy(x *wide, by uint64) {
 	var scaled wide
-	scaled[0], scaled[1], scaled[2], scaled[3] = x[3]*by, x[0]*by, x[1]*by, x[2]*by+1
+	scaled[0], scaled[1], scaled[2], scaled[3], scaled[4], scaled[5] = x[5]*by, x[0], x[1], x[2], x[3], x[4]+1
 	z.set(&scaled)
 }
 
@@ -19,7 +19,7 @@ func (z *wide) set(x *wide) { *z = *x }
 
 //go:noinline
 func (z *wide) scaleInPlace(x *wide, by uint64) {
-	z[0], z[1], z[2], z[3] = x[3]*by, x[0]*by, x[1]*by, x[2]*by+1
+	z[0], z[1], z[2], z[3], z[4], z[5] = x[5]*by, x[0], x[1], x[2], x[3], x[4]+1
 }
 
 //go:noinline

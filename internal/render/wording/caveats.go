@@ -66,6 +66,8 @@ func Caveat(caveat explain.Caveat) string {
 			"as when it needs what an earlier benchmark leaves, or slows as b.N grows.", Significant(c.Times, 2))
 	case explain.NoSites:
 		return fmt.Sprintf("It has no allocation sites: %s.", c.Why)
+	case explain.InDependency:
+		return fmt.Sprintf("%s of its time is in calls of another module. `--own %.200s` shows the lines there.", WholePercent(c.Share), c.ImportPath)
 	case explain.ThinProfile:
 		return fmt.Sprintf("Its profile has only about %s, so its shares are rough.", Count(c.Samples, "sample"))
 	case explain.NotQuoted:
