@@ -50,7 +50,12 @@ type Profile struct {
 	ByteRates []*ByteRate `json:"byte_rates"`
 	// Benchmarks holds the results that are not the suite's.
 	Benchmarks []*Benchmark `json:"benchmarks"`
-	Warnings   []string     `json:"warnings"`
+	// Models sums up each trace, whose nodes come last among the workloads. Nodes holds their samples, as JSON objects.
+	Models []*Model          `json:"models,omitempty"`
+	Nodes  []json.RawMessage `json:"nodes,omitempty"`
+	// Jobs ranks the hosts of `ridgeline report --on`.
+	Jobs     []*Job   `json:"jobs,omitempty"`
+	Warnings []string `json:"warnings"`
 }
 
 // Metadata says what measured, where and how. For merged runs it is the first run's.

@@ -43,8 +43,16 @@ func publish(r *analysis.Result) (*Profile, error) {
 			ridge.DType, ridge.Policy, ridge.Level, ridge.Peak, ridge.Bandwidth, ridge.Ridge(),
 		}
 	}
-	var err error
-	p.Metadata, err = publishMetadata(r.Profile)
+	for i, w := range r.Workloads {
+		p.Workloads[i].project(r.Elsewhere.Of(w))
+	}
+	if r.Elsewhere != nil {
+		p.Jobs = convert(r.Elsewhere.Jobs, publishJob)
+	}
+	err := p.addModels(r)
+	if err == nil {
+		p.Metadata, err = publishMetadata(r.Profile)
+	}
 	p.Benchmarks = make([]*Benchmark, len(r.Benchmarks))
 	for i := 0; i < len(r.Benchmarks) && err == nil; i++ {
 		p.Benchmarks[i], err = publishBenchmark(r.Benchmarks[i])

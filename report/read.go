@@ -2,13 +2,17 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/orttrace"
 	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Read returns the profile of one input. See [Builder.Add] for what that may be.
@@ -27,7 +31,7 @@ type holder = analysis.Holder
 
 func (b *Builder) inputs() *analysis.Builder { return analysis.Inside(&b.holder) }
 
-// Add reads benchmark text or a saved profile, plain or gzipped, in UTF-8 or in
+// Add reads benchmark text, a saved profile or ONNX Runtime's, plain or gzipped, in UTF-8 or in
 // UTF-16 with a byte-order mark. The text may come from `go test -v` or `-json`,
 // or from a CI log. Errors and warnings call the input name.
 func (b *Builder) Add(name string, r io.Reader) error {
@@ -43,21 +47,31 @@ func (b *Builder) add(name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if head, _ := text.Peek(4096); !isProfile(bytes.TrimSpace(head)) {
+	head, _ := text.Peek(4096)
+	read := readProfile
+	switch head = bytes.TrimSpace(head); {
+	case isText(head):
 		return b.inputs().AddText(name, text)
+	case orttrace.MayStart(head):
+		read = readTrace
 	}
-	saved, err := readProfile(name, text)
+	in, err := read(name, text)
 	if err != nil {
 		return err
 	}
-	b.inputs().Add(saved)
+	b.inputs().Add(in)
 	return nil
 }
 
-// isProfile tells a JSON document from `go test -json` and from text after a line of JSON logging.
-func isProfile(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("{")) && !benchtext.IsTestEvent(head) &&
-		!bytes.Contains(head, []byte("\nBenchmark")) && !bytes.Contains(head, []byte("\ngoos: "))
+// isText tells `go test -json`, and text after a line of JSON logging, from a JSON document.
+func isText(head []byte) bool {
+	return !bytes.HasPrefix(head, []byte("{")) && !orttrace.MayStart(head) || benchtext.IsTestEvent(head) ||
+		bytes.Contains(head, []byte("\nBenchmark")) || bytes.Contains(head, []byte("\ngoos: "))
+}
+
+func readTrace(source string, r io.Reader) (*profile.Input, error) {
+	trace, err := orttrace.Read(cmp.Or(source, "a trace"), r)
+	return &profile.Input{Source: source, Traces: []*record.Trace{trace}}, err
 }
 
 // Assume supplies missing facts to the benchmarks whose names match. A rule is

@@ -18,7 +18,7 @@ import (
 // readProfile takes a saved profile's samples and facts. All that follows from
 // them is worked out again, so a profile merges like the text that it came from.
 func readProfile(source string, r io.Reader) (*profile.Input, error) {
-	benchmarks, data, err := readMembers(r)
+	lists, data, err := readMembers(r)
 	// The version comes first, since a later one may give a key another type.
 	switch version := versionOf(data); {
 	case version > SchemaVersion:
@@ -33,11 +33,14 @@ func readProfile(source string, r io.Reader) (*profile.Input, error) {
 	if err := json.Unmarshal(data, &p); err != nil {
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
 	}
-	in, err := p.restore(source, benchmarks)
+	in, err := p.restore(source, lists.benchmarks)
+	if err == nil {
+		in.Traces, err = restoreTraces(p.Models, lists.nodes)
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
-	case len(in.Runs)+len(in.Benchmarks) == 0 && !profile.LeavesSomeOut(in.Diagnostics.Samplings):
+	case len(in.Runs)+len(in.Benchmarks)+len(in.Traces) == 0 && !profile.LeavesSomeOut(in.Diagnostics.Samplings):
 		return nil, profile.ErrNoResults
 	}
 	return in, nil

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/input"
 )
 
 // Limits on a saved profile. Its lists of benchmarks can be as long as the
@@ -20,23 +21,20 @@ var errPieceTooLarge = errors.New("a part of it is larger than the limit of 32 M
 
 // profileStream reads the members of a profile's outer object.
 type profileStream struct {
-	*json.Decoder
-	allowed    io.LimitedReader
+	*input.JSONStream
 	rest       map[string]json.RawMessage
 	restSize   int64
 	benchmarks []*profile.Benchmark
+	nodes      []savedNode
 }
 
-// readMembers returns the benchmarks, restored, and the rest as JSON.
-func readMembers(r io.Reader) ([]*profile.Benchmark, []byte, error) {
-	s := &profileStream{allowed: io.LimitedReader{R: r, N: maxRest}, rest: map[string]json.RawMessage{}}
-	s.Decoder = json.NewDecoder(filling{&s.allowed})
+// readMembers returns the long lists in the stream, and the rest as JSON.
+func readMembers(r io.Reader) (*profileStream, []byte, error) {
+	s := &profileStream{JSONStream: input.NewJSONStream(r, errPieceTooLarge), rest: map[string]json.RawMessage{}}
+	s.Allow(maxRest)
 	err := s.readObject()
-	if err != nil && s.allowed.N == 0 {
-		err = errPieceTooLarge
-	}
 	rest, marshalErr := json.Marshal(s.rest)
-	return s.benchmarks, rest, errors.Join(err, marshalErr)
+	return s, rest, errors.Join(err, marshalErr)
 }
 
 func (s *profileStream) readObject() error {
@@ -52,6 +50,8 @@ func (s *profileStream) readObject() error {
 		switch key, _ := token.(string); key {
 		case "benchmarks":
 			err = s.readList(s.readBenchmark)
+		case "nodes":
+			err = s.readList(s.readNode)
 		case "workloads", "byte_rates": // they follow from the benchmarks
 			err = s.readList(func() error { return s.Decode(&struct{}{}) })
 		default:
@@ -65,15 +65,12 @@ func (s *profileStream) readObject() error {
 		if err != nil {
 			return err
 		}
-		s.allowed.N = max(0, maxRest-s.restSize)
+		s.Allow(maxRest - s.restSize)
 	}
 	if _, err := s.Token(); err != nil {
 		return err
 	}
-	if _, err := s.Token(); !errors.Is(err, io.EOF) || s.allowed.N == 0 {
-		return errors.New("there is more after its end")
-	}
-	return nil
+	return s.End()
 }
 
 func (s *profileStream) readList(readEntry func() error) error {
@@ -84,7 +81,7 @@ func (s *profileStream) readList(readEntry func() error) error {
 		return fmt.Errorf("%.20v is not a list", token)
 	}
 	for s.More() {
-		s.allowed.N = maxEntry
+		s.Allow(maxEntry)
 		if err := readEntry(); err != nil {
 			return err
 		}
@@ -103,14 +100,7 @@ func (s *profileStream) readBenchmark() error {
 	return err
 }
 
-// filling fills each buffer. The decoder scans white space anew after each read, so short ones make that quadratic.
-type filling struct{ io.Reader }
-
-func (f filling) Read(p []byte) (n int, err error) {
-	for n < len(p) && err == nil {
-		var more int
-		more, err = f.Reader.Read(p[n:])
-		n += more
-	}
-	return n, err
+func (s *profileStream) readNode() error {
+	s.nodes = append(s.nodes, savedNode{})
+	return s.Decode(&s.nodes[len(s.nodes)-1])
 }

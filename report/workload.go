@@ -15,6 +15,7 @@ const (
 	Declared Source = "declared"
 	Surveyed Source = "surveyed"
 	Assumed  Source = "assumed"
+	Traced   Source = "traced"
 )
 
 // Bound says which part of the roof is the lower.
@@ -76,6 +77,11 @@ type Workload struct {
 	Instructions *float64 `json:"instructions_per_op"`
 	// CumulativeShare is a part's share of the time with all that it calls.
 	CumulativeShare float64 `json:"cumulative_share,omitempty"`
+
+	// Node is nil unless it is one of a trace, of which an iteration is one call. Its package is then the trace's name.
+	Node *Node `json:"node,omitempty"`
+	// Projections holds its times on other hosts. Where one is withheld, Notes says why.
+	Projections []Projection `json:"projections,omitempty"`
 
 	// Counters holds the metrics of package counters, by unit.
 	Counters map[string]float64 `json:"counters,omitempty"`

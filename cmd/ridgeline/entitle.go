@@ -10,6 +10,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/render"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -18,11 +19,12 @@ import (
 func entitleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "entitle [SPEC.json]",
-		Short: "Work out on paper the best that an operation can do on any device",
-		Long: "Work out on paper the best that an operation can do on any device.\nFlags override the spec. " +
+		Short: "Work out on paper the best that an operation or a model can do on any device",
+		Long: "Work out on paper the best that an operation, or a list of them, can do on any device.\nFlags override the spec. " +
 			"Numbers may end in k, M, G, T or P.",
 		Example: `  ridgeline entitle --peak 78.6T --bandwidth 375G --dtype bfloat16 --matmul 4096x4096x4096 --tile 128x512
-  ridgeline entitle --profile profile.json --dtype float32 --ops 2e9 --bytes 8e9 --time 350ms`,
+  ridgeline entitle --profile profile.json --dtype float32 --ops 2e9 --bytes 8e9 --time 350ms
+  ridgeline entitle --profile profile.json --size b=1,8,64 examples/models/decode.json`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	out := addOutputFlags(cmd)
@@ -63,15 +65,29 @@ func entitleCommand() *cobra.Command {
 			}
 			warnings = wording.Each(measured.WarningsOfFigures(), wording.Warning)
 		}
-		result, err := spec.Solve()
+		doc, err := solve(&spec, warnings)
 		if err != nil {
 			return err
 		}
-		doc := render.Entitlement(result, warnings)
 		if err := output.Chart(*chartPath, doc); err != nil {
 			return err
 		}
 		return (&detail{full: true}).write(cmd, out, doc)
 	}
 	return cmd
+}
+
+func solve(spec *entitle.Spec, warnings []string) (*document.Document, error) {
+	if spec.IsList() {
+		result, err := spec.SolveList()
+		if err != nil {
+			return nil, err
+		}
+		return render.ListEntitlement(result, warnings), nil
+	}
+	result, err := spec.Solve()
+	if err != nil {
+		return nil, err
+	}
+	return render.Entitlement(result, warnings), nil
 }

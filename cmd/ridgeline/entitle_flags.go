@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,7 +47,11 @@ func (o *specOverrides) addFlags(flags *flag.FlagSet) {
 		override(o, parseSides, func(s *entitle.Spec, sides []float64) { s.Op.Tile = sides }))
 	flags.Func("dtype", "the work's `dtype`",
 		override(o, asIs, func(s *entitle.Spec, text string) { s.Op.DType = roofline.DType(text) }))
-	flags.Func("link", "the link's `name`; with --profile, its level (default RAM)",
+	flags.Func("size", "set a list's size, or sweep it, as `NAME=N[,N…]`; repeatable",
+		override(o, parseSweep, func(s *entitle.Spec, sweep entitle.Sweep) { s.Sweeps = append(s.Sweeps, sweep) }))
+	flags.Func("launch", "the time `D` that each of a list's operations takes to start",
+		override(o, time.ParseDuration, func(s *entitle.Spec, d time.Duration) { s.LaunchSeconds = new(d.Seconds()) }))
+	flags.Func("link", "the link's `name`; with --profile, its level (default RAM, and for a list where each tensor fits)",
 		override(o, asIs, func(s *entitle.Spec, text string) { s.Link.Name = text }))
 }
 
@@ -76,6 +81,21 @@ func parseAmount(text string) (float64, error) {
 }
 
 func parsePercent(text string) (float64, error) { return parseAmount(strings.TrimSuffix(text, "%")) }
+
+func parseSweep(text string) (sweep entitle.Sweep, err error) {
+	name, values, _ := strings.Cut(text, "=")
+	sweep.Name = strings.TrimSpace(name)
+	for word := range strings.SplitSeq(values, ",") {
+		value, err := strconv.ParseUint(strings.TrimSpace(word), 10, 64)
+		if err != nil || value == 0 || sweep.Name == "" {
+			return sweep, errors.New("want a name and whole numbers from 1, such as b=1,8,64")
+		}
+		if !slices.Contains(sweep.Values, float64(value)) {
+			sweep.Values = append(sweep.Values, float64(value))
+		}
+	}
+	return sweep, nil
+}
 
 func parseSides(text string) (sides []float64, err error) {
 	for side := range strings.SplitSeq(text, "x") {

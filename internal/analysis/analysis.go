@@ -2,32 +2,38 @@
 // writes no English but its errors: render/wording words the findings.
 //
 // A [Builder] takes inputs. Package profile merges them into what the host
-// delivers, and package placement puts the user's benchmarks under that roof.
+// delivers, and package placement puts the user's benchmarks under that roof,
+// as package inference does a model's nodes. Package projection takes both to other hosts.
 // Packages compare and entitle start from the [Result].
 package analysis
 
 import (
-	"fmt"
 	"io"
-	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/projection"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Result is one host's profile, and the user's code under its roof.
 type Result struct {
 	*profile.Profile
 	placement.Placed
+	Models []*inference.Model
+	// Elsewhere is nil unless other hosts were given.
+	Elsewhere *projection.Result
 }
 
 // Builder merges inputs. Its zero value is ready.
 type Builder struct {
-	inputs []*profile.Input
-	rules  []workrule.Rule
-	result *Result // nil after a change
+	inputs  []*profile.Input
+	rules   []workrule.Rule
+	request projection.Request
+	result  *Result // nil after a change
 }
 
 // Add takes the input over.
@@ -59,6 +65,21 @@ func OfText(text io.Reader) (*Result, error) {
 // Assume supplies facts to the benchmarks that a rule matches. Later rules win.
 func (b *Builder) Assume(rule workrule.Rule) { b.rules, b.result = append(b.rules, rule), nil }
 
+// ProjectOnto asks for estimates on other hosts, which may have prices.
+func (b *Builder) ProjectOnto(hosts []projection.Host, prices map[string]float64) {
+	b.request.Hosts, b.request.Prices, b.result = hosts, prices, nil
+}
+
+// AddEvidence lets a surveyed benchmark be explained again on those. Like the text, it keeps a benchmark's first survey.
+func (b *Builder) AddEvidence(id record.BenchmarkID, evidence projection.Evidence) {
+	if b.request.Evidence == nil {
+		b.request.Evidence = map[record.BenchmarkID]projection.Evidence{}
+	}
+	if b.request.Evidence[id] == nil {
+		b.request.Evidence[id], b.result = evidence, nil
+	}
+}
+
 // Result analyses what has been added. It refuses suite results from different hosts.
 func (b *Builder) Result() (*Result, error) {
 	if b.result != nil {
@@ -69,13 +90,17 @@ func (b *Builder) Result() (*Result, error) {
 		return nil, err
 	}
 	for _, rule := range b.rules {
-		if !slices.ContainsFunc(p.Benchmarks, func(b *profile.Benchmark) bool { return rule.Matches(b.Name) }) {
-			return nil, fmt.Errorf("the work rule for %q matches no benchmark", rule.Names)
+		if err := p.Assume(rule); err != nil {
+			return nil, err
 		}
-		p.Assume(rule)
 	}
-	b.result = &Result{p, placement.Place(p)}
-	return b.result, nil
+	r := &Result{Profile: p, Placed: placement.Place(p)}
+	for _, trace := range p.Traces {
+		r.Models = append(r.Models, inference.Place(p, trace))
+	}
+	r.Elsewhere = projection.Project(p, r.Workloads, r.Models, b.request)
+	b.result = r
+	return r, nil
 }
 
 // Holder keeps a Builder inside a public type, which embeds it and so exports

@@ -117,6 +117,14 @@ func IsFloat(d roofline.DType) bool {
 // Policies returns the policies that every host has.
 func Policies() []roofline.Policy { return []roofline.Policy{roofline.Single, roofline.Physical} }
 
+// PolicyFor returns the one whose roofs are for that many threads.
+func PolicyFor(threads int) roofline.Policy {
+	if threads > 1 {
+		return roofline.Physical
+	}
+	return roofline.Single
+}
+
 // ClassPolicy returns the policy of one core of the nth further kind, from 1.
 func ClassPolicy(n int) roofline.Policy { return roofline.Policy("class" + strconv.Itoa(n)) }
 

@@ -16,7 +16,7 @@ import (
 // answer is the user's code, then the host's levels and dtypes, and what distorts them.
 func (f figures) answer(d *document.Document, brief bool) []document.Block {
 	const mostRows, mostAdvised = 6, 2
-	blocks := []document.Block{f.overviewTable(mostRows, "in the full tables")}
+	blocks := slices.Concat(f.jobBlocks(), f.modelAnswers(), []document.Block{f.overviewTable(mostRows, "in the full tables")})
 	for i, w := range f.Workloads[:min(len(f.Workloads), mostAdvised)] {
 		advice := adviceAndNotes(w)
 		if len(advice) > 0 && (i == 0 || len(f.Workloads) == mostAdvised) {
@@ -24,7 +24,9 @@ func (f figures) answer(d *document.Document, brief bool) []document.Block {
 			blocks = append(blocks, &document.List{Title: title, Items: advice[:1]})
 		}
 	}
-	blocks = append(blocks, f.memoryAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
+	if !brief || len(f.Models) == 0 { // a model fills the screen already
+		blocks = append(blocks, f.memoryAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
+	}
 	return append(blocks, closing(d, brief)...)
 }
 

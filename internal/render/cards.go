@@ -71,6 +71,7 @@ func (f figures) byteRateOf(b *profile.Benchmark) string {
 // workloadBlocks opens a page. It has an overview unless one card says it all.
 func (f figures) workloadBlocks() (blocks []document.Block) {
 	const mostOpen, mostListed, mostCards = 3, 10, 200
+	blocks = append(f.jobBlocks(), f.modelCards()...)
 	if len(f.Workloads) != 1 || len(f.Benchmarks) > 1 {
 		overview := f.overviewTable(mostListed, "below")
 		overview.Title = ""

@@ -28,6 +28,7 @@ type entitlement struct {
 	Bound      placement.Bound `json:"bound"`
 	Fraction   float64         `json:"fraction_of_roof,omitempty"`
 	Steps      []workingStep   `json:"steps"`
+	Tiles      []tile          `json:"tiles,omitempty"`
 	Warnings   []string        `json:"warnings,omitempty"`
 }
 
@@ -47,17 +48,24 @@ func Entitlement(r *entitle.Result, warnings []string) *document.Document {
 		Link: cmp.Or(r.Spec.Link.Name, "link"),
 		Peak: r.Peak, Bandwidth: r.Bandwidth, Ops: r.Ops, Bytes: r.Bytes, Ridge: r.Ridge(), Intensity: r.Intensity,
 		Attainable: r.Attainable, MinSeconds: r.MinSeconds, Bound: r.Bound, Fraction: r.Fraction, Steps: working(r),
-		Warnings: warnings,
+		Tiles: tilesOf(r.Tiles), Warnings: warnings,
 	}
 	return &document.Document{
 		Title:    e.Name,
 		Warnings: warnings,
-		Body:     func(document.Medium) []document.Block { return []document.Block{e.table()} },
-		Figures:  e.sections,
+		Body: func(document.Medium) []document.Block {
+			tiles := tileTable()
+			addTiles(tiles, "", r.Tiles)
+			return []document.Block{e.table(), tiles.WithoutEmptyColumns()}
+		},
+		Figures: e.sections,
 		Records: func(add func(...document.Field)) {
 			add(document.Header("step working value unit")...)
 			for _, s := range e.Steps {
 				add(document.Text(s.Name), document.Text(s.Working), document.Number(s.Value), document.Text(s.Unit))
+			}
+			for _, t := range e.Tiles {
+				add(document.Text("tile for "+t.Cache), document.Text(t.sides()), document.Number(t.Intensity), document.Text("OP/B"))
 			}
 		},
 		Data: func() (any, error) { return e, nil },
@@ -110,7 +118,7 @@ func workSteps(r *entitle.Result) []workingStep {
 	}
 	op := r.Spec.Op
 	matrix := func(name, verb string, m entitle.Matrix) workingStep {
-		text := fmt.Sprintf("%g × %g × %d B, %s %g×", m.Rows, m.Columns, op.DType.Size(), verb, m.Crossings)
+		text := fmt.Sprintf("%g × %g × %g B, %s %g×", m.Rows, m.Columns, m.ElementBytes, verb, m.Crossings)
 		return workingStep{"bytes of " + name, text, m.Bytes, "B"}
 	}
 	return []workingStep{
@@ -155,7 +163,6 @@ func (e *entitlement) table() *document.Table {
 
 // sections draws the roof and the work under it.
 func (e *entitlement) sections() []document.Section {
-	const giga = 1e9
 	c, peak, best := newRoofChart(), e.Peak/giga, e.Attainable/giga
 	c.Height = 320
 	c.slope(&stats.Summary{Median: e.Bandwidth / giga}, peak, chart.Line{

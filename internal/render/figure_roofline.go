@@ -149,6 +149,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 	f.addComputeCeilings(c, figure, dtype, policy, delivered)
 	ridges := len(c.Points)
 	f.addWorkloads(c, figure, dtype, policy)
+	f.addNodes(c, figure, dtype, policy)
 	view.Pinned = len(c.Points) > ridges
 	if peak.Setup != nil && peak.Setup.Portable {
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")

@@ -71,7 +71,7 @@ func (f figures) body(medium document.Medium) []document.Block {
 		}
 	}
 	reference = append(reference, f.unpooledTable(), f.skippedTable())
-	own := []document.Block{f.workloadTable(), f.partTable(), f.byteRateTable(), f.benchmarkTable()}
+	own := append(f.modelTables(), f.estimateTable(), f.workloadTable(), f.partTable(), f.byteRateTable(), f.benchmarkTable())
 	if medium == document.Page {
 		return append(own, reference...)
 	}
@@ -84,8 +84,9 @@ func (f figures) body(medium document.Medium) []document.Block {
 	)
 }
 
-// sections returns none if there is no result of the suite.
-func (f figures) sections() (sections []document.Section) {
+// sections has none of the host if there is no result of the suite.
+func (f figures) sections() []document.Section {
+	sections := append(f.jobSections(), f.operatorSections()...)
 	for _, view := range views() {
 		if view.section == nil || len(f.Cases) == 0 {
 			continue

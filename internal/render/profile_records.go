@@ -1,6 +1,10 @@
 package render
 
 import (
+	"cmp"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -69,6 +73,13 @@ func (f figures) records(add func(...document.Field)) {
 	}
 	for _, w := range f.Workloads {
 		writeWorkload(w, write)
+		writeEstimates(figureRecord{benchmark: w.Name, origin: w.Package}, f.Elsewhere.Of(w), write)
+	}
+	for _, m := range f.Models {
+		f.writeModel(m, write)
+	}
+	for _, job := range f.jobs() {
+		writeJob(job, write)
 	}
 	for _, b := range f.Benchmarks {
 		for i, m := range b.Metrics {
@@ -97,6 +108,28 @@ func writeCases(section string, cases []*profile.Case, write func(figureRecord))
 			r.unit, r.summary = string(record.QuietShare), new(stats.Summarize(c.QuietShares))
 			write(r)
 		}
+	}
+}
+
+func (f figures) writeModel(m *inference.Model, write func(figureRecord)) {
+	figures := func(r figureRecord, units []string, values ...float64) {
+		for i, value := range values {
+			if r.unit, r.summary = units[i], (&stats.Summary{Median: value}); value > 0 || i == 0 {
+				write(r)
+			}
+		}
+	}
+	for _, s := range m.Operators {
+		figures(figureRecord{section: "operator", benchmark: s.Operator, origin: m.Name},
+			[]string{"ns/run", "ops/run", "saveable ns/run"}, s.Nanos, s.Ops, s.Saveable)
+	}
+	for _, n := range m.Nodes {
+		r := figureRecord{
+			section: "node", benchmark: wording.NodeName(n), origin: m.Name, name: record.Name{Level: n.Level(), Policy: m.Policy(), DType: n.DType},
+			note: cmp.Or(strings.Join(wording.NodeNotes(m, n), " "), n.Operator),
+		}
+		figures(r, []string{"ns/op", "calls/run", "ops/op", "fraction of roof"}, n.Nanos, n.Calls, n.Ops, n.Fraction())
+		writeEstimates(r, f.Elsewhere.OfNode(m, n), write)
 	}
 }
 

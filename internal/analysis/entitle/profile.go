@@ -7,15 +7,18 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// ForgetDevice leaves only the work. A time that was measured on the device goes with it.
+// ForgetDevice leaves only the work. A time that was measured on the device goes with it, and so does the cost of its launches.
 func (s *Spec) ForgetDevice() {
-	s.Op.DType = cmp.Or(s.Op.DType, s.Compute.DType)
-	if s.Compute.Peak != nil || s.Compute.Hertz != nil || s.Link.Bandwidth != nil {
-		s.Count, s.Seconds = nil, nil
+	if !s.IsList() {
+		s.Op.DType = cmp.Or(s.Op.DType, s.Compute.DType)
+	}
+	if s.Compute.isGiven() || s.Link.Bandwidth != nil {
+		s.Count, s.Seconds, s.LaunchSeconds = nil, nil, nil
 	}
 	if !slices.Contains(record.Levels(), roofline.Level(s.Link.Name)) {
 		s.Link.Name = ""
@@ -36,9 +39,13 @@ func (s *Spec) UseProfile(p *profile.Profile, policy roofline.Policy) error {
 	if s.Count != nil && (s.Compute.Peak != nil || s.Link.Bandwidth != nil) {
 		return fmt.Errorf("--count takes the profile's figures for %s, so it cannot go with --peak or --bandwidth", from.scope())
 	}
-	s.Count = nil
+	s.Count, s.cores = nil, &tensor.Cores{Profile: p, Count: from.count(), Rate: from.rate}
+	if s.IsList() { // each of its operations has a peak and links of its own
+		s.Link.Measured = from.scope()
+		return nil
+	}
 	if s.Compute.Peak == nil {
-		name := record.PeakOf(s.Op.DType, policy)
+		name := record.PeakOf(computedIn(s.Op.DType), policy)
 		peak := from.rate(name)
 		if peak == 0 {
 			return fmt.Errorf("the profile has no peak for dtype %q (--dtype) %s", s.Op.DType, from.where())
@@ -62,7 +69,7 @@ func (op Op) writes() *profile.Writes {
 	if op.WritePercent != nil {
 		return &profile.Writes{Share: *op.WritePercent / 100}
 	}
-	if len(op.Shape) != 3 || op.Tile != nil && len(op.Tile) != 2 || op.DType.Size() == 0 {
+	if len(op.Shape) != 3 || op.Tile != nil && len(op.Tile) != 2 || op.matmul().A.Bits == 0 {
 		return &profile.Writes{}
 	}
 	var r Result
@@ -86,13 +93,7 @@ func sourceOf(p *profile.Profile, policy roofline.Policy, count *float64) (sourc
 		return from, fmt.Errorf("with --profile, --count is a number of cores, and --policy %s has its own: keep one", policy)
 	}
 	from.cores = int(min(*count, math.MaxInt32))
-	most := 0
-	for _, c := range p.Cases {
-		if c.Name.Policy == roofline.Physical && c.Setup != nil {
-			most = max(most, c.Setup.Workers())
-		}
-	}
-	if from.cores > most {
+	if from.cores > p.Workers(roofline.Physical) {
 		return from, fmt.Errorf("with --profile, --count is a number of cores, and the profile has no figures for %d; "+
 			"--policy physical takes all that it measured", from.cores)
 	}
@@ -105,6 +106,8 @@ func (s source) rate(name record.Name) float64 {
 	}
 	return cmp.Or(s.profile.Limit(name.Under(s.policy)), &profile.Case{}).Median
 }
+
+func (s source) count() int { return cmp.Or(s.cores, s.profile.Workers(s.policy), 1) }
 
 func (s source) scope() string {
 	if s.cores > 0 {

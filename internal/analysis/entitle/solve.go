@@ -2,9 +2,9 @@ package entitle
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -16,6 +16,8 @@ type Result struct {
 	Ops, Bytes float64
 	// Matrices holds the traffic of A, B and C, if the work is derived from a matmul's shape.
 	Matrices []Matrix
+	// Tiles is for a matmul on a profile.
+	Tiles []tensor.Tile
 
 	Intensity  float64
 	Attainable float64
@@ -27,12 +29,12 @@ type Result struct {
 // Matrix is one operand of a matmul, and how often it crosses the link.
 type Matrix struct {
 	Rows, Columns, Crossings float64
-	Bytes                    float64
+	ElementBytes, Bytes      float64
 }
 
 // Solve refuses a spec that is incomplete or contradicts itself, naming the field.
 func (s *Spec) Solve() (*Result, error) {
-	if err := cmp.Or(s.checkNumbers(), s.checkSense()); err != nil {
+	if err := cmp.Or(s.checkNumbers(), s.checkIsSingle(), s.checkDevice(), s.checkWork()); err != nil {
 		return nil, err
 	}
 	count := *cmp.Or(s.Count, new(1.0))
@@ -41,6 +43,9 @@ func (s *Spec) Solve() (*Result, error) {
 		r.Ops, r.Bytes = *s.Op.Ops, *s.Op.Bytes
 	} else {
 		r.deriveMatmul(s.Op)
+		if s.cores != nil {
+			r.Tiles = tilesUnder(r.Peak, s.cores.Tiles(s.Op.matmul()))
+		}
 	}
 	r.Intensity = r.Ops / r.Bytes
 	r.Attainable = r.Roof.Attainable(r.Intensity)
@@ -69,21 +74,24 @@ func (c Compute) peak() float64 {
 	return cells * *c.OpsPerCell * *c.Hertz * c.UnitCount()
 }
 
-// deriveMatmul counts the reloads: each column of output tiles reads all of A,
-// each row of them reads all of B, and C is written once.
+// matmul takes an operation whose shape has been checked.
+func (op Op) matmul() tensor.Matmul {
+	format, _ := tensor.ParseFormat(string(op.DType))
+	return tensor.Matmul{M: op.Shape[0], N: op.Shape[1], K: op.Shape[2], A: format, B: format, C: format}
+}
+
 func (r *Result) deriveMatmul(op Op) {
-	m, n, k := op.Shape[0], op.Shape[1], op.Shape[2]
-	readsOfA, readsOfB := 1.0, 1.0
+	m := op.matmul()
+	rows, columns := m.M, m.N
 	if op.Tile != nil {
-		readsOfA, readsOfB = math.Ceil(n/op.Tile[1]), math.Ceil(m/op.Tile[0])
+		rows, columns = op.Tile[0], op.Tile[1]
 	}
-	add := func(rows, columns, crossings float64) {
-		bytes := rows * columns * float64(op.DType.Size()) * crossings
-		r.Matrices = append(r.Matrices, Matrix{rows, columns, crossings, bytes})
-		r.Bytes += bytes
+	ofA, ofB := m.Crossings(rows, columns)
+	work, element := m.Tiled(rows, columns), m.A.Read(1).Bytes
+	r.Ops, r.Bytes = work.Ops, work.Bytes()
+	r.Matrices = []Matrix{
+		{m.M, m.K, ofA, element, work.Operands[0].Bytes},
+		{m.K, m.N, ofB, element, work.Operands[1].Bytes},
+		{m.M, m.N, 1, element, work.Operands[2].Bytes},
 	}
-	add(m, k, readsOfA)
-	add(k, n, readsOfB)
-	add(m, n, 1)
-	r.Ops = 2 * m * n * k
 }

@@ -1,4 +1,4 @@
-// Package entitle works out on paper the best that an operation can do on a device.
+// Package entitle works out on paper the best that an operation, or a list of them, can do on a device.
 package entitle
 
 import (
@@ -8,11 +8,12 @@ import (
 	"io"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
-// Spec names an operation, a compute unit and a link. Numbers are pointers so
+// Spec names an operation or a list of them, a compute unit and a link. Numbers are pointers so
 // that a zero can be told from a gap, and refused.
 type Spec struct {
 	Op      Op      `json:"op"`
@@ -21,6 +22,18 @@ type Spec struct {
 	// Count is how many of the scope work together. It multiplies both the peak and the bandwidth.
 	Count   *float64 `json:"count"`
 	Seconds *float64 `json:"time_s"` // as measured
+
+	// Operations takes the place of Op, and the rest go only with it.
+	Operations []Operation       `json:"ops"`
+	Name       string            `json:"name"`
+	Sizes      map[string]Extent `json:"sizes"`
+	// DTypes gives names, such as "weights", to dtypes.
+	DTypes        map[string]string `json:"dtypes"`
+	LaunchSeconds *float64          `json:"launch_s"`
+	Sweeps        []Sweep           `json:"-"`
+
+	// cores is nil without a profile.
+	cores *tensor.Cores
 }
 
 // Op is the work, given as Ops and Bytes or derived from a matmul's shape.
@@ -35,6 +48,10 @@ type Op struct {
 	WritePercent *float64 `json:"write_percent"`
 }
 
+func (op Op) isGiven() bool {
+	return op.Name != "" || op.DType != "" || op.Ops != nil || op.Bytes != nil || op.Shape != nil || op.Tile != nil || op.WritePercent != nil
+}
+
 // Compute is the peak, given or derived as array × operations × clock × units.
 type Compute struct {
 	Name       string         `json:"name"`
@@ -45,6 +62,10 @@ type Compute struct {
 	OpsPerCell *float64       `json:"ops_per_cell"`
 	Hertz      *float64       `json:"clock_hz"`
 	Units      *float64       `json:"units"`
+
+	// For a list: the peaks of matmuls by their dtype, and that of all other operations.
+	ByDType    map[roofline.DType]float64 `json:"ops_per_s_by_dtype"`
+	VectorPeak *float64                   `json:"vector_ops_per_s"`
 }
 
 // Link is the bandwidth that feeds the compute unit.

@@ -23,7 +23,7 @@ type ByteRate struct {
 func byteRateOf(p *profile.Profile, b *profile.Benchmark, noRoof Note) *ByteRate {
 	threads := max(1, threadsOf(b))
 	r := &ByteRate{
-		Name: b.Name, Package: b.Package, Policy: policyFor(threads), GBps: amount(b, "MB/s") / 1e3,
+		Name: b.Name, Package: b.Package, Policy: record.PolicyFor(threads), GBps: amount(b, "MB/s") / 1e3,
 		OfRead: map[roofline.Level]float64{}, OfCopy: map[roofline.Level]float64{},
 	}
 	if noRoof != nil {

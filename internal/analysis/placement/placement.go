@@ -47,10 +47,12 @@ const (
 // Workload is a benchmark, or a part of one. Amounts are per iteration.
 type Workload struct {
 	Name, Package string
-	Source        Source
-	DType         roofline.DType
-	Policy        roofline.Policy
-	Threads       int
+	// Benchmark is nil for a part.
+	Benchmark *profile.Benchmark
+	Source    Source
+	DType     roofline.DType
+	Policy    roofline.Policy
+	Threads   int
 
 	Nanos, Ops, GOPs float64
 	// Quiet says that its time is that of its quiet cycles, and its roof the quiet one.
@@ -100,6 +102,8 @@ type Roof struct {
 	// Peak is the case that limits its arithmetic, to PeakGOPs.
 	Peak     record.Name
 	PeakGOPs float64
+	// PeakScale is how many of its operations one of that case's is.
+	PeakScale float64
 }
 
 // Place leaves the profile as it is.
@@ -110,6 +114,7 @@ func Place(p *profile.Profile) Placed {
 	for _, b := range p.Benchmarks {
 		switch w := workloadOf(p, b); {
 		case w != nil:
+			w.Benchmark = b
 			w.place(both, b, whyNoRoof(p, b, hasRoof))
 			placed.Workloads = append(placed.Workloads, w)
 		case hasRoof && amount(b, "MB/s") > 0:

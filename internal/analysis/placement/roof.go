@@ -21,6 +21,7 @@ func (w *Workload) findRoof(p *profile.Profile) {
 		w.note(BytesUnknown{})
 	}
 	roof := &Roof{Attainable: peak, Fraction: w.GOPs / peak, Bound: ComputeBound, Peak: peakCase, PeakGOPs: peak}
+	roof.PeakScale = peak / p.Rate(peakCase, w.Threads)
 	if linkNanos > w.Ops/peak {
 		roof.Attainable, roof.Fraction, roof.Bound = w.Traffic[w.Level].Attainable, linkNanos/w.Nanos, MemoryBound
 	}

@@ -35,16 +35,9 @@ func threadsOf(b *profile.Benchmark) int {
 	return cmp.Or(int(min(amount(b, record.ThreadsUnit), 1e6)+0.5), givenFacts(b).Threads)
 }
 
-func policyFor(threads int) roofline.Policy {
-	if threads > 1 {
-		return roofline.Physical
-	}
-	return roofline.Single
-}
-
 func newWorkload(name string, source Source, threads int) *Workload {
 	return &Workload{
-		Name: name, Source: source, Policy: policyFor(threads), Threads: max(1, threads),
+		Name: name, Source: source, Policy: record.PolicyFor(threads), Threads: max(1, threads),
 		Traffic: map[roofline.Level]*Link{},
 	}
 }

@@ -17,8 +17,9 @@ type Input struct {
 	Source      string // the file's name, or ""
 	Runs        []*Run
 	Benchmarks  []*Benchmark // with samples, but without their statistics
-	Skipped     []Skip       // benchmarks that are not the suite's
-	Diagnostics Diagnostics  // but for those of its runs
+	Traces      []*record.Trace
+	Skipped     []Skip      // benchmarks that are not the suite's
+	Diagnostics Diagnostics // but for those of its runs
 	// Digest is the same for two texts with the same results. It is 0 for a saved profile.
 	Digest uint64
 	Blocks map[uint64]bool // as in benchtext.File

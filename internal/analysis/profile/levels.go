@@ -110,6 +110,18 @@ func (p *Profile) DeclaredSize(level roofline.Level) (size int64) {
 	return size
 }
 
+// UsableSize returns what one core can use of a cache, or 0 if that is not known. The sweep's knee lies a little
+// past a cache's end, and a shared host declares more than it gives, so it is the smaller of the two.
+func (p *Profile) UsableSize(level roofline.Level) int64 {
+	size := p.DeclaredSize(level)
+	for _, l := range p.Levels {
+		if l.Level == level && l.Measured > 0 {
+			size = min(cmp.Or(size, l.Measured), l.Measured)
+		}
+	}
+	return size
+}
+
 // findSiblings measures against the slowest kind of core, so that two slow cores are not taken for one fast one.
 func (p *Profile) findSiblings() {
 	const sharing = 1.3

@@ -25,6 +25,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 			}
 		}
 		p.Diagnostics.add(in.Diagnostics)
+		p.addTraces(in)
 	}
 	p.Benchmarks = poolBenchmarks(inputs)
 	hidePrintedLabels(p.Benchmarks)
@@ -36,7 +37,7 @@ func Merge(inputs []*Input) (*Profile, error) {
 		}
 	case len(p.Benchmarks) > 0:
 		p.Processor, p.Platform = p.Benchmarks[0].Processor, p.Benchmarks[0].Platform
-	case !LeavesSomeOut(p.Diagnostics.Samplings):
+	case len(p.Traces) == 0 && !LeavesSomeOut(p.Diagnostics.Samplings):
 		return nil, ErrNoResults
 	}
 	p.addSkippedBenchmarks(inputs)
@@ -44,6 +45,22 @@ func Merge(inputs []*Input) (*Profile, error) {
 	p.findSiblings()
 	p.findWarnings()
 	return p, nil
+}
+
+// addTraces takes copies, for the threads that a rule may give. A trace that is given twice counts once.
+func (p *Profile) addTraces(in *Input) {
+	for _, trace := range in.Traces {
+		isSame := func(known *record.Trace) bool {
+			return slices.Equal(known.RunNanos, trace.RunNanos) && slices.EqualFunc(known.Nodes, trace.Nodes, func(a, b *record.Node) bool {
+				return a.Name == b.Name && a.Provider == b.Provider && a.Inputs == b.Inputs && slices.Equal(a.Samples, b.Samples)
+			})
+		}
+		if slices.ContainsFunc(p.Traces, isSame) {
+			p.Diagnostics.note(RepeatedRun{Source: in.Source})
+		} else {
+			p.Traces = append(p.Traces, new(*trace))
+		}
+	}
 }
 
 // withIncidental has those of the same host stand in for the cases that the other runs lack.

@@ -6,6 +6,7 @@
 package profile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ type Profile struct {
 
 	// Benchmarks holds the results that are not the suite's.
 	Benchmarks []*Benchmark
+	// Traces holds those of models, which are never pooled.
+	Traces []*record.Trace
 	// Warnings says what distorts a figure or keeps one out, the gravest first.
 	Warnings []Warning
 
@@ -108,8 +111,9 @@ func (b *Benchmark) Metric(unit string) *Metric {
 	return nil
 }
 
-// Assume gives a rule's facts to the benchmarks that it matches.
-func (p *Profile) Assume(rule workrule.Rule) {
+// Assume gives a rule's facts to the benchmarks that it matches, and its threads to each trace in which it matches a node.
+func (p *Profile) Assume(rule workrule.Rule) error {
+	isUsed := false
 	for _, b := range p.Benchmarks {
 		if !rule.Matches(b.Name) {
 			continue
@@ -118,8 +122,22 @@ func (p *Profile) Assume(rule workrule.Rule) {
 		if b.Assumed != nil {
 			facts = facts.Over(*b.Assumed)
 		}
-		b.Assumed = &facts
+		b.Assumed, isUsed = &facts, true
 	}
+	hasOnlyThreads := rule.Facts == workrule.Facts{Threads: rule.Facts.Threads}
+	for _, t := range p.Traces {
+		switch {
+		case !slices.ContainsFunc(t.Nodes, func(n *record.Node) bool { return rule.Names.MatchString(n.Name) }):
+		case hasOnlyThreads:
+			t.GivenThreads, isUsed = min(rule.Facts.Threads, record.MostThreads), true
+		case !isUsed:
+			return fmt.Errorf("the work rule for %q matches only nodes of a trace, and those take nothing but threads", rule.Names)
+		}
+	}
+	if !isUsed {
+		return fmt.Errorf("the work rule for %q matches no benchmark", rule.Names)
+	}
+	return nil
 }
 
 // Find returns a case's figure, or nil.
@@ -148,6 +166,16 @@ func (p *Profile) Policies() (policies []roofline.Policy) {
 	}
 	slices.SortFunc(policies, record.ComparePolicies)
 	return policies
+}
+
+// Workers returns how many a policy had, or 0 if the text does not say.
+func (p *Profile) Workers(policy roofline.Policy) (most int) {
+	for _, c := range p.Cases {
+		if c.Name.Policy == policy && c.Setup != nil {
+			most = max(most, c.Setup.Workers())
+		}
+	}
+	return most
 }
 
 // Keep drops the results and the skips whose names are not wanted. What was derived from them stays.

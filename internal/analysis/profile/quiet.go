@@ -17,7 +17,7 @@ func (p *Profile) Quietly() *Profile { return p.with(func(c *Case) *Case { retur
 func (p *Profile) AtBest() *Profile { return p.with((*Case).AtBest) }
 
 func (p *Profile) with(figureOf func(*Case) *Case) *Profile {
-	other := &Profile{Host: p.Host, byName: map[record.Name]*Case{}}
+	other := &Profile{Host: p.Host, Levels: p.Levels, byName: map[record.Name]*Case{}}
 	for _, c := range p.Cases {
 		if figure := figureOf(c); figure != nil {
 			other.Cases, other.byName[c.Name] = append(other.Cases, figure), figure

@@ -1,5 +1,6 @@
 // Causerates measures on this machine how often the survey's verdicts are right: on the corpus, whose
 // causes are known, and on real code, beside pprof; and how often a regression is traced to its function.
+// With -hosts, it holds projections to the times that were recorded on other hosts.
 // It prints Markdown. Run it in the module's root.
 package main
 
@@ -27,8 +28,13 @@ func main() {
 	cases := flag.String("cases", ".", "only the benchmarks whose own names match `RE`")
 	list := flag.String("list", "internal/dev/causerates/testdata/benchmarks.tsv", "the `FILE` that names the real benchmarks")
 	keep := flag.String("keep", "", "keep their evidence and profiles in `DIR`, and use those that are there")
+	hosts := flag.String("hosts", "", "only judge the projections between the recorded hosts in `DIR`")
 	flag.Parse()
-	if err := run(context.Background(), strings.Split(*only, ","), *list, *keep, *cases); err != nil {
+	judge := func() error { return run(context.Background(), strings.Split(*only, ","), *list, *keep, *cases) }
+	if *hosts != "" {
+		judge = func() error { return judgeProjections(*hosts) }
+	}
+	if err := judge(); err != nil {
 		fmt.Fprintln(os.Stderr, "causerates:", err)
 		os.Exit(2)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/host/atomicfile"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
+	"github.com/ridgeline-go/ridgeline/internal/input/orttrace"
 	"github.com/ridgeline-go/ridgeline/internal/input/perfstat"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -33,6 +34,7 @@ const (
 	SavedProfile
 	PerfCounts
 	Evidence
+	ModelTrace
 )
 
 // Target is a file that a command will write. One without a path is none.
@@ -186,6 +188,9 @@ func contentOf(head []byte) Content {
 	holds := func(text string) bool { return bytes.Contains(head, []byte(text)) }
 	if evidence.MayStart(head) {
 		return Evidence
+	}
+	if orttrace.MayStart(head) && holds(`"op_name"`) {
+		return ModelTrace
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && holds(`"metadata"`) && holds(`"schema_version"`) {
 		return SavedProfile

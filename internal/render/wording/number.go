@@ -78,13 +78,18 @@ func Duration(nanos float64) string {
 	return Short(nanos) + " " + units[0]
 }
 
-// Scaled writes a value with an SI prefix on its unit.
-func Scaled(value float64, unit string) string {
+// Scaled writes a value to four digits, with an SI prefix on its unit.
+func Scaled(value float64, unit string) string { return prefixed(value, unit, 4) }
+
+// Amount is like Scaled, with three digits.
+func Amount(value float64, unit string) string { return prefixed(value, unit, 3) }
+
+func prefixed(value float64, unit string, digits int) string {
 	prefixes := []string{"", "k", "M", "G", "T", "P", "E"}
 	for value >= 1000 && len(prefixes) > 1 {
 		value, prefixes = value/1000, prefixes[1:]
 	}
-	return Number(value) + " " + prefixes[0] + unit
+	return Significant(value, digits) + " " + prefixes[0] + unit
 }
 
 // Percent writes a share, with a decimal only where it is small.
@@ -191,3 +196,9 @@ func Ratio(times float64) string {
 	}
 	return Rounded(times, 2) + "×"
 }
+
+// Seconds is like Duration.
+func Seconds(seconds float64) string { return Duration(seconds * 1e9) }
+
+// Rate writes operations per second.
+func Rate(perSecond float64) string { return Amount(perSecond, "OP/s") }

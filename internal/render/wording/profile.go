@@ -3,6 +3,7 @@ package wording
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
@@ -18,7 +19,7 @@ func Warnings(r *analysis.Result) []string {
 		return name + " is not placed: its time or its operations are unknown. A --work rule needs ops=, " +
 			"or ops-per-byte= with bytes."
 	})
-	return append(unplaced, Each(r.Warnings, Warning)...)
+	return append(unplaced, slices.Concat(modelWarnings(r), projectionWarnings(r.Elsewhere), Each(r.Warnings, Warning))...)
 }
 
 // Warning words one of a profile's.

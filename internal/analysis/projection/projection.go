@@ -1,0 +1,211 @@
+// Package projection estimates what workloads would take on other hosts, from the profiles of those.
+//
+// Every estimate is a measured time, scaled by how the two hosts differ in what that time is spent on. Its range has
+// the noise of the figures, each reading of the code that cannot be ruled out, and an allowance for the method.
+package projection
+
+import (
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+// The allowances, as how many times too high or too low a method may be. docs/models.md has what they have been held to.
+const (
+	// sameKindError is between two hosts of one kind, whose neighbours and memory still differ.
+	sameKindError = 1.1
+	// roofError is for code that reaches another share of the roof there.
+	roofError = 1.15
+	// evidenceError is for what the model has no cost for, such as the predictor and the front end.
+	evidenceError = 1.2
+	// causesError also covers taking each cause to be all of its commonest kind.
+	causesError = 1.25
+	// kernelError is for system calls and locks, which depend on the kernel and the hypervisor.
+	kernelError = 1.5
+)
+
+// notable is the share of a time from which a part can stand in the way of a projection.
+const notable = 0.05
+
+// Here is the label of the host that the workloads ran on.
+const Here = "here"
+
+// Host is one to project onto.
+type Host struct {
+	Label string
+	*profile.Profile
+}
+
+// Request is what to project onto, and by what.
+type Request struct {
+	Hosts []Host
+	// Prices is for an hour, by label.
+	Prices   map[string]float64
+	Evidence map[record.BenchmarkID]Evidence
+}
+
+// Method is how an estimate was made, as JSON spells it.
+type Method string
+
+// The methods.
+const (
+	Measured   Method = "measured"
+	ByRoofs    Method = "roofs"
+	ByEvidence Method = "evidence"
+	ByCauses   Method = "causes"
+	// ByCore is for a node that has no roof, or no work.
+	ByCore Method = "core"
+)
+
+// Obstacle is why there is no estimate.
+type Obstacle int
+
+// The obstacles. The zero value is none.
+const (
+	OtherArchitecture Obstacle = iota + 1
+	LacksInstructions
+	OtherPath   // the survey counted other code than it timed
+	NotOnTheCPU // of a node
+	MostlyWaits // or is in the kernel
+	NoSource    // the input has no results of the suite from the host that it ran on
+	NoClock     // on one of the hosts
+	NoCosts     // a host lacks the Core family, or RAM's cases
+	NoRoofThere
+	NothingKnown // it has neither a roof nor causes
+)
+
+// Estimate is a time on one host, in nanoseconds. While it is being made, it is a factor.
+type Estimate struct {
+	Host string
+	Range
+	Method   Method
+	Withheld Obstacle
+}
+
+// Result holds an estimate for each host, in their order.
+type Result struct {
+	Hosts     []Host
+	Workloads map[*placement.Workload][]Estimate
+	Jobs      []*Job
+	// Unplaced counts the benchmarks that have no estimate because they are no workloads.
+	Unplaced int
+
+	// nodes makes their estimates when they are wanted, since there can be very many.
+	nodes map[*inference.Model][]func(*inference.Node) Estimate
+}
+
+// Project returns nil for a request without hosts.
+func Project(here *profile.Profile, workloads []*placement.Workload, models []*inference.Model, request Request) *Result {
+	if len(request.Hosts) == 0 {
+		return nil
+	}
+	r := &Result{
+		Hosts: request.Hosts, Workloads: map[*placement.Workload][]Estimate{}, Unplaced: len(here.Benchmarks) - len(workloads),
+		nodes: map[*inference.Model][]func(*inference.Node) Estimate{},
+	}
+	// A heap profile has no time, and an empty loop does no job.
+	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w *placement.Workload) bool { return w.Nanos == 0 || w.Empty })
+	from := sideOf(here)
+	for _, host := range request.Hosts {
+		p := pair{from, sideOf(host.Profile)}
+		for _, w := range workloads {
+			e := p.workload(w, request.Evidence[record.BenchmarkID{Package: w.Package, Name: w.Name}])
+			r.Workloads[w] = append(r.Workloads[w], e.on(host, timeOf(w)))
+		}
+		for _, m := range models {
+			r.nodes[m] = append(r.nodes[m], p.model(m))
+		}
+	}
+	for _, m := range models {
+		r.Jobs = append(r.Jobs, r.jobOfModel(m))
+	}
+	if len(workloads) > 0 {
+		r.Jobs = append(r.Jobs, r.jobOfWorkloads(workloads))
+	}
+	for _, job := range r.Jobs {
+		job.rank(request.Prices)
+	}
+	return r
+}
+
+// on turns a factor into a time.
+func (e Estimate) on(host Host, measured Range) Estimate {
+	if e.Host = host.Label; e.Withheld == 0 {
+		e.Range = measured.times(e.Range)
+	}
+	return e
+}
+
+// timeOf returns a workload's, with its interval.
+func timeOf(w *placement.Workload) Range {
+	unit := record.TimeUnit
+	if w.Quiet {
+		unit = string(record.QuietCycles)
+	}
+	return noiseOf(&w.Benchmark.Metric(unit).Summary).scaled(w.Nanos)
+}
+
+// OfNode returns the estimates for one call. It takes a nil result.
+func (r *Result) OfNode(m *inference.Model, n *inference.Node) (estimates []Estimate) {
+	if r == nil {
+		return nil
+	}
+	measured := exactly(n.Nanos)
+	if n.Low > 0 {
+		measured = measured.or(n.Low, n.High)
+	}
+	for i, factorOf := range r.nodes[m] {
+		estimates = append(estimates, factorOf(n).on(r.Hosts[i], measured))
+	}
+	return estimates
+}
+
+// Of takes a nil result too.
+func (r *Result) Of(w *placement.Workload) []Estimate {
+	if r == nil {
+		return nil
+	}
+	return r.Workloads[w]
+}
+
+// obstacle returns what keeps any code that ran on some machines from being projected.
+func (p pair) obstacle(ranOn record.Machines) Obstacle {
+	there := architectureOf(p.to.delivered.Platform)
+	isAnother := func(platform string) bool {
+		return there != "" && architectureOf(platform) != "" && architectureOf(platform) != there
+	}
+	_, hasClocks := p.clock()
+	switch here := p.from.delivered; {
+	case slices.ContainsFunc(append(ranOn.Say(record.PlatformFact), here.Platform), isAnother):
+		return OtherArchitecture
+	case len(here.Cases) == 0 || len(ranOn.Differences(here.Machine())) > 0:
+		return NoSource
+	case !hasClocks:
+		return NoClock
+	}
+	return 0
+}
+
+func (p pair) workload(w *placement.Workload, evidence Evidence) Estimate {
+	switch obstacle := p.obstacle(w.Benchmark.RanOn()); {
+	case obstacle != 0:
+		return Estimate{Withheld: obstacle}
+	case w.IsExplained() || w.OtherPath:
+		return p.surveyed(w, evidence)
+	case w.Roof == nil:
+		return Estimate{Withheld: NothingKnown}
+	case p.lacksInstructionsOf(w):
+		return Estimate{Withheld: LacksInstructions}
+	}
+	return p.declared(w)
+}
+
+func (p pair) model(m *inference.Model) func(*inference.Node) Estimate {
+	if obstacle := p.obstacle(nil); obstacle != 0 {
+		return func(*inference.Node) Estimate { return Estimate{Withheld: obstacle} }
+	}
+	return p.scaleFor(m).of
+}

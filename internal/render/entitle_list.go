@@ -1,0 +1,156 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+// listView is the entitlement of a list of operations, with the methods that show its parts.
+type listView struct{ *entitle.ListResult }
+
+// ListEntitlement is the view of `ridgeline entitle` for a list. The warnings are those of its profile.
+func ListEntitlement(r *entitle.ListResult, warnings []string) *document.Document {
+	v := listView{r}
+	return &document.Document{
+		Title:    v.name(),
+		Summary:  wording.ListSummary(r),
+		Warnings: warnings,
+		Body:     v.body,
+		Figures:  v.sections,
+		Records:  v.records,
+		Data:     func() (any, error) { return v.published(warnings), nil },
+	}
+}
+
+func (v listView) name() string { return cmp.Or(v.Spec.Name, "the operations") }
+
+func (v listView) isSweep() bool { return len(v.Passes) > 1 }
+
+// titleOf names a pass by the sizes that tell it from the others.
+func (v listView) titleOf(p *entitle.Pass) string {
+	if v.isSweep() {
+		return v.name() + " at " + wording.Sizes(p.Swept)
+	}
+	return v.name()
+}
+
+func (v listView) body(document.Medium) []document.Block {
+	blocks := []document.Block{v.deviceTable()}
+	for _, p := range v.Passes {
+		blocks = append(blocks, v.stepTable(p))
+	}
+	if v.isSweep() {
+		return append(blocks, v.sweepTable(), v.changeTable())
+	}
+	tiles := tileTable()
+	for _, step := range v.Passes[0].Steps {
+		addTiles(tiles, step.Name, step.Tiles)
+	}
+	return append(blocks, tiles)
+}
+
+// usedPeaks returns those that hold any step, the highest first.
+func usedPeaks(passes ...*entitle.Pass) (peaks []tensor.Peak) {
+	for _, p := range passes {
+		for _, step := range p.Steps {
+			if step.Ops > 0 && !slices.ContainsFunc(peaks, func(known tensor.Peak) bool { return known.Rate == step.Peak.Rate }) {
+				peaks = append(peaks, step.Peak)
+			}
+		}
+	}
+	slices.SortFunc(peaks, func(a, b tensor.Peak) int { return cmp.Compare(b.Rate, a.Rate) })
+	return peaks
+}
+
+func (v listView) deviceTable() *document.Table {
+	title := "Device"
+	if cores := v.Spec.Link.Measured; cores != "" {
+		title += ", " + cores
+	}
+	t := document.FactTable(title, nil)
+	for _, peak := range usedPeaks(v.Passes...) {
+		t.Add(wording.Peak(peak), wording.Rate(peak.Rate))
+	}
+	for _, link := range v.Device.Links {
+		t.Add(link.Name, wording.Amount(link.Bandwidth(0), "B/s"))
+	}
+	if launch := v.Spec.LaunchSeconds; launch != nil {
+		t.Add("a launch", wording.Seconds(*launch))
+	}
+	return t
+}
+
+func (v listView) stepTable(p *entitle.Pass) *document.Table {
+	t := document.NewTable("Least time of "+v.titleOf(p), document.Words("operation"),
+		document.Numbers("repeat", "operations", "bytes", "OP/B"), document.Words("bound"), document.Numbers("least time", "share"))
+	t.Stacks = true
+	for _, step := range p.Steps {
+		name, bound := step.Name, string(step.Bound())
+		if step.Fused {
+			name = "+ " + name
+		}
+		if step.IsMemoryBound() && len(v.Device.Links) > 1 {
+			bound += ", " + step.Tightest().Link
+		}
+		t.Add(name, wording.Counted(step.Repeat), wording.Amount(step.Ops, "OP"), wording.Amount(step.Bytes, "B"), intensityCell(step.Ops, step.Bytes),
+			bound, wording.Seconds(step.MinSeconds), shareCell(step.MinSeconds, p.MinSeconds))
+	}
+	t.Add("total", "", wording.Amount(p.Ops, "OP"), wording.Amount(p.Bytes, "B"), intensityCell(p.Ops, p.Bytes), "", wording.Seconds(p.MinSeconds), "")
+	if p == v.Passes[len(v.Passes)-1] {
+		t.Note = "Each row has all its repeats."
+		if slices.ContainsFunc(p.Steps, func(s *entitle.Step) bool { return s.Fused }) {
+			t.Note += " One with + is fused with the row above."
+		}
+		if fixed := slices.DeleteFunc(slices.Clone(p.Sizes), v.varies); len(fixed) > 0 {
+			t.Note += " The sizes are " + wording.Sizes(fixed) + "."
+		}
+	}
+	return t
+}
+
+// varies also tells a size that is defined by a swept one.
+func (v listView) varies(size entitle.Size) bool {
+	return slices.ContainsFunc(v.Passes, func(p *entitle.Pass) bool { return !slices.Contains(p.Sizes, size) })
+}
+
+func intensityCell(ops, bytes float64) string {
+	if bytes == 0 {
+		return wording.None
+	}
+	return wording.Short(ops / bytes)
+}
+
+func shareCell(part, whole float64) string {
+	if whole == 0 {
+		return wording.None
+	}
+	return wording.Percent(part / whole)
+}
+
+func (v listView) sweepTable() *document.Table {
+	t := document.NewTable("The sweep", document.Words("sizes"), document.Numbers("least time", "rate", "memory bound", "launches"))
+	t.Note = "The last columns are shares of the time."
+	for _, p := range v.Passes {
+		t.Add(wording.Sizes(p.Swept), wording.Seconds(p.MinSeconds), wording.Rate(p.Ops/cmp.Or(p.MinSeconds, 1)),
+			shareCell(p.MemoryBoundSeconds(), p.MinSeconds), shareCell(p.LaunchSeconds, p.MinSeconds))
+	}
+	if v.Spec.LaunchSeconds == nil {
+		t.Note = "The last column is a share of the time."
+		return t.WithoutColumns("launches")
+	}
+	return t
+}
+
+func (v listView) changeTable() *document.Table {
+	t := document.NewTable("Where the bound changes", document.Words("operation", "from size", "it is", "with"))
+	for _, c := range v.Changes {
+		t.Add(c.Operation, wording.Sizes([]entitle.Size{c.Size}), fmt.Sprintf("%s bound", c.To), wording.Sizes(c.Others))
+	}
+	return t.WithoutEmptyColumns()
+}

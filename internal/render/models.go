@@ -1,0 +1,107 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
+	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+)
+
+func modelID(index int) string { return "model" + strconv.Itoa(index+1) }
+
+// The nodes and operators of a model that its answer shows, and the nodes in its full table.
+const leadingNodes, leadingOperators, mostNodes = 8, 8, 1000
+
+func modelAnswer(m *inference.Model) []document.Block {
+	return []document.Block{
+		&document.List{Title: "The model in " + m.Name, Items: wording.ModelSummary(m)},
+		operatorTable("Time by operator", m, leadingOperators),
+		nodeTable("Nodes with the most to save", m, leadingNodes).WithoutColumns("shapes", "GOP/s", "OP/B"),
+		&document.List{Title: "What these figures rest on", Items: wording.ModelNotes(m)},
+	}
+}
+
+func (f figures) modelAnswers() (blocks []document.Block) {
+	for _, m := range f.Models {
+		blocks = append(blocks, modelAnswer(m)...)
+	}
+	return blocks
+}
+
+func (f figures) modelCards() (cards []document.Block) {
+	for i, m := range f.Models {
+		card := &document.Card{ID: modelID(i), Title: "The model in " + m.Name, Blocks: modelAnswer(m)}
+		card.Blocks[0] = &document.List{Items: wording.ModelSummary(m)}
+		if at := slices.IndexFunc(m.Nodes, hasDot); at >= 0 {
+			card.Link = document.Link{Label: "Its nodes on the roofline", To: viewID(m.Nodes[at].Limits.Peak.DType, m.Policy())}
+		}
+		cards = append(cards, card)
+	}
+	return cards
+}
+
+// modelTables has what the answer cut short.
+func (f figures) modelTables() (tables []document.Block) {
+	for _, m := range f.Models {
+		if len(m.Operators) > leadingOperators {
+			tables = append(tables, operatorTable("All operators of "+m.Name, m, mostNodes))
+		}
+		tables = append(tables, nodeTable("Nodes of "+m.Name, m, mostNodes))
+	}
+	return tables
+}
+
+func operatorTable(title string, m *inference.Model, most int) *document.Table {
+	t := document.NewTable(title, document.Words("operator"), document.Numbers("nodes", "time", "share", "GOP/s", "of roof", "could save"))
+	t.Stacks = true
+	for _, s := range m.Operators[:min(len(m.Operators), most)] {
+		rate, share, saving := wording.None, wording.None, wording.None
+		if s.Ops > 0 && s.Ruled > 0 {
+			rate = wording.Short(s.Ops / s.Ruled)
+		}
+		if s.Roofed > 0 {
+			share, saving = orNone(s.Least/s.Roofed, wording.Percent), wording.RoughDuration(s.Saveable)
+		}
+		t.Add(s.Operator, strconv.Itoa(s.Nodes), wording.Duration(s.Nanos), shareCell(s.Nanos, m.Total.Nanos), rate, share, saving)
+	}
+	if len(m.Operators) > most {
+		rest := 0.0
+		for _, s := range m.Operators[most:] {
+			rest += s.Nanos
+		}
+		t.Note = fmt.Sprintf("And %s, with %s.", wording.Count(len(m.Operators)-most, "more operator"), wording.Duration(rest))
+	}
+	return t
+}
+
+func nodeTable(title string, m *inference.Model, most int) *document.Table {
+	t := document.NewTable(title, document.Numbers("#"), document.Words("node", "operator", "shapes"),
+		document.Numbers("calls", "time", "GOP/s", "OP/B"), document.Words("bound"), document.Numbers("of roof", "could save"))
+	t.Stacks = true
+	shown := m.Nodes[:min(len(m.Nodes), most)]
+	for i, n := range shown {
+		intensity, bound, saving := wording.None, wording.None, wording.None
+		if n.Limits != nil {
+			saving = wording.RoughDuration(n.Calls * n.Saveable())
+		}
+		if n.Least() > 0 {
+			intensity, bound = intensityCell(n.Ops, n.Limits.Tightest().Bytes), "compute"
+		}
+		if n.Least() > 0 && n.Limits.IsMemoryBound() {
+			bound = string(n.Level())
+		}
+		t.Add(strconv.Itoa(i+1), wording.NodeName(n), n.Operator, wording.NodeShapes(n), wording.Short(n.Calls), wording.Duration(n.Nanos),
+			orNone(n.GOPs(), wording.Short), intensity, bound, orNone(n.Fraction(), wording.Percent), saving)
+	}
+	if more := len(m.Nodes) - len(shown); more > 0 && most == mostNodes {
+		t.Note = fmt.Sprintf("And %d more, in the CSV and the JSON. ", more)
+	}
+	if !slices.ContainsFunc(shown, func(n *inference.Node) bool { return n.Calls != 1 }) {
+		return t.WithoutColumns("calls")
+	}
+	t.Note += "The time is that of one call, and the saving is for all the calls of a mean run."
+	return t
+}

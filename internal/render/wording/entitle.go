@@ -1,0 +1,92 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
+)
+
+// Sizes writes them as --size takes them.
+func Sizes(sizes []entitle.Size) string {
+	return strings.Join(Each(sizes, func(s entitle.Size) string { return fmt.Sprintf("%s=%.0f", s.Name, s.Value) }), ", ")
+}
+
+// Peak names one of a device's.
+func Peak(peak tensor.Peak) string {
+	if peak.Unit == tensor.VectorUnit {
+		return "vector peak"
+	}
+	return strings.TrimSpace(string(peak.DType) + " peak")
+}
+
+// PassTotal says what all of a list takes, and which operation has most of that.
+func PassTotal(p *entitle.Pass) string {
+	text := "It takes at least " + Seconds(p.MinSeconds) + "."
+	if len(p.Swept) > 0 {
+		text = fmt.Sprintf("At %s, it takes at least %s.", Sizes(p.Swept), Seconds(p.MinSeconds))
+	}
+	if longest := slices.MaxFunc(p.Steps, func(a, b *entitle.Step) int { return cmp.Compare(a.MinSeconds, b.MinSeconds) }); len(p.Steps) > 1 && p.MinSeconds > 0 {
+		text += fmt.Sprintf(" The longest operation is %s, with %s, which is %s bound.", longest.Name, Percent(longest.MinSeconds/p.MinSeconds), longest.Bound())
+	}
+	if p.LaunchSeconds > 0 {
+		text += fmt.Sprintf(" Launches take %s.", Percent(p.LaunchSeconds/p.MinSeconds))
+	}
+	return text
+}
+
+// BoundChanges sums those of a sweep up.
+func BoundChanges(r *entitle.ListResult) string {
+	if len(r.Changes) == 0 {
+		return "No operation changes its bound in this sweep."
+	}
+	first, last := r.Changes[0], r.Changes[len(r.Changes)-1]
+	var names []string
+	for _, c := range r.Changes {
+		if !slices.Contains(names, c.Operation) {
+			names = append(names, c.Operation)
+		}
+	}
+	text := "The bound changes for " + Abridge(names)
+	switch {
+	case len(first.Others) > 0:
+		return text + "."
+	case first.Size == last.Size:
+		return fmt.Sprintf("%s at %s.", text, Sizes([]entitle.Size{first.Size}))
+	}
+	return fmt.Sprintf("%s, between %s and %.0f.", text, Sizes([]entitle.Size{first.Size}), last.Size.Value)
+}
+
+// ListSummary gives the totals, and what they assume.
+func ListSummary(r *entitle.ListResult) []string {
+	first, last := r.Passes[0], r.Passes[len(r.Passes)-1]
+	summary := []string{PassTotal(first)}
+	if first != last {
+		summary = append(summary, PassTotal(last), BoundChanges(r))
+	}
+	if r.Fraction > 1 {
+		summary = append(summary, "The measured time beats the roof, so the work is overcounted or the roof is too low.")
+	} else if r.Fraction > 0 {
+		summary = append(summary, fmt.Sprintf("The measured %s reaches %s of the roof.", Seconds(*r.Spec.Seconds), Percent(r.Fraction)))
+	}
+	for _, step := range first.Steps {
+		if unit := step.Peak.DType; step.Ops > 0 && unit != "" && unit != step.Once.DType {
+			if text := fmt.Sprintf("There is no peak for %s, so that arithmetic is held to the one for %s.", step.Once.DType, unit); !slices.Contains(summary, text) {
+				summary = append(summary, text)
+			}
+		}
+	}
+	switch {
+	case len(r.Device.Links) == 1:
+	case first.WeightBytes > 0:
+		summary = append(summary, fmt.Sprintf("Each tensor is charged to the level that it fits in, and the %s of weights to the one that holds them all.",
+			Amount(first.WeightBytes, "B")))
+	default:
+		summary = append(summary, `Each tensor is charged to the level that it fits in. A model's weights push each other out of the caches, `+
+			`so give "weights": true to the operations that have them.`)
+	}
+	return summary
+}

@@ -1,0 +1,196 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
+)
+
+// NodeName has the shapes too, if only those tell it from another.
+func NodeName(n *inference.Node) string {
+	if n.HasNamesakes {
+		return n.Name + " " + NodeShapes(n)
+	}
+	return n.Name
+}
+
+// NodeShapes gives those of its first input and its first output.
+func NodeShapes(n *inference.Node) string {
+	first := func(tensors string) string {
+		_, shape, _ := strings.Cut(tensors, "[")
+		shape, _, _ = strings.Cut(shape, "]")
+		return "[" + shape + "]"
+	}
+	return first(string(n.Inputs)) + "→" + first(string(n.Outputs))
+}
+
+// ModelSummary says what a run takes, what it could, and where to look.
+func ModelSummary(m *inference.Model) []string {
+	total, slowest, first := m.Total, m.Slowest(), m.Nodes[0]
+	text := fmt.Sprintf("A run takes %s, of which its %s have %s.", Duration(stats.Median(m.RunNanos)), Count(total.Nodes, "node"), Duration(total.Nanos))
+	switch {
+	case total.Roofed == 0:
+	case total.Roofed == total.Nanos:
+		text += fmt.Sprintf(" Their roofs allow %s, so they reach %s.", Duration(total.Least), Percent(total.Least/total.Roofed))
+	default:
+		text += fmt.Sprintf(" Those with a roof have %s, and their roofs allow %s.", Duration(total.Roofed), Duration(total.Least))
+	}
+	summary := []string{text, fmt.Sprintf("The slowest node is %s.", describeNode(slowest))}
+	if first.Saveable() > 0 && first == slowest {
+		summary[1] += fmt.Sprintf(" It also has the most to save: %s.", RoughDuration(first.Calls*first.Saveable()))
+	} else if first.Saveable() > 0 {
+		summary = append(summary, fmt.Sprintf("The most to save, %s, is in %s.", RoughDuration(first.Calls*first.Saveable()), describeNode(first)))
+	}
+	return summary
+}
+
+func describeNode(n *inference.Node) string {
+	text := fmt.Sprintf("%s (%s), which takes %s", NodeName(n), n.Operator, Duration(n.Calls*n.Nanos))
+	if n.Calls != 1 {
+		text += " of a mean run"
+	}
+	switch {
+	case n.Fraction() == 0:
+		return text
+	case n.Limits.IsMemoryBound():
+		return fmt.Sprintf("%s at %s of %s's roof", text, Percent(n.Fraction()), n.Level())
+	}
+	return fmt.Sprintf("%s at %s of the compute roof", text, Percent(n.Fraction()))
+}
+
+// ModelNotes gives what its figures assume, and what they leave out.
+func ModelNotes(m *inference.Model) []string {
+	notes := []string{runsOf(m), threadsOf(m)}
+	if len(m.Device.Links) == 0 {
+		notes = append(notes, "No node has a roof: the input has no results of the suite for that many threads, so add the bench.txt of `ridgeline run`.")
+	}
+	tell := func(wanted func(*inference.Node) bool, why func(*inference.Node) string) {
+		at := slices.IndexFunc(m.Nodes, wanted)
+		if sum, operators := m.SumWhere(wanted); at >= 0 {
+			notes = append(notes, fmt.Sprintf("%s, with %s of the time (%s): %s.",
+				Count(sum.Nodes, "node"), Percent(sum.Nanos/max(m.Total.Nanos, 1)), strings.Join(operators, ", "), why(m.Nodes[at])))
+		}
+	}
+	var providers []string
+	for _, n := range m.Nodes {
+		if !n.IsOnTheCPU() && !slices.Contains(providers, n.Provider) && len(providers) < 8 {
+			providers = append(providers, n.Provider)
+			tell(func(other *inference.Node) bool { return other.Provider == n.Provider }, offTheCPU)
+		}
+	}
+	for gap := inference.NoRule; gap <= inference.SharedCache; gap++ {
+		tell(func(n *inference.Node) bool { return n.Gap == gap }, gapOf)
+	}
+	if len(m.Device.Links) > 0 {
+		tell(lacksPeak, func(*inference.Node) string { return noPeak })
+	}
+	tell(func(n *inference.Node) bool { return n.Gap == 0 && n.GuessesBits() }, func(*inference.Node) string { return guessedBits })
+	const timedWell = 100e3 // nanoseconds; the trace's clock has whole microseconds
+	tell(func(n *inference.Node) bool { return n.IsAboveRoof() && n.Nanos > timedWell }, func(*inference.Node) string { return aboveRoof })
+	return notes
+}
+
+const (
+	noPeak      = "no roof, since the profile has no peak for the dtype"
+	guessedBits = "taken to have 4-bit weights and to compute in int8, since a trace says neither"
+	aboveRoof   = "above the roof, so the trace may be from another host or more threads, or a dilated kernel may lie mostly on padding"
+)
+
+func lacksPeak(n *inference.Node) bool { return n.Gap == 0 && n.IsOnTheCPU() && n.Limits == nil }
+
+func runsOf(m *inference.Model) string {
+	if m.OnlyCold {
+		return "Each time is from the only run, which is cold."
+	}
+	text := fmt.Sprintf("Each time is a median over %s. The first run is cold, and is left out", Count(len(m.RunNanos), "run"))
+	if m.ColdNodes > 0 {
+		return fmt.Sprintf("%s, with %s whose shapes came only then.", text, Count(m.ColdNodes, "node"))
+	}
+	return text + "."
+}
+
+func threadsOf(m *inference.Model) string {
+	source := "as the trace says"
+	if m.GivenThreads > 0 {
+		source = "as --work says"
+	} else if m.Trace.Threads == 0 {
+		source = "which is assumed, since the trace does not say; --work '.=threads=N' corrects that"
+	}
+	return fmt.Sprintf("The roofs are for %s, %s. They are the host's at its best, and the trace is assumed to be from that host.",
+		Count(m.Threads, "thread"), source)
+}
+
+func offTheCPU(n *inference.Node) string {
+	if n.Provider == "" {
+		return "no roof, since the trace names no provider"
+	}
+	return fmt.Sprintf("no roof, since the provider is %s and not the CPU's own. For a GPU, the time may be only that of the launch", n.Provider)
+}
+
+func gapOf(n *inference.Node) string {
+	const unknown = "the work is not known, since "
+	switch n.Gap {
+	case inference.NoRule:
+		return unknown + "there is no rule for the operator"
+	case inference.NoShapes:
+		return unknown + "the trace has no shapes; a later ONNX Runtime writes them"
+	case inference.OddShapes:
+		return unknown + "the shapes or types do not fit the operator's rule"
+	case inference.PackedKernel:
+		return unknown + "a packed weight hides the kernel's size. Trace it with the session entry session.disable_prepacking=1"
+	case inference.NoEquation:
+		return unknown + "the equation is not in the trace"
+	case inference.SharedCache:
+		return unknown + "the length of the past is not in the shapes"
+	}
+	return unworded(n.Gap)
+}
+
+// NodeNotes gives those of [ModelNotes] that are about one node.
+func NodeNotes(m *inference.Model, n *inference.Node) []string {
+	notes := []string{}
+	add := func(applies bool, text func() string) {
+		if applies {
+			notes = append(notes, fmt.Sprintf("%s: %s.", n.Operator, text()))
+		}
+	}
+	add(!n.IsOnTheCPU(), func() string { return offTheCPU(n) })
+	add(n.Gap != 0, func() string { return gapOf(n) })
+	add(lacksPeak(n) && len(m.Device.Links) > 0, func() string { return noPeak })
+	add(lacksPeak(n) && len(m.Device.Links) == 0, func() string { return "no roof, since the input has no results of the suite" })
+	add(n.Gap == 0 && n.GuessesBits(), func() string { return guessedBits })
+	add(n.IsAboveRoof(), func() string { return aboveRoof })
+	return notes
+}
+
+// NodeRoof says which limit applies to a node that has one.
+func NodeRoof(m *inference.Model, n *inference.Node) string {
+	limit := Peak(n.Limits.Peak)
+	if link := n.Limits.Tightest(); n.Limits.IsMemoryBound() {
+		limit = link.Link + " " + Bandwidth(&profile.Writes{Share: link.Written / link.Bytes})
+	}
+	return limit + " on " + Count(m.Threads, "thread")
+}
+
+// modelWarnings gives the reasons to distrust a whole trace.
+func modelWarnings(r *analysis.Result) (warnings []string) {
+	for _, m := range r.Models {
+		warn := func(applies bool, text string) {
+			if applies {
+				warnings = append(warnings, m.Name+" "+text)
+			}
+		}
+		warn(m.OnlyCold, "has only one run, which is cold, so its times are too long. Run the model ten times or more while it is traced.")
+		warn(m.Overlaps, "has nodes that ran at the same time. They shared the cores, so each seems farther from its roof than it is.")
+		warn(m.Strays > 0, fmt.Sprintf("has %s outside any whole run, which are left out.", Count(m.Strays, "call")))
+		warn(r.Topology != nil && m.Threads > r.Topology.Threads, fmt.Sprintf(
+			"has %s, which is more than the host has CPUs. If it is from another host, its roofs are wrong.", Count(m.Threads, "thread")))
+		warn(len(m.Device.Links) == 1, "is held only to L1's bandwidth, since the input lacks the caches' sizes or the other levels.")
+	}
+	return warnings
+}

@@ -1,0 +1,114 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ridgeline-go/ridgeline/internal/analysis/projection"
+)
+
+// JobName says what a job is.
+func JobName(j *projection.Job) string {
+	switch {
+	case j.Model != nil:
+		return "a run of " + j.Model.Name
+	case len(j.Workloads) == 1:
+		return "an iteration of " + j.Workloads[0].Name
+	}
+	return fmt.Sprintf("one iteration of each of the %d workloads", len(j.Workloads))
+}
+
+// Span writes the ends of a range of times.
+func Span(r projection.Range) string {
+	low, high := RoughDuration(r.Low), RoughDuration(r.High)
+	if r.High < 1.15*r.Low { // two digits would hide it
+		low, high = Duration(r.Low), Duration(r.High)
+	}
+	if _, unit, _ := strings.Cut(high, " "); strings.HasSuffix(low, " "+unit) {
+		low = strings.TrimSuffix(low, " "+unit)
+	}
+	return low + " to " + high
+}
+
+// Cost writes one that is an estimate.
+func Cost(cost float64) string { return Rounded(cost, 2) }
+
+// Withheld says why there is no estimate for a host.
+func Withheld(e projection.Estimate) string {
+	return fmt.Sprintf("There is no estimate for %s: %s.", e.Host, WhyWithheld(e.Withheld))
+}
+
+// WhyWithheld words an obstacle to an estimate.
+func WhyWithheld(obstacle projection.Obstacle) string {
+	switch obstacle {
+	case projection.OtherArchitecture:
+		return "it has another architecture, so the code would not be the same"
+	case projection.LacksInstructions:
+		return "it lacks vector instructions that the code uses, so the code would not be the same"
+	case projection.OtherPath:
+		return "the code that was counted is not the code that was timed"
+	case projection.NotOnTheCPU:
+		return "a node did not run on the CPU's own provider"
+	case projection.MostlyWaits:
+		return "most of the time is in the kernel or in waits, which the suite does not measure"
+	case projection.NoSource:
+		return "the input has no results of the suite from the host that the code ran on, so add that host's bench.txt"
+	case projection.NoClock:
+		return "one of the two profiles has no clock, so use a whole `ridgeline run` of each host"
+	case projection.NoCosts:
+		return "one of the two profiles lacks the costs of the core or of RAM, so use a whole `ridgeline run` of each host, without --quick"
+	case projection.NoRoofThere:
+		return "one of the two profiles lacks a peak or a bandwidth that the roof needs"
+	case projection.NothingKnown:
+		return "the code has neither a roof nor causes here"
+	}
+	return unworded(obstacle)
+}
+
+// JobSummary names the best host, or the tie, and then says why any host is not ranked.
+func JobSummary(j *projection.Job) []string {
+	summary := []string{jobVerdict(j)}
+	for _, o := range j.Offers {
+		if o.Withheld != 0 {
+			summary = append(summary, Withheld(o.Estimate))
+		} else if j.ByCost && o.Price == 0 && o.Host != projection.Here {
+			summary = append(summary, fmt.Sprintf("%s has no price, so it is not ranked.", o.Host))
+		}
+	}
+	return summary
+}
+
+func jobVerdict(j *projection.Job) string {
+	best, word, measure := j.Offers[0], "fastest", "time"
+	if j.ByCost {
+		word, measure = "cheapest", "cost"
+	}
+	switch next := j.Offers[1]; {
+	case next.Rank == 0 && j.ByCost:
+		return "Fewer than two hosts have both a time and a price, so there is no ranking."
+	case next.Rank == 0:
+		return "No other host has an estimate, so there is no ranking."
+	case len(best.Ties) > 0:
+		return fmt.Sprintf("It is a tie between %s: the ranges of their %ss overlap.", listed(append([]string{best.Host}, best.Ties...)), measure)
+	default:
+		return fmt.Sprintf("The %s is %s, by these estimates. The next is %s, at about %s times the %s.",
+			word, best.Host, next.Host, Rounded(j.Score(next).Likely/j.Score(best).Likely, 2), measure)
+	}
+}
+
+// listed takes two names or more.
+func listed(names []string) string {
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+func projectionWarnings(r *projection.Result) (warnings []string) {
+	const how = "Survey it, or declare its work."
+	switch {
+	case r == nil:
+	case r.Unplaced > 0:
+		warnings = append(warnings, fmt.Sprintf("There is no estimate for %s with neither known work nor causes. %s", Count(r.Unplaced, "benchmark"), how))
+	case len(r.Jobs) == 0:
+		warnings = append(warnings, "There is nothing to project: the input has no workload and no trace.")
+	}
+	return warnings
+}
