@@ -183,6 +183,7 @@ func TestProfilesMatchTheSchema(t *testing.T) {
 	for name, text := range map[string][]byte{
 		"measured": measured, "cut": measured[:len(measured)*2/3],
 		"without facts": withoutFacts(measured), "others only": []byte("BenchmarkA 1 5 ns/op\n"),
+		"a model":  testenv.Read(t, "testdata/v1-models/profile.json"),
 		"deep":     synthetic.Text(t, synthetic.Laptop(), measure.Options{Deep: true, Count: 1}, 1),
 		"filtered": synthetic.Text(t, synthetic.Laptop(), measure.Options{Bench: "Memory/RAM//copy$", Count: 1}, 1),
 	} {

@@ -65,7 +65,7 @@ func Explain(file *evidence.File, tuned *tuning.Parameters) (reports []*Report, 
 
 // Workload explains one. With a nil host it estimates no cause, which is quick, and shows what more is to be collected.
 func Workload(w *evidence.Workload, host *Host, tuned *tuning.Parameters) (*Report, error) {
-	text, err := benchtext.Parse(strings.NewReader(strings.Join(w.Timing.Results, "\n") + "\nPASS\n"))
+	text, err := benchtext.Parse(strings.NewReader(w.Timing.Header + strings.Join(w.Timing.Results, "\n") + "\nPASS\n"))
 	if err != nil {
 		return nil, err
 	}

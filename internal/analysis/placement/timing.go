@@ -57,9 +57,10 @@ func (w *Workload) trial(p *profile.Profile) *Workload {
 	return copied
 }
 
+// beats is also true where only a guess that it has adds beside its FMAs keeps it under the roof.
 func (w *Workload) beats(p *profile.Profile) bool {
 	roof := w.trial(p).Roof
-	return roof != nil && roof.Fraction > aboveRoof
+	return roof != nil && (roof.Fraction > aboveRoof || roof.Peak.Kind == record.FMAAdd && w.Mix == nil)
 }
 
 // limitsIn returns the cases that set w's roof.

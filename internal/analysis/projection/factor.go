@@ -2,6 +2,7 @@ package projection
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
@@ -14,12 +15,16 @@ func exactly(value float64) Range { return Range{value, value, value} }
 // within returns a factor of 1 that may be that many times too high or too low.
 func within(times float64) Range { return Range{1 / times, 1, times} }
 
-// noiseOf returns a median's interval as a factor of 1.
+// noiseOf returns a median's interval as a factor of 1. With too few samples for one, it takes them all.
 func noiseOf(s *stats.Summary) Range {
-	if low, high := s.Bounds(); low > 0 {
-		return Range{low / s.Median, 1, high / s.Median}
+	low, high := s.Bounds()
+	if s.Interval == nil && len(s.Samples) > 0 {
+		low, high = slices.Min(s.Samples), slices.Max(s.Samples)
 	}
-	return exactly(1)
+	if low <= 0 {
+		return exactly(1)
+	}
+	return Range{low / s.Median, 1, high / s.Median}
 }
 
 func (r Range) scaled(by float64) Range { return Range{r.Low * by, r.Likely * by, r.High * by} }

@@ -87,12 +87,6 @@ func (j *Job) rank(prices map[string]float64) {
 		o.Cost = o.scaled(jobs * o.Price / float64(time.Hour))
 	}
 	isRanked := func(o Offer) bool { return j.Score(o).Likely > 0 }
-	slices.SortStableFunc(j.Offers, func(a, b Offer) int {
-		if isRanked(a) != isRanked(b) { // those with a score come first
-			return cmp.Compare(j.Score(b).Likely, j.Score(a).Likely)
-		}
-		return cmp.Compare(j.Score(a).Likely, j.Score(b).Likely)
-	})
 	for i := range j.Offers {
 		o := &j.Offers[i]
 		if !isRanked(*o) {
@@ -109,4 +103,8 @@ func (j *Job) rank(prices map[string]float64) {
 			}
 		}
 	}
+	slices.SortStableFunc(j.Offers, func(a, b Offer) int {
+		unranked := len(j.Offers) + 1
+		return cmp.Or(cmp.Or(a.Rank, unranked)-cmp.Or(b.Rank, unranked), cmp.Compare(j.Score(a).Likely, j.Score(b).Likely))
+	})
 }

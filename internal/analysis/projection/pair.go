@@ -3,6 +3,7 @@ package projection
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
@@ -21,6 +22,11 @@ type side struct {
 
 func sideOf(p *profile.Profile) side {
 	return side{p, p.AtBest(), pipeline.CoreOf(p, tuning.Default().Core)}
+}
+
+// slowdown returns how many times as wide its core is as what the neighbours left of it. It must have a core.
+func (s side) slowdown() float64 {
+	return max(1, s.core.PerCycle[record.Width]*s.core.GHz/s.delivered.Find(record.CoreCase(record.Width)).Median)
 }
 
 // pair is the host that some code ran on, and the one that it is to run on. Its factors say how many times as long something takes there.
@@ -105,6 +111,30 @@ func (p pair) cacheFactor(level roofline.Level) float64 {
 		return 1
 	}
 	return factor
+}
+
+// lacks reports whether only the first host has an extension.
+func (p pair) lacks(feature string) bool {
+	return slices.Contains(p.from.delivered.Features, feature) && !slices.Contains(p.to.delivered.Features, feature) && len(p.to.delivered.Features) > 0
+}
+
+// vectorChange is how the other host's vector instructions differ.
+type vectorChange int
+
+const (
+	sameVectors vectorChange = iota
+	wider
+	narrower
+)
+
+func (p pair) vectors() vectorChange {
+	switch extensions := []string{"avx", "avx2", "avx512f", "sve"}; {
+	case slices.ContainsFunc(extensions, p.lacks):
+		return narrower
+	case slices.ContainsFunc(extensions, pair{p.to, p.from}.lacks):
+		return wider
+	}
+	return sameVectors
 }
 
 // architectureOf returns "" if a text does not say.

@@ -13,18 +13,20 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// The allowances, as how many times too high or too low a method may be. docs/models.md has what they have been held to.
+// The allowances, as how many times too high or too low a method may be. docs/hosts.md has what they have been held to.
 const (
 	// sameKindError is between two hosts of one kind, whose neighbours and memory still differ.
 	sameKindError = 1.1
 	// roofError is for code that reaches another share of the roof there.
 	roofError = 1.15
 	// evidenceError is for what the model has no cost for, such as the predictor and the front end.
-	evidenceError = 1.2
+	evidenceError = 1.3
 	// causesError also covers taking each cause to be all of its commonest kind.
-	causesError = 1.25
+	causesError = 1.35
 	// kernelError is for system calls and locks, which depend on the kernel and the hypervisor.
 	kernelError = 1.5
+	// olderKernel is for a library's code for narrower vectors. OpenBLAS's for SSE reaches two thirds of the share that its code for AVX2 does.
+	olderKernel = 1.6
 )
 
 // notable is the share of a time from which a part can stand in the way of a projection.

@@ -2,6 +2,7 @@ package projection
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
@@ -12,10 +13,24 @@ import (
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
+// vectorised is a share of a roof that no scalar code reaches.
+const vectorised = 0.25
+
 // byRoof scales the part of a time that its roof accounts for by the roof, and the rest by something else.
-func byRoof(fraction float64, roof, rest Range) Range {
+// The nearer code is to its roof, the more that rest is a tuned kernel's overhead, which goes with the roof too.
+func byRoof(fraction float64, roof, rest Range, vectors vectorChange) Range {
 	fraction = min(fraction, 1)
-	return roof.scaled(fraction).plus(rest.scaled(1 - fraction))
+	rest.Likely = math.Pow(roof.Likely, fraction) * math.Pow(rest.Likely, 1-fraction)
+	factor := roof.scaled(fraction).plus(rest.or(rest.Likely).scaled(1 - fraction))
+	// With other instructions, a library runs another kernel. A newer one may reach the roof, and an older one is less well tuned.
+	switch {
+	case fraction < vectorised:
+	case vectors == wider:
+		factor = factor.or(roof.Likely * fraction)
+	case vectors == narrower:
+		factor = factor.or(olderKernel * factor.Likely)
+	}
+	return factor
 }
 
 // binding is the case that sets a roof, and the nanoseconds that it needs.
@@ -43,7 +58,6 @@ func (p pair) declared(w *placement.Workload) Estimate {
 		return Estimate{Withheld: NoRoofThere}
 	}
 	roof, rest := p.roofFactor(from, to, w.Threads), p.ordinary(w.Threads)
-	const vectorised = 0.25 // no scalar code gets that near a roof, so the rest may gain as the roof does
 	if w.Roof.Fraction > vectorised {
 		rest = rest.or(roof.Likely)
 	}
@@ -54,7 +68,7 @@ func (p pair) declared(w *placement.Workload) Estimate {
 	if latency, known := p.factorOf(record.Name{Family: record.Latency, Level: w.Level}, 1); known && w.Roof.Bound == placement.MemoryBound {
 		rest = rest.or(latency.Likely)
 	}
-	return Estimate{Range: byRoof(w.Roof.Fraction, roof, rest).times(p.doubt(roofError)), Method: ByRoofs}
+	return Estimate{Range: byRoof(w.Roof.Fraction, roof, rest, p.vectors()).times(p.doubt(roofError)), Method: ByRoofs}
 }
 
 // bindingOf has no time if the host lacks the peak, or a link that the workload's own roof has.
@@ -108,8 +122,9 @@ type nodeScale struct {
 	threads         int
 	device          tensor.Device
 	ordinary, doubt Range
-	// vectors is the factor of the float32 peak. ONNX Runtime has kernels for every width, so even a node far from its roof may gain that.
-	vectors float64
+	vectors         vectorChange
+	// peak is the factor of the float32 peak. ONNX Runtime has kernels for every width, so even a node far from its roof may gain that.
+	peak float64
 	// noise holds roofFactor's for each two cases that were asked for.
 	noise map[[2]record.Name]Range
 }
@@ -119,9 +134,9 @@ func (p pair) scaleFor(m *inference.Model) *nodeScale {
 		hosts: p, threads: m.Threads, device: tensor.CoresFor(p.to.atBest, m.Threads).Device(),
 		ordinary: p.ordinary(m.Threads), doubt: p.doubt(roofError), noise: map[[2]record.Name]Range{},
 	}
-	s.vectors = s.ordinary.Likely
+	s.vectors, s.peak = p.vectors(), s.ordinary.Likely
 	if peak, known := p.factorOf(record.PeakOf(roofline.Float32, ""), m.Threads); known {
-		s.vectors = peak.Likely
+		s.peak = peak.Likely
 	}
 	return s
 }
@@ -132,7 +147,7 @@ func (s *nodeScale) of(n *inference.Node) Estimate {
 	case !n.IsOnTheCPU():
 		return Estimate{Withheld: NotOnTheCPU}
 	case n.Gap != 0:
-		return Estimate{Range: s.ordinary.or(s.vectors).times(s.doubt), Method: ByCore}
+		return Estimate{Range: s.ordinary.or(s.peak).times(s.doubt), Method: ByCore}
 	case n.Limits == nil || there == nil || len(s.device.Links) == 1:
 		return Estimate{Withheld: NoRoofThere}
 	case n.Least() == 0:
@@ -143,7 +158,7 @@ func (s *nodeScale) of(n *inference.Node) Estimate {
 		s.noise[names] = s.hosts.roofFactor(binding{names[0], 1}, binding{names[1], 1}, s.threads)
 	}
 	roof := s.noise[names].scaled(there.Time() / n.Limits.Time())
-	return Estimate{Range: byRoof(n.Fraction(), roof, s.ordinary.or(roof.Likely, s.vectors)).times(s.doubt), Method: ByRoofs}
+	return Estimate{Range: byRoof(n.Fraction(), roof, s.ordinary.or(roof.Likely, s.peak), s.vectors).times(s.doubt), Method: ByRoofs}
 }
 
 func caseOf(limits *tensor.Limits) record.Name {

@@ -49,6 +49,10 @@ func (p pair) surveyed(w *placement.Workload, evidence Evidence) Estimate {
 	if peak, known := p.factorOf(record.PeakOf(roofline.Float32, ""), w.Threads); known && w.Mix != nil && w.Mix.VectorBits >= 256 {
 		total = total.or(peak.Likely)
 	}
+	// The costs are those of a core to itself. A neighbour may slow the code there, and may have slowed it here.
+	if total.High *= p.to.slowdown(); !w.Quiet {
+		total.Low /= p.from.slowdown()
+	}
 	if isModelled {
 		return Estimate{Range: total.times(p.doubt(evidenceError)), Method: ByEvidence}
 	}
@@ -68,15 +72,12 @@ func needsRAM(w *placement.Workload) bool {
 
 // lacksInstructionsOf goes by the extensions that the suite records, and the widest arithmetic of any function that matters.
 func (p pair) lacksInstructionsOf(w *placement.Workload) bool {
-	lacks := func(feature string) bool {
-		return slices.Contains(p.from.delivered.Features, feature) && !slices.Contains(p.to.delivered.Features, feature)
-	}
 	return slices.ContainsFunc(append([]*placement.Workload{w}, w.Parts...), func(part *placement.Workload) bool {
 		mix := part.Mix
 		if mix == nil || part.TimeShare != nil && *part.TimeShare < notable {
 			return false
 		}
-		return mix.VectorBits >= 256 && lacks("avx2") || mix.VectorBits >= 512 && lacks("avx512f") || mix.FMAShare > 0 && lacks("fma3")
+		return mix.VectorBits >= 256 && p.lacks("avx2") || mix.VectorBits >= 512 && p.lacks("avx512f") || mix.FMAShare > 0 && p.lacks("fma3")
 	})
 }
 

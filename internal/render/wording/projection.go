@@ -20,6 +20,9 @@ func JobName(j *projection.Job) string {
 
 // Span writes the ends of a range of times.
 func Span(r projection.Range) string {
+	if r.Low == r.High {
+		return None
+	}
 	low, high := RoughDuration(r.Low), RoughDuration(r.High)
 	if r.High < 1.15*r.Low { // two digits would hide it
 		low, high = Duration(r.Low), Duration(r.High)
