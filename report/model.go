@@ -74,7 +74,7 @@ func (p *Profile) addModels(r *analysis.Result) error {
 		}
 		p.Models = append(p.Models, &Model{
 			Name: m.Name, Runs: len(m.RunNanos), Threads: m.Threads, NodeSum: publishSum(&m.Total), Notes: wording.ModelNotes(m), Trace: trace,
-			Operators: convert(m.Operators, func(s *inference.Sum) Operator { return Operator{s.Operator, publishSum(s)} }),
+			Operators: convert(m.Operators, func(s *inference.Sum) Operator { return Operator{s.First.Operator, publishSum(s)} }),
 		})
 		for _, n := range m.Nodes {
 			w := publishNode(m, n)

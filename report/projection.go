@@ -36,7 +36,7 @@ type Offer struct {
 	Cost     float64 `json:"cost_per_million,omitempty"`
 	CostLow  float64 `json:"cost_low,omitempty"`
 	CostHigh float64 `json:"cost_high,omitempty"`
-	// Rank is 1 more than the number of hosts whose whole range is better, and 0 without a price where others have one.
+	// Rank is the same for hosts that a chain of ties joins, and 0 without a price where others have one.
 	Rank int `json:"rank,omitempty"`
 	// TiedWith has the hosts whose ranges overlap its own.
 	TiedWith []string `json:"tied_with,omitempty"`

@@ -48,12 +48,9 @@ func (b *Builder) add(name string, r io.Reader) error {
 		return err
 	}
 	head, _ := text.Peek(4096)
-	read := readProfile
-	switch head = bytes.TrimSpace(head); {
-	case isText(head):
+	read := readerOfJSON(bytes.TrimSpace(head))
+	if read == nil {
 		return b.inputs().AddText(name, text)
-	case orttrace.MayStart(head):
-		read = readTrace
 	}
 	in, err := read(name, text)
 	if err != nil {
@@ -63,10 +60,16 @@ func (b *Builder) add(name string, r io.Reader) error {
 	return nil
 }
 
-// isText tells `go test -json`, and text after a line of JSON logging, from a JSON document.
-func isText(head []byte) bool {
-	return !bytes.HasPrefix(head, []byte("{")) && !orttrace.MayStart(head) || benchtext.IsTestEvent(head) ||
-		bytes.Contains(head, []byte("\nBenchmark")) || bytes.Contains(head, []byte("\ngoos: "))
+// readerOfJSON returns nil for text, which may be that of `go test -json`, or follow a line of JSON logging.
+func readerOfJSON(head []byte) func(string, io.Reader) (*profile.Input, error) {
+	switch {
+	case benchtext.IsTestEvent(head), bytes.Contains(head, []byte("\nBenchmark")), bytes.Contains(head, []byte("\ngoos: ")):
+	case orttrace.MayStart(head):
+		return readTrace
+	case bytes.HasPrefix(head, []byte("{")):
+		return readProfile
+	}
+	return nil
 }
 
 func readTrace(source string, r io.Reader) (*profile.Input, error) {

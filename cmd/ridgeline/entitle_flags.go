@@ -27,7 +27,7 @@ func (o specOverrides) apply(s *entitle.Spec) {
 func (o *specOverrides) addFlags(flags *flag.FlagSet) {
 	flags.Func("peak", "the peak, `N` operations per second",
 		override(o, parseAmount, func(s *entitle.Spec, v float64) {
-			s.Compute = entitle.Compute{DType: s.Compute.DType, Scope: s.Compute.Scope, Peak: &v}
+			s.Compute = entitle.Compute{DType: s.Compute.DType, Scope: s.Compute.Scope, VectorPeak: s.Compute.VectorPeak, Peak: &v}
 		}))
 	flags.Func("bandwidth", "the link's `N` bytes per second",
 		override(o, parseAmount, func(s *entitle.Spec, v float64) { s.Link.Bandwidth = &v }))

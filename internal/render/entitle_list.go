@@ -59,13 +59,13 @@ func (v listView) body(document.Medium) []document.Block {
 func usedPeaks(passes ...*entitle.Pass) (peaks []tensor.Peak) {
 	for _, p := range passes {
 		for _, step := range p.Steps {
-			if step.Ops > 0 && !slices.ContainsFunc(peaks, func(known tensor.Peak) bool { return known.Rate == step.Peak.Rate }) {
+			if step.Ops > 0 && !slices.Contains(peaks, step.Peak) {
 				peaks = append(peaks, step.Peak)
 			}
 		}
 	}
-	slices.SortFunc(peaks, func(a, b tensor.Peak) int { return cmp.Compare(b.Rate, a.Rate) })
-	return peaks
+	slices.SortStableFunc(peaks, func(a, b tensor.Peak) int { return cmp.Or(cmp.Compare(b.Rate, a.Rate), cmp.Compare(a.Unit, b.Unit)) })
+	return slices.CompactFunc(peaks, func(a, b tensor.Peak) bool { return a.Rate == b.Rate })
 }
 
 func (v listView) deviceTable() *document.Table {

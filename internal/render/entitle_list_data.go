@@ -22,6 +22,7 @@ type listEntitlement struct {
 type listPass struct {
 	Sizes         map[string]float64 `json:"sizes"`
 	MinSeconds    float64            `json:"min_time_s"`
+	Overlapped    float64            `json:"overlapped_time_s"`
 	LaunchSeconds float64            `json:"launch_s"`
 	Ops           float64            `json:"total_ops"`
 	Bytes         float64            `json:"bytes"`
@@ -68,7 +69,9 @@ func (v listView) published(warnings []string) *listEntitlement {
 }
 
 func publishPass(p *entitle.Pass) listPass {
-	published := listPass{Sizes: sizesByName(p.Sizes), MinSeconds: p.MinSeconds, LaunchSeconds: p.LaunchSeconds, Ops: p.Ops, Bytes: p.Bytes}
+	published := listPass{
+		Sizes: sizesByName(p.Sizes), MinSeconds: p.MinSeconds, Overlapped: p.OverlappedSeconds(), LaunchSeconds: p.LaunchSeconds, Ops: p.Ops, Bytes: p.Bytes,
+	}
 	for _, s := range p.Steps {
 		published.Steps = append(published.Steps, listStep{
 			Name: s.Name, Kind: s.Kind, Repeat: s.Repeat, DType: s.Once.DType, Ops: s.Ops, Bytes: s.Bytes, Peak: s.Peak.Rate,

@@ -17,29 +17,29 @@ func hasDot(n *inference.Node) bool {
 	return n.Ops > 0 && n.Least() > 0 && n.Nanos >= briefest && n.Limits.Tightest().Bytes > 0
 }
 
-// addNodes draws those that this roof applies to. The ones with the most to save have a label and their own roof.
+// addNodes draws those that this roof applies to, each in the shape with the most to save. The nodes with the most to save have a label and their own roof.
 func (f figures) addNodes(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy) {
 	const mostDrawn = 300
 	var dots []weightedDot
 	for i, m := range f.Models {
 		drawn := 0
-		for rank, n := range m.Nodes {
-			if m.Policy() != policy || !hasDot(n) || n.Limits.Peak.DType != dtype || drawn == mostDrawn {
+		for _, n := range m.Nodes {
+			if m.Policy() != policy || !hasDot(n) || n.Limits.Peak.DType != dtype || drawn == mostDrawn || n != m.Named[n.Rank()-1].First {
 				continue
 			}
 			drawn++
-			dot := weightedDot{n.Calls * n.Nanos, chart.Point{
-				X: n.Ops / n.Limits.Tightest().Bytes, Y: n.GOPs(), Color: levelColor(n.Level()),
-				Link: modelID(i), Name: document.Printable(strconv.Itoa(rank+1) + ". " + wording.NodeName(n)),
+			dot := weightedDot{m.Named[n.Rank()-1].Nanos, chart.Point{
+				X: n.NeededOps() / n.Limits.Tightest().Bytes, Y: n.NeededOps() / n.Nanos, Color: levelColor(n.Level()),
+				Link: modelID(i), Name: document.Printable(strconv.Itoa(n.Rank()) + ". " + wording.NodeName(n)),
 			}}
-			if rank < leadingNodes {
-				dot.Cap, dot.Label = n.Ops/n.Least(), document.Printable(strconv.Itoa(rank+1)+" "+n.Operator)
+			if n.Rank() <= leadingNodes {
+				dot.Cap, dot.Label = n.NeededOps()/n.Least(), document.Printable(strconv.Itoa(n.Rank())+" "+n.Operator)
 			}
 			dots = append(dots, dot)
 		}
 		if drawn > 0 {
 			figure.Notes = append(figure.Notes, fmt.Sprintf("%d of the %s of %s are drawn: up to %d that have arithmetic and take 20 µs or more.",
-				drawn, wording.Count(len(m.Nodes), "node"), document.Printable(m.Name), mostDrawn))
+				drawn, wording.Count(m.Total.Nodes, "node"), document.Printable(m.Name), mostDrawn))
 		}
 	}
 	c.crowd(dots)
@@ -57,7 +57,7 @@ func (f figures) operatorSections() (sections []document.Section) {
 			} else {
 				cell.Caption += ", no roof"
 			}
-			rows.Labels, rows.Columns[0].Cells = append(rows.Labels, document.Printable(s.Operator)), append(rows.Columns[0].Cells, cell)
+			rows.Labels, rows.Columns[0].Cells = append(rows.Labels, document.Printable(s.First.Operator)), append(rows.Columns[0].Cells, cell)
 		}
 		view := plotted(document.Printable("Time by operator in "+m.Name), wording.ModelSummary(m)[0], rows)
 		view.Figure.Legend = []chart.Key{{Label: "measured", Color: chart.Sky, Shape: chart.Bar}, {Label: "at the roof", Color: chart.Ink, Shape: chart.Tick}}

@@ -67,7 +67,7 @@ func (v listView) rooflineOf(p *entitle.Pass) document.View {
 			continue
 		}
 		dots = append(dots, weightedDot{step.MinSeconds, chart.Point{
-			X: step.Once.Ops / link.Bytes, Y: step.Ops / step.MinSeconds / giga,
+			X: step.Once.NeededOps() / link.Bytes, Y: step.Repeat * step.Once.NeededOps() / step.MinSeconds / giga,
 			Color: levelColor(roofline.Level(link.Link)), Label: name, Name: name,
 		}})
 	}

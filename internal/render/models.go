@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
@@ -19,7 +20,7 @@ func modelAnswer(m *inference.Model) []document.Block {
 	return []document.Block{
 		&document.List{Title: "The model in " + m.Name, Items: wording.ModelSummary(m)},
 		operatorTable("Time by operator", m, leadingOperators),
-		nodeTable("Nodes with the most to save", m, leadingNodes).WithoutColumns("shapes", "GOP/s", "OP/B"),
+		leadingNodeTable(m),
 		&document.List{Title: "What these figures rest on", Items: wording.ModelNotes(m)},
 	}
 }
@@ -49,7 +50,7 @@ func (f figures) modelTables() (tables []document.Block) {
 		if len(m.Operators) > leadingOperators {
 			tables = append(tables, operatorTable("All operators of "+m.Name, m, mostNodes))
 		}
-		tables = append(tables, nodeTable("Nodes of "+m.Name, m, mostNodes))
+		tables = append(tables, nodeTable(m))
 	}
 	return tables
 }
@@ -63,9 +64,9 @@ func operatorTable(title string, m *inference.Model, most int) *document.Table {
 			rate = wording.Short(s.Ops / s.Ruled)
 		}
 		if s.Roofed > 0 {
-			share, saving = orNone(s.Least/s.Roofed, wording.Percent), wording.RoughDuration(s.Saveable)
+			share, saving = orNone(s.Fraction(), wording.Percent), wording.RoughDuration(s.Saveable)
 		}
-		t.Add(s.Operator, strconv.Itoa(s.Nodes), wording.Duration(s.Nanos), shareCell(s.Nanos, m.Total.Nanos), rate, share, saving)
+		t.Add(s.First.Operator, strconv.Itoa(s.Nodes), wording.Duration(s.Nanos), shareCell(s.Nanos, m.Total.Nanos), rate, share, saving)
 	}
 	if len(m.Operators) > most {
 		rest := 0.0
@@ -77,31 +78,55 @@ func operatorTable(title string, m *inference.Model, most int) *document.Table {
 	return t
 }
 
-func nodeTable(title string, m *inference.Model, most int) *document.Table {
-	t := document.NewTable(title, document.Numbers("#"), document.Words("node", "operator", "shapes"),
+func boundCell(n *inference.Node) string {
+	switch {
+	case n.Least() == 0:
+		return wording.None
+	case n.Limits.IsMemoryBound():
+		return string(n.Level())
+	}
+	return "compute"
+}
+
+// leadingNodeTable has each node with all its calls and shapes in a run.
+func leadingNodeTable(m *inference.Model) *document.Table {
+	t := document.NewTable("Nodes with the most to save", document.Numbers("#"), document.Words("node", "operator"),
+		document.Numbers("shapes", "time"), document.Words("bound"), document.Numbers("of roof", "could save"))
+	t.Stacks = true
+	for i, s := range m.Named[:min(len(m.Named), leadingNodes)] {
+		shapes, saving := "", wording.None
+		if s.Shapes > 1 {
+			shapes = strconv.Itoa(s.Shapes)
+		}
+		if s.Roofed > 0 {
+			saving = wording.RoughDuration(s.Saveable)
+		}
+		t.Add(strconv.Itoa(i+1), s.First.Name, s.First.Operator, shapes, wording.Duration(s.Nanos), boundCell(s.First),
+			orNone(s.Fraction(), wording.Percent), saving)
+	}
+	return t.WithoutEmptyColumns()
+}
+
+// nodeTable has a row for each shape of each node.
+func nodeTable(m *inference.Model) *document.Table {
+	t := document.NewTable("Nodes of "+m.Name, document.Numbers("#"), document.Words("node", "operator", "shapes"),
 		document.Numbers("calls", "time", "GOP/s", "OP/B"), document.Words("bound"), document.Numbers("of roof", "could save"))
 	t.Stacks = true
-	shown := m.Nodes[:min(len(m.Nodes), most)]
-	for i, n := range shown {
-		intensity, bound, saving := wording.None, wording.None, wording.None
+	shown := m.Nodes[:min(len(m.Nodes), mostNodes)]
+	for _, n := range shown {
+		intensity, saving := wording.None, wording.None
 		if n.Limits != nil {
-			saving = wording.RoughDuration(n.Calls * n.Saveable())
+			intensity, saving = intensityCell(n.Ops, n.Limits.Tightest().Bytes), wording.RoughDuration(n.Calls*n.Saveable())
 		}
-		if n.Least() > 0 {
-			intensity, bound = intensityCell(n.Ops, n.Limits.Tightest().Bytes), "compute"
-		}
-		if n.Least() > 0 && n.Limits.IsMemoryBound() {
-			bound = string(n.Level())
-		}
-		t.Add(strconv.Itoa(i+1), wording.NodeName(n), n.Operator, wording.NodeShapes(n), wording.Short(n.Calls), wording.Duration(n.Nanos),
-			orNone(n.GOPs(), wording.Short), intensity, bound, orNone(n.Fraction(), wording.Percent), saving)
+		t.Add(strconv.Itoa(n.Rank()), n.Name, n.Operator, wording.NodeShapes(n), wording.Short(n.Calls), wording.Duration(n.Nanos),
+			orNone(n.GOPs(), wording.Short), intensity, boundCell(n), orNone(n.Fraction(), wording.Percent), saving)
 	}
-	if more := len(m.Nodes) - len(shown); more > 0 && most == mostNodes {
-		t.Note = fmt.Sprintf("And %d more, in the CSV and the JSON. ", more)
+	if more := len(m.Nodes) - len(shown); more > 0 {
+		t.Note = fmt.Sprintf("And %d more, in the CSV and the JSON.", more)
 	}
 	if !slices.ContainsFunc(shown, func(n *inference.Node) bool { return n.Calls != 1 }) {
 		return t.WithoutColumns("calls")
 	}
-	t.Note += "The time is that of one call, and the saving is for all the calls of a mean run."
+	t.Note = strings.TrimSpace("The time is that of one call, and the saving is for all the calls of a mean run. " + t.Note)
 	return t
 }

@@ -120,7 +120,7 @@ func (f figures) writeModel(m *inference.Model, write func(figureRecord)) {
 		}
 	}
 	for _, s := range m.Operators {
-		figures(figureRecord{section: "operator", benchmark: s.Operator, origin: m.Name},
+		figures(figureRecord{section: "operator", benchmark: s.First.Operator, origin: m.Name},
 			[]string{"ns/run", "ops/run", "saveable ns/run"}, s.Nanos, s.Ops, s.Saveable)
 	}
 	for _, n := range m.Nodes {

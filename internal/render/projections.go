@@ -39,7 +39,7 @@ func offerTable(job *projection.Job) *document.Table {
 		if o.Rank > 0 {
 			rank = strconv.Itoa(o.Rank)
 		}
-		if slices.ContainsFunc(job.Offers, func(other projection.Offer) bool { return other.Rank == o.Rank && slices.Contains(o.Ties, other.Host) }) {
+		if slices.ContainsFunc(job.Offers, func(other projection.Offer) bool { return o.Rank > 0 && other.Rank == o.Rank && other.Host != o.Host }) {
 			rank = "=" + rank
 		}
 		if o.Method == projection.Measured {

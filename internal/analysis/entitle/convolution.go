@@ -25,7 +25,7 @@ func (r resolver) convolution(o *Operation) (s sized, err error) {
 	if err != nil {
 		return s, err
 	}
-	c, err := r.slide(o, shape)
+	c, padded, err := r.slide(o, shape)
 	if err != nil {
 		return s, err
 	}
@@ -48,16 +48,18 @@ func (r resolver) convolution(o *Operation) (s sized, err error) {
 	s.inputs, s.output = []float64{shape.Elements(), c.Weights()}, c.Results()
 	s.Work = tensor.Contraction(tensor.ComputeDType(formats[:2]...), c.Results(), c.Depth(),
 		operands(formats, []float64{c.InputsRead(), c.Weights()}, s.output, true)...)
+	s.Skippable = padded
 	return s, nil
 }
 
 // slide finds the output of a kernel that moves over a shape of a batch, channels and spatial dimensions.
-func (r resolver) slide(o *Operation, shape tensor.Shape) (c tensor.Convolution, err error) {
+// It also returns the share of the products that fall on padding.
+func (r resolver) slide(o *Operation, shape tensor.Shape) (c tensor.Convolution, onPadding float64, err error) {
 	switch {
 	case len(shape) < 3:
-		return c, fmt.Errorf("its shape (%s) needs a batch, channels, and one spatial size or more", joined(o.Shape))
+		return c, 0, fmt.Errorf("its shape (%s) needs a batch, channels, and one spatial size or more", joined(o.Shape))
 	case o.Kernel == nil:
-		return c, errors.New(`it needs a "kernel"`)
+		return c, 0, errors.New(`it needs a "kernel"`)
 	}
 	c = tensor.Convolution{Batch: shape[0], Channels: shape[1], Input: shape[2:]}
 	keepsSize := slices.Equal(o.Padding, Extents{"same"})
@@ -76,7 +78,7 @@ func (r resolver) slide(o *Operation, shape tensor.Shape) (c tensor.Convolution,
 		{"padding", givenPadding, 0, &padding}, {"dilation", o.Dilation, 1, &dilation},
 	} {
 		if *key.into, err = r.onEachAxis(key.given, len(c.Input), key.least); err != nil {
-			return c, fmt.Errorf("%s: %w", key.name, err)
+			return c, 0, fmt.Errorf("%s: %w", key.name, err)
 		}
 	}
 	for i, length := range c.Input {
@@ -86,11 +88,14 @@ func (r resolver) slide(o *Operation, shape tensor.Shape) (c tensor.Convolution,
 			padded = length + span - 1
 		}
 		if span > padded {
-			return c, fmt.Errorf("its kernel spans %g, which is more than size %q (%g) with its padding", span, r.spelled(o.Shape)[2+i], length)
+			return c, 0, fmt.Errorf("its kernel spans %g, which is more than size %q (%g) with its padding", span, r.spelled(o.Shape)[2+i], length)
 		}
 		c.Output = append(c.Output, math.Floor((padded-span)/stride[i])+1)
+		if keepsSize {
+			padding[i] = math.Ceil(max(0, (c.Output[i]-1)*stride[i]+span-length) / 2)
+		}
 	}
-	return c, nil
+	return c, c.PaddedShare(stride, dilation, padding), nil
 }
 
 func (r resolver) onEachAxis(given Extents, axes int, least float64) (tensor.Shape, error) {

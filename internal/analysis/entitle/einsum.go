@@ -50,6 +50,9 @@ func parseEinsum(text string, known *sizes) (*einsum, error) {
 				return nil, errors.New("its einsum has more than the limit of 64 indices")
 			}
 			index := indexSet(1) << slices.Index(names, name)
+			if input&index != 0 && len(terms) > 1 { // it would take a diagonal, where a square matrix is meant
+				return nil, fmt.Errorf(`size %.40q is twice in one input of its einsum: give the second a name of its own, as "sizes": {"e": %[1]q} does`, name)
+			}
 			repeated |= seen & index
 			seen |= index
 			input |= index

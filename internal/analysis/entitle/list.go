@@ -39,6 +39,24 @@ func (p *Pass) MemoryBoundSeconds() (seconds float64) {
 	return seconds
 }
 
+// OverlappedSeconds is like MinSeconds, but lets each operation's arithmetic overlap the bytes of those that are fused with it.
+func (p *Pass) OverlappedSeconds() float64 {
+	total := p.LaunchSeconds
+	var compute float64
+	links := map[string]float64{}
+	for i, step := range p.Steps {
+		compute += step.Repeat * step.ComputeTime
+		for _, traffic := range step.Traffic {
+			links[traffic.Link] += step.Repeat * traffic.Time()
+		}
+		if i+1 == len(p.Steps) || !p.Steps[i+1].Fused {
+			total += slices.Max(slices.AppendSeq([]float64{compute}, maps.Values(links)))
+			compute, links = 0, map[string]float64{}
+		}
+	}
+	return total
+}
+
 // Step is an operation with its repeats.
 type Step struct {
 	Name   string
@@ -133,6 +151,9 @@ func (p *Pass) add(r resolver, o *Operation, resolved []sized) (err error) {
 	}
 	before, maker, taker := p.Steps[last-1], &resolved[last-1], &resolved[last]
 	taken := slices.Index(taker.inputs, maker.output)
+	if taken >= 0 && taker.Operands[taken].IsWeight {
+		taken = -1
+	}
 	switch {
 	case taken < 0:
 		return fmt.Errorf("it is fused, but no input has the size of what %.60q makes: %.0f elements, against %.0f",

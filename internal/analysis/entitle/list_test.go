@@ -51,6 +51,9 @@ func TestFusionSavesATensorAndALaunch(t *testing.T) {
 	if act.Ops != 12*8*128*3072 || act.Bytes != actBytes || act.Bound() != placement.MemoryBound || act.LaunchSeconds != 0 {
 		t.Errorf("act is %+v", act)
 	}
+	if want := upOps/1e14 + act.Ops/1e14 + 12*5e-6; !isNear(p.OverlappedSeconds(), want) {
+		t.Errorf("overlapped, it takes %g, want %g", p.OverlappedSeconds(), want)
+	}
 	if want := upOps/1e14 + 12*5e-6 + actBytes/1e12; !isNear(p.MinSeconds, want) {
 		t.Errorf("the total is %g, want %g", p.MinSeconds, want)
 	}
@@ -59,19 +62,21 @@ func TestFusionSavesATensorAndALaunch(t *testing.T) {
 func TestWorkFollowsFromShapes(t *testing.T) {
 	const image = `"shape": "b 6 9 9", `
 	for keys, want := range map[string][2]float64{ // operations and bytes
-		`"einsum": "bij,bjk->bik"`:             {2 * 2 * 3 * 5 * 7, 30 + 70 + 42},
-		`"einsum": "ij,jk"`:                    {2 * 3 * 5 * 7, 15 + 35 + 21},
-		`"einsum": "i width, width l -> i l"`:  {2 * 3 * 35 * 11, 105 + 385 + 33},
-		`"einsum": "i,j->ij"`:                  {15, 3 + 5 + 15},
-		`"einsum": "ij->ji"`:                   {0, 30},
-		`"einsum": "ij->i"`:                    {15, 18},
-		`"einsum": "ii->"`:                     {3, 4},
-		`"einsum": "ij,jk,kl->il"`:             {2*3*5*7 + 2*3*7*11, 15 + 35 + 77 + 33},
-		`"einsum": "lk,kj,j->l"`:               {2*7*5 + 2*11*7, 77 + 35 + 5 + 11},
-		`"einsum": "ij,jk", "ops_share": 0.5`:  {3 * 5 * 7, 71},
-		`"kind": "softmax", "shape": "ij"`:     {5 * 15, 30},
-		`"kind": "rmsnorm", "shape": [3, "j"]`: {4 * 15, 30},
-		`"kind": "reduction", "shape": "ijk"`:  {105, 105 + 15},
+		`"einsum": "bij,bjk->bik"`:                                       {2 * 2 * 3 * 5 * 7, 30 + 70 + 42},
+		`"einsum": "ij,jk"`:                                              {2 * 3 * 5 * 7, 15 + 35 + 21},
+		`"einsum": "i width, width l -> i l"`:                            {2 * 3 * 35 * 11, 105 + 385 + 33},
+		`"einsum": "i,j->ij"`:                                            {15, 3 + 5 + 15},
+		`"einsum": "ij->ji"`:                                             {0, 30},
+		`"einsum": "ij->i"`:                                              {15, 18},
+		`"einsum": "ii->"`:                                               {3, 4},
+		`"einsum": "ij,jk,kl->il"`:                                       {2*3*5*7 + 2*3*7*11, 15 + 35 + 77 + 33},
+		`"einsum": "lk,kj,j->l"`:                                         {2*7*5 + 2*11*7, 77 + 35 + 5 + 11},
+		`"einsum": "ij,jk", "ops_share": 0.5`:                            {3 * 5 * 7, 71},
+		`"kind": "softmax", "shape": "ij"`:                               {5 * 15, 30},
+		`"kind": "rmsnorm", "shape": [3, "j"]`:                           {4 * 15, 30},
+		`"kind": "softmax", "shape": "width//k"`:                         {5 * 5, 10},
+		`"kind": "layernorm", "shape": "ij", "dtypes": "int8 fp32 int8"`: {7 * 15, 30 + 20},
+		`"kind": "reduction", "shape": "ijk"`:                            {105, 105 + 15},
 
 		`"kind": "reduction", "shape": "ijk", "over": "ik"`:                             {105, 105 + 5},
 		`"kind": "conv", ` + image + `"filters": 4, "kernel": 3`:                        {2 * 2 * 4 * 49 * 54, 972 + 216 + 392},
@@ -90,10 +95,19 @@ func TestWorkFollowsFromShapes(t *testing.T) {
 	}
 }
 
+func TestPaddingTakesNoTime(t *testing.T) {
+	for keys, want := range map[string]float64{`"padding": "same"`: 2.0 / 21, `"padding": 0`: 0, `"padding": 9, "dilation": 9`: 2.0 / 3} {
+		r, err := solveList(listOf(`{"dtypes": "int8", "kind": "conv", "shape": "b i k", "filters": 1, "kernel": 3, ` + keys + `}`))
+		if err != nil || math.Abs(r.Passes[0].Steps[0].Once.Skippable-want) > 1e-12 {
+			t.Errorf("%s: got %+v, %v; want %g skipped", keys, r, err, want)
+		}
+	}
+}
+
 func TestAnEinsumsWorkDoesNotDependOnTheOrderOfItsInputs(t *testing.T) {
 	testenv.FewChecks(t)
 	rapid.Check(t, func(t *rapid.T) {
-		terms := rapid.SliceOfN(rapid.StringMatching(`[bijkl]{1,3}`), 1, 5).Draw(t, "terms")
+		terms := rapid.SliceOfN(rapid.StringMatching(`b?i?j?k?l?`), 1, 5).Draw(t, "terms")
 		var counts []float64
 		for _, order := range [][]string{terms, rapid.Permutation(terms).Draw(t, "order")} {
 			r, err := solveList(listOf(fmt.Sprintf(`{"dtypes": ["int8"], "einsum": %q}`, strings.Join(order, ","))))
@@ -111,23 +125,28 @@ func TestAnEinsumsWorkDoesNotDependOnTheOrderOfItsInputs(t *testing.T) {
 func TestAWrongListNamesTheOperationAndTheSize(t *testing.T) {
 	const good, second = `{"name": "one", "einsum": "ij,jk", "dtypes": ["int8"]}, `, `{"name": "two", "dtypes": ["int8"], `
 	for keys, want := range map[string]string{
-		`"einsum": "iz,zk->ik"`:                                          `size "z" is not in sizes`,
-		`"einsum": "ij,jk->il"`:                                          `size "l" is in the output`,
-		`"einsum": "ij->ii"`:                                             `size "i" is in the output of its einsum twice`,
-		`"einsum": "...j,jk"`:                                            `every dimension needs a size`,
-		`"einsum": "ij,jk", "dtypes": ["int8", "int8"]`:                  `needs 3`,
-		`"einsum": "ij,jk", "dtypes": ["int3"]`:                          `"int3" is unknown`,
-		`"einsum": "ij,jk", "repeat": 1.5`:                               `repeat: 1.5 is not a whole number`,
-		`"einsum": "ij,jk", "repeats": 2`:                                `unknown field "repeats"`,
-		`"einsum": "ij,jk", "kernel": 2`:                                 `"kernel" does not go with`,
-		`"kind": "softmax", "shape": "j/b"`:                              `j/b is 2.5`,
-		`"kind": "softmax", "shape": "ij", "fused": true`:                `21 elements, against 15`,
-		`"kind": "softmax", "shape": "ik", "fused": true, "repeat": 2`:   `its repeat is 2`,
-		`"kind": "reduction", "shape": "ij", "over": "k"`:                `size "k"`,
-		`"kind": "conv", "shape": "bij", "filters": 2, "kernel": "k"`:    `size "j" (5)`,
-		`"kind": "conv", "shape": "bij", "filters": 2, "kernel": [1, 1]`: `kernel: it has 2 sizes`,
-		`"kind": "fft", "shape": "i"`:                                    `kind "fft" is unknown`,
-		`"kind": "softmax", "shape": "1e12 1e12 1e12"`:                   `limit of 1e30`,
+		`"einsum": "iz,zk->ik"`:                                            `size "z" is not in sizes`,
+		`"einsum": "ij,jk->il"`:                                            `size "l" is in the output`,
+		`"einsum": "ij->ii"`:                                               `size "i" is in the output of its einsum twice`,
+		`"einsum": "ij,jj->ij"`:                                            `size "j" is twice in one input`,
+		`"kind": "softmax", "shape": "b ijq"`:                              `size "ijq" is not in sizes`,
+		`"kind": "softmax", "shape": "j/*k*/"`:                             `is not a number`,
+		`"kind": "softmax", "shape": "j", "dtypes": ["fp8", "fp8", "fp8"]`: `needs 2`,
+		`"einsum": "li,ik", "weights": true, "fused": true`:                `no input has the size`,
+		`"einsum": "...j,jk"`:                                              `every dimension needs a size`,
+		`"einsum": "ij,jk", "dtypes": ["int8", "int8"]`:                    `needs 3`,
+		`"einsum": "ij,jk", "dtypes": ["int3"]`:                            `"int3" is unknown`,
+		`"einsum": "ij,jk", "repeat": 1.5`:                                 `repeat: 1.5 is not a whole number`,
+		`"einsum": "ij,jk", "repeats": 2`:                                  `unknown field "repeats"`,
+		`"einsum": "ij,jk", "kernel": 2`:                                   `"kernel" does not go with`,
+		`"kind": "softmax", "shape": "j/b"`:                                `j/b is 2.5`,
+		`"kind": "softmax", "shape": "ij", "fused": true`:                  `21 elements, against 15`,
+		`"kind": "softmax", "shape": "ik", "fused": true, "repeat": 2`:     `its repeat is 2`,
+		`"kind": "reduction", "shape": "ij", "over": "k"`:                  `size "k"`,
+		`"kind": "conv", "shape": "bij", "filters": 2, "kernel": "k"`:      `size "j" (5)`,
+		`"kind": "conv", "shape": "bij", "filters": 2, "kernel": [1, 1]`:   `kernel: it has 2 sizes`,
+		`"kind": "fft", "shape": "i"`:                                      `kind "fft" is unknown`,
+		`"kind": "softmax", "shape": "1e12 1e12 1e12"`:                     `limit of 1e30`,
 	} {
 		if _, err := solveList(listOf(good + second + keys + `}`)); err == nil || !strings.Contains(err.Error(), `operation "two": `) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", keys, err, want)
@@ -147,6 +166,10 @@ func TestASweepFindsTheLeastSizeOfTheNewBound(t *testing.T) {
 	want := Size{"b", math.Ceil(100 * 4096.0 / (4096 - 200))}
 	if err != nil || len(r.Passes) != 3 || len(r.Changes) != 1 || r.Changes[0].Size != want || r.Changes[0].To != placement.ComputeBound {
 		t.Errorf("got %+v, %v; want a change at %v", r, err, want)
+	}
+	spec = `{"sizes": {"b": "n/64", "d": 4096, "f": "d"}, "ops": [{"einsum": "bd,df->bf", "dtypes": ["bfloat16"]}], ` + anyDevice + `}`
+	if r, err := solveList(spec, Sweep{"n", []float64{64, 64000}}); err != nil || len(r.Changes) != 1 || r.Changes[0].Size.Value != 64*want.Value {
+		t.Errorf("among the multiples of 64, got %+v, %v", r, err)
 	}
 	if _, err := solveList(listOf(`{"einsum": "i", "dtypes": ["int8"]}`), Sweep{"z", []float64{1}}); err == nil {
 		t.Error("a size that nothing has was swept")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,9 +51,9 @@ type Operation struct {
 	Einsum string  `json:"einsum"`
 	Shape  Extents `json:"shape"` // of its first input
 	// DTypes has those of the inputs and then of the output, or one for all.
-	DTypes       []string `json:"dtypes"`
-	ComputeDType string   `json:"compute_dtype"`
-	Repeat       Extent   `json:"repeat"`
+	DTypes       Extents `json:"dtypes"`
+	ComputeDType string  `json:"compute_dtype"`
+	Repeat       Extent  `json:"repeat"`
 	// Fused says that an input comes straight from the operation before.
 	Fused bool `json:"fused"`
 	// Weights says that the inputs after the first are kept between runs, and that each repeat has its own.
@@ -162,7 +163,11 @@ func (o *Operation) checkKeys() error {
 }
 
 func (r resolver) format(name string) (tensor.Format, error) {
-	return tensor.ParseFormat(cmp.Or(r.dtypes[name], name))
+	format, err := tensor.ParseFormat(cmp.Or(r.dtypes[name], name))
+	if err != nil && len(r.dtypes) > 0 {
+		return format, fmt.Errorf("%w. The spec's own names are %.200s", err, strings.Join(slices.Sorted(maps.Keys(r.dtypes)), ", "))
+	}
+	return format, err
 }
 
 // formats returns one for each input, and one for the output.
@@ -177,7 +182,7 @@ func (r resolver) formats(o *Operation, inputs int) ([]tensor.Format, error) {
 	formats := make([]tensor.Format, len(names))
 	for i, name := range names {
 		var err error
-		if formats[i], err = r.format(name); err != nil {
+		if formats[i], err = r.format(string(name)); err != nil {
 			return nil, err
 		}
 	}
@@ -220,12 +225,19 @@ func (r resolver) onElements(o *Operation, kind Kind) (s sized, err error) {
 	if err != nil {
 		return s, err
 	}
-	formats, err := r.formats(o, max(1, len(o.DTypes)-1))
+	inputs := 1
+	if kind == Elementwise || kind == LayerNorm || kind == RMSNorm {
+		inputs = max(1, len(o.DTypes)-1)
+	}
+	formats, err := r.formats(o, inputs)
 	if err != nil {
 		return s, err
 	}
 	elements, opsOnEach := shape.Elements(), 1.0
-	s.inputs, s.output = slices.Repeat([]float64{elements}, len(formats)-1), elements
+	s.inputs, s.output = slices.Repeat([]float64{elements}, inputs), elements
+	for i := 1; i < inputs && kind != Elementwise; i++ { // a norm's gain and bias
+		s.inputs[i] = shape[max(0, len(shape)-1):].Elements()
+	}
 	switch kind {
 	case Softmax:
 		opsOnEach = tensor.SoftmaxOps
@@ -237,7 +249,7 @@ func (r resolver) onElements(o *Operation, kind Kind) (s sized, err error) {
 		s.output, err = r.reduced(dimensions, shape, o.Over)
 	case Pooling:
 		var pool tensor.Convolution
-		pool, err = r.slide(o, shape)
+		pool, _, err = r.slide(o, shape)
 		s.output = pool.Batch * pool.Channels * pool.Output.Elements()
 		elements = s.output * pool.Kernel.Elements()
 	}

@@ -110,7 +110,9 @@ func (s *sizes) valueOf(extent Extent, least float64) (value float64, err error)
 		return 0, fmt.Errorf("%.20q… is longer than the limit of %d characters", extent, longest)
 	}
 	err = errNotArithmetic
-	if expression, syntaxErr := parser.ParseExpr(string(extent)); syntaxErr == nil {
+	// Python's // divides too, and Go's parser would take both that and /* for a comment.
+	text := strings.NewReplacer("//", "/", "/*", "/ *").Replace(string(extent))
+	if expression, syntaxErr := parser.ParseExpr(text); syntaxErr == nil && !strings.Contains(text, "//") {
 		value, err = s.evaluate(expression)
 	}
 	switch {
@@ -173,13 +175,16 @@ func (s *sizes) combine(e *ast.BinaryExpr) (float64, error) {
 
 // spelled returns one extent for each dimension: a word of letters that is no size's name is a size for each letter, as in "bsd".
 func (s *sizes) spelled(words Extents) (dimensions Extents) {
+	isSize := func(name string) bool {
+		_, isGiven := s.given[name]
+		return isGiven
+	}
 	isNoLetter := func(r rune) bool { return !unicode.IsLetter(r) }
-	isOneLetter := func(name string) bool { return len([]rune(name)) == 1 }
 	for _, word := range words {
-		_, isName := s.given[string(word)]
 		letters := strings.Split(string(word), "")
-		// Where no size has one letter, it is a misspelt name.
-		if isName || strings.ContainsFunc(string(word), isNoLetter) || !slices.ContainsFunc(slices.Collect(maps.Keys(s.given)), isOneLetter) {
+		// An error should name what the user meant: a letter of a lone word that has sizes in it, and else the word.
+		isLetters := len(words) == 1 && slices.ContainsFunc(letters, isSize) || !slices.ContainsFunc(letters, func(l string) bool { return !isSize(l) })
+		if isSize(string(word)) || strings.ContainsFunc(string(word), isNoLetter) || !isLetters {
 			letters = []string{string(word)}
 		}
 		for _, letter := range letters {

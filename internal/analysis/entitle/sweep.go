@@ -136,7 +136,7 @@ func (r *ListResult) next(from *Pass, axis int) (next *Pass) {
 	return next
 }
 
-// bisect narrows the gap between two passes for as long as a bound differs across it, and the spec takes the sizes there.
+// bisect narrows the gap between two passes for as long as a bound differs across it.
 func (r *ListResult) bisect(from, to *Pass, axis int) {
 	var changes []BoundChange
 	for i, step := range from.Steps {
@@ -147,14 +147,32 @@ func (r *ListResult) bisect(from, to *Pass, axis int) {
 			})
 		}
 	}
-	if low, high := from.Swept[axis].Value, to.Swept[axis].Value; changes != nil && high-low > 1 {
-		swept := slices.Clone(from.Swept)
-		swept[axis].Value = math.Floor((low + high) / 2)
-		if middle, err := r.Spec.pass(r.Device, swept); err == nil {
-			r.bisect(from, middle, axis)
-			r.bisect(middle, to, axis)
-			return
-		}
+	if changes == nil {
+		return
+	}
+	if middle := r.between(from, to, axis); middle != nil {
+		r.bisect(from, middle, axis)
+		r.bisect(middle, to, axis)
+		return
 	}
 	r.Changes = append(r.Changes, changes...)
+}
+
+// between returns a pass near the middle of two, or nil. A spec may take only some sizes, such as the multiples of its heads.
+func (r *ListResult) between(from, to *Pass, axis int) *Pass {
+	const farthest = 4096
+	low, high := from.Swept[axis].Value, to.Swept[axis].Value
+	middle, swept := math.Floor((low+high)/2), slices.Clone(from.Swept)
+	for away := 0.0; away <= min(farthest, high-middle); away++ {
+		for _, value := range slices.Compact([]float64{middle - away, middle + away}) {
+			if value <= low || value >= high {
+				continue
+			}
+			swept[axis].Value = value
+			if p, err := r.Spec.pass(r.Device, swept); err == nil {
+				return p
+			}
+		}
+	}
+	return nil
 }

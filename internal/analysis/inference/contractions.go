@@ -54,18 +54,21 @@ func matmul(depthOf depthFinder, weighted weighting) rule {
 			return tensor.Work{}, OddShapes
 		}
 		format, dtype := weighted(a)
-		weight := format.Weight(depth * result.last(1))
-		// A bias, scales and zero points are all much smaller than B.
-		isB := func(v value) bool {
-			isVectorOfFloats := format == a.Format && len(v.Shape) == 1 && len(result.Shape) < len(a.Shape)
-			return isVectorOfFloats || len(v.Shape) > 1 && 2*v.bytes() >= weight.Bytes && (v.DType == format.DType || v.DType == roofline.Int8)
-		}
 		operands := c.operands()
-		if !slices.ContainsFunc(c.inputs[1:], isB) {
-			operands = append(operands, weight)
+		if !slices.ContainsFunc(c.inputs[1:], func(v value) bool { return isB(v, a, result, depth) }) {
+			operands = append(operands, format.Weight(depth*result.last(1)))
 		}
 		return tensor.Contraction(dtype, result.Elements(), depth, operands...), 0
 	}
+}
+
+// isB tells a matmul's second matrix from a bias, scales and zero points.
+func isB(v, a, result value, depth float64) bool {
+	columns := result.last(1)
+	isVector := slices.Equal(v.Shape, tensor.Shape{depth}) && len(result.Shape) < len(a.Shape)
+	isMatrix := len(v.Shape) > 1 && slices.Contains(v.Shape, depth) && slices.Contains(v.Shape, columns) && v.Elements() >= depth*columns
+	isInBlocks := len(v.Shape) == 3 && v.Shape[0] == columns && v.DType == roofline.Int8
+	return isVector || isMatrix || isInBlocks
 }
 
 func convolution(c *call) (tensor.Work, Gap) {
@@ -83,7 +86,8 @@ func convolution(c *call) (tensor.Work, Gap) {
 	}
 	w := c.inputs[1+at]
 	conv := tensor.Convolution{Batch: x.Shape[0], Channels: x.Shape[1], Filters: w.Shape[0], Input: x.Shape[2:], Output: y.Shape[2:], Kernel: w.Shape[2:]}
-	if w.Shape[0] != y.Shape[1] || math.Mod(x.Shape[1], w.Shape[1]) != 0 && w.Shape[0] == y.last(1) { // its channels come last
+	fitsChannelsFirst := conv.Filters == y.Shape[1] && math.Mod(x.Shape[1], w.Shape[1]) == 0
+	if !fitsChannelsFirst && conv.Filters == y.last(1) {
 		conv.Channels, conv.Input, conv.Output = x.last(1), x.Shape[1:rank-1], y.Shape[1:rank-1]
 	}
 	conv.Groups = conv.Channels / w.Shape[1] // which shows nowhere else
@@ -92,20 +96,15 @@ func convolution(c *call) (tensor.Work, Gap) {
 	return work, 0
 }
 
-// paddedShare returns that of the products which fall on padding. It takes the stride from the sizes, and the kernel to have no holes.
+// paddedShare takes the stride and the padding from the sizes, and the kernel to have no holes.
 func paddedShare(c tensor.Convolution) float64 {
-	inside := 1.0
+	var stride, dilation, before tensor.Shape
 	for i, kernel := range c.Kernel {
-		stride := max(1, math.Round(c.Input[i]/c.Output[i]))
-		overhang := max(0, (c.Output[i]-1)*stride+kernel-c.Input[i])
-		outside := 0.0
-		for _, side := range [...]float64{math.Ceil(overhang / 2), math.Floor(overhang / 2)} {
-			steps := min(math.Ceil(side/stride), c.Output[i])
-			outside += steps*side - stride*steps*(steps-1)/2
-		}
-		inside *= max(1/kernel, 1-outside/(c.Output[i]*kernel))
+		step := max(1, math.Round(c.Input[i]/c.Output[i]))
+		overhang := max(0, (c.Output[i]-1)*step+kernel-c.Input[i])
+		stride, dilation, before = append(stride, step), append(dilation, 1), append(before, math.Ceil(overhang/2))
 	}
-	return 1 - inside
+	return c.PaddedShare(stride, dilation, before)
 }
 
 func transposedConvolution(c *call) (tensor.Work, Gap) {

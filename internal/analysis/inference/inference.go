@@ -7,7 +7,6 @@ package inference
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
@@ -23,8 +22,10 @@ type Model struct {
 	Threads int
 	// Device has no links if the input has no results of the suite.
 	Device tensor.Device
-	// Nodes starts with the most time to save, and Operators with the most time.
-	Nodes     []*Node
+	// Named has each node with all its shapes, the most time to save first. Nodes has those shapes, in that order.
+	Named []*Sum
+	Nodes []*Node
+	// Operators starts with the most time.
 	Operators []*Sum
 	Total     Sum
 }
@@ -39,7 +40,7 @@ type Node struct {
 	// Nanos is the median, and Low and High its interval, or the median again.
 	Nanos, Low, High float64
 
-	// Work is zero if there is a Gap.
+	// Work has only a dtype if there is a Gap.
 	tensor.Work
 	Gap Gap
 	// Limits is nil if it has no roof.
@@ -47,17 +48,8 @@ type Node struct {
 
 	// otherWeights is the bytes of all the weights that are read between two of its calls.
 	otherWeights float64
-}
-
-// Sum is some nodes in a mean run.
-type Sum struct {
-	Operator string
-	Nodes    int
-	// Nanos is their time, Ruled the part of it in nodes whose work is known, and Roofed that in nodes that have a roof.
-	Nanos, Ruled, Roofed float64
-	// Least and Saveable are of those that have a roof.
-	Least, Saveable float64
-	Ops, Bytes      float64
+	// named is its index in [Model.Named].
+	named int
 }
 
 // Place holds each node to the host at its best, since a trace cannot tell when a neighbour had the core.
@@ -70,6 +62,9 @@ func Place(p *profile.Profile, trace *record.Trace) *Model {
 		n := &Node{Node: traced, Calls: float64(len(traced.Samples)) / float64(len(trace.RunNanos)), Nanos: times.Median}
 		n.Low, n.High = times.Bounds()
 		n.Work, n.Gap = workOf(traced, byOperator[traced.Operator])
+		if n.Gap != 0 {
+			n.DType = firstDType(traced.Inputs)
+		}
 		m.Nodes[i] = n
 		namesakes[n.Name]++
 	}
@@ -77,10 +72,7 @@ func Place(p *profile.Profile, trace *record.Trace) *Model {
 	for _, n := range m.Nodes {
 		n.HasNamesakes, n.Limits = namesakes[n.Name] > 1, n.LimitsOn(m.Device)
 	}
-	slices.SortStableFunc(m.Nodes, func(a, b *Node) int {
-		return cmp.Or(cmp.Compare(b.Calls*b.Saveable(), a.Calls*a.Saveable()), cmp.Compare(b.Calls*b.Nanos, a.Calls*a.Nanos))
-	})
-	m.sum()
+	m.rank()
 	return m
 }
 
@@ -157,7 +149,7 @@ func (n *Node) Level() roofline.Level {
 
 // GuessesBits tells a node whose weights' width and arithmetic are attributes.
 func (n *Node) GuessesBits() bool {
-	return strings.Contains(" "+blockQuantised+" ", " "+n.Operator+" ")
+	return slices.Contains(blockQuantised(), n.Operator)
 }
 
 // Saveable returns the nanoseconds of a call that reaching its roof would save.
@@ -174,56 +166,5 @@ func (n *Node) IsAboveRoof() bool {
 	return n.Fraction() > beyondNoise
 }
 
-func (m *Model) sum() {
-	byOperator := map[string]*Sum{}
-	for _, n := range m.Nodes {
-		if byOperator[n.Operator] == nil {
-			byOperator[n.Operator] = &Sum{Operator: n.Operator}
-			m.Operators = append(m.Operators, byOperator[n.Operator])
-		}
-		byOperator[n.Operator].add(n)
-		m.Total.add(n)
-	}
-	slices.SortStableFunc(m.Operators, func(a, b *Sum) int { return cmp.Compare(b.Nanos, a.Nanos) })
-}
-
-func (s *Sum) add(n *Node) {
-	nanos := n.Calls * n.Nanos
-	s.Nodes++
-	s.Nanos += nanos
-	if n.Gap == 0 {
-		s.Ruled += nanos
-		s.Ops += n.Calls * n.Ops
-		s.Bytes += n.Calls * n.Bytes()
-	}
-	if n.Limits != nil {
-		s.Roofed += nanos
-		s.Least += n.Calls * n.Least()
-		s.Saveable += n.Calls * n.Saveable()
-	}
-}
-
 // Policy returns that of its roofs.
 func (m *Model) Policy() roofline.Policy { return record.PolicyFor(m.Threads) }
-
-// Slowest returns the node with the most time in a run.
-func (m *Model) Slowest() *Node {
-	return slices.MaxFunc(m.Nodes, func(a, b *Node) int { return cmp.Compare(a.Calls*a.Nanos, b.Calls*b.Nanos) })
-}
-
-// SumWhere adds up the nodes that pass a test, and names their operators, the one with the most time first.
-func (m *Model) SumWhere(wanted func(*Node) bool) (sum Sum, operators []string) {
-	has := map[string]bool{}
-	for _, n := range m.Nodes {
-		if wanted(n) {
-			sum.add(n)
-			has[n.Operator] = true
-		}
-	}
-	for _, s := range m.Operators {
-		if has[s.Operator] {
-			operators = append(operators, s.Operator)
-		}
-	}
-	return sum, operators
-}

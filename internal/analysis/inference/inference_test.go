@@ -58,7 +58,7 @@ func TestNodesAreRankedAndSummedByTheirTimeInARun(t *testing.T) {
 			t.Errorf("node %d is %+v, want %s", i, n, want)
 		}
 	}
-	if total := m.Total; total.Nanos != 21e5 || total.Ruled != 16e5 || total.Roofed != 7e5 || m.Operators[1].Nanos != 5e5 || m.Slowest().Name != "gpu" {
+	if total := m.Total; total.Nanos != 21e5 || total.Ruled != 16e5 || total.Roofed != 7e5 || m.Operators[1].Nanos != 5e5 || m.Slowest().First.Name != "gpu" {
 		t.Errorf("the total is %+v", total)
 	}
 }
@@ -76,5 +76,19 @@ func TestWeightsComeFromRAMUnlessALoopKeepsThem(t *testing.T) {
 		if n.Level() != want[n.Name] {
 			t.Errorf("%s is fed by %s, want %s", n.Name, n.Level(), want[n.Name])
 		}
+	}
+}
+
+func TestANodeIsRankedWithAllItsShapes(t *testing.T) {
+	trace := &record.Trace{RunNanos: make([]float64, 3), Nodes: []*record.Node{
+		{Name: "steady", Operator: "Add", Provider: "CPUExecutionProvider", Inputs: "float[1]", Outputs: "float[1]", Samples: []float64{2e3, 2e3, 2e3}},
+	}}
+	for _, shape := range []record.Tensors{"float[1]", "float[2]", "float[3]"} {
+		trace.Nodes = append(trace.Nodes,
+			&record.Node{Name: "growing", Operator: "Add", Provider: "CPUExecutionProvider", Inputs: shape, Outputs: shape, Samples: []float64{3e3}})
+	}
+	m := inference.Place(host(t), trace)
+	if first := m.Named[0]; first != m.Slowest() || first.Shapes != 3 || first.Nanos != 3e3 || m.Nodes[3].Name != "steady" || m.Total.Nodes != 2 {
+		t.Errorf("the first is %+v, of %+v", first, m.Total)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // Gap is why a node's work is not known.
@@ -25,7 +26,7 @@ const (
 // rule finds the work of a call from its tensors.
 type rule func(*call) (tensor.Work, Gap)
 
-const blockQuantised = "MatMulNBits MatMulBnb4 MatMulFpQ4"
+func blockQuantised() []string { return []string{"MatMulNBits", "MatMulBnb4", "MatMulFpQ4"} }
 
 // rules returns those of ONNX's operators and of ONNX Runtime's own, by name.
 func rules() map[string]rule {
@@ -39,7 +40,7 @@ func rules() map[string]rule {
 	add(matmul(maybeTransposed, asStored), "Gemm FusedGemm FusedMatMul TransposeMatMul FusedMatMulActivation")
 	add(matmul(lastOfA, inBytes), "MatMulInteger MatMulIntegerToFloat DynamicQuantizeMatMul QLinearMatMul")
 	add(matmul(maybeTransposed, inBytes), "QGemm")
-	add(matmul(lastOfA, inNibbles), blockQuantised)
+	add(matmul(lastOfA, inNibbles), strings.Join(blockQuantised(), " "))
 	add(convolution, "Conv FusedConv NhwcConv NhwcFusedConv ConvInteger QLinearConv")
 	add(transposedConvolution, "ConvTranspose")
 	add(attention, "Attention QAttention MultiHeadAttention")
@@ -133,6 +134,13 @@ func valuesOf(tensors record.Tensors) (values []value) {
 		values = append(values, value{Format: format, Shape: t.Shape})
 	}
 	return values
+}
+
+// firstDType returns "" if it is not known.
+func firstDType(tensors record.Tensors) roofline.DType {
+	name, _, _ := strings.Cut(string(tensors), "[")
+	format, _ := tensor.Plain(name)
+	return format.DType
 }
 
 // markConstants has only their total to go by. It takes the largest inputs that fit into that, and of equal ones the last.

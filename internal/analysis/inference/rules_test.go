@@ -26,6 +26,7 @@ func TestRulesGiveOperationsAndBytes(t *testing.T) {
 		"MatMul f[3,7] f[7] -> f[3]":                  {2 * 21, 4 * (21 + 7 + 3)},
 		"MatMul f[7] f[2,7,5] -> f[2,5]":              {2 * 70, 4 * (7 + 70 + 10)},
 		"Gemm f[7,3] f[5] -> f[3,5]":                  {mnk, 4 * (21 + 5 + 35 + 15)},
+		"Gemm f[3,7] f[3,5] -> f[3,5]":                {mnk, 4 * (21 + 15 + 35 + 15)},
 		"FusedMatMul f[2,7,3] f[2,5,7] -> f[2,3,5]":   {2 * mnk, 8 * (21 + 35 + 15)},
 		"FusedMatMul f[1,3,7] f[7,7,5] -> f[7,3,5]":   {7 * mnk, 4 * (21 + 245 + 105)},
 		"FusedMatMul f[3,2,7] f[2,7,5] -> f[2,3,5]":   {2 * mnk, 8 * (21 + 35 + 15)},

@@ -57,7 +57,7 @@ func (w *Workload) trial(p *profile.Profile) *Workload {
 	return copied
 }
 
-// beats is also true where only a guess that it has adds beside its FMAs keeps it under the roof.
+// beats counts a workload that is over the peak even if findPeak has raised its roof for adds that it may not have.
 func (w *Workload) beats(p *profile.Profile) bool {
 	roof := w.trial(p).Roof
 	return roof != nil && (roof.Fraction > aboveRoof || roof.Peak.Kind == record.FMAAdd && w.Mix == nil)

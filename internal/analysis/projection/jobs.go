@@ -27,7 +27,7 @@ type Offer struct {
 	// Price is for an hour, and Cost for a million of the job. They are 0 without a price.
 	Price float64
 	Cost  Range
-	// Rank is 1 more than the number of hosts whose whole range is better. It is 0 for one that cannot be ranked.
+	// Rank is the same for hosts that a chain of ties joins. It is 0 for one that cannot be ranked.
 	Rank int
 	// Ties has the hosts whose ranges overlap its own.
 	Ties []string
@@ -48,7 +48,10 @@ func (r *Result) jobOfModel(m *inference.Model) *Job {
 	for i, host := range r.Hosts {
 		var total Estimate
 		for _, n := range m.Nodes {
-			total.add(r.nodes[m][i](n), n.Calls*n.Nanos)
+			total.add(r.nodes[m][i](n).on(host, exactly(n.Nanos)), n.Calls)
+		}
+		if total.Withheld == 0 && m.Total.Ruled < m.Total.Nanos/2 {
+			total = Estimate{Withheld: MostlyUnknown}
 		}
 		total.Host, total.Range = host.Label, total.times(noise)
 		job.Offers = append(job.Offers, Offer{Estimate: total})
@@ -86,25 +89,21 @@ func (j *Job) rank(prices map[string]float64) {
 		o.Price = prices[o.Host]
 		o.Cost = o.scaled(jobs * o.Price / float64(time.Hour))
 	}
-	isRanked := func(o Offer) bool { return j.Score(o).Likely > 0 }
-	for i := range j.Offers {
-		o := &j.Offers[i]
-		if !isRanked(*o) {
-			continue
+	ranked := slices.DeleteFunc(slices.Clone(j.Offers), func(o Offer) bool { return j.Score(o).Likely == 0 })
+	slices.SortStableFunc(ranked, func(a, b Offer) int { return cmp.Compare(j.Score(a).Low, j.Score(b).Low) })
+	rank, reach := 0, 0.0
+	for i := range ranked {
+		o, own := &ranked[i], j.Score(ranked[i])
+		if own.Low > reach {
+			rank = i + 1
 		}
-		o.Rank = 1
-		for k, other := range j.Offers {
-			switch own, theirs := j.Score(*o), j.Score(other); {
-			case k == i || !isRanked(other) || own.High < theirs.Low:
-			case theirs.High < own.Low:
-				o.Rank++
-			default:
+		o.Rank, reach = rank, max(reach, own.High)
+		for k, other := range ranked {
+			if theirs := j.Score(other); k != i && theirs.Low <= own.High && own.Low <= theirs.High {
 				o.Ties = append(o.Ties, other.Host)
 			}
 		}
 	}
-	slices.SortStableFunc(j.Offers, func(a, b Offer) int {
-		unranked := len(j.Offers) + 1
-		return cmp.Or(cmp.Or(a.Rank, unranked)-cmp.Or(b.Rank, unranked), cmp.Compare(j.Score(a).Likely, j.Score(b).Likely))
-	})
+	slices.SortStableFunc(ranked, func(a, b Offer) int { return cmp.Compare(j.Score(a).Likely, j.Score(b).Likely) })
+	j.Offers = append(ranked, slices.DeleteFunc(j.Offers, func(o Offer) bool { return j.Score(o).Likely > 0 })...)
 }

@@ -72,8 +72,8 @@ func (p pair) ordinary(threads int) Range {
 			product, factor = product*own, factor.or(own)
 		}
 		factor.Likely = math.Pow(product, 1/float64(len(kinds)))
-	} else if p.differs() { // cores in use today differ about this much in what they do in a cycle
-		factor = factor.times(within(1.5))
+	} else if p.differs() {
+		factor = factor.times(within(unknownCore))
 	}
 	return factor.scaled(p.crowding(threads))
 }

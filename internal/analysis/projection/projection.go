@@ -25,6 +25,8 @@ const (
 	causesError = 1.35
 	// kernelError is for system calls and locks, which depend on the kernel and the hypervisor.
 	kernelError = 1.5
+	// unknownCore is for a host without the Core family. Cores in use today differ about this much in what they do in a cycle.
+	unknownCore = 1.5
 	// olderKernel is for a library's code for narrower vectors. OpenBLAS's for SSE reaches two thirds of the share that its code for AVX2 does.
 	olderKernel = 1.6
 )
@@ -76,10 +78,11 @@ const (
 	NoClock     // on one of the hosts
 	NoCosts     // a host lacks the Core family, or RAM's cases
 	NoRoofThere
-	NothingKnown // it has neither a roof nor causes
+	NothingKnown  // it has neither a roof nor causes
+	MostlyUnknown // of a model's nodes
 )
 
-// Estimate is a time on one host, in nanoseconds. While it is being made, it is a factor.
+// Estimate is a time on one host, in nanoseconds.
 type Estimate struct {
 	Host string
 	Range
@@ -96,7 +99,7 @@ type Result struct {
 	Unplaced int
 
 	// nodes makes their estimates when they are wanted, since there can be very many.
-	nodes map[*inference.Model][]func(*inference.Node) Estimate
+	nodes map[*inference.Model][]func(*inference.Node) scaling
 }
 
 // Project returns nil for a request without hosts.
@@ -106,7 +109,7 @@ func Project(here *profile.Profile, workloads []*placement.Workload, models []*i
 	}
 	r := &Result{
 		Hosts: request.Hosts, Workloads: map[*placement.Workload][]Estimate{}, Unplaced: len(here.Benchmarks) - len(workloads),
-		nodes: map[*inference.Model][]func(*inference.Node) Estimate{},
+		nodes: map[*inference.Model][]func(*inference.Node) scaling{},
 	}
 	// A heap profile has no time, and an empty loop does no job.
 	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w *placement.Workload) bool { return w.Nanos == 0 || w.Empty })
@@ -133,12 +136,18 @@ func Project(here *profile.Profile, workloads []*placement.Workload, models []*i
 	return r
 }
 
-// on turns a factor into a time.
-func (e Estimate) on(host Host, measured Range) Estimate {
-	if e.Host = host.Label; e.Withheld == 0 {
-		e.Range = measured.times(e.Range)
+// scaling is how many times as long something takes on another host, or why that is not known.
+type scaling struct {
+	factor   Range
+	method   Method
+	withheld Obstacle
+}
+
+func (s scaling) on(host Host, measured Range) Estimate {
+	if s.withheld != 0 {
+		return Estimate{Host: host.Label, Withheld: s.withheld}
 	}
-	return e
+	return Estimate{Host: host.Label, Range: measured.times(s.factor), Method: s.method}
 }
 
 // timeOf returns a workload's, with its interval.
@@ -191,23 +200,23 @@ func (p pair) obstacle(ranOn record.Machines) Obstacle {
 	return 0
 }
 
-func (p pair) workload(w *placement.Workload, evidence Evidence) Estimate {
+func (p pair) workload(w *placement.Workload, evidence Evidence) scaling {
 	switch obstacle := p.obstacle(w.Benchmark.RanOn()); {
 	case obstacle != 0:
-		return Estimate{Withheld: obstacle}
+		return scaling{withheld: obstacle}
 	case w.IsExplained() || w.OtherPath:
 		return p.surveyed(w, evidence)
 	case w.Roof == nil:
-		return Estimate{Withheld: NothingKnown}
+		return scaling{withheld: NothingKnown}
 	case p.lacksInstructionsOf(w):
-		return Estimate{Withheld: LacksInstructions}
+		return scaling{withheld: LacksInstructions}
 	}
 	return p.declared(w)
 }
 
-func (p pair) model(m *inference.Model) func(*inference.Node) Estimate {
+func (p pair) model(m *inference.Model) func(*inference.Node) scaling {
 	if obstacle := p.obstacle(nil); obstacle != 0 {
-		return func(*inference.Node) Estimate { return Estimate{Withheld: obstacle} }
+		return func(*inference.Node) scaling { return scaling{withheld: obstacle} }
 	}
 	return p.scaleFor(m).of
 }

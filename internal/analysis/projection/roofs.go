@@ -22,11 +22,11 @@ func byRoof(fraction float64, roof, rest Range, vectors vectorChange) Range {
 	fraction = min(fraction, 1)
 	rest.Likely = math.Pow(roof.Likely, fraction) * math.Pow(rest.Likely, 1-fraction)
 	factor := roof.scaled(fraction).plus(rest.or(rest.Likely).scaled(1 - fraction))
-	// With other instructions, a library runs another kernel. A newer one may reach the roof, and an older one is less well tuned.
+	// With other instructions, a library runs another kernel. A newer one may come nearer the roof, and an older one is less well tuned.
 	switch {
 	case fraction < vectorised:
 	case vectors == wider:
-		factor = factor.or(roof.Likely * fraction)
+		factor = factor.or(roof.Likely * max(fraction, 1/olderKernel))
 	case vectors == narrower:
 		factor = factor.or(olderKernel * factor.Likely)
 	}
@@ -52,10 +52,10 @@ func (p pair) roofFactor(from, to binding, threads int) Range {
 }
 
 // declared projects a workload whose work is known, but not its instructions.
-func (p pair) declared(w *placement.Workload) Estimate {
+func (p pair) declared(w *placement.Workload) scaling {
 	from, to := bindingOf(w, p.from.atBest, w.Traffic), bindingOf(w, p.to.atBest, p.trafficThere(w))
 	if from.nanos == 0 || to.nanos == 0 {
-		return Estimate{Withheld: NoRoofThere}
+		return scaling{withheld: NoRoofThere}
 	}
 	roof, rest := p.roofFactor(from, to, w.Threads), p.ordinary(w.Threads)
 	if w.Roof.Fraction > vectorised {
@@ -68,7 +68,7 @@ func (p pair) declared(w *placement.Workload) Estimate {
 	if latency, known := p.factorOf(record.Name{Family: record.Latency, Level: w.Level}, 1); known && w.Roof.Bound == placement.MemoryBound {
 		rest = rest.or(latency.Likely)
 	}
-	return Estimate{Range: byRoof(w.Roof.Fraction, roof, rest, p.vectors()).times(p.doubt(roofError)), Method: ByRoofs}
+	return scaling{factor: byRoof(w.Roof.Fraction, roof, rest, p.vectors()).times(p.doubt(roofError)), method: ByRoofs}
 }
 
 // bindingOf has no time if the host lacks the peak, or a link that the workload's own roof has.
@@ -123,8 +123,8 @@ type nodeScale struct {
 	device          tensor.Device
 	ordinary, doubt Range
 	vectors         vectorChange
-	// peak is the factor of the float32 peak. ONNX Runtime has kernels for every width, so even a node far from its roof may gain that.
-	peak float64
+	// peaks has each dtype's factor. ONNX Runtime has kernels for every width, so even a node far from its roof may gain that.
+	peaks map[roofline.DType]float64
 	// noise holds roofFactor's for each two cases that were asked for.
 	noise map[[2]record.Name]Range
 }
@@ -134,31 +134,33 @@ func (p pair) scaleFor(m *inference.Model) *nodeScale {
 		hosts: p, threads: m.Threads, device: tensor.CoresFor(p.to.atBest, m.Threads).Device(),
 		ordinary: p.ordinary(m.Threads), doubt: p.doubt(roofError), noise: map[[2]record.Name]Range{},
 	}
-	s.vectors, s.peak = p.vectors(), s.ordinary.Likely
-	if peak, known := p.factorOf(record.PeakOf(roofline.Float32, ""), m.Threads); known {
-		s.peak = peak.Likely
+	s.vectors, s.peaks = p.vectors(), map[roofline.DType]float64{}
+	for _, dtype := range record.DTypes() {
+		if peak, known := p.factorOf(record.PeakOf(dtype, ""), m.Threads); known {
+			s.peaks[dtype] = peak.Likely
+		}
 	}
 	return s
 }
 
-func (s *nodeScale) of(n *inference.Node) Estimate {
-	there := n.LimitsOn(s.device)
+func (s *nodeScale) of(n *inference.Node) scaling {
+	there, rest := n.LimitsOn(s.device), s.ordinary.or(cmp.Or(s.peaks[n.DType], s.peaks[roofline.Float32], s.ordinary.Likely))
 	switch {
 	case !n.IsOnTheCPU():
-		return Estimate{Withheld: NotOnTheCPU}
+		return scaling{withheld: NotOnTheCPU}
 	case n.Gap != 0:
-		return Estimate{Range: s.ordinary.or(s.peak).times(s.doubt), Method: ByCore}
+		return scaling{factor: rest.times(s.doubt), method: ByCore}
 	case n.Limits == nil || there == nil || len(s.device.Links) == 1:
-		return Estimate{Withheld: NoRoofThere}
+		return scaling{withheld: NoRoofThere}
 	case n.Least() == 0:
-		return Estimate{Range: s.ordinary.times(s.doubt), Method: ByCore}
+		return scaling{factor: s.ordinary.times(s.doubt), method: ByCore}
 	}
 	names := [2]record.Name{caseOf(n.Limits), caseOf(there)}
 	if _, isKnown := s.noise[names]; !isKnown {
 		s.noise[names] = s.hosts.roofFactor(binding{names[0], 1}, binding{names[1], 1}, s.threads)
 	}
 	roof := s.noise[names].scaled(there.Time() / n.Limits.Time())
-	return Estimate{Range: byRoof(n.Fraction(), roof, s.ordinary.or(roof.Likely, s.peak), s.vectors).times(s.doubt), Method: ByRoofs}
+	return scaling{factor: byRoof(n.Fraction(), roof, rest.or(roof.Likely), s.vectors).times(s.doubt), method: ByRoofs}
 }
 
 func caseOf(limits *tensor.Limits) record.Name {

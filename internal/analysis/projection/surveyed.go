@@ -18,18 +18,18 @@ type Evidence interface {
 }
 
 // surveyed takes nil for a survey of which there is only the text.
-func (p pair) surveyed(w *placement.Workload, evidence Evidence) Estimate {
+func (p pair) surveyed(w *placement.Workload, evidence Evidence) scaling {
 	switch {
 	case w.OtherPath:
-		return Estimate{Withheld: OtherPath}
+		return scaling{withheld: OtherPath}
 	case p.lacksInstructionsOf(w):
-		return Estimate{Withheld: LacksInstructions}
+		return scaling{withheld: LacksInstructions}
 	case shareOf(w, record.System)+shareOf(w, record.Contention) > 0.5:
-		return Estimate{Withheld: MostlyWaits}
+		return scaling{withheld: MostlyWaits}
 	case p.from.core == nil || p.to.core == nil:
-		return Estimate{Withheld: NoCosts}
-	case needsRAM(w) && !(p.from.core.HasRAM && p.to.core.HasRAM):
-		return Estimate{Withheld: NoCosts}
+		return scaling{withheld: NoCosts}
+	case needsRAM(w) && (!p.from.core.HasRAM || !p.to.core.HasRAM):
+		return scaling{withheld: NoCosts}
 	}
 	modelled, isModelled := p.again(evidence)
 	var total Range
@@ -42,7 +42,7 @@ func (p pair) surveyed(w *placement.Workload, evidence Evidence) Estimate {
 		total, shares = total.plus(factor.scaled(f.Share)), shares+f.Share
 	}
 	if !(shares > 0) {
-		return Estimate{Withheld: NothingKnown}
+		return scaling{withheld: NothingKnown}
 	}
 	total = total.scaled(1 / shares)
 	// A library that has AVX2 code may have wider code too, and choose that there.
@@ -50,13 +50,14 @@ func (p pair) surveyed(w *placement.Workload, evidence Evidence) Estimate {
 		total = total.or(peak.Likely)
 	}
 	// The costs are those of a core to itself. A neighbour may slow the code there, and may have slowed it here.
-	if total.High *= p.to.slowdown(); !w.Quiet {
+	total.High *= p.to.slowdown()
+	if !w.Quiet {
 		total.Low /= p.from.slowdown()
 	}
 	if isModelled {
-		return Estimate{Range: total.times(p.doubt(evidenceError)), Method: ByEvidence}
+		return scaling{factor: total.times(p.doubt(evidenceError)), method: ByEvidence}
 	}
-	return Estimate{Range: total.times(p.doubt(causesError)), Method: ByCauses}
+	return scaling{factor: total.times(p.doubt(causesError)), method: ByCauses}
 }
 
 func shareOf(w *placement.Workload, cause record.Cause) float64 {
@@ -94,12 +95,14 @@ func (p pair) again(evidence Evidence) (factor Range, known bool) {
 		}
 	}
 	var cycles []float64
-	for _, caches.Guess = range []pipeline.Guess{pipeline.Likely, pipeline.Fewest, pipeline.Most} {
+	for _, guess := range []pipeline.Guess{pipeline.Likely, pipeline.Fewest, pipeline.Most} {
+		caches.Guess = guess
 		times, known := evidence.Elsewhere(p.from.core, p.to.core, caches)
 		if !known {
 			return Range{}, false
 		}
-		if cycles = append(cycles, times); caches.From == caches.To {
+		cycles = append(cycles, times)
+		if caches.From == caches.To {
 			break
 		}
 	}

@@ -64,7 +64,7 @@ func (t Traffic) Time() float64 {
 func (d Device) Limits(work Work, allWeights float64) Limits {
 	limits := Limits{Peak: d.peakFor(work)}
 	if limits.Peak.Rate > 0 {
-		limits.ComputeTime = work.Ops * (1 - work.Skippable) / limits.Peak.Rate
+		limits.ComputeTime = work.NeededOps() / limits.Peak.Rate
 	}
 	for _, link := range d.Links {
 		traffic := Traffic{Link: link.Name}

@@ -55,7 +55,8 @@ func (c Cores) Tiles(m Matmul) (tiles []Tile) {
 		if link, measured := c.Link(tile.Behind); measured {
 			tile.Attainable = tile.Intensity * link.Bandwidth(m.C.Written(m.M*m.N).Bytes/work.Bytes())
 		}
-		if tiles = append(tiles, tile); tile.Block == m {
+		tiles = append(tiles, tile)
+		if tile.Block == m {
 			break
 		}
 	}

@@ -5,7 +5,11 @@
 // Each tensor moves once. So the counts are the least that an implementation can do, and its roof is a bound.
 package tensor
 
-import "github.com/ridgeline-go/ridgeline/roofline"
+import (
+	"math"
+
+	"github.com/ridgeline-go/ridgeline/roofline"
+)
 
 // The operations on each element.
 const (
@@ -58,6 +62,9 @@ func Elementwise(dtype roofline.DType, elements, opsOnEach float64, operands ...
 	return Work{Ops: elements * opsOnEach, DType: dtype, Operands: operands}
 }
 
+// NeededOps leaves out those that may be skipped.
+func (w Work) NeededOps() float64 { return w.Ops * (1 - w.Skippable) }
+
 // Bytes adds its operands up.
 func (w Work) Bytes() (bytes float64) {
 	for _, operand := range w.Operands {
@@ -98,4 +105,23 @@ func (c Convolution) InputsRead() float64 {
 		read *= min(c.Input[i], c.Output[i]*c.Kernel[i])
 	}
 	return read
+}
+
+// PaddedShare returns that of its products which fall on padding. before is the padding at the start of each axis.
+func (c Convolution) PaddedShare(stride, dilation, before Shape) float64 {
+	const longest = 1 << 16 // kernel that is worth going through
+	inside := 1.0
+	for i, kernel := range c.Kernel {
+		if !(kernel >= 1 && kernel <= longest) {
+			continue
+		}
+		products := 0.0
+		for tap := range int(kernel) {
+			offset := float64(tap)*dilation[i] - before[i]
+			first, last := max(0, math.Ceil(-offset/stride[i])), min(c.Output[i]-1, math.Floor((c.Input[i]-1-offset)/stride[i]))
+			products += max(0, last-first+1)
+		}
+		inside *= max(1, products) / (c.Output[i] * kernel)
+	}
+	return 1 - inside
 }

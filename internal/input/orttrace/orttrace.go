@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/input"
@@ -18,7 +19,7 @@ import (
 )
 
 // A list of events, bare or as a trace viewer saves it.
-var start = regexp.MustCompile(`^\s*(?:\[\s*[{\]]|\{[^\[]*"traceEvents")`)
+var start = regexp.MustCompile(`(?s)^\s*(?:\[\s*[{\]]|\{.*"traceEvents"\s*:\s*\[)`)
 
 // MayStart reports whether a file that begins with some text is a trace.
 func MayStart(head []byte) bool { return start.Match(head) }
@@ -28,13 +29,13 @@ type event struct {
 	Category string   `json:"cat"`
 	Name     string   `json:"name"`
 	Thread   id       `json:"tid"`
-	Start    float64  `json:"ts"`
+	Start    *float64 `json:"ts"`
 	Duration *float64 `json:"dur"`
 	Args     struct {
 		Operator      string          `json:"op_name"`
 		Provider      string          `json:"provider"`
 		Index         id              `json:"node_index"`
-		ConstantBytes json.Number     `json:"parameter_size"`
+		ConstantBytes json.RawMessage `json:"parameter_size"`
 		Inputs        json.RawMessage `json:"input_type_shape"`
 		Outputs       json.RawMessage `json:"output_type_shape"`
 		Pool          json.RawMessage `json:"thread_scheduling_stats"`
@@ -85,6 +86,9 @@ func Read(name string, text io.Reader) (*record.Trace, error) {
 		return nil, errors.New("this list has no timed node of ONNX Runtime: set enable_profiling, run the model a few times, and call end_profiling")
 	}
 	r.divide()
+	if len(r.trace.Nodes) == 0 {
+		return nil, errors.New("the trace has no node in a run after the first, which is cold")
+	}
 	return &r.trace, r.trace.Check()
 }
 
@@ -127,10 +131,12 @@ func (r *reader) add(e *event) error {
 	switch {
 	case !isRun && !isCall:
 		return nil
+	case e.Start == nil:
+		return fmt.Errorf("%.60q has no ts, which tells its run", e.Name)
 	case e.Duration == nil || *e.Duration != 0 && !record.IsAmount(*e.Duration*1e3):
 		return fmt.Errorf("the dur of %.60q is missing, negative or out of range", e.Name)
 	case isRun:
-		r.runs = append(r.runs, span{e.Start, *e.Duration})
+		r.runs = append(r.runs, span{*e.Start, *e.Duration})
 		return nil
 	}
 	node, err := r.nodeOf(e)
@@ -142,7 +148,7 @@ func (r *reader) add(e *event) error {
 		thread = int32(len(r.threads))
 		r.threads[string(e.Thread)] = thread
 	}
-	r.calls = append(r.calls, call{span{e.Start, *e.Duration}, node, thread})
+	r.calls = append(r.calls, call{span{*e.Start, *e.Duration}, node, thread})
 	if e.Args.Pool != nil {
 		// Threads that have not run yet all have one key, so a map would lose them. Without a pool, it is "".
 		r.trace.Threads = max(r.trace.Threads, 1+bytes.Count(e.Args.Pool, []byte(`"num_run"`)))
@@ -167,10 +173,10 @@ func (r *reader) nodeOf(e *event) (int32, error) {
 	if errInputs != nil || errOutputs != nil {
 		return 0, errors.New(`its input_type_shape or output_type_shape is not a list such as [{"float": [1, 768]}]`)
 	}
-	constant, _ := args.ConstantBytes.Float64() // without it, no input is taken for a weight
+	constant, _ := strconv.ParseUint(strings.Trim(string(args.ConstantBytes), `"`), 10, 64) // without it, no input is taken for a weight
 	r.trace.Nodes = append(r.trace.Nodes, &record.Node{
 		Name: strings.TrimSuffix(e.Name, "_kernel_time"), Operator: args.Operator, Provider: args.Provider,
-		Inputs: inputs, Outputs: outputs, ConstantBytes: min(max(constant, 0), 1e18),
+		Inputs: inputs, Outputs: outputs, ConstantBytes: float64(constant),
 	})
 	r.nodes[string(r.key)] = int32(len(r.nodes))
 	return int32(len(r.nodes) - 1), nil

@@ -39,20 +39,21 @@ func (r *reader) divide() {
 		t.RunNanos = append(t.RunNanos, run.duration*1e3)
 	}
 	lastEnd := slices.MaxFunc(r.runs, func(a, b span) int { return cmp.Compare(a.end(), b.end()) }).end()
-	wasCold := make([]bool, len(t.Nodes))
+	cold := map[int32]float64{}
 	for _, c := range r.calls {
 		switch run := sort.Search(len(r.runs), func(i int) bool { return r.runs[i].start > c.start }) - 1; {
 		case run < 0 || c.start > lastEnd+tick:
 			t.Strays++
 		case run < firstCounted:
-			wasCold[c.node] = true
+			cold[c.node] += c.duration * 1e3
 		default:
 			t.Nodes[c.node].Samples = append(t.Nodes[c.node].Samples, c.duration*1e3)
 		}
 	}
 	for i, node := range t.Nodes {
-		if node.Samples == nil && wasCold[i] {
+		if nanos, wasCold := cold[int32(i)]; wasCold && node.Samples == nil {
 			t.ColdNodes++
+			t.ColdNanos += nanos
 		}
 	}
 	t.Nodes = slices.DeleteFunc(t.Nodes, func(n *record.Node) bool { return n.Samples == nil })

@@ -41,7 +41,7 @@ func PassTotal(p *entitle.Pass) string {
 // BoundChanges sums those of a sweep up.
 func BoundChanges(r *entitle.ListResult) string {
 	if len(r.Changes) == 0 {
-		return "No operation changes its bound in this sweep."
+		return "Each operation has the same bound at all the sizes that were given."
 	}
 	first, last := r.Changes[0], r.Changes[len(r.Changes)-1]
 	var names []string
@@ -67,10 +67,21 @@ func ListSummary(r *entitle.ListResult) []string {
 	if first != last {
 		summary = append(summary, PassTotal(last), BoundChanges(r))
 	}
-	if r.Fraction > 1 {
+	overlapped := first.OverlappedSeconds()
+	if overlapped < 0.98*first.MinSeconds {
+		summary[0] += fmt.Sprintf(" Fused kernels that overlap all their arithmetic with their bytes could take as little as %s.", Seconds(overlapped))
+	}
+	switch measured := r.Spec.Seconds; {
+	case measured == nil:
+	case r.Fraction <= 1:
+		summary = append(summary, fmt.Sprintf("The measured %s reaches %s of the roof.", Seconds(*measured), Percent(r.Fraction)))
+	case *measured >= overlapped:
+		summary = append(summary, fmt.Sprintf("The measured %s takes such an overlap.", Seconds(*measured)))
+	default:
 		summary = append(summary, "The measured time beats the roof, so the work is overcounted or the roof is too low.")
-	} else if r.Fraction > 0 {
-		summary = append(summary, fmt.Sprintf("The measured %s reaches %s of the roof.", Seconds(*r.Spec.Seconds), Percent(r.Fraction)))
+	}
+	if slices.ContainsFunc(first.Steps, func(s *entitle.Step) bool { return s.Once.Skippable > 0 }) {
+		summary = append(summary, "A convolution's operations include those on padding. Its time does not, since a kernel can skip them.")
 	}
 	for _, step := range first.Steps {
 		if unit := step.Peak.DType; step.Ops > 0 && unit != "" && unit != step.Once.DType {

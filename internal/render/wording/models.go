@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
-	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // NodeName has the shapes too, if only those tell it from another.
@@ -31,36 +32,34 @@ func NodeShapes(n *inference.Node) string {
 
 // ModelSummary says what a run takes, what it could, and where to look.
 func ModelSummary(m *inference.Model) []string {
-	total, slowest, first := m.Total, m.Slowest(), m.Nodes[0]
-	text := fmt.Sprintf("A run takes %s, of which its %s have %s.", Duration(stats.Median(m.RunNanos)), Count(total.Nodes, "node"), Duration(total.Nanos))
-	switch {
-	case total.Roofed == 0:
-	case total.Roofed == total.Nanos:
-		text += fmt.Sprintf(" Their roofs allow %s, so they reach %s.", Duration(total.Least), Percent(total.Least/total.Roofed))
-	default:
-		text += fmt.Sprintf(" Those with a roof have %s, and their roofs allow %s.", Duration(total.Roofed), Duration(total.Least))
+	total, slowest, first := m.Total, m.Slowest(), m.Named[0]
+	text := fmt.Sprintf("A run takes %s, in %s.", Duration(total.Nanos), Count(total.Nodes, "node"))
+	if total.Roofed > 0 && total.Roofed < total.Nanos {
+		text += fmt.Sprintf(" Those with a roof have %s of that, and their roofs allow %s.", Duration(total.Roofed), Duration(total.Least))
+	} else if total.Roofed > 0 {
+		text += fmt.Sprintf(" The roofs allow %s, so it reaches %s of them.", Duration(total.Least), Percent(total.Fraction()))
 	}
 	summary := []string{text, fmt.Sprintf("The slowest node is %s.", describeNode(slowest))}
-	if first.Saveable() > 0 && first == slowest {
-		summary[1] += fmt.Sprintf(" It also has the most to save: %s.", RoughDuration(first.Calls*first.Saveable()))
-	} else if first.Saveable() > 0 {
-		summary = append(summary, fmt.Sprintf("The most to save, %s, is in %s.", RoughDuration(first.Calls*first.Saveable()), describeNode(first)))
+	if first.Saveable > 0 && first == slowest {
+		summary[1] += fmt.Sprintf(" It also has the most to save: %s.", RoughDuration(first.Saveable))
+	} else if first.Saveable > 0 {
+		summary = append(summary, fmt.Sprintf("The most to save, %s, is in %s.", RoughDuration(first.Saveable), describeNode(first)))
 	}
 	return summary
 }
 
-func describeNode(n *inference.Node) string {
-	text := fmt.Sprintf("%s (%s), which takes %s", NodeName(n), n.Operator, Duration(n.Calls*n.Nanos))
-	if n.Calls != 1 {
-		text += " of a mean run"
-	}
+func describeNode(s *inference.Sum) string {
+	n := s.First
+	text := fmt.Sprintf("%s (%s), which takes %s", n.Name, n.Operator, Duration(s.Nanos))
 	switch {
-	case n.Fraction() == 0:
+	case s.Fraction() == 0:
 		return text
+	case s.Shapes > 1:
+		return fmt.Sprintf("%s at %s of the roofs of its %d shapes", text, Percent(s.Fraction()), s.Shapes)
 	case n.Limits.IsMemoryBound():
-		return fmt.Sprintf("%s at %s of %s's roof", text, Percent(n.Fraction()), n.Level())
+		return fmt.Sprintf("%s at %s of %s's roof", text, Percent(s.Fraction()), n.Level())
 	}
-	return fmt.Sprintf("%s at %s of the compute roof", text, Percent(n.Fraction()))
+	return fmt.Sprintf("%s at %s of the compute roof", text, Percent(s.Fraction()))
 }
 
 // ModelNotes gives what its figures assume, and what they leave out.
@@ -107,7 +106,8 @@ func runsOf(m *inference.Model) string {
 	if m.OnlyCold {
 		return "Each time is from the only run, which is cold."
 	}
-	text := fmt.Sprintf("Each time is a median over %s. The first run is cold, and is left out", Count(len(m.RunNanos), "run"))
+	text := fmt.Sprintf("A node's time is its median over %s, which took %s on average with the profiler's own work. The first run is cold, and is left out",
+		Count(len(m.RunNanos), "run"), Duration(stat.Mean(m.RunNanos, nil)))
 	if m.ColdNodes > 0 {
 		return fmt.Sprintf("%s, with %s whose shapes came only then.", text, Count(m.ColdNodes, "node"))
 	}
@@ -186,6 +186,8 @@ func modelWarnings(r *analysis.Result) (warnings []string) {
 			}
 		}
 		warn(m.OnlyCold, "has only one run, which is cold, so its times are too long. Run the model ten times or more while it is traced.")
+		warn(m.ColdNanos > m.Total.Nanos, fmt.Sprintf("has %s of work with shapes that came only in the first run, as a prompt's do. "+
+			"That is left out as cold: to have it, repeat the whole sequence while it is traced.", Duration(m.ColdNanos)))
 		warn(m.Overlaps, "has nodes that ran at the same time. They shared the cores, so each seems farther from its roof than it is.")
 		warn(m.Strays > 0, fmt.Sprintf("has %s outside any whole run, which are left out.", Count(m.Strays, "call")))
 		warn(r.Topology != nil && m.Threads > r.Topology.Threads, fmt.Sprintf(

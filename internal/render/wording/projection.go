@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/projection"
@@ -20,13 +21,12 @@ func JobName(j *projection.Job) string {
 
 // Span writes the ends of a range of times.
 func Span(r projection.Range) string {
-	if r.Low == r.High {
+	if r.Low == r.High || r.Low <= 0 {
 		return None
 	}
-	low, high := RoughDuration(r.Low), RoughDuration(r.High)
-	if r.High < 1.15*r.Low { // two digits would hide it
-		low, high = Duration(r.Low), Duration(r.High)
-	}
+	// Rounded outwards, it holds all that the range does.
+	step := func(nanos float64) float64 { return math.Pow(10, math.Floor(math.Log10(nanos))-1) }
+	low, high := RoughDuration(math.Floor(r.Low/step(r.Low))*step(r.Low)), RoughDuration(math.Ceil(r.High/step(r.High))*step(r.High))
 	if _, unit, _ := strings.Cut(high, " "); strings.HasSuffix(low, " "+unit) {
 		low = strings.TrimSuffix(low, " "+unit)
 	}
@@ -62,6 +62,8 @@ func WhyWithheld(obstacle projection.Obstacle) string {
 		return "one of the two profiles lacks the costs of the core or of RAM, so use a whole `ridgeline run` of each host, without --quick"
 	case projection.NoRoofThere:
 		return "one of the two profiles lacks a peak or a bandwidth that the roof needs"
+	case projection.MostlyUnknown:
+		return "most of the time is in nodes whose work is not known"
 	case projection.NothingKnown:
 		return "the code has neither a roof nor causes here"
 	}
@@ -74,7 +76,7 @@ func JobSummary(j *projection.Job) []string {
 	for _, o := range j.Offers {
 		if o.Withheld != 0 {
 			summary = append(summary, Withheld(o.Estimate))
-		} else if j.ByCost && o.Price == 0 && o.Host != projection.Here {
+		} else if j.ByCost && o.Price == 0 {
 			summary = append(summary, fmt.Sprintf("%s has no price, so it is not ranked.", o.Host))
 		}
 	}
