@@ -41,7 +41,7 @@ func (r *Run) hasFacts() bool { return len(r.Diagnostics.Runs) > 0 }
 
 // ErrNoResults refuses an input that has none.
 var ErrNoResults = errors.New("no benchmark results: want the output of `go test -bench` or `ridgeline run`, " +
-	"or a saved profile")
+	"a saved profile, or a trace of ONNX Runtime")
 
 // ErrFailedRun refuses the text of a run in which everything failed or was skipped.
 var ErrFailedRun = errors.New("no benchmark results")

@@ -105,5 +105,5 @@ func (j *Job) rank(prices map[string]float64) {
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b Offer) int { return cmp.Compare(j.Score(a).Likely, j.Score(b).Likely) })
-	j.Offers = append(ranked, slices.DeleteFunc(j.Offers, func(o Offer) bool { return j.Score(o).Likely > 0 })...)
+	j.Offers = slices.Concat(ranked, slices.DeleteFunc(j.Offers, func(o Offer) bool { return j.Score(o).Likely > 0 }))
 }

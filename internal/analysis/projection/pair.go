@@ -52,6 +52,9 @@ func (p pair) factorOf(name record.Name, threads int) (factor Range, known bool)
 		return Range{}, false
 	}
 	factor = noise(p.from.atBest).times(noise(p.to.atBest).inverse()).scaled(from / to).or(figure(p.from.delivered) / figure(p.to.delivered))
+	if name.Level == roofline.L3 {
+		factor = factor.times(within(sharedCacheError))
+	}
 	if name.Under(roofline.Single).Unit().Facts().Better == record.Lower {
 		return factor.inverse(), true
 	}
@@ -125,13 +128,17 @@ const (
 	sameVectors vectorChange = iota
 	wider
 	narrower
+	// otherGeneration is from before AVX2 to after it, or back. Libraries have quite other code for the two.
+	otherGeneration
 )
 
 func (p pair) vectors() vectorChange {
-	switch extensions := []string{"avx", "avx2", "avx512f", "sve"}; {
-	case slices.ContainsFunc(extensions, p.lacks):
+	switch back, widest := (pair{p.to, p.from}), []string{"avx512f", "sve"}; {
+	case p.lacks("avx2") || back.lacks("avx2"):
+		return otherGeneration
+	case slices.ContainsFunc(widest, p.lacks):
 		return narrower
-	case slices.ContainsFunc(extensions, pair{p.to, p.from}.lacks):
+	case slices.ContainsFunc(widest, back.lacks):
 		return wider
 	}
 	return sameVectors

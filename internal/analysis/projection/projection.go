@@ -25,6 +25,8 @@ const (
 	causesError = 1.35
 	// kernelError is for system calls and locks, which depend on the kernel and the hypervisor.
 	kernelError = 1.5
+	// sharedCacheError is for L3, whose rates differ between two runs on one VM by far more than their intervals.
+	sharedCacheError = 1.4
 	// unknownCore is for a host without the Core family. Cores in use today differ about this much in what they do in a cycle.
 	unknownCore = 1.5
 	// olderKernel is for a library's code for narrower vectors. OpenBLAS's for SSE reaches two thirds of the share that its code for AVX2 does.
@@ -71,12 +73,13 @@ type Obstacle int
 const (
 	OtherArchitecture Obstacle = iota + 1
 	LacksInstructions
-	OtherPath   // the survey counted other code than it timed
-	NotOnTheCPU // of a node
-	MostlyWaits // or is in the kernel
-	NoSource    // the input has no results of the suite from the host that it ran on
-	NoClock     // on one of the hosts
-	NoCosts     // a host lacks the Core family, or RAM's cases
+	OtherKernels // only one host has AVX2, and the code is not known
+	OtherPath    // the survey counted other code than it timed
+	NotOnTheCPU  // of a node
+	MostlyWaits  // or is in the kernel
+	NoSource     // the input has no results of the suite from the host that it ran on
+	NoClock      // on one of the hosts
+	NoCosts      // a host lacks the Core family, or RAM's cases
 	NoRoofThere
 	NothingKnown  // it has neither a roof nor causes
 	MostlyUnknown // of a model's nodes
@@ -210,12 +213,18 @@ func (p pair) workload(w *placement.Workload, evidence Evidence) scaling {
 		return scaling{withheld: NothingKnown}
 	case p.lacksInstructionsOf(w):
 		return scaling{withheld: LacksInstructions}
+	case p.vectors() == otherGeneration:
+		return scaling{withheld: OtherKernels}
 	}
 	return p.declared(w)
 }
 
 func (p pair) model(m *inference.Model) func(*inference.Node) scaling {
-	if obstacle := p.obstacle(nil); obstacle != 0 {
+	obstacle := p.obstacle(nil)
+	if obstacle == 0 && p.vectors() == otherGeneration {
+		obstacle = OtherKernels
+	}
+	if obstacle != 0 {
 		return func(*inference.Node) scaling { return scaling{withheld: obstacle} }
 	}
 	return p.scaleFor(m).of

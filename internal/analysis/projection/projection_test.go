@@ -134,6 +134,7 @@ func TestNoEstimateWhereTheCodeWouldDiffer(t *testing.T) {
 	}{
 		{atThePeak, here.replacing("amd64", "arm64"), projection.OtherArchitecture},
 		{surveyed(issue), here.replacing(`"avx2",`, ""), projection.LacksInstructions},
+		{scalar, here.replacing(`"avx2",`, ""), projection.OtherKernels},
 		{surveyed(issue), here.replacing("BenchmarkCore", "# "), projection.NoCosts},
 		{surveyed(`{"cause":"system","share":0.9}`), here, projection.MostlyWaits},
 		{atThePeak, here.replacing("BenchmarkCompute", "# "), projection.NoRoofThere},

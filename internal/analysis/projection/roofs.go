@@ -61,6 +61,10 @@ func (p pair) declared(w *placement.Workload) scaling {
 	if w.Roof.Fraction > vectorised {
 		rest = rest.or(roof.Likely)
 	}
+	// Far under its roof, it may still be vector code that does more than it declares.
+	if peak, known := p.factorOf(record.PeakOf(roofline.Float32, ""), w.Threads); known && p.vectors() != sameVectors {
+		rest = rest.or(peak.Likely)
+	}
 	// Wider vectors raise a roof only for code that uses them.
 	if clock, _ := p.clock(); from.name.Family != record.Memory || from.name.Level == roofline.L1 {
 		roof = roof.or(clock.Likely * p.crowding(w.Threads))

@@ -1,8 +1,6 @@
 package document
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 )
 
@@ -26,26 +24,3 @@ func Formats() []Format {
 
 // TextFormat names the default, which is for a terminal.
 const TextFormat = "text"
-
-// WriteJSON writes the data, indented.
-func (d *Document) WriteJSON(w io.Writer) error {
-	data, err := d.Data()
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(disarming{w})
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(data)
-}
-
-// disarming takes a whole JSON value in one write. No line of that starts with a string's text, so only # matters.
-type disarming struct{ io.Writer }
-
-func (w disarming) Write(value []byte) (int, error) {
-	text := value
-	if bytes.Contains(value, []byte("##")) {
-		text = []byte(disarmed(string(value)))
-	}
-	_, err := w.Writer.Write(text)
-	return len(value), err
-}

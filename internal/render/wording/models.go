@@ -66,7 +66,8 @@ func describeNode(s *inference.Sum) string {
 func ModelNotes(m *inference.Model) []string {
 	notes := []string{runsOf(m), threadsOf(m)}
 	if len(m.Device.Links) == 0 {
-		notes = append(notes, "No node has a roof: the input has no results of the suite for that many threads, so add the bench.txt of `ridgeline run`.")
+		notes = append(notes, "No node has a roof: the input has no results of the suite for that many threads. "+
+			"Add the bench.txt of a whole `ridgeline run`, without --policy.")
 	}
 	tell := func(wanted func(*inference.Node) bool, why func(*inference.Node) string) {
 		at := slices.IndexFunc(m.Nodes, wanted)
@@ -109,7 +110,7 @@ func runsOf(m *inference.Model) string {
 	text := fmt.Sprintf("A node's time is its median over %s, which took %s on average with the profiler's own work. The first run is cold, and is left out",
 		Count(len(m.RunNanos), "run"), Duration(stat.Mean(m.RunNanos, nil)))
 	if m.ColdNodes > 0 {
-		return fmt.Sprintf("%s, with %s whose shapes came only then.", text, Count(m.ColdNodes, "node"))
+		return fmt.Sprintf("%s, and so are shapes of %s that came only then.", text, Count(m.ColdNodes, "node"))
 	}
 	return text + "."
 }

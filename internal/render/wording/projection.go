@@ -48,6 +48,8 @@ func WhyWithheld(obstacle projection.Obstacle) string {
 		return "it has another architecture, so the code would not be the same"
 	case projection.LacksInstructions:
 		return "it lacks vector instructions that the code uses, so the code would not be the same"
+	case projection.OtherKernels:
+		return "only one of the two hosts has AVX2, so a library would run other kernels"
 	case projection.OtherPath:
 		return "the code that was counted is not the code that was timed"
 	case projection.NotOnTheCPU:
