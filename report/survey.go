@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -45,7 +47,7 @@ type AllocationSite struct {
 	Reason string `json:"reason"`
 }
 
-// Remedy is a change to the code. The workload's advice starts with the words for each.
+// Remedy is a change to the code. The workload's advice has the words for each.
 type Remedy struct {
 	// Rule names its first step. That is at Position.
 	Rule     string `json:"rule"`
@@ -59,6 +61,53 @@ type Remedy struct {
 	Gain     float64 `json:"gain,omitempty"`
 	GainLow  float64 `json:"gain_low,omitempty"`
 	GainHigh float64 `json:"gain_high,omitempty"`
+}
+
+// ScalingPoint is an iteration's time on some CPUs, and how many times as fast that is as on one.
+type ScalingPoint struct {
+	CPUs    int     `json:"cpus"`
+	Nanos   float64 `json:"ns_per_op"`
+	Speedup float64 `json:"speedup"`
+}
+
+// Sharing is something that threads fight over, at a cost.
+type Sharing struct {
+	// Kind is "lock", which may be a channel, "true_sharing" or "false_sharing".
+	Kind string `json:"kind"`
+	// Name is that of the variable or the field, or "". For false sharing it may be two, joined by " and ".
+	Name string `json:"name"`
+	// Position is that of its first use.
+	Position string `json:"position"`
+	// Share is that of the time of all CPUs.
+	Share float64 `json:"share"`
+	Uses  []Use   `json:"uses"`
+}
+
+// Use is a line's part in some [Sharing].
+type Use struct {
+	Position string `json:"position"`
+	Function string `json:"function"`
+	Code     string `json:"code"`
+	// Role is a verb, such as "reads", "adds to" or "waits for".
+	Role string `json:"role"`
+	Name string `json:"name"`
+	// Offset is nil but for false sharing.
+	Offset *int64 `json:"offset_bytes,omitempty"`
+}
+
+func publishPoint(p record.ScalingPoint) ScalingPoint {
+	return ScalingPoint{p.CPUs, p.Nanos, p.Speedup}
+}
+
+func publishSharing(c record.Contest) Sharing {
+	uses := convert(c.Parties, func(p record.Party) Use {
+		use := Use{Position: p.Position, Function: p.Function, Code: p.Code, Role: string(p.Role), Name: cmp.Or(p.Name, c.Name)}
+		if c.Kind == record.OverLine {
+			use.Offset = &p.Offset
+		}
+		return use
+	})
+	return Sharing{string(c.Kind), c.Name, uses[0].Position, c.Share, uses}
 }
 
 func publishCause(f record.Finding) Cause {

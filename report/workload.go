@@ -71,6 +71,11 @@ type Workload struct {
 	Lines           []Line           `json:"lines,omitempty"`
 	AllocationSites []AllocationSite `json:"allocation_sites,omitempty"`
 	Remedies        []Remedy         `json:"remedies,omitempty"`
+	// Scaling starts with one CPU, and Sharing with the greatest. Only the survey of a workload with several threads has them.
+	Scaling []ScalingPoint `json:"scaling,omitempty"`
+	Sharing []Sharing      `json:"sharing,omitempty"`
+	// HeldBy is what keeps such a workload from scaling. docs/scaling.md lists its values.
+	HeldBy string `json:"scaling_held_by,omitempty"`
 	// ModelError is how far the model's time for the counted code was from the measured one before it was fitted, as a share of that.
 	ModelError *float64 `json:"model_error,omitempty"`
 	// Instructions is those of an iteration.
@@ -135,7 +140,11 @@ func publishWorkload(w *placement.Workload) *Workload {
 		Instructions: unlessZero(w.Instructions), CumulativeShare: w.Counted.CumulativeShare,
 		Causes: convert(w.Causes, publishCause), Lines: convert(w.Lines, publishLine),
 		AllocationSites: convert(w.Sites, publishSite), Remedies: convert(w.Remedies, publishRemedy),
+		Scaling: convert(w.ScalingPoints(), publishPoint), Sharing: convert(w.Contests, publishSharing),
 		Advice: wording.Advice(w), Notes: wording.Each(w.Notes, wording.Note), Parts: convert(w.Parts, publishWorkload),
+	}
+	if w.Scaling != nil {
+		p.HeldBy = string(w.Scaling.Holder)
 	}
 	if w.Model != nil {
 		p.ModelError = &w.Model.Error

@@ -45,6 +45,7 @@ func surveyCommand() *cobra.Command {
 			"to -o, or to standard output if that is not a terminal, and then the verdict goes to standard error.",
 		Example: `  ridgeline survey --bench Parse .
   ridgeline survey --bench Matmul -o mine.txt ./examples/workloads
+  ridgeline survey --bench Stats ./examples/counters
   ridgeline survey --pprof gofmt.pprof -- gofmt -l .
   ridgeline survey --evidence parse.json --bench Parse . && ridgeline survey --from parse.json
   ridgeline survey --from cpu.pprof ./...`,
@@ -76,7 +77,7 @@ func surveySettings(caches map[roofline.Level]int64) survey.Settings {
 
 func (f *surveyFlags) check(cmd *cobra.Command, args []string) error {
 	for _, name := range append(runFlagNames(), "bench") {
-		if cmd.Flags().Changed(name) && cmd.ArgsLenAtDash() >= 0 {
+		if cmd.Flags().Changed(name) && cmd.ArgsLenAtDash() >= 0 && name != "cpu" {
 			return fmt.Errorf("--%s goes with packages", name)
 		}
 	}
@@ -158,7 +159,7 @@ func (f *surveyFlags) survey(ctx context.Context, cmd *cobra.Command, args []str
 		}
 		last = message
 	}
-	command := collect.Command{Args: args, Count: f.running.count, For: f.serveFor, Output: stderr}
+	command := collect.Command{Args: args, Count: f.running.count, CPU: cmd.Flag("cpu").Value.String(), For: f.serveFor, Output: stderr}
 	command.Stdin, _ = cmd.InOrStdin().(*os.File)
 	return survey.RunCommand(ctx, settings, command)
 }

@@ -15,6 +15,7 @@ import (
 // Costs measures a part of what a survey needs of the host, as an incidental run.
 func Costs(ctx context.Context, caches map[roofline.Level]int64, part record.HostPart) ([]byte, error) {
 	options := Options{Bench: patternOf(part), Policies: []roofline.Policy{part.Policy}, Count: 3, SampleTime: minSampleTime, Caches: caches}
+	options.Deep = part.Cases.Has(record.MovingLines)
 	switch {
 	case len(part.Again) > 0:
 		const samples = 24 // so that some may fall in a quiet moment
@@ -54,6 +55,7 @@ func patternOf(part record.HostPart) string {
 		record.Float32Peaks:  "Compute/float32|Ceiling/float32",
 		record.Float64Peaks:  "Compute/float64|Ceiling/float64",
 		record.CacheModes:    "Memory/=L[123]$",
+		record.MovingLines:   "Sharing",
 		record.RAMModes:      "Memory/RAM//=(read|write|copy|rmw|zero)",
 	} {
 		if part.Cases.Has(cases) {

@@ -3,9 +3,9 @@ package measure
 import (
 	"fmt"
 	"io/fs"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/ridgeline-go/ridgeline/internal/host/cputime"
 )
 
 // Shares of time above which a figure is likely to be bent.
@@ -18,17 +18,11 @@ const (
 
 // noise watches for what takes the CPUs from the workers.
 type noise struct {
-	before         ticks
+	before         cputime.Ticks
 	worked, offCPU float64
 }
 
-// ticks is CPU time from /proc, summed over the host's CPUs.
-type ticks struct {
-	cpus                    int
-	total, busy, steal, own float64
-}
-
-func (n *noise) start(root fs.FS) { *n = noise{before: readTicks(root)} }
+func (n *noise) start(root fs.FS) { *n = noise{before: cputime.Read(root, nil)} }
 
 func (n *noise) observe(window time.Duration, offCPU float64) {
 	n.worked += window.Seconds()
@@ -40,45 +34,20 @@ func (n *noise) warnings(root fs.FS) (warnings []string) {
 		warnings = append(warnings,
 			fmt.Sprintf("Workers were kept off their CPUs for %.0f%% of the time, so the figures are low.", 100*share))
 	}
-	after := readTicks(root)
-	elapsed := (after.total - n.before.total) / float64(after.cpus)
-	if after.cpus == 0 || n.before.cpus == 0 || elapsed < minTicks {
+	after := cputime.Read(root, nil)
+	elapsed := (after.Total - n.before.Total) / float64(after.CPUs)
+	if after.CPUs == 0 || n.before.CPUs == 0 || elapsed < minTicks {
 		return warnings
 	}
-	busy, steal := after.busy-n.before.busy, after.steal-n.before.steal
+	busy, steal := after.Busy-n.before.Busy, after.Steal-n.before.Steal
 	if share := steal / (busy + steal); share > stealLimit {
 		warnings = append(warnings,
 			fmt.Sprintf("The hypervisor took %.0f%% of the CPU time (steal), so the figures are low.", 100*share))
 	}
-	if others := (busy - (after.own - n.before.own)) / elapsed; others > otherLoadLimit {
+	if others := (busy - (after.Own - n.before.Own)) / elapsed; others > otherLoadLimit {
 		warnings = append(warnings,
 			fmt.Sprintf("Other processes kept %.1f CPUs busy during the run, and may have taken cache, "+
 				"bandwidth or clock speed.", others))
 	}
 	return warnings
-}
-
-// readTicks returns zeros where there is no /proc.
-func readTicks(root fs.FS) (t ticks) {
-	number := func(text string) float64 {
-		value, _ := strconv.ParseFloat(text, 64)
-		return value
-	}
-	host, _ := fs.ReadFile(root, "proc/stat")
-	for line := range strings.Lines(string(host)) {
-		// user nice system idle iowait irq softirq steal
-		if f := strings.Fields(line); len(f) > 8 && strings.HasPrefix(f[0], "cpu") && f[0] != "cpu" {
-			busy := number(f[1]) + number(f[2]) + number(f[3]) + number(f[6]) + number(f[7])
-			t.cpus++
-			t.busy += busy
-			t.steal += number(f[8])
-			t.total += busy + number(f[4]) + number(f[5]) + number(f[8])
-		}
-	}
-	// The command's name, in parentheses, may hold spaces. utime and stime are the 12th and 13th fields after it.
-	self, _ := fs.ReadFile(root, "proc/self/stat")
-	if f := strings.Fields(string(self[strings.LastIndexByte(string(self), ')')+1:])); len(f) > 12 {
-		t.own = number(f[11]) + number(f[12])
-	}
-	return t
 }

@@ -94,6 +94,8 @@ const (
 	Float64Peaks
 	CacheModes
 	RAMModes
+	// MovingLines is what two cores pay for sharing one.
+	MovingLines
 
 	// OfRAM is those that need a working set beyond the caches.
 	OfRAM = MainMemory | RAMModes

@@ -84,6 +84,9 @@ type Survey struct {
 	Remedies []Remedy         `json:"remedies,omitempty"`
 	Sites    []AllocationSite `json:"allocation_sites,omitempty"`
 	Listing  []ListedLine     `json:"listing,omitempty"`
+	// Scaling is nil for one goroutine. Contests starts with the greatest.
+	Scaling  *Speedups `json:"scaling,omitempty"`
+	Contests []Contest `json:"sharing,omitempty"`
 	// Empty says that its loop does nothing, so that it has no causes.
 	Empty bool `json:"empty,omitempty"`
 	// Uncounted says that it has only what a profile shows.
@@ -130,13 +133,14 @@ type Model struct {
 func (s Survey) Split() []Line {
 	first := s
 	first.Parts, first.Functions, first.Declared = []Part{}, nil, nil
-	first.Lines, first.Remedies, first.Sites, first.Listing = nil, nil, nil, nil
+	first.Lines, first.Remedies, first.Sites, first.Listing, first.Contests = nil, nil, nil, nil, nil
 	const few, many = 8, 1000
 	return slices.Concat([]Line{{Survey: &first}},
 		continued(s.Benchmark, s.Parts, few, func(to *Survey, some []Part) { to.Parts = some }),
 		continued(s.Benchmark, s.Functions, 1, func(to *Survey, some []Function) { to.Functions = some }),
 		continued(s.Benchmark, s.Lines, few, func(to *Survey, some []HotLine) { to.Lines = some }),
 		continued(s.Benchmark, s.Remedies, 1, func(to *Survey, some []Remedy) { to.Remedies = some }),
+		continued(s.Benchmark, s.Contests, 1, func(to *Survey, some []Contest) { to.Contests = some }),
 		continued(s.Benchmark, s.Sites, few, func(to *Survey, some []AllocationSite) { to.Sites = some }),
 		continued(s.Benchmark, s.Listing, few, func(to *Survey, some []ListedLine) { to.Listing = some }),
 		continued(s.Benchmark, s.Declared, many, func(to *Survey, some []string) { to.Declared = some }),
@@ -158,6 +162,7 @@ func (s *Survey) Continue(more *Survey) {
 	s.Functions = append(s.Functions, more.Functions...)
 	s.Lines = append(s.Lines, more.Lines...)
 	s.Remedies = append(s.Remedies, more.Remedies...)
+	s.Contests = append(s.Contests, more.Contests...)
 	s.Sites = append(s.Sites, more.Sites...)
 	s.Listing = append(s.Listing, more.Listing...)
 	s.Declared = append(s.Declared, more.Declared...)

@@ -88,7 +88,7 @@ func (f figures) workloadBlocks() (blocks []document.Block) {
 			ID: workloadID(i), Title: titleOf(i, w), Bar: causeBar(w), Folded: i >= mostOpen,
 			Blocks: slices.Concat(
 				[]document.Block{hotLineTable("Hottest lines", w), why},
-				listings(w), []document.Block{siteTable(w), hotPartTable(w)}),
+				parallelTables(w), listings(w), []document.Block{siteTable(w), hotPartTable(w)}),
 		}
 		card.Link = linkToDot(dots, i)
 		cards = append(cards, card)

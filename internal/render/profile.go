@@ -86,7 +86,7 @@ func (f figures) body(medium document.Medium) []document.Block {
 
 // sections has none of the host if there is no result of the suite.
 func (f figures) sections() []document.Section {
-	sections := append(f.jobSections(), f.operatorSections()...)
+	sections := slices.Concat(f.jobSections(), f.operatorSections(), f.speedupSections())
 	for _, view := range views() {
 		if view.section == nil || len(f.Cases) == 0 {
 			continue

@@ -24,7 +24,7 @@ func Survey(result *analysis.Result) *document.Document {
 				why.Title = "Why " + w.Name + " is that large"
 			}
 			blocks = append(blocks, &document.Card{Title: titleOf(from+i, w), Blocks: slices.Concat(
-				[]document.Block{hotLineTable("", w), why}, listings(w),
+				[]document.Block{hotLineTable("", w), why}, parallelTables(w), listings(w),
 				[]document.Block{siteTable(w), causeTable("Causes", w), hotPartTable(w)})})
 		}
 		return blocks

@@ -87,7 +87,7 @@ func (v view) drawn(draw func(figures) document.View, heading, reading string) v
 		switch {
 		case len(f.Family(v.family)) > 0:
 			section.Views = []document.View{draw(f)}
-		case slices.ContainsFunc(f.Cases, func(c *profile.Case) bool { return c.Name.Family.Row().Tier == tier }):
+		case !f.Options.Incidental && slices.ContainsFunc(f.Cases, func(c *profile.Case) bool { return c.Name.Family.Row().Tier == tier }):
 			notes := []string{"Not measured: " + f.whyFamilyMissing(v.family) + "."}
 			section.Views = []document.View{{Figure: &chart.Figure{Title: heading, Notes: notes}}}
 		}

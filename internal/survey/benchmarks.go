@@ -131,6 +131,9 @@ func (s *Surveyor) Survey(ctx context.Context, b *collect.Benchmark, spent time.
 		return err
 	}
 	unsampled := b.SampleHeap(ctx)
+	if report, err := s.examine(b.Workload); err == nil && report.IsConcurrent() {
+		unsampled = cmp.Or(unsampled, b.StudyScaling(ctx))
+	}
 	glance()
 	report, err := s.count(ctx, b)
 	b.AddSource(ctx)

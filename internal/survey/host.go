@@ -31,6 +31,9 @@ type hostCosts struct {
 // measureHostFor takes the costs that a workload's model needs, and its roofs. It fails only if it is cut off before it has those.
 func (s *Surveyor) measureHostFor(ctx context.Context, r *explain.Report) error {
 	h := &s.host
+	if len(r.Contests) > 0 {
+		h.need(ctx, roofline.Single, record.MovingLines)
+	}
 	costs, roofs := r.CasesNeeded()
 	if costs == 0 {
 		return nil

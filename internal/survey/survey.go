@@ -141,7 +141,10 @@ func RunCommand(ctx context.Context, settings Settings, command collect.Command)
 	}
 	var failure error
 	if !report.RunsDiffer {
-		failure = runs.Count(ctx)
+		if report.IsConcurrent() || command.CPU != "" {
+			failure = runs.StudyScaling(ctx)
+		}
+		failure = errors.Join(failure, runs.Count(ctx))
 		limited, cancel := s.within(ctx, time.Since(start))
 		defer cancel()
 		if report, err := s.examine(runs.Workload); err == nil {

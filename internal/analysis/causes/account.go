@@ -41,8 +41,8 @@ func newAccount(in *Input, classes Classifier, tuned *tuning.Parameters) *accoun
 	a.perSample = in.CPU / max(1, a.perSample)
 	for _, s := range in.Samples {
 		s.Stack = in.withoutSkid(s.Stack)
-		cause := cmp.Or(s.Cause, classes.stack(s.Stack))
-		if at := s.Stack[0].Instruction; cause == "" && in.Threads > 1 && at != pipeline.Nowhere && in.Code[at].Unit == record.Atomics {
+		cause := cmp.Or(s.Cause, classes.CauseOf(s.Stack))
+		if at := s.Stack[0].Instruction; cause == "" && in.mayContend() && at != pipeline.Nowhere && in.Code[at].Unit == record.Atomics {
 			cause = record.Contention
 		}
 		nanos := s.Count * a.perSample

@@ -60,7 +60,7 @@ func ownCode(code []Instruction, classes Classifier) []pipeline.Instruction {
 		share := shares[in.Function()]
 		own[i] = in.Instruction
 		own[i].Scale(share)
-		if classes.stack(Stack{in.At}) != "" { // an inlined lock
+		if classes.CauseOf(Stack{in.At}) != "" { // an inlined lock
 			own[i].Unit = ""
 		}
 		for j, edge := range in.Taken {

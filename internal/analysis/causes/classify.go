@@ -69,19 +69,19 @@ type Classifier struct {
 // NewClassifier takes any lock for contention.
 func NewClassifier() Classifier { return Classifier{known: map[string]record.Cause{}} }
 
-// classifierOf does so only where several threads are at work, or where one was seen to find a lock taken.
+// classifierOf does so only where threads may meet, or where one was seen to find a lock taken.
 func classifierOf(p *Profile, tuned tuning.Naming) Classifier {
 	c := NewClassifier()
 	var inLocks, onSlowPaths float64
 	for _, s := range slices.Concat(p.Samples, p.Waits) {
-		if c.stack(s.Stack) == record.Contention && s.Stack.has(mutexes) {
+		if c.CauseOf(s.Stack) == record.Contention && s.Stack.has(mutexes) {
 			inLocks += s.Count
-			if s.Stack.has(contending) {
+			if s.Stack.FindsLockTaken() {
 				onSlowPaths += s.Count
 			}
 		}
 	}
-	return Classifier{map[string]record.Cause{}, p.Threads <= 1 && onSlowPaths <= tuned.Contended*inLocks}
+	return Classifier{map[string]record.Cause{}, !p.mayContend() && onSlowPaths <= tuned.Contended*inLocks}
 }
 
 func (c Classifier) function(name string) record.Cause {
@@ -95,9 +95,9 @@ func (c Classifier) function(name string) record.Cause {
 	return cause
 }
 
-// stack goes by the outermost function that has a cause, so that a lock's system call
+// CauseOf goes by the outermost function that has a cause, so that a lock's system call
 // is contention. Allocation is allocation wherever it is.
-func (c Classifier) stack(s Stack) (cause record.Cause) {
+func (c Classifier) CauseOf(s Stack) (cause record.Cause) {
 	for _, frame := range s.Frames {
 		if outer := c.function(frame.Function); outer != "" && cause != record.Allocation {
 			cause = outer
@@ -128,7 +128,10 @@ func (s Stack) has(functions *regexp.Regexp) bool {
 func (s Stack) isCollecting() bool { return s.has(barrier) || s.IsBackground() }
 
 // HasMeasuredCause tells a stack whose time is not the code's own.
-func (c Classifier) HasMeasuredCause(s Stack) bool { return c.stack(s) != "" }
+func (c Classifier) HasMeasuredCause(s Stack) bool { return c.CauseOf(s) != "" }
+
+// FindsLockTaken tells a stack on a lock's slow path.
+func (s Stack) FindsLockTaken() bool { return s.has(contending) }
 
 // IsHousekeeping tells the runtime's work in the background, whose amount goes by the clock and not by the code.
 func IsHousekeeping(function string) bool {

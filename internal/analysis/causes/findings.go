@@ -96,7 +96,7 @@ func (e *Explanation) measuredParticulars(cause record.Cause) record.Particulars
 			sum(all, func(s spent) bool { return s.cause == cause }))
 	}
 	return record.Particulars{
-		Contended:    shareThat(func(s spent) bool { return s.stack.has(contending) }) > e.tuned.Naming.Contended,
+		Contended:    shareThat(func(s spent) bool { return s.stack.FindsLockTaken() }) > e.tuned.Naming.Contended,
 		BlockedShare: shareThat(func(s spent) bool { return s.blocked }),
 		FaultShare:   shareThat(func(s spent) bool { return s.fault }),
 	}

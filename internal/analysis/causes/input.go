@@ -48,7 +48,11 @@ type Profile struct {
 	UntimedGarbage float64
 	// AsSampled leaves every sample where it is, as pprof does. Nothing is dropped, and the runtime's work is charged to no line.
 	AsSampled bool
+	// SharesNothing says that its threads were seen not to meet, so that its locks and atomics are the code's own time.
+	SharesNothing bool
 }
+
+func (p *Profile) mayContend() bool { return p.Threads > 1 && !p.SharesNothing }
 
 // Sample is a stack that was seen Count times.
 type Sample struct {

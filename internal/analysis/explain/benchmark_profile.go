@@ -68,7 +68,8 @@ func (r *Report) findWaits(in *causes.Profile) {
 	p, dumps := r.Evidence.Profile, r.workers()
 	in.Threads = max(1, p.Procs)
 	if !p.Parallel {
-		in.Threads = min(in.Threads, usualThreads(dumps))
+		// A dump has to wait for a free CPU, so it misses goroutines that keep them all busy for a moment and end.
+		in.Threads = min(in.Threads, max(usualThreads(dumps), int(math.Round(r.busyCores(in.Samples)))))
 	}
 	for _, workers := range dumps {
 		waiting := slices.DeleteFunc(slices.Clone(workers), goroutine.wantsToRun)

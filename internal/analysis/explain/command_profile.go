@@ -94,13 +94,16 @@ func countOf(samples []causes.Sample, wanted func(causes.Stack) bool) (count flo
 	return count
 }
 
-// commandThreads goes by the cores that were busy, but for those of Go's collector.
 func (r *Report) commandThreads(samples []causes.Sample) int {
+	return int(max(1, math.Ceil(r.busyCores(samples)-r.tuned.Profile.Overlap)))
+}
+
+// busyCores leaves out those of Go's collector.
+func (r *Report) busyCores(samples []causes.Sample) float64 {
 	const most = 1 << 16
 	p := r.Evidence.Profile
 	background := countOf(samples, causes.Stack.IsBackground) / max(1, countOf(samples, nil))
-	cores := float64(p.User+p.Kernel) * (1 - background) / float64(max(1, p.Wall))
-	return int(min(max(1, math.Ceil(cores-r.tuned.Profile.Overlap)), most))
+	return min(float64(p.User+p.Kernel)*(1-background)/float64(max(1, p.Wall)), most)
 }
 
 // noteUnseen names the code without symbols, that without a file, and that of other processes.

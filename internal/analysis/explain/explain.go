@@ -14,6 +14,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/remedy"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/input/benchtext"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -45,6 +46,7 @@ type Report struct {
 	tuned       *tuning.Parameters
 	timed       *benchtext.Series
 	explanation *causes.Explanation // nil without a profile
+	moving      remedy.Moving
 }
 
 // Explain takes all the workloads of a file.
@@ -114,6 +116,8 @@ func (r *Report) splitTime(host *Host) {
 	if gap != nil || w.Profile == nil {
 		if w.Command != nil && w.Profile != nil {
 			r.Threads = r.commandThreads(nil)
+			p := w.Profile
+			r.studyScaling(&causes.Profile{Wall: float64(p.Wall), CPU: float64(p.User + p.Kernel)}, host)
 		}
 		r.note(NotSampled{Why: cmp.Or(gap, &evidence.Gap{Reason: "its evidence has no profile"}).Reason, Counted: !r.Uncounted})
 		return
@@ -123,6 +127,7 @@ func (r *Report) splitTime(host *Host) {
 	if r.Empty = r.isEmptyLoop(); r.Empty {
 		return
 	}
+	r.studyScaling(&in.Profile, host)
 	if share := float64(w.Profile.Unsampled) / in.CPU; share > r.tuned.Profile.Notable {
 		r.note(ThreadsEndSoon{Share: min(1, share)})
 		return
@@ -149,7 +154,7 @@ func (r *Report) splitTime(host *Host) {
 		r.note(TooBrief{})
 		return
 	}
-	if share := r.explanation.HostsShare(); share > r.tuned.Profile.Notable {
+	if share := r.explanation.HostsShare(); share > r.tuned.Profile.Notable && !r.hadItsCPUs() {
 		r.note(OffTheCPU{Share: share})
 	}
 	if saved := 1 - r.explanation.IterationNanos()/r.nanos(); in.Core != nil && saved > 2*r.tuned.Profile.Notable {

@@ -37,6 +37,17 @@ type (
 		caveat
 		Samples int
 	}
+	// NotStudied says why a step of the study of its scaling gave nothing.
+	NotStudied struct {
+		caveat
+		Step evidence.Step
+		Why  string
+	}
+	// RoundsDiffer is how many times as long it took in the rounds for its scaling as in its timed runs.
+	RoundsDiffer struct {
+		caveat
+		Times float64
+	}
 	// TooBrief is a profile without a sample.
 	TooBrief struct{ caveat }
 	// OffTheCPU is the share of the profile's time that the host gave to others.

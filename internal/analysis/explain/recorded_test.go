@@ -99,6 +99,12 @@ func outline(t *testing.T, read func() (recording, error), tuned *tuning.Paramet
 		}
 		lines = append(lines, string(line))
 	}
+	if r.Scaling != nil {
+		lines = append(lines, fmt.Sprint("held by ", r.Scaling.Holder, " ", r.Scaling.Share))
+	}
+	for _, contest := range r.Contests {
+		lines = append(lines, fmt.Sprint(contest.Kind, " of ", contest.Name, " ", contest.Share))
+	}
 	for _, remedy := range r.Remedies {
 		lines = append(lines, fmt.Sprint(remedy.Rule, " at ", remedy.Position, " ", remedy.Share, remedy.Gain))
 	}

@@ -1,10 +1,13 @@
 package explain
 
 import (
+	"cmp"
+
 	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/pipeline"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/remedy"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
 )
 
@@ -94,6 +97,10 @@ func (r *Report) findRemedies(lines sourceLines, sites []*allocationSite, findin
 		if f.Blame.Own && !f.Cause.IsMeasured() && f.Savable > 0 {
 			in.Limits = append(in.Limits, remedy.Limit{Finding: r.Causes[i], Line: all[f.Blame.Frame], Local: f.Local, Savable: f.Savable})
 		}
+	}
+	if r.Scaling != nil {
+		memory := cmp.Or(r.Evidence.Parallel.Memory, &evidence.Memory{})
+		in.Sharing = &remedy.Sharing{Speedups: *r.Scaling, Contests: r.Contests, Moving: r.moving, LineBytes: memory.LineBytes}
 	}
 	r.Remedies = remedy.Find(in, r.tuned)
 	// What has one root with a cause goes with it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/scenes"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -47,7 +48,7 @@ func situations() map[string]situation {
 	send := func(count int) func(*evidence.Workload) { return sampled(count, "runtime.chansend1", "m.f") }
 	fewSamples := func(w *evidence.Workload) { w.Profile.Samples[0].Count = 10 }
 	scheduler := sampled(200, "runtime.findRunnable")
-	return map[string]situation{
+	all := map[string]situation{
 		"empty-loop":                    made(mix(1, load, 10, move)),
 		"too-long-to-be-empty":          made(mix(0, "", 19, move)),
 		"uncounted-and-quick":           made(uncounted(0.5)),
@@ -99,6 +100,48 @@ func situations() map[string]situation {
 		"first-run-thrice-as-long":      {"command", runsFor(time.Second, 300*time.Millisecond)},
 		"command-with-usual-faults":     {"command", faultsFor(7 * time.Microsecond)},
 		"command-with-long-faults":      {"command", faultsFor(14 * time.Microsecond)},
+	}
+	for name, scene := range parallelScenes() {
+		all[name] = made(func(w *evidence.Workload) { *w = *scene.Workload() })
+	}
+	return all
+}
+
+func parallelScenes() map[string]scenes.Scene {
+	counter := func(share float64, lines int) scenes.Step {
+		return scenes.Step{Line: 10, Share: share, Name: "n", Does: scenes.Adds, At: scenes.AnyOf(lines, 64)}
+	}
+	lock := func(share float64) scenes.Step {
+		return scenes.Step{Line: 10, Share: share, Name: "mu", Calls: []string{scenes.Lock}}
+	}
+	spinning := scenes.Step{Line: 10, Share: 0.3, Name: "mu", Calls: []string{scenes.LockSlow, scenes.Lock}}
+	reader := func(share float64) scenes.Step {
+		return scenes.Step{Line: 11, Share: share, Name: "limit", At: scenes.Word(8)}
+	}
+	allocating := scenes.Step{Line: 12, Share: 0.5, Calls: []string{"runtime.mallocgc"}}
+	alone := func(sleeps int64) scenes.Scene {
+		return scenes.Scene{CPUs: 2, Speedup: 1.2, Idle: 0.4, Alone: []scenes.Step{{Line: 20, Share: 1}}, Sleeps: sleeps}
+	}
+	two := func(speedup float64, steps ...scenes.Step) scenes.Scene {
+		return scenes.Scene{CPUs: 2, Speedup: speedup, Steps: steps}
+	}
+	return map[string]scenes.Scene{
+		"scales":                    two(1.7, counter(0.15, 1)),
+		"word-with-little-time":     two(1.5, counter(0.07, 1)),
+		"word-with-enough-time":     two(1.5, counter(0.15, 1)),
+		"words-on-three-lines":      two(1, counter(0.5, 3)),
+		"words-on-six-lines":        two(1, counter(0.5, 6)),
+		"word-seldom-met":           {CPUs: 2, Speedup: 1, Ticks: 6, Steps: []scenes.Step{counter(1, 1)}},
+		"word-too-seldom-met":       {CPUs: 2, Speedup: 1, Ticks: 3, Steps: []scenes.Step{counter(1, 1)}},
+		"word-beside-a-busy-reader": two(0.5, counter(0.5, 1), reader(0.35)),
+		"word-beside-a-reader":      two(0.5, counter(0.6, 1), reader(0.2)),
+		"word-beside-allocation":    two(1, counter(0.35, 1), allocating),
+		"word-beside-more-of-it":    two(1, counter(0.18, 1), allocating),
+		"lock-held-briefly":         two(1, lock(0.03), spinning),
+		"lock-held-long":            two(1, lock(0.014), spinning),
+		"CPUs-mostly-taken":         {CPUs: 2, Speedup: 1.1, Taken: 0.9},
+		"threads-seldom-asleep":     alone(350),
+		"threads-often-asleep":      alone(700),
 	}
 }
 

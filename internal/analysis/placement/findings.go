@@ -118,6 +118,13 @@ func (w *Workload) advise(a Advice) { w.Advice = append(w.Advice, a) }
 
 // The advice. Each is read together with its workload.
 type (
+	// OfScaling says how it scales, and what holds it.
+	OfScaling struct{ advice }
+	// OfContest is something else that its threads fight over.
+	OfContest struct {
+		advice
+		Contest record.Contest
+	}
 	// OfRemedy is a change to its code.
 	OfRemedy struct {
 		advice

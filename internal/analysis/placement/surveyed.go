@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -16,6 +17,9 @@ type Explained struct {
 	Remedies []record.Remedy
 	Sites    []record.AllocationSite
 	Listing  []record.ListedLine
+	// Scaling is nil unless it was timed on several numbers of CPUs.
+	Scaling  *record.Speedups
+	Contests []record.Contest
 	// Model is nil without one.
 	Model *record.Model
 	// DeliveredNanos is the time that `go test` would give, and QuietNanos that on a quiet core, or 0.
@@ -35,6 +39,11 @@ type Explained struct {
 
 // IsExplained is false for a workload that no survey gave causes.
 func (w *Workload) IsExplained() bool { return len(w.Causes) > 0 }
+
+// ScalingPoints returns none for a workload that was timed on one number of CPUs.
+func (w *Workload) ScalingPoints() []record.ScalingPoint {
+	return cmp.Or(w.Scaling, &record.Speedups{}).Points
+}
 
 func (w *Workload) addSurvey(b *profile.Benchmark) {
 	survey := b.Survey
@@ -64,6 +73,15 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	case !w.IsExplained() && w.Instructions == 0 && !survey.Uncounted && !survey.Empty:
 		w.note(NoCauses{})
 	}
+	if s := survey.Scaling; s != nil && len(s.Points) > 1 {
+		w.Scaling, w.Contests = s, slices.DeleteFunc(slices.Clone(survey.Contests), func(c record.Contest) bool { return len(c.Parties) == 0 })
+		w.advise(OfScaling{})
+	}
+	for i, contest := range w.Contests {
+		if i > 0 || w.Scaling.Holder != record.Holder(contest.Kind) {
+			w.advise(OfContest{Contest: contest})
+		}
+	}
 	for _, remedy := range w.Remedies {
 		w.advise(OfRemedy{Remedy: remedy})
 	}
@@ -71,6 +89,9 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 	for i, f := range w.Causes {
 		// What is not explained gives nothing to do, so the cause after it is told sooner.
 		isFirstKnown := i == 1 && w.Causes[0].Cause == record.Unexplained && f.Share >= worthTelling
+		if f.Cause == record.Contention && len(w.Contests) > 0 { // which have told it better
+			continue
+		}
 		if i == 0 || i < mostAdvice && f.Share >= worthAdvice || isFirstKnown {
 			w.advise(OfCause{Finding: f})
 		}

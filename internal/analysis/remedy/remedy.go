@@ -28,6 +28,8 @@ type Input struct {
 	OfBytes bool
 	// RunsOnce says that it is a whole program, and not an iteration of many.
 	RunsOnce bool
+	// Sharing is nil unless its scaling was studied.
+	Sharing *Sharing
 }
 
 // rule is one kind of remedy.
@@ -45,6 +47,8 @@ type rule struct {
 	needsRepeats bool
 	// spreads gives its costs one root, whichever functions they are in.
 	spreads bool
+	// yields, unless nil, tells when a study of the scaling knows better.
+	yields func(*Sharing) bool
 }
 
 // fit is a rule's answer.
@@ -82,7 +86,7 @@ func Names() (names []string) {
 	for _, r := range limitRules() {
 		names = append(names, r.name)
 	}
-	return names
+	return append(names, pad, shard, batch, shorten)
 }
 
 // step is a rule that fits.
@@ -97,7 +101,7 @@ type step struct {
 	root string
 }
 
-// Find returns the remedies that are worth their while, the greatest first.
+// Find returns the remedies that are worth their while, the greatest first. Those for what threads fight over lead, since other costs grow with that.
 func Find(in Input, tuned *tuning.Parameters) (remedies []record.Remedy) {
 	const mostRemedies = 3
 	steps := withLimits(stepsFor(in, tuned.Removes), stepsForLimits(in.Limits))
@@ -106,6 +110,9 @@ func Find(in Input, tuned *tuning.Parameters) (remedies []record.Remedy) {
 		return gainOf(together) < tuned.Naming.Gain || (1-1/gainOf(together))*in.Samples < tuned.Naming.Samples
 	})
 	slices.SortStableFunc(groups, func(a, b []step) int { return cmp.Compare(promiseOf(b), promiseOf(a)) })
+	const ofContests = mostRemedies - 1
+	remedies = forContests(in, tuned)
+	remedies = remedies[:min(len(remedies), ofContests)]
 	// A change to the benchmark itself makes no program faster, so it comes last.
 	for _, isBenchmarks := range []bool{false, true} {
 		for _, together := range groups {
@@ -120,9 +127,12 @@ func Find(in Input, tuned *tuning.Parameters) (remedies []record.Remedy) {
 func stepsFor(in Input, tuned tuning.Removes) (steps []step) {
 	const least = 0.0001 // of which thousands would have to have one root
 	left := Costs(in.Costs).where(func(c *Cost) bool { return c.Share() >= least })
+	if in.Sharing != nil && len(in.Sharing.Contests) > 0 { // whose remedies have that time
+		left = left.where(func(c *Cost) bool { return !isMostly(record.Contention)(c) })
+	}
 	slices.SortStableFunc(left, func(a, b *Cost) int { return cmp.Compare(b.Share(), a.Share()) })
 	for _, r := range rules() {
-		if in.OfBytes && !r.allocates || in.RunsOnce && r.needsRepeats {
+		if in.OfBytes && !r.allocates || in.RunsOnce && r.needsRepeats || in.Sharing != nil && r.yields != nil && r.yields(in.Sharing) {
 			continue
 		}
 		for _, group := range r.groupsIn(left) {

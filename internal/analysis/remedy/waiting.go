@@ -23,8 +23,8 @@ func waitingRules() []rule {
 			"The first touch of each new page is a fault.", "Keep that memory and use it again.")},
 		{name: "small-io", calls: `.*`, claims: isMostlySystemCalls, fit: fewerSystemCalls},
 		{name: "free-lock", calls: mutexes, fit: freeLock},
-		{name: "contended-lock", calls: mutexes, fit: contendedLock},
-		{name: "shared-atomic", calls: `$|sync/atomic\.`, claims: isMostly(record.Contention), fit: always(most,
+		{name: "contended-lock", calls: mutexes, fit: contendedLock, yields: func(*Sharing) bool { return true }},
+		{name: "shared-atomic", calls: `$|sync/atomic\.`, claims: isMostly(record.Contention), yields: hasAddresses, fit: always(most,
 			"Several threads update one word there, so its cache line moves between their cores.",
 			"Skip the update where its result is not needed, or give each thread its own word on a cache line of its own, and add those up when they are read.")},
 		{name: "channel", calls: `runtime\.(?:chan(?:send|recv)|select)`, fit: channel, spreads: true},
@@ -120,11 +120,15 @@ func contendedLock(costs Costs) *fit {
 	return f
 }
 
+const fewerMessages = "Send a slice of items in each message, or do the work where it arises, under a mutex if it must be."
+
+func hasAddresses(s *Sharing) bool { return s.LineBytes > 0 }
+
 // channel leaves alone a goroutine that waits for another's work, since that work is then the cost.
 func channel(costs Costs) *fit {
 	return &fit{
 		"Each message locks the channel, and may wake or park a goroutine.",
-		"Send a slice of items in each message, or do the work where it arises, under a mutex if it must be.",
+		fewerMessages,
 		costs.shareWhere(func(p *Path) bool { return !p.Blocked }), nearlyAll,
 	}
 }

@@ -16,6 +16,7 @@ type Parameters struct {
 	Gain    Gain
 	Removes Removes
 	Naming  Naming
+	Scaling Scaling
 }
 
 // Profile is for turning samples into time.
@@ -168,6 +169,31 @@ type Naming struct {
 	Prefetched float64
 }
 
+// Scaling is for what holds back a workload with several threads.
+type Scaling struct {
+	// Good is the share of the possible speedup from which nothing is said to hold it. Independent work on a shared host gets little more.
+	Good float64
+	// Least is the share of the time of all CPUs that a lock, a line or any other holder must have.
+	Least float64
+	// FewestCPUs is how many must be free of other programs. With fewer, its threads seldom run together.
+	FewestCPUs float64
+	// Reach is the ticks within which two CPUs must touch a line. Further apart, they may have had two objects at one address.
+	Reach float64
+	// Meetings is how often two workers must be seen at a variable in one tick. That happens a few times when one takes over from another.
+	Meetings float64
+	// Spread is the lines for each CPU from which a variable is taken to be sharded already.
+	Spread float64
+	// Bystander weighs false sharing against true. Where a word that all write lies beside one that all read, each read sends the line
+	// back and makes the next write slow too, so the reads cost more than their own samples show.
+	Bystander float64
+	// Allocating is the part of the time in the allocator and the collector that may be lost to several CPUs. One CPU pays the rest too.
+	Allocating float64
+	// LongWait is the fewest nanoseconds between a program's sleeps for its idle CPUs to be put down to unequal shares.
+	LongWait float64
+	// Brief is the share of the work outside a lock's slow path that locking and unlocking must have, for its section to be short.
+	Brief float64
+}
+
 // Default returns those that surveys use.
 func Default() *Parameters {
 	return &Parameters{
@@ -191,5 +217,6 @@ func Default() *Parameters {
 		Gain:    Gain{Replacement: 0.02, LeastLeft: 3, Aftermath: 0.5, KeptCopies: 0.5, Least: 0.45, MostOfCause: 1.6, MostOfRemedy: 2.4},
 		Removes: Removes{NearlyAll: 0.93, Most: 0.8, Half: 0.6, Some: 0.25},
 		Naming:  Naming{Line: 0.1, Gain: 1.1, Samples: 15, Contended: 0.05, Prefetched: 0.5},
+		Scaling: Scaling{Good: 0.8, Least: 0.1, FewestCPUs: 1.3, Reach: 20, Meetings: 8, Spread: 2, Bystander: 2, Allocating: 0.5, LongWait: 2e6, Brief: 0.03},
 	}
 }

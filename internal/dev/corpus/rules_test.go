@@ -34,6 +34,7 @@ func rulePairs() []rulePair {
 	pairs := slices.Concat(waitingPairs(), setUpPairs(), textPairs(), libraryPairs(), mapPairs(), allocationPairs(), instructionPairs())
 	for rule, benchmark := range map[string]func(*testing.B, bool){
 		"clock": clock, "small-io": write, "contended-lock": mutex, "shared-atomic": counter, "channel": channel, "split": split,
+		"pad": neighbours, "shard": mutex, "batch": counter, "shorten": section,
 		"capacity": grow, "concatenation": concat, "boxing": box, "scratch": scratch, "object": nodes,
 		"divide": modulo, "float-divide": divide, "square-root": root, "chase": chase, "scatter": gather, "stride": field, "stream": passes,
 		"indirect-branch": dispatch, "branch": clamp, "accumulators": sum, "small-call": call,

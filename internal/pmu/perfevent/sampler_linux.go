@@ -16,26 +16,28 @@ const faultPeriod = 67
 
 // Sample calls run, which starts a command and returns once that has ended. It needs no
 // counters and no privileges, since it looks only at user mode. If it is refused, run is not called.
-func Sample(cpus []int, run func() (pid int)) (*Stacks, error) {
-	type result struct {
-		stacks *Stacks
-		err    error
-	}
-	done := make(chan result)
+func Sample(cpus []int, run func() (pid int)) (stacks *Stacks, err error) {
+	s := &sampler{processes: map[int]*process{}, period: SamplePeriod}
+	err = s.around(cpus, run, func(root int) { stacks = s.stacksOf(root) })
+	return stacks, err
+}
+
+// around samples a run, and then calls read with its process.
+func (s *sampler) around(cpus []int, run func() (pid int), read func(root int)) error {
+	done := make(chan error)
 	go func() {
 		// A child inherits the events of the thread that forks it.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		s := &sampler{processes: map[int]*process{}}
 		defer s.close()
 		if err := s.open(cpus); err != nil {
-			done <- result{nil, refusal(err)}
+			done <- refusal(err)
 			return
 		}
-		done <- result{s.stacksOf(s.drainDuring(run)), nil}
+		read(s.drainDuring(cpus, run))
+		done <- nil
 	}()
-	r := <-done
-	return r.stacks, r.err
+	return <-done
 }
 
 var errNoBuffer = errors.New("the kernel gave no memory for the samples")
@@ -53,6 +55,10 @@ func refusal(err error) error {
 }
 
 type sampler struct {
+	period time.Duration
+	// registers is the mask of those to sample, or 0 for stacks and page faults.
+	registers uint64
+
 	fds             []int
 	running, faults []ring
 	processes       map[int]*process
@@ -66,11 +72,14 @@ func (s *sampler) open(cpus []int) error {
 	}
 	for _, cpu := range cpus {
 		// An ordinary user may lock 512 KiB and a page for each CPU, and each ring takes a page more than its size.
-		running, err := s.openRing(cpu, unix.PERF_COUNT_SW_CPU_CLOCK, uint64(SamplePeriod), reportsMappings, 256<<10)
+		running, err := s.openRing(cpu, unix.PERF_COUNT_SW_CPU_CLOCK, uint64(s.period), reportsMappings, 256<<10)
 		if err != nil {
 			return err
 		}
 		s.running = append(s.running, running)
+		if s.registers != 0 {
+			continue
+		}
 		faults, err := s.openRing(cpu, unix.PERF_COUNT_SW_PAGE_FAULTS, faultPeriod, 0, 128<<10)
 		if err != nil {
 			return err
@@ -86,6 +95,9 @@ func (s *sampler) openRing(cpu int, event, period, bits uint64, bytes int) (ring
 		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN,
 		Bits: bits | unix.PerfBitDisabled | unix.PerfBitEnableOnExec | unix.PerfBitInherit | unix.PerfBitSampleIDAll |
 			unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv | unix.PerfBitExcludeCallchainKernel,
+	}
+	if s.registers != 0 {
+		askForRegisters(&attr, s.registers)
 	}
 	attr.Size = uint32(unsafe.Sizeof(attr))
 	fd, err := unix.PerfEventOpen(&attr, 0, cpu, -1, unix.PERF_FLAG_FD_CLOEXEC)
@@ -109,7 +121,7 @@ func (s *sampler) close() {
 	}
 }
 
-func (s *sampler) drainDuring(run func() (pid int)) (pid int) {
+func (s *sampler) drainDuring(cpus []int, run func() (pid int)) (pid int) {
 	const pause = 50 * time.Millisecond
 	ended, drained := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -120,11 +132,11 @@ func (s *sampler) drainDuring(run func() (pid int)) (pid int) {
 				last = true
 			case <-time.After(pause):
 			}
-			for _, r := range s.running {
-				s.add(r.take(), false)
+			for i, r := range s.running {
+				s.add(r.take(), cpus[i], false)
 			}
-			for _, r := range s.faults {
-				s.add(r.take(), true)
+			for i, r := range s.faults {
+				s.add(r.take(), cpus[i], true)
 			}
 		}
 	}()

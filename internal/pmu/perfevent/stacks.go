@@ -14,7 +14,9 @@ type Stacks struct {
 	Replaced bool
 	// Children names the processes that it started.
 	Children []string
-	Lost     int
+	// BusyThreads counts those of its own process that have at least a tenth of its samples.
+	BusyThreads int
+	Lost        int
 }
 
 // Stack is one that was seen Count times. Past its first place, it is only as good as the program's frame pointers.
@@ -28,4 +30,18 @@ type Stack struct {
 type Place struct {
 	File   string
 	Offset uint64
+}
+
+// Moment is one sample of [SampleRegisters]. Its time is by the system's monotonic clock.
+type Moment struct {
+	Time        time.Duration
+	CPU, Thread int
+	// InFirstThread says that the thread is the one with which its process began.
+	InFirstThread bool
+	// Places is its stack, and Address where the first of those lay in memory.
+	Places []Place
+	// Returns is the code that the top of its stack points to. That has the caller of a function which keeps no frame pointer.
+	Returns   []Place
+	Address   uint64
+	Registers []uint64
 }

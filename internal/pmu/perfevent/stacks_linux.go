@@ -19,6 +19,8 @@ type process struct {
 	mappings []mapping
 	// running and faulting count the stacks, as the bytes of their addresses.
 	running, faulting map[string]int
+	byThread          map[uint32]int
+	moments           []rawMoment
 }
 
 type mapping struct {
@@ -29,12 +31,12 @@ type mapping struct {
 
 func (s *sampler) process(pid uint32) *process {
 	if s.processes[int(pid)] == nil {
-		s.processes[int(pid)] = &process{running: map[string]int{}, faulting: map[string]int{}}
+		s.processes[int(pid)] = &process{running: map[string]int{}, faulting: map[string]int{}, byThread: map[uint32]int{}}
 	}
 	return s.processes[int(pid)]
 }
 
-func (s *sampler) add(data reports, areFaults bool) {
+func (s *sampler) add(data reports, cpu int, areFaults bool) {
 	order := binary.NativeEndian
 	text := func(field []byte) string {
 		name, _, _ := bytes.Cut(field, []byte{0})
@@ -43,10 +45,13 @@ func (s *sampler) add(data reports, areFaults bool) {
 	for kind, body := range data.each {
 		pid, second, time := order.Uint32(body), order.Uint32(body[4:]), order.Uint64(body[len(body)-8:])
 		switch {
+		case kind == unix.PERF_RECORD_SAMPLE && len(body) > 24 && s.registers != 0:
+			s.addMoment(body, cpu)
 		case kind == unix.PERF_RECORD_SAMPLE && len(body) > 24 && areFaults:
 			s.process(pid).faulting[string(body[24:])]++
 		case kind == unix.PERF_RECORD_SAMPLE && len(body) > 24:
 			s.process(pid).running[string(body[24:])]++
+			s.process(pid).byThread[second]++
 		case kind == unix.PERF_RECORD_MMAP && len(body) > 32:
 			p := s.process(pid)
 			p.mappings = append(p.mappings,
@@ -72,11 +77,15 @@ func (s *sampler) lineage(pid, root int) (line []*process) {
 	return nil
 }
 
-func (s *sampler) stacksOf(root int) *Stacks {
-	found := &Stacks{Lost: s.lost}
+func (s *sampler) sortMappings() {
 	for _, p := range s.processes {
 		slices.SortStableFunc(p.mappings, func(a, b mapping) int { return cmp.Compare(a.time, b.time) })
 	}
+}
+
+func (s *sampler) stacksOf(root int) *Stacks {
+	found := &Stacks{Lost: s.lost}
+	s.sortMappings()
 	for _, pid := range slices.Sorted(maps.Keys(s.processes)) {
 		line := s.lineage(pid, root)
 		if line == nil {
@@ -87,11 +96,25 @@ func (s *sampler) stacksOf(root int) *Stacks {
 		found.Faulting = append(found.Faulting, resolve(p.faulting, line)...)
 		if pid == root {
 			found.Program, found.Replaced = p.program()
+			found.BusyThreads = p.busyThreads()
 		} else if name := cmp.Or(p.name, line[1].name); !slices.Contains(found.Children, name) {
 			found.Children = append(found.Children, name)
 		}
 	}
 	return found
+}
+
+func (p *process) busyThreads() (threads int) {
+	var all int
+	for _, samples := range p.byThread {
+		all += samples
+	}
+	for _, samples := range p.byThread {
+		if 10*samples >= all {
+			threads++
+		}
+	}
+	return threads
 }
 
 // program goes by the order of an exec, which maps the program, any loader, and then the kernel's own code.

@@ -34,7 +34,7 @@ func recorded() reports {
 
 func TestSamplesFindTheirFilesInAnyOrder(t *testing.T) {
 	s := &sampler{processes: map[int]*process{}}
-	s.add(recorded(), false)
+	s.add(recorded(), 0, false)
 	want := []Stack{
 		{Places: []Place{{"/bin/p", 0x4010}, {"/bin/p", 0x4020}}, Count: 1},
 		{Places: []Place{{"/bin/p", 0x4030}}, Count: 1, InChild: true},
@@ -48,7 +48,7 @@ func FuzzReports(f *testing.F) {
 	f.Add([]byte(recorded()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s := &sampler{processes: map[int]*process{}}
-		if s.add(data, false); len(s.stacksOf(7).Running) > len(data)/32 {
+		if s.add(data, 0, false); len(s.stacksOf(7).Running) > len(data)/32 {
 			t.Error("a sample came from nowhere")
 		}
 	})

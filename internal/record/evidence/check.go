@@ -65,6 +65,7 @@ func (w *Workload) check() error {
 		need(w.Command == nil || len(w.Command.UserTimes) > 0 && areCounts(w.Command.UserTimes...), "its runs have no times"),
 		need(!slices.ContainsFunc(w.Remarks, isAstray), "a remark is on a line that it does not have"),
 		w.Program.check(), w.Profile.check(&w.Program, w.Command != nil), w.Heap.check(&w.Program), w.Counts.check(&w.Program),
+		w.Parallel.check(&w.Program),
 	)
 }
 

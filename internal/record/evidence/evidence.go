@@ -35,15 +35,16 @@ type Host struct {
 type Workload struct {
 	Name string `json:"name"` // without "Benchmark"
 	// Arch is the GOARCH of its machine code.
-	Arch    string   `json:"arch"`
-	Timing  Timing   `json:"timing"`
-	Command *Command `json:"command,omitempty"`
-	Profile *Profile `json:"profile,omitempty"`
-	Heap    *Heap    `json:"heap,omitempty"`
-	Counts  *Counts  `json:"counts,omitempty"`
-	Remarks []Remark `json:"compiler_remarks,omitempty"`
-	Gaps    []Gap    `json:"gaps,omitempty"`
-	Program Program  `json:"program"`
+	Arch     string    `json:"arch"`
+	Timing   Timing    `json:"timing"`
+	Command  *Command  `json:"command,omitempty"`
+	Profile  *Profile  `json:"profile,omitempty"`
+	Heap     *Heap     `json:"heap,omitempty"`
+	Counts   *Counts   `json:"counts,omitempty"`
+	Parallel *Parallel `json:"parallel,omitempty"`
+	Remarks  []Remark  `json:"compiler_remarks,omitempty"`
+	Gaps     []Gap     `json:"gaps,omitempty"`
+	Program  Program   `json:"program"`
 }
 
 // Timing is the timed runs, as benchmark text.
@@ -79,6 +80,9 @@ const (
 	HeapSampling Step = "allocation sites"
 	Counting     Step = "counts"
 	Costing      Step = "costs of the host"
+	Scaling      Step = "scaling"
+	Addressing   Step = "addresses"
+	Waiting      Step = "waits"
 )
 
 // Gap says why a step gave nothing.

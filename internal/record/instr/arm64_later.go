@@ -2,6 +2,7 @@ package instr
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -51,7 +52,13 @@ func (c *Class) laterFlow(word uint32) {
 	case c.Loaded == 0:
 		op.Mnemonic, op.Address.Base = "DC", 1+field(0)
 	case c.Stored > 0:
-		op.Mnemonic, op.Unit = "LSE", record.Atomics
+		op.Mnemonic, op.Unit, op.Writes = "LSE", record.Atomics, []Register{1 + field(0)}
+		if word&0x3F20FC00 == 0x38200000 {
+			op.Mnemonic = "LDADD"
+		} else if word&0x3F000000 == 0x08000000 { // CAS gives the old value in the place of the expected one
+			op.Writes = []Register{1 + field(16)}
+		}
+		op.Writes = slices.DeleteFunc(op.Writes, func(r Register) bool { return r == StackPointer }) // there, 31 is the zero register
 	default:
 		op.Mnemonic, op.Formula, op.Writes = "LDAPR", Sum, []Register{1 + field(0)}
 	}

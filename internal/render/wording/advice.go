@@ -17,6 +17,10 @@ func Advice(w *placement.Workload) []string {
 
 func oneAdvice(w *placement.Workload, advice placement.Advice) string {
 	switch a := advice.(type) {
+	case placement.OfScaling:
+		return scalingOf(w.Scaling, w.Contests)
+	case placement.OfContest:
+		return otherContest(a.Contest)
 	case placement.OfRemedy:
 		return remedy(a.Remedy, w.Measure)
 	case placement.OfCause:
@@ -177,6 +181,8 @@ func counters(byUnit map[string]float64) string {
 // Verdict says in a few words what holds a workload back.
 func Verdict(w *placement.Workload) string {
 	switch {
+	case len(w.Contests) > 0 && w.Scaling.Holder == record.Holder(w.Contests[0].Kind):
+		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", Contested(w.Contests[0]), WholePercent(w.Contests[0].Share), w.Contests[0].Name), ": ")
 	case w.IsExplained():
 		return Causes(w.Causes)
 	case w.Roof == nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // Caveat words something that a survey lacks, assumed or found odd.
@@ -20,6 +21,15 @@ func Caveat(caveat explain.Caveat) string {
 			return fmt.Sprintf("It could not be sampled, so it has counts but no times by function and no causes: %s.", c.Why)
 		}
 		return fmt.Sprintf("It has no profile, and so no causes: %s.", c.Why)
+	case explain.NotStudied:
+		return fmt.Sprintf("%s: %s.", map[evidence.Step]string{
+			evidence.Scaling:    "It was not timed on fewer CPUs, so its scaling is unknown",
+			evidence.Addressing: "Its addresses could not be sampled, so locks can be found, but no shared word or line",
+			evidence.Waiting:    "Its waits were not recorded, so a lock has no holder, and only the time that threads spin at it",
+		}[c.Step], c.Why)
+	case explain.RoundsDiffer:
+		return fmt.Sprintf("In the rounds for its scaling it took %s times as long as in its timed runs. A hypervisor moves CPUs nearer and further "+
+			"apart, which changes the cost of what they share, and neighbours come and go.", Significant(c.Times, 2))
 	case explain.TooBrief:
 		return "It was on a CPU too briefly for a profile, so it has no causes."
 	case explain.OffTheCPU:
@@ -128,7 +138,7 @@ func commandCaveat(caveat explain.Caveat) string {
 		return fmt.Sprintf("Its children (%.200s) have %s of the time in user mode. They were sampled, but not followed by the counts.",
 			strings.Join(c.Names, ", "), WholePercent(c.Share))
 	case explain.WaitsLeftOut:
-		return fmt.Sprintf("It kept %.1f cores busy on average. The shares are of the time that its threads ran, and leave out their waiting.", c.Cores)
+		return fmt.Sprintf("It kept %.1f cores busy on average. The shares of its lines and causes are of the time that its threads ran, and leave out their waiting.", c.Cores)
 	case explain.KernelShared:
 		return "The kernel's time is measured as a whole. Its lines are estimated, by their number of calls and faults."
 	case explain.LongCalls:

@@ -64,7 +64,7 @@ func whyUnexplained(w *placement.Workload) string {
 		return "That is the time of its own instructions, which takes counts to explain."
 	case w.OtherPath:
 		return "That code was not counted."
-	case w.Threads > 1:
+	case w.Threads > 1 && w.Scaling == nil:
 		return "Threads that write to one cache line, or that share a core, would have this effect."
 	case w.QuietNanos == 0:
 		return "It has no quiet time, so a neighbour on its core may be the cause."

@@ -58,17 +58,33 @@ func (c *Collector) Open(ctx context.Context, subject *runner.Subject, side int)
 	if t.uncounted != nil {
 		return t, linking.Wait()
 	}
-	// valgrind reads DWARF slowly, so that goes into a twin.
 	linking.Go(func() (err error) {
-		twin, err = t.build.LinkWithSymbols(ctx, "described", "-w=0 -compressdwarf=false")
+		twin, err = t.linkTwin(ctx)
 		return err
 	})
 	if err := linking.Wait(); err != nil {
 		return nil, err
 	}
-	t.table.Twins = map[string]string{t.binary.Path: twin.Path}
+	t.table.Describe(t.binary.Path, twin.Path)
 	t.timer, t.uncounted = callgrind.FindTimer(&t.table, t.binary.Path, hook.Baseline, hook.Begins)
 	return t, nil
+}
+
+// linkTwin keeps the DWARF out of the binary that runs, since valgrind reads it slowly.
+func (t *Target) linkTwin(ctx context.Context) (gotest.Binary, error) {
+	return t.build.LinkWithSymbols(ctx, "described", "-w=0 -compressdwarf=false")
+}
+
+// describeBinary links that twin if nothing has needed it yet.
+func (t *Target) describeBinary(ctx context.Context) error {
+	if t.table.Twins != nil {
+		return nil
+	}
+	twin, err := t.linkTwin(ctx)
+	if err == nil {
+		t.table.Describe(t.binary.Path, twin.Path)
+	}
+	return err
 }
 
 // CanCount reports whether this machine can count its instructions.

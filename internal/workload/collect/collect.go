@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/input/redact"
+	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
@@ -42,6 +43,8 @@ type Settings struct {
 	// ProfileTime is the most CPU time of a benchmark's profile.
 	ProfileTime time.Duration
 	MaxTime     time.Duration
+	// SampleRegisters is [perfevent.SampleRegisters] by default.
+	SampleRegisters RegisterSampler
 	// Progress is told of each step as it starts.
 	Progress func(message string)
 }
@@ -57,6 +60,9 @@ type Collector struct {
 func New(scratch *process.Scratch, settings Settings) (*Collector, error) {
 	if settings.Machine == nil {
 		settings.Machine = topology.Detect()
+	}
+	if settings.SampleRegisters == nil {
+		settings.SampleRegisters = perfevent.SampleRegisters
 	}
 	settings.MaxTime = cmp.Or(settings.MaxTime, DefaultMaxTime)
 	settings.ProfileTime = cmp.Or(settings.ProfileTime, defaultProfileTime)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/pmu/perfevent"
+	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/workload/callgrind"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/topology"
@@ -25,6 +26,8 @@ type Command struct {
 	Args []string
 	// Count is that of the native runs, or 0 for enough to profile it, within mostRuns.
 	Count int
+	// CPU, unless "", lists the numbers of CPUs to time it on.
+	CPU string
 	// For, unless 0, is how long a run may take before it is asked to stop.
 	For time.Duration
 	// Stdin is given to each run, and Output takes what the first one prints.
@@ -48,6 +51,8 @@ type Runs struct {
 	// refused is why nothing was sampled, and stopped says that a native run was stopped after For.
 	refused error
 	stopped bool
+	// onAll has the times of the native runs.
+	onAll evidence.Point
 	// printed is the end of what the last run printed.
 	printed []byte
 }
@@ -60,6 +65,9 @@ func (c *Collector) RunNatively(ctx context.Context, command Command) (_ *Runs, 
 	if _, err := exec.LookPath(command.Args[0]); err != nil {
 		return nil, err
 	}
+	if err := checkCPUList(command.CPU, len(c.Machine.Allowed)); err != nil {
+		return nil, err
+	}
 	if command.Sample == nil {
 		command.Sample = perfevent.Sample
 	}
@@ -68,6 +76,9 @@ func (c *Collector) RunNatively(ctx context.Context, command Command) (_ *Runs, 
 		return nil, err
 	}
 	native, counted := r.mostRuns()
+	if command.CPU != "" {
+		native += len(r.fewerCPUs()) + 1
+	}
 	c.Progress(fmt.Sprintf("the command runs at most %d times: up to %d natively, and %d under callgrind. "+
 		"Each run gets the same input, and only the first one's output is shown", native+counted, native, counted))
 	if err := r.runNatively(ctx); err != nil && (ctx.Err() == nil || len(r.exits) == 0) {
@@ -132,6 +143,7 @@ func (r *Runs) runNatively(ctx context.Context) error {
 			}
 			return pid
 		}
+		load := watchLoad(r.Machine.Allowed)
 		if stacks, r.refused = r.command.Sample(cpus, run); r.refused != nil {
 			run()
 		}
@@ -145,6 +157,8 @@ func (r *Runs) runNatively(ctx context.Context) error {
 			return fmt.Errorf("its first run ended with %v and a later one with %v, so its runs are not alike; "+
 				"--count 1 runs it once natively:\n%s", r.exits[0], exit, process.Excerpt(r.printed))
 		}
+		r.onAll.CPUs = len(load.cpus)
+		addRound(&r.onAll, float64(exit.Elapsed), load.taken(r.onAll.CPUs, exit.BusyCores()))
 		if r.exits = append(r.exits, exit); stacks != nil {
 			r.stacks = append(r.stacks, stacks)
 		}
@@ -155,6 +169,9 @@ func (r *Runs) runNatively(ctx context.Context) error {
 func (r *Runs) wantsAnotherRun(spent time.Duration) bool {
 	const forAnInterval, patience = 6, 10 * time.Second
 	most, counted := r.mostRuns()
+	if r.looksParallel() && r.command.Count == 0 && r.command.CPU == "" {
+		most -= scalingRuns
+	}
 	share := r.MaxTime
 	if counted > 0 && r.command.Count == 0 { // the counts need the rest
 		share /= 4

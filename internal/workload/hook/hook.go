@@ -5,6 +5,7 @@
 //
 //   - with [RequestSteps] it reports each step of each benchmark, and waits for an [Order];
 //   - with [RequestProfile] it profiles one benchmark, for as long as its timer runs;
+//   - with [RequestSpans] it tells when that timer ran;
 //   - with [Counting.Request] it runs one for valgrind;
 //   - with [HeapSampling.Request] it samples the allocations of one;
 //   - with [Traps.Request] it tells which of some functions it enters.

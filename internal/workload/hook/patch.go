@@ -32,12 +32,12 @@ func patchBenchmarks(source string) (patched string, fits bool) {
 		patch{"\truntime.GC()\n", "\tif !rlChunking.on && rlCount.iterations == 0 { runtime.GC() }\n", 1},
 		patch{"runtime.ReadMemStats(&memStats)", "if !rlChunking.on && !rlProfile.on { %s }", 3},
 		patch{"b.start = highPrecisionTimeNow()", "rlStarting(b); %s", 2},
-		patch{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b); rlSampleHeap(false)", 1},
+		patch{"b.duration += highPrecisionTimeSince(b.start)", "%s; rlProfileStopping(b); rlSampleHeap(false); rlTimedStopping(b)", 1},
 		patch{"\tb.duration = 0\n", "\tb.duration = 0; rlProfileResetting(b); rlHeapResetting(b)\n", 1},
 		patch{"b.benchFunc(b)", "rlCall(b)", 1},
 		patch{"func (b *B) launch() {", "%s rlLaunch(b) }; func (b *B) rlUsualLaunch() {", 1},
 		patch{"func (b *B) stopOrScaleBLoop() bool {", "%s return rlScaleLoop(b) }; func (b *B) rlUsualScaleLoop() bool {", 1},
-		patch{"func (b *B) RunParallel(body func(*PB)) {", "%s rlParallel = b;", 1},
+		patch{"func (b *B) RunParallel(body func(*PB)) {", "%s rlParallel = b; rlSetGrain(b); body = rlSpreading(b, body);", 1},
 		// The runner needs what -v prints, but the benchmarks must not find testing.Verbose set.
 		patch{"\tif Verbose() {\n", "\tif Verbose() || rlSteps.orders != nil {\n", 1},
 	)

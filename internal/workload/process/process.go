@@ -111,6 +111,9 @@ type Exit struct {
 	Queued time.Duration
 }
 
+// BusyCores returns its CPU time over its elapsed time.
+func (e Exit) BusyCores() float64 { return float64(e.UserTime()+e.SystemTime()) / float64(e.Elapsed) }
+
 // Stream runs c, and has read take its two streams as one. An error from read ends it.
 func (s *Scratch) Stream(ctx context.Context, c Command, read func(io.Reader) error) (Exit, error) {
 	return s.run(ctx, c, nil, read)

@@ -213,7 +213,7 @@ func (s *Subject) newVisit(c *child) *visit {
 
 // mayPause reports whether the benchmark's figures are safe from pauses, as far as is known.
 func (s *Subject) mayPause(v *visit) bool {
-	if v.fidelity == brief || v.stage > timing || s.isSuite() || v.onlyCounts {
+	if v.fidelity == brief || v.stage > timing || s.isSuite() || v.onlyCounts || v.isParallel() {
 		return false
 	}
 	if b := s.byName[v.name]; b != nil && len(b.pairs) > 0 {

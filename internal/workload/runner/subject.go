@@ -184,6 +184,9 @@ func (b *Benchmark) Alone(side int) gotest.Flags {
 	return flags
 }
 
+// CPUList returns that of --cpu, or "".
+func (b *Benchmark) CPUList() string { return b.subject.runner.Flags.CPU }
+
 // HasPairs reports whether any benchmark has a sample on every side.
 func (s *Subject) HasPairs() bool {
 	return s.isSuite() || slices.ContainsFunc(s.Benchmarks, func(b *Benchmark) bool {

@@ -179,6 +179,15 @@ func (b *Benchmark) waits() bool {
 	return false
 }
 
+// isParallel tells one whose own goroutines have kept several CPUs busy. They would stop and go on at different
+// moments, and each would meanwhile have to itself what they share. That made a shared counter a quarter too fast.
+func (v *visit) isParallel() bool {
+	const several = 1.5
+	return v.begin.Procs > 1 && slices.ContainsFunc(v.steps, func(s hook.Step) bool {
+		return s.IsParallel || s.Wall > shortestTurn && float64(s.CPU-s.Collector) > several*float64(s.Wall)
+	})
+}
+
 // isHarmedByPauses tells a benchmark whose sides must run one after the other.
 func (b *Benchmark) isHarmedByPauses() bool { return b.waits() || b.timesItself() }
 

@@ -13,6 +13,8 @@ import (
 type debugInfo struct {
 	data  *dwarf.Data
 	units []span[*unit]
+	// byAddress is nil until the globals are first wanted.
+	byAddress map[uint64]global
 }
 
 // span is something that holds from one address up to another.
@@ -38,7 +40,8 @@ type unit struct {
 	entry *dwarf.Entry // nil once it has been read
 	lines []span[evidence.Frame]
 	// functions holds each one's inlined calls, the outer ones before those inside them.
-	functions []span[*[]span[inlinedCall]]
+	functions   []span[*[]span[inlinedCall]]
+	subprograms []span[dwarf.Offset]
 }
 
 type inlinedCall struct {
@@ -122,11 +125,13 @@ func (u *unit) readFunctions(data *dwarf.Data, files []*dwarf.LineFile) {
 		switch {
 		case entry.Tag == dwarf.TagCompileUnit && entry.Offset != u.entry.Offset:
 			sortSpans(u.functions)
+			sortSpans(u.subprograms)
 			return
 		case entry.Tag == dwarf.TagSubprogram:
 			own := new([]span[inlinedCall])
 			if spans := spansOf(data, entry, own); len(spans) > 0 {
 				u.functions, calls = append(u.functions, spans...), own
+				u.subprograms = append(u.subprograms, spansOf(data, entry, entry.Offset)...)
 			}
 		case entry.Tag == dwarf.TagInlinedSubroutine:
 			var call inlinedCall
@@ -140,6 +145,7 @@ func (u *unit) readFunctions(data *dwarf.Data, files []*dwarf.LineFile) {
 		}
 	}
 	sortSpans(u.functions)
+	sortSpans(u.subprograms)
 }
 
 // nameOf follows a definition to its declaration, which in C++ has the name.

@@ -46,6 +46,7 @@ type Table struct {
 type object struct {
 	segments  []segment
 	functions []function // by entry
+	data      []span[variable]
 	goTable   *gosym.Table
 	lines     *debugInfo
 	types     goTypes
@@ -89,6 +90,7 @@ func (t *Table) object(path string) *object {
 		described = twin
 	}
 	o.readFunctions(file, described)
+	o.data = variablesOf(file, described)
 	o.lines = readDebugInfo(described)
 	return o
 }
@@ -196,6 +198,27 @@ func (t *Table) Function(at Site) (name string, entry uint64) {
 		return t.distinct(readable(f.name), Site{at.Object, f.entry}), f.entry
 	}
 	return evidence.Unnamed + filepath.Base(at.Object), 0
+}
+
+// FunctionCode returns the entry and the bytes of the function at a site. There are none for code without a symbol.
+func (t *Table) FunctionCode(at Site) (entry Site, code []byte) {
+	functions := t.object(at.Object).functions
+	i, _ := slices.BinarySearchFunc(functions, at.Address, func(f function, address uint64) int { return cmp.Compare(f.entry, address+1) })
+	f := function{}
+	if i > 0 && at.Address < functions[i-1].end {
+		f = functions[i-1]
+	} else if table := t.object(at.Object).goTable; table != nil && table.PCToFunc(at.Address) != nil { // its symbols are stripped
+		f = function{entry: table.PCToFunc(at.Address).Entry, end: table.PCToFunc(at.Address).End}
+	}
+	entry = Site{at.Object, f.entry}
+	code = t.Code(entry)
+	return entry, code[:min(uint64(len(code)), f.end-f.entry)]
+}
+
+// Describe names another file of the same code that has an object's DWARF.
+func (t *Table) Describe(object, twin string) {
+	t.Twins = map[string]string{object: twin}
+	delete(t.objects, object)
 }
 
 // distinct numbers overloads, instances of a template and static functions, since all else tells functions by name.

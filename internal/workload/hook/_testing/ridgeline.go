@@ -28,6 +28,10 @@ func init() {
 	if plan := take("RIDGELINE_PROFILE_PLAN"); plan != "" {
 		fmt.Sscan(plan, &rlProfile.firstIterations, &rlProfile.brief)
 	}
+	rlSpreads = take("RIDGELINE_SPREAD") != ""
+	if path := take("RIDGELINE_SPANS"); path != "" {
+		rlTimed.file, _ = os.OpenFile(path, os.O_WRONLY, 0)
+	}
 	if layout := take("RIDGELINE_STEPS"); layout != "" {
 		rlSteps.layout, _ = strconv.Atoi(layout)
 		rlConnect()
@@ -52,6 +56,9 @@ func rlStarting(b *B) {
 	rlCountStarting()
 	rlChunkStarting(b)
 	rlSampleHeap(true)
+	if rlTimed.file != nil {
+		rlTimedStarting()
+	}
 }
 
 // rlLaunch follows the function's first call, in which a b.Loop has run to its end.

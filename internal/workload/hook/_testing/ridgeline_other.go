@@ -6,6 +6,8 @@ import "time"
 
 func rlMove() {}
 
+func rlMoveToNth(int) {}
+
 func rlIgnoreChildren() {}
 
 func rlTick() time.Duration { return 0 }
