@@ -42,7 +42,6 @@ func parallelTables(w *placement.Workload) []document.Block {
 // speedupSections draws the workloads that were timed on several numbers of CPUs, if there are any.
 func (f figures) speedupSections() []document.Section {
 	const most = 6
-	colors := [most]chart.Color{chart.Blue, chart.Vermilion, chart.Green, chart.Purple, chart.Orange, chart.Sky}
 	panel := &chart.XY{Height: 280, X: chart.Axis{Label: "CPUs", Log: true}, Y: chart.Axis{Label: "times as fast as on one CPU", Log: true}}
 	figure := &chart.Figure{Title: "Speedup against CPUs", Panels: []chart.Panel{panel}}
 	studied := slices.DeleteFunc(slices.Clone(f.Workloads), func(w *placement.Workload) bool { return w.Scaling == nil })
@@ -50,7 +49,7 @@ func (f figures) speedupSections() []document.Section {
 		return nil
 	}
 	for i, w := range studied[:min(len(studied), most)] {
-		line := chart.Line{Color: colors[i], Width: 1.8, Dots: true, Label: w.Name}
+		line := chart.Line{Color: chart.Hue(i), Width: 1.8, Dots: true, Label: w.Name}
 		for _, p := range w.ScalingPoints() {
 			line.Vertices = append(line.Vertices, chart.Vertex{X: float64(p.CPUs), Y: p.Speedup, Low: p.Low, High: p.High})
 			line.Value, panel.X.Ticks = wording.Speedup(p.Speedup)+"×", append(panel.X.Ticks, float64(p.CPUs))

@@ -11,6 +11,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/scaling"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -55,6 +56,11 @@ func (r *Report) studyScaling(in *causes.Profile, host *Host) {
 	if w.Parallel == nil {
 		return
 	}
+	const beyondAnySharing = 100
+	if points := w.Parallel.Points; stats.Median(points[len(points)-1].Nanos) > beyondAnySharing*stats.Median(points[0].Nanos) {
+		r.note(NotStudied{Step: evidence.Scaling, Why: "on one CPU it takes under a hundredth of the time, so it must do other work there"})
+		return
+	}
 	input := scaling.Input{Parallel: w.Parallel, Program: &w.Program, Profile: *in, StackOf: r.stackOf, IsBalanced: w.Profile.Parallel, Sleeps: float64(w.Profile.Waits)}
 	if host != nil && host.Profile != nil {
 		input.OfBandwidth, input.HostSpeedup = r.againstAllCores(host.Profile, w.Parallel.Points[len(w.Parallel.Points)-1].CPUs)
@@ -63,8 +69,8 @@ func (r *Report) studyScaling(in *causes.Profile, host *Host) {
 	found := scaling.Study(input, r.tuned.Scaling)
 	r.Scaling, r.Contests, in.SharesNothing = &found.Speedups, found.Contests, found.SharesNothing
 	const apart = 1.3
-	if last := found.Speedups.Points[len(w.Parallel.Points)-1]; max(last.Nanos/r.Median(record.TimeUnit), r.Median(record.TimeUnit)/last.Nanos) > apart {
-		r.note(RoundsDiffer{Times: last.Nanos / r.Median(record.TimeUnit)})
+	if times := found.Speedups.Points[len(w.Parallel.Points)-1].Nanos / r.Median(record.TimeUnit); max(times, 1/times) > apart && r.hadItsCPUs() {
+		r.note(RoundsDiffer{Times: times})
 	}
 	if found.SharesNothing {
 		return

@@ -49,7 +49,8 @@ func forContests(in Input, tuned *tuning.Parameters) (remedies []record.Remedy) 
 		case record.OverLock:
 			step.Rule, step.Change = unlocking(c, Costs(in.Costs).lineAt(c.Parties[0].Quoted))
 		}
-		if gain := in.Sharing.gainWithout(c, tuned.Removes); gain >= tuned.Naming.Gain {
+		isSame := func(r record.Remedy) bool { return r.Change == step.Change }
+		if gain := in.Sharing.gainWithout(c, tuned.Removes); gain >= tuned.Naming.Gain && !slices.ContainsFunc(remedies, isSame) {
 			remedies = append(remedies, record.Remedy{Share: c.Share, Cause: record.Contention, Gain: tuned.Gain.OfCause(gain), RemedyStep: step})
 		}
 	}
@@ -129,7 +130,7 @@ func unlocking(c record.Contest, line *Line) (rule, change string) {
 	}
 	switch {
 	case c.Inside != "":
-		return shard, fmt.Sprintf("The lock is inside %s. Give each thread an object of its own to call that on, or make one call for a batch.", c.Inside)
+		return shard, fmt.Sprintf("That is inside %s. Give each thread an object of its own to call that on, or make one call for a batch.", c.Inside)
 	case c.IsChannel && !c.IsHeldLong:
 		return batch, fewerMessages
 	case c.IsHeldLong:

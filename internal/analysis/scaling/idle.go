@@ -3,15 +3,14 @@ package scaling
 import (
 	"slices"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/causes"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 )
 
 // idleTime is that of the CPUs which no lock accounts for, by what runs meanwhile.
 type idleTime struct {
-	serial, unequal tally[causes.Frame]
-	collecting      float64
+	serial, unequal, inTurns tally[string]
+	collecting               float64
 	// unseen is the share for which nothing was seen to run.
 	unseen  float64
 	awaited *record.Party
@@ -52,12 +51,13 @@ func (s *study) readIdleTime(locks allLocks) (t idleTime) {
 		seen += lone.Idle
 	}
 	perSample := min(idle/max(seen, 1), s.Profile.CPU/s.available/float64(s.Memory.Samples))
-	// Threads that sleep so often may be taking turns at a lock that no sample has caught.
-	takeTurns := s.Sleeps*s.tuned.LongWait > s.Profile.Wall
+	// Goroutines that wait for channels, or often use them, may be stages of a pipeline. Threads that often sleep may be at a lock that no sample has caught.
+	isBusyChannel := func(l *lock) bool { return l.isChannel && l.running > s.tuned.Least/10 }
+	takeTurns := t.awaited != nil || slices.ContainsFunc(locks, isBusyChannel) || s.Sleeps*s.tuned.LongWait > s.Profile.Wall
 	for _, lone := range s.Memory.Alone {
 		stack, share := s.StackOf(lone.Stack), lone.Idle*perSample
 		t.unseen -= share
-		function := causes.Frame{Function: stack.Blame().Frame.Function}
+		function := evidence.ShortName(stack.Blame().Frame.Function)
 		// The runtime's record of waits lacks the time until a goroutine runs again. A program has none, and a channel may serve as a lock.
 		held := slices.IndexFunc(locks, func(l *lock) bool { return l.slow+l.waited > 0 && l.isHeldIn(stack) })
 		switch cause := s.classes.CauseOf(stack); {
@@ -67,10 +67,10 @@ func (s *study) readIdleTime(locks allLocks) (t idleTime) {
 			t.collecting += share
 		case stack.IsBackground(), s.IsBalanced:
 			t.unseen += share
-		case lone.InMain:
+		case lone.InMain && t.awaited == nil:
 			t.serial.add(function, share)
 		case takeTurns:
-			t.unseen += share
+			t.inTurns.add(function, share)
 		default:
 			t.unequal.add(function, share)
 		}
@@ -78,9 +78,9 @@ func (s *study) readIdleTime(locks allLocks) (t idleTime) {
 	return t
 }
 
-// awaitedAmong returns the line that waits longest for a channel, if that is for much of the idle time.
+// awaitedAmong returns the line that waits longest for a channel, if that is for a fair part of the idle time.
 func awaitedAmong(locks allLocks, idle float64) (awaited *record.Party) {
-	longest := idle / 2
+	longest := idle / 4
 	for _, l := range locks {
 		if l.isChannel && l.waited > longest {
 			awaited, longest = new(l.users.top()), l.waited
@@ -91,12 +91,14 @@ func awaitedAmong(locks allLocks, idle float64) (awaited *record.Party) {
 }
 
 func (t idleTime) holders() []holder {
-	of := func(kind record.Holder, functions *tally[causes.Frame]) holder {
-		return holder{Holder: kind, Share: functions.total, Name: evidence.ShortName(functions.top().Function), Awaited: t.awaited}
+	waiting := holder{Holder: record.HeldByWaits, Share: t.unseen + t.inTurns.total, Awaited: t.awaited}
+	if t.inTurns.total > t.unseen {
+		waiting.Name = t.inTurns.top()
 	}
 	return []holder{
-		of(record.HeldBySerial, &t.serial), of(record.HeldByUnequal, &t.unequal),
-		{Holder: record.HeldByWaits, Share: t.unseen, Awaited: t.awaited},
+		{Holder: record.HeldBySerial, Share: t.serial.total, Name: t.serial.top()},
+		{Holder: record.HeldByUnequal, Share: t.unequal.total, Name: t.unequal.top()},
+		waiting,
 	}
 }
 

@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,8 +27,8 @@ type lock struct {
 	sections map[string][2]int
 	// callees holds the functions that mostly run under it.
 	callees map[string]bool
-	// inside is the function of another's that takes it, where the user's own code does not.
-	inside string
+	// inside has the function of another's that takes it for each line of the user's. It is empty if those take it themselves.
+	inside map[record.Party]string
 }
 
 type allLocks []*lock
@@ -43,7 +44,7 @@ func (s *study) lockOf(locks *allLocks, u use) *lock {
 		return l.name == name && l.isChannel == isChannel && (name != "" || isTakenThere)
 	})
 	if at < 0 {
-		at, *locks = len(*locks), append(*locks, &lock{name: name, isChannel: isChannel, sections: map[string][2]int{}})
+		at, *locks = len(*locks), append(*locks, &lock{name: name, isChannel: isChannel, sections: map[string][2]int{}, inside: map[record.Party]string{}})
 	}
 	l := (*locks)[at]
 	section, isKnown := l.sections[u.Function]
@@ -62,22 +63,23 @@ func (s *study) unifyNames(lines contestedLines) {
 			words.add(w, w.seen.total)
 		}
 	}
-	renamed := map[string]string{}
+	renamed, unnamed := map[string]string{}, map[causes.Frame]string{}
 	for _, w := range words.ranked() {
 		name := cmp.Or(renamed[s.subjects[w.chief.use.Frame]], w.chief.Name)
 		for _, a := range w.seen.keys {
 			switch subject := s.subjects[a.use.Frame]; {
 			case a.use.Primitive == 0:
 			case subject == "":
-				s.subjects[a.use.Frame] = name
-			case renamed[subject] == "":
-				renamed[subject] = name
+				unnamed[a.use.Frame] = cmp.Or(unnamed[a.use.Frame], name)
+			default:
+				renamed[subject] = cmp.Or(renamed[subject], name)
 			}
 		}
 	}
 	for frame, subject := range s.subjects {
 		s.subjects[frame] = cmp.Or(renamed[subject], subject)
 	}
+	maps.Copy(s.subjects, unnamed)
 }
 
 func (s *study) readLocks(lines contestedLines) (locks allLocks) {
@@ -91,6 +93,11 @@ func (s *study) readLocks(lines contestedLines) (locks allLocks) {
 		}
 	}
 	s.shareOut(withoutCaller, lines, &locks)
+	for _, wait := range s.Profile.Waits {
+		s.lockOf(&locks, useIn(wait.Stack))
+	}
+	// The runtime's record of waits has the benchmark's set-up too, so it only counts for the locks that were seen while the timer ran.
+	timed := len(locks)
 	for _, wait := range s.Waits {
 		stack, share := s.StackOf(wait.Stack), float64(wait.Time)/float64(max(1, s.WaitsWall))/float64(s.cpus)
 		u := useIn(stack)
@@ -103,6 +110,7 @@ func (s *study) readLocks(lines contestedLines) (locks allLocks) {
 			l.addLine(stack, u, share)
 		}
 	}
+	locks = locks[:timed]
 	for _, l := range locks {
 		s.findCallees(l)
 	}
@@ -160,9 +168,6 @@ func (l *lock) addSamples(stack causes.Stack, u use, share float64) {
 // addLine takes one that unlocks for a keeper only if it has found waiters.
 func (l *lock) addLine(stack causes.Stack, u use, share float64) {
 	called, role := strings.ToLower(u.Entry), record.Waiter
-	if len(l.users.keys) == 0 && (!u.Own || u.IsInside()) {
-		l.inside = evidence.ShortName(stack.Blame().Within)
-	}
 	switch {
 	case strings.Contains(called, "unlock") && stack.FindsLockTaken():
 		l.keepers.add(partyAt(stack, record.Keeper), share)
@@ -176,7 +181,10 @@ func (l *lock) addLine(stack causes.Stack, u use, share float64) {
 	case strings.Contains(called, "recv"):
 		role = record.Receiver
 	}
-	l.users.add(partyAt(stack, role), share)
+	party := partyAt(stack, role)
+	if l.users.add(party, share); !u.Own || u.IsInside() {
+		l.inside[party] = evidence.ShortName(stack.Blame().Within)
+	}
 }
 
 func partyAt(stack causes.Stack, role record.Role) record.Party {
@@ -187,7 +195,8 @@ func partyAt(stack causes.Stack, role record.Role) record.Party {
 func (l *lock) isHeldIn(stack causes.Stack) bool {
 	for _, frame := range stack.Frames {
 		if section, usesIt := l.sections[frame.Function]; usesIt {
-			return section[0] < frame.Line && frame.Line <= section[1]
+			// One call of a sync.Map both locks and unlocks.
+			return section[0] < frame.Line && frame.Line <= section[1] || frame.Line == section[0] && len(l.inside) > 0 && frame.Own
 		}
 	}
 	return l.callees[stack[0].Function()]
@@ -199,7 +208,7 @@ func (s *study) isFoundTaken(l *lock) bool { return l.slow+l.blocked >= s.tuned.
 func (s *study) contestOver(l *lock, locks allLocks) record.Contest {
 	const mostUsers, leastOfAll = 2, 0.1
 	c := record.Contest{
-		Kind: record.OverLock, Name: l.name, IsChannel: l.isChannel, Inside: l.inside,
+		Kind: record.OverLock, Name: l.name, IsChannel: l.isChannel, Inside: l.inside[l.users.top()],
 		Share: l.running + l.blocked + l.guarded, Blocked: record.Tidy(l.blocked),
 	}
 	for i, party := range l.users.ranked() {
@@ -214,6 +223,10 @@ func (s *study) contestOver(l *lock, locks allLocks) record.Contest {
 	for _, other := range locks {
 		working -= other.slow
 	}
-	c.IsHeldLong = l.inside == "" && s.isFoundTaken(l) && l.running-l.slow < s.tuned.Brief*working
+	isBrief := l.running-l.slow >= s.tuned.Brief*working
+	if l.isChannel { // whose own time has the waking of goroutines
+		isBrief = l.running >= l.blocked
+	}
+	c.IsHeldLong = c.Inside == "" && s.isFoundTaken(l) && !isBrief
 	return c
 }

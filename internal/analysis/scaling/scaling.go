@@ -110,6 +110,10 @@ func (s *study) findHolder(r *Result) {
 
 	speedups, top := &r.Speedups, r.Speedups.Points[len(r.Speedups.Points)-1]
 	holders := slices.Concat([]holder{shards, s.collector(idle)}, idle.holders())
+	var ofContests float64
+	for _, c := range contests {
+		ofContests += c.Share
+	}
 	if len(contests) > 0 {
 		first := contests[0]
 		holders = append(holders, holder{Holder: record.Holder(first.Kind), Share: first.Share, Name: first.Name, Position: first.Parties[0].Position})
@@ -118,8 +122,11 @@ func (s *study) findHolder(r *Result) {
 	const leastPart = 1.0 / 3
 	lost := 1 - top.Speedup/speedups.Possible
 	weight := func(h holder) float64 {
-		if h.Holder == record.HeldByGC {
+		switch h.Holder {
+		case record.HeldByGC:
 			return s.tuned.Allocating * h.Share
+		case record.HeldByLock, record.HeldByWord, record.HeldByLine: // which stands for them all
+			return ofContests
 		}
 		return h.Share
 	}

@@ -105,9 +105,17 @@ func TestEachHolderIsToldFromTheOthersOnFewCPUsAndOnMany(t *testing.T) {
 			"collector":          {steps(Step{Line: 10, Share: 0.8, Calls: []string{"runtime.mallocgc"}}), "collector"},
 			"serial":             {Scene{Speedup: 0.6 * n, Idle: 0.4, Alone: []Step{{Line: 20, Share: 1, InMain: true}}}, "serial"},
 			"unequal":            {Scene{Speedup: 0.6 * n, Idle: 0.4, Alone: []Step{{Line: 20, Share: 1}}}, "unequal"},
-			"asleep":             {Scene{Speedup: 0.6 * n, Idle: 0.4}, "idle"},
-			"busy host":          {Scene{Speedup: 1, Taken: n - 1.1}, "other programs"},
-			"noisy":              {Scene{Speedup: 0.79 * n}, "undecided"},
+			"lock in the set-up": {Scene{
+				Speedup: 0.6 * n, Idle: 0.4, Alone: []Step{{Line: 20, Share: 1, InMain: true}},
+				Blocked: []Step{{Line: 5, Share: 0.4, Name: "mu", Calls: []string{Lock}, InSetUp: true}},
+			}, "serial"},
+			"slow stage": {Scene{
+				Speedup: 0.6 * n, Idle: 0.4, Alone: []Step{{Line: 20, Share: 1}},
+				Blocked: []Step{{Line: 5, Share: 0.4, Name: "jobs", Calls: []string{"runtime.chanrecv1"}}},
+			}, "idle"},
+			"asleep":    {Scene{Speedup: 0.6 * n, Idle: 0.4}, "idle"},
+			"busy host": {Scene{Speedup: 1, Taken: n - 1.1}, "other programs"},
+			"noisy":     {Scene{Speedup: 0.79 * n}, "undecided"},
 		} {
 			c.CPUs = cpus
 			for c.Seed = range uint64(3) {

@@ -53,6 +53,8 @@ type Step struct {
 	// Runs is nil if all workers do.
 	Runs   func(worker int) bool
 	InMain bool
+	// InSetUp marks a wait that comes before the timer starts.
+	InSetUp bool
 }
 
 // Action is what a step does to its word.
@@ -107,7 +109,9 @@ func (s Scene) Workload() *evidence.Workload {
 	}
 	w.Profile.Samples = append(w.Profile.Samples, evidence.Sample{Stack: stackOf(w, rest), Count: max(1, int(rest.Share*samples))})
 	for i, step := range slices.Concat(s.Blocked, s.Holding) {
-		w.Parallel.WaitsWall = time.Second
+		if w.Parallel.WaitsWall = time.Second; !step.InSetUp {
+			w.Profile.Samples = append(w.Profile.Samples, evidence.Sample{Stack: stackOf(w, step), Count: 1})
+		}
 		w.Parallel.Waits = append(w.Parallel.Waits,
 			evidence.Wait{Stack: stackOf(w, step), Time: time.Duration(step.Share * float64(s.CPUs) * 1e9), Holds: i >= len(s.Blocked)})
 	}

@@ -23,7 +23,7 @@ func Caveat(caveat explain.Caveat) string {
 		return fmt.Sprintf("It has no profile, and so no causes: %s.", c.Why)
 	case explain.NotStudied:
 		return fmt.Sprintf("%s: %s.", map[evidence.Step]string{
-			evidence.Scaling:    "It was not timed on fewer CPUs, so its scaling is unknown",
+			evidence.Scaling:    "Its scaling is unknown",
 			evidence.Addressing: "Its addresses could not be sampled, so locks can be found, but no shared word or line",
 			evidence.Waiting:    "Its waits were not recorded, so a lock has no holder, and only the time that threads spin at it",
 		}[c.Step], c.Why)

@@ -64,7 +64,7 @@ func holding(s *record.Speedups) string {
 	case record.HeldByRAM:
 		return fmt.Sprintf("it moves %s of what all those CPUs can.", share)
 	}
-	return fmt.Sprintf("CPUs are idle for %s of their time.", share)
+	return strings.TrimSuffix(fmt.Sprintf("CPUs are idle for %s of their time, while others run %s", share, s.Name), ", while others run ") + "."
 }
 
 func awaited(p *record.Party) string {
@@ -97,9 +97,9 @@ func contest(c record.Contest) string {
 	case c.Kind == record.OverWord:
 		what = fmt.Sprintf("several threads use %s, and waiting for its cache line takes %s", code(c.Name, "one word"), share)
 	case c.Blocked > c.Share/4:
-		what = fmt.Sprintf("%s takes %s, with %s in which a CPU is idle for it", code(c.Name, "that"), share, WholePercent(c.Blocked))
+		what = fmt.Sprintf("%s takes %s, with %s in which a CPU is idle for it", code(c.Name, "using it"), share, WholePercent(c.Blocked))
 	default:
-		what = fmt.Sprintf("%s takes %s", code(c.Name, "that"), share)
+		what = fmt.Sprintf("%s takes %s", code(c.Name, "using it"), share)
 	}
 	var lines []string
 	for i, p := range c.Parties {

@@ -91,6 +91,10 @@ func (r *recorder) memoryOf(moments []perfevent.Moment, period time.Duration, li
 			!slices.ContainsFunc(seen, func(s sighting) bool { return s.Writes }) {
 			continue
 		}
+		seen = slices.DeleteFunc(seen, func(s sighting) bool {
+			global, _ := a.globalAt(s.Address)
+			return global.IsRuntimes
+		})
 		for _, s := range seen[:min(len(seen), evidence.MostTouches-len(m.Touches))] {
 			m.Touches = append(m.Touches, evidence.Touch{
 				Access: a.accessOf(m, accesses, s), Address: s.Address, Worker: s.worker, CPU: s.moment.CPU,
@@ -165,15 +169,18 @@ func (a *addressReader) stackAt(m *perfevent.Moment, instruction uint64) evidenc
 	return stack
 }
 
-// accessOf returns the index of a sighting's, which it adds if it is new.
-func (a *addressReader) accessOf(m *evidence.Memory, known map[string]int, s sighting) int {
-	var member symbols.Member
-	isGlobal := false
+func (a *addressReader) globalAt(address uint64) (m symbols.Member, found bool) {
 	for _, object := range slices.Sorted(maps.Keys(a.biases)) {
-		if !isGlobal {
-			member, isGlobal = a.table.GlobalAt(symbols.Site{Object: object, Address: s.Address - a.biases[object]})
+		if m, found = a.table.GlobalAt(symbols.Site{Object: object, Address: address - a.biases[object]}); found {
+			break
 		}
 	}
+	return m, found
+}
+
+// accessOf returns the index of a sighting's, which it adds if it is new.
+func (a *addressReader) accessOf(m *evidence.Memory, known map[string]int, s sighting) int {
+	member, isGlobal := a.globalAt(s.Address)
 	stack := a.stackAt(s.moment, s.At)
 	key := fmt.Sprint(stack, member)
 	if _, isKnown := known[key]; !isKnown {

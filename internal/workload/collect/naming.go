@@ -25,12 +25,16 @@ func (r *recorder) siteOf(id evidence.PlaceID) symbols.Site {
 	return symbols.Site{}
 }
 
-// operandsAt returns none where the source is not at hand.
-func (r *recorder) operandsAt(frame evidence.Frame) []source.Operand {
+// textAt returns "" where the source is not at hand.
+func (r *recorder) textAt(frame evidence.Frame) string {
 	if file := r.sources(frame.Path); frame.Path != "" && file != nil {
-		return source.Operands(file.Text(frame.Line))
+		return file.Text(frame.Line)
 	}
-	return nil
+	return ""
+}
+
+func (r *recorder) operandsAt(frame evidence.Frame) []source.Operand {
+	return source.Operands(r.textAt(frame))
 }
 
 // memberOf falls back on the operand as it is written.
@@ -55,7 +59,8 @@ func (r *recorder) nameAccess(stack evidence.Stack, access instr.Access) (best s
 		return best
 	}
 	if use.Primitive != 0 {
-		return r.nameSubject(use)
+		best, _ = r.nameSubject(use)
+		return best
 	}
 	bestScore := 0
 	for _, whole := range r.operandsAt(r.Program.Frames[use.Frame]) {
@@ -99,39 +104,59 @@ var (
 	isLocking = regexp.MustCompile(`^(?:(?:Try)?R?(?:Lock|Unlock)|(?:un)?lock|read|write)$`)
 	// isGuard matches the line on which C++ takes the lock that it names last.
 	isGuard = regexp.MustCompile(`\b(?:lock_guard|(?:unique|shared|scoped)_lock)\b`)
+	// isDeferred matches Go's defer, and Rust's guard.
+	isDeferred = regexp.MustCompile(`^\s*(?:defer|let)\s`)
+	// startsFunction takes any line without indentation for the head of one.
+	startsFunction = regexp.MustCompile(`^[\pL_]|\b(?:func|fn)\b.*\{\s*$`)
 )
 
-// nameSubject names the lock or the channel that a line uses. A deferred unlock runs at a return, so it looks upwards from there.
-func (r *recorder) nameSubject(use evidence.Use) symbols.Member {
-	const farthest = 200 // lines
+// nameSubject names the lock or the channel that a line uses. It gives no name where there are several, and then their addresses may tell.
+func (r *recorder) nameSubject(use evidence.Use) (m symbols.Member, written string) {
 	frame := r.Program.Frames[use.Frame]
-	isIt := func(o source.Operand) bool {
-		if use.IsInside() {
-			return o.Method != "" && strings.HasSuffix(use.Called, "."+o.Method)
-		}
-		return o.Handed || use.Primitive == evidence.Mutex && isLocking.MatchString(o.Method)
+	subjects := r.subjectsAt(frame, use)
+	if len(subjects) == 0 && strings.Contains(strings.ToLower(use.Entry), "unlock") {
+		subjects = r.releasedAtReturn(frame, use)
 	}
-	step := -1
-	if strings.Contains(use.Called, "select") { // whose cases come after it
-		step = 1
+	subjects = slices.CompactFunc(subjects, func(a, b source.Operand) bool { return a.String() == b.String() })
+	if len(subjects) == 1 || len(subjects) > 0 && use.Primitive == evidence.Channel {
+		m, _ = r.memberOf(use.Place, subjects[0])
+		written = subjects[0].String()
 	}
-	for tried := 0; tried < farthest && frame.Line > 0; tried++ {
-		operands := r.operandsAt(frame)
-		if last := len(operands) - 1; last > 0 && isGuard.MatchString(r.sources(frame.Path).Text(frame.Line)) {
-			operands[last].Method = "lock"
-		}
-		if at := slices.IndexFunc(operands, isIt); at >= 0 && (tried == 0 || use.Primitive == evidence.Channel || !operands[at].Handed) {
-			m, _ := r.memberOf(use.Place, operands[at])
-			return m
-		}
-		frame.Line += step
-	}
-	return symbols.Member{}
+	return m, written
 }
 
-// nameSubjects does so for every stack that has a lock or a channel. A dump has no addresses, and so no types, so those come last.
+func (r *recorder) subjectsAt(frame evidence.Frame, use evidence.Use) []source.Operand {
+	operands := r.operandsAt(frame)
+	if last := len(operands) - 1; last > 0 && isGuard.MatchString(r.textAt(frame)) {
+		return operands[last:]
+	}
+	return slices.DeleteFunc(operands, func(o source.Operand) bool {
+		switch {
+		case use.IsInside():
+			return o.Method == "" || !strings.HasSuffix(use.Called, "."+o.Method)
+		case use.Primitive == evidence.Channel:
+			return !o.Handed
+		case strings.HasSuffix(frame.File, ".go"):
+			return !isLocking.MatchString(o.Method)
+		}
+		return !o.Handed && !isLocking.MatchString(o.Method)
+	})
+}
+
+// releasedAtReturn returns the locks that the lines above one have deferred the unlocking of, up to the start of their function.
+func (r *recorder) releasedAtReturn(frame evidence.Frame, use evidence.Use) (subjects []source.Operand) {
+	const farthest = 500 // lines
+	for end := max(0, frame.Line-farthest); frame.Line > end && !startsFunction.MatchString(r.textAt(frame)); frame.Line-- {
+		if text := r.textAt(frame); isDeferred.MatchString(text) || isGuard.MatchString(text) {
+			subjects = append(subjects, r.subjectsAt(frame, use)...)
+		}
+	}
+	return subjects
+}
+
+// nameSubjects does so for every stack that has a lock or a channel.
 func (r *recorder) nameSubjects() {
-	p, subjects := r.Parallel, map[evidence.FrameID]string{}
+	p := r.Parallel
 	var stacks []evidence.Stack
 	for stack := range r.Stacks {
 		stacks = append(stacks, stack)
@@ -150,11 +175,25 @@ func (r *recorder) nameSubjects() {
 	for _, g := range slices.Concat(r.Profile.Dumps...) {
 		stacks = append(stacks, g.Stack)
 	}
+	// A dump has no addresses, and a deferred call runs in a wrapper, so only some of a function's places know its variables' types.
+	type operand struct{ function, written string }
+	operands, names, tried := map[evidence.FrameID]operand{}, map[operand]string{}, map[evidence.Use]bool{}
 	for _, stack := range stacks {
 		use, found := r.Program.UseIn(stack)
-		if _, isKnown := subjects[use.Frame]; found && use.Primitive != 0 && !isKnown {
-			subjects[use.Frame] = r.nameSubject(use).Name
+		if !found || use.Primitive == 0 || tried[use] {
+			continue
+		}
+		m, written := r.nameSubject(use)
+		o := operand{r.Program.Frames[use.Frame].Function, written}
+		if tried[use] = true; written != "" {
+			operands[use.Frame] = o
+		}
+		if names[o] == "" || m.Name != written {
+			names[o] = m.Name
 		}
 	}
-	p.Subjects = subjects
+	p.Subjects = map[evidence.FrameID]string{}
+	for frame, o := range operands {
+		p.Subjects[frame] = names[o]
+	}
 }

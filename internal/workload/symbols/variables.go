@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Member is a variable, or a part of one.
@@ -15,6 +16,8 @@ type Member struct {
 	// Offset is from the start of Within, which is a variable or a type. Within is "" where an index hides that.
 	Within        string
 	Offset, Bytes int64
+	// IsRuntimes marks a global of Go's runtime.
+	IsRuntimes bool
 }
 
 // global is a variable at a fixed address.
@@ -60,7 +63,7 @@ func (t *Table) GlobalAt(at Site) (m Member, found bool) {
 	}
 	symbol := o.data[i-1]
 	name := unqualified(readable(symbol.value.name))
-	m = Member{Name: name, Within: name, Offset: int64(at.Address - symbol.low)}
+	m = Member{Name: name, Within: name, Offset: int64(at.Address - symbol.low), IsRuntimes: strings.HasPrefix(symbol.value.name, "runtime.")}
 	kind, inside := o.lines.typeAt(o.lines.globals()[symbol.value.described].kind), m.Offset
 	for kind != nil && !isOpaque(kind) {
 		switch outer := underlying(kind).(type) {
