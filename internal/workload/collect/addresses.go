@@ -26,17 +26,20 @@ const (
 // RegisterSampler is like [perfevent.SampleRegisters].
 type RegisterSampler func(cpus []int, period time.Duration, mask uint64, run func() (pid int)) ([]perfevent.Moment, error)
 
-// sampleAddresses makes a run that takes about that much CPU time. isTimed is asked once it has ended.
-func (r *recorder) sampleAddresses(c *Collector, cpuTime time.Duration, run func() (pid int), isTimed func(time.Duration) bool) error {
+// sampleAddresses makes some runs that together take about that much CPU time. isTimed is asked after each.
+func (r *recorder) sampleAddresses(c *Collector, runs int, cpuTime time.Duration, run func() (pid int), isTimed func(time.Duration) bool) error {
 	mask, period := instr.PerfRegisters(r.Arch), max(shortestPeriod, cpuTime/enoughMoments)
 	if mask == 0 || r.Arch != runtime.GOARCH {
 		return fmt.Errorf("this machine cannot sample the registers of %s", r.Arch)
 	}
-	moments, err := c.SampleRegisters(c.Machine.Allowed, period, mask, run)
-	if err != nil {
-		return err
+	var moments []perfevent.Moment
+	for range runs {
+		more, err := c.SampleRegisters(c.Machine.Allowed, period, mask, run)
+		if err != nil {
+			return err
+		}
+		moments = append(moments, slices.DeleteFunc(more, func(m perfevent.Moment) bool { return !isTimed(m.Time) })...)
 	}
-	moments = slices.DeleteFunc(moments, func(m perfevent.Moment) bool { return !isTimed(m.Time) })
 	if len(moments) == 0 {
 		return errors.New("its run had no sample")
 	}
@@ -69,6 +72,7 @@ type sighting struct {
 	instr.Access
 	moment *perfevent.Moment
 	worker int
+	biases map[string]uint64 // of its process
 }
 
 // memoryOf takes samples in the order of their times.
@@ -92,7 +96,7 @@ func (r *recorder) memoryOf(moments []perfevent.Moment, period time.Duration, li
 			continue
 		}
 		seen = slices.DeleteFunc(seen, func(s sighting) bool {
-			global, _ := a.globalAt(s.Address)
+			global, _ := a.globalAt(s)
 			return global.IsRuntimes
 		})
 		for _, s := range seen[:min(len(seen), evidence.MostTouches-len(m.Touches))] {
@@ -111,6 +115,9 @@ func (a *addressReader) leafOf(m *perfevent.Moment) symbols.Site {
 
 func (a *addressReader) sightingsAt(m *perfevent.Moment) (sightings []sighting) {
 	leaf, values := a.leafOf(m), instr.ValuesFromPerf(a.Arch, m.Registers)
+	if bias, isKnown := a.biases[leaf.Object]; isKnown && bias != m.Address-leaf.Address && a.table.IsGo(leaf.Object) { // in another run
+		a.biases = map[string]uint64{}
+	}
 	a.biases[leaf.Object] = m.Address - leaf.Address
 	// Goroutines move between threads. Assembly may use their register for something else, and then the thread must do.
 	identity := uint64(m.Thread)
@@ -132,7 +139,7 @@ func (a *addressReader) sightingsAt(m *perfevent.Moment) (sightings []sighting) 
 		}
 		const firstPage = 4096 // where only the address of a path that was not taken can lie
 		if access.Address >= firstPage {
-			sightings = append(sightings, sighting{access, m, worker})
+			sightings = append(sightings, sighting{access, m, worker, a.biases})
 		}
 	}
 	return sightings
@@ -169,9 +176,9 @@ func (a *addressReader) stackAt(m *perfevent.Moment, instruction uint64) evidenc
 	return stack
 }
 
-func (a *addressReader) globalAt(address uint64) (m symbols.Member, found bool) {
-	for _, object := range slices.Sorted(maps.Keys(a.biases)) {
-		if m, found = a.table.GlobalAt(symbols.Site{Object: object, Address: address - a.biases[object]}); found {
+func (a *addressReader) globalAt(s sighting) (m symbols.Member, found bool) {
+	for _, object := range slices.Sorted(maps.Keys(s.biases)) {
+		if m, found = a.table.GlobalAt(symbols.Site{Object: object, Address: s.Address - s.biases[object]}); found {
 			break
 		}
 	}
@@ -180,7 +187,7 @@ func (a *addressReader) globalAt(address uint64) (m symbols.Member, found bool) 
 
 // accessOf returns the index of a sighting's, which it adds if it is new.
 func (a *addressReader) accessOf(m *evidence.Memory, known map[string]int, s sighting) int {
-	member, isGlobal := a.globalAt(s.Address)
+	member, isGlobal := a.globalAt(s)
 	stack := a.stackAt(s.moment, s.At)
 	key := fmt.Sprint(stack, member)
 	if _, isKnown := known[key]; !isKnown {

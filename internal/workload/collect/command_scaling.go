@@ -75,7 +75,7 @@ func (r *Runs) StudyScaling(ctx context.Context) error {
 	}
 	r.Parallel = &evidence.Parallel{Points: append(points, r.onAll)}
 	var failure error
-	err := r.sampleAddresses(r.Collector, cpuTime, func() (pid int) {
+	err := r.sampleAddresses(r.Collector, 1, cpuTime, func() (pid int) {
 		var exit process.Exit
 		if exit, failure = r.runAgain(ctx); exit.ProcessState != nil {
 			pid = exit.Pid()

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,8 +27,9 @@ const (
 	pointLength, mostRounds, leastRounds = 100 * time.Millisecond, 8, 3
 	// scalingPatience ends the rounds, for each point. With the two runs below, 2 CPUs then take about 5 s.
 	scalingPatience = 1500 * time.Millisecond
-	addressesLength = 700 * time.Millisecond
-	waitsLength     = 300 * time.Millisecond
+	// The addresses come from several processes, since each puts its objects elsewhere in their lines.
+	addressesLength, addressesRuns = 800 * time.Millisecond, 4
+	waitsLength                    = 300 * time.Millisecond
 )
 
 // cpuCounts returns 1, 2, 4 and so on, or else those of a list as --cpu takes it, up to most.
@@ -145,7 +147,10 @@ func (b *Benchmark) findAddresses(ctx context.Context) error {
 	if err := b.describeBinary(ctx); err != nil {
 		return err
 	}
-	path, binary := filepath.Join(b.scratch.Dir, "spans"), b.binary
+	path, binary, runs := filepath.Join(b.scratch.Dir, "spans"), b.binary, addressesRuns
+	if b.untimed+2*b.each(b.profiled.Wall) > addressesLength/addressesRuns {
+		runs = 1
+	}
 	request, err := hook.RequestSpans(path)
 	if err != nil {
 		return err
@@ -154,12 +159,13 @@ func (b *Benchmark) findAddresses(ctx context.Context) error {
 	var spans hook.Spans
 	var failure error
 	run := func() (pid int) {
-		_, failure = binary.Watch(ctx, gotest.Watcher{Started: func(p process.Running) { pid = p.PID }}, b.flagsFor(addressesLength).Args()...)
-		spans = hook.ReadSpans(path)
+		flags := b.flagsFor(addressesLength / time.Duration(runs))
+		_, err := binary.Watch(ctx, gotest.Watcher{Started: func(p process.Running) { pid = p.PID }}, flags.Args()...)
+		spans, failure = hook.ReadSpans(path), cmp.Or(failure, err)
 		return pid
 	}
 	length := max(addressesLength, 2*b.each(b.profiled.Wall)) * time.Duration(b.Profile.Procs)
-	err = b.sampleAddresses(b.Collector, length, run, func(at time.Duration) bool { return !b.build.IsHooked() || spans.Hold(at) })
+	err = b.sampleAddresses(b.Collector, runs, length, run, func(at time.Duration) bool { return !b.build.IsHooked() || spans.Hold(at) })
 	if failure != nil {
 		b.Parallel.Memory = nil
 		return fmt.Errorf("run alone for its addresses, %w", failure)

@@ -30,7 +30,7 @@ func init() {
 	}
 	rlSpreads = take("RIDGELINE_SPREAD") != ""
 	if path := take("RIDGELINE_SPANS"); path != "" {
-		rlTimed.file, _ = os.OpenFile(path, os.O_WRONLY, 0)
+		rlTimed.file, _ = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	if layout := take("RIDGELINE_STEPS"); layout != "" {
 		rlSteps.layout, _ = strconv.Atoi(layout)
