@@ -29,7 +29,7 @@ func addRunFlags(cmd *cobra.Command, countHelp string, maxTime time.Duration, ma
 	flags := cmd.Flags()
 	flags.StringVar(&f.bench, "bench", ".", "only the benchmarks that match `RE`, as for go test")
 	flags.String("skip", "", "leave out the benchmarks that match `RE`")
-	flags.String("cpu", "", "run each benchmark with each GOMAXPROCS in `LIST`, such as 1,2,4")
+	flags.String("cpu", "", "run each benchmark with each GOMAXPROCS in `LIST`, such as 1,2,4; a surveyed command gets that many CPUs")
 	flags.Bool("short", false, "set testing.Short")
 	flags.Var(new(gotest.BenchTime), "benchtime", "make every run this long, or of N iterations (default 1s, or less where that agrees)")
 	flags.StringVar(&f.tags, "tags", "", "build with these `tags`")
