@@ -11,6 +11,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
 	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -47,7 +48,7 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&f.gate, "gate", false, "exit 1 on a regression, and 2 if that cannot be known")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
 		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+
-			wording.Percent(compare.DefaultThreshold)+")")
+			phrase.Percent(compare.DefaultThreshold)+")")
 	flags.BoolVar(&f.allowed.OtherHosts, "allow-different-hosts", false,
 		"gate even if the hosts or the working sets differ")
 	flags.BoolVar(&f.allowed.RequireAll, "require-all", false,
@@ -117,7 +118,7 @@ func gateStatus(cmd *cobra.Command, c *compare.Comparison, explain bool) error {
 	switch {
 	case c.Gate.Status == compare.Unknown:
 		return errors.New("the gate cannot know: " +
-			strings.Join(wording.Each(c.Gate.Obstacles, wording.Obstacle), " "))
+			strings.Join(phrase.Sentences(c.Gate.Obstacles), " "))
 	case c.Gate.Status == compare.Pass:
 		return nil
 	case explain:

@@ -9,10 +9,10 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
 	"github.com/ridgeline-go/ridgeline/internal/input"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -63,7 +63,7 @@ func entitleCommand() *cobra.Command {
 			if err := spec.UseProfile(measured.Profile, roofline.Policy(*policy)); err != nil {
 				return err
 			}
-			warnings = wording.Each(measured.WarningsOfFigures(), wording.Warning)
+			warnings = phrase.Sentences(measured.WarningsOfFigures())
 		}
 		doc, err := solve(&spec, warnings)
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/input/workrule"
 	"github.com/ridgeline-go/ridgeline/internal/render"
@@ -50,11 +49,12 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		analysis.Inside(inputs).ProjectOnto(hosts, prices)
-		doc, err := render.Profile(inputs)
+		inputs.ProjectOnto(hosts, prices)
+		result, err := inputs.Result()
 		if err != nil {
 			return err
 		}
+		doc := render.Profile(result)
 		if !out.IsPlain() {
 			warn(cmd, doc.Warnings)
 		}

@@ -10,12 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/host/interrupt"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/render"
-	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
-	"github.com/ridgeline-go/ridgeline/report"
 )
 
 func runCommand() *cobra.Command {
@@ -74,7 +73,7 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string, shown 
 	if runErr != nil && ctx.Err() != nil {
 		runErr = errors.New("interrupted, so the profile is partial")
 	}
-	doc, err := viewOfRun(text.Bytes())
+	result, err := analysis.OfText(bytes.NewReader(text.Bytes()))
 	if err != nil {
 		_ = os.Remove(dir) // only if it is empty
 		if ctx.Err() != nil {
@@ -82,6 +81,7 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string, shown 
 		}
 		return cmp.Or(runErr, err)
 	}
+	doc := render.Profile(result)
 	// The files come first: the terminal may be gone.
 	saved, err := output.Save(dir, output.RunFiles(text.Bytes(), doc))
 	printErr := shown.screen(cmd.OutOrStdout()).Write(doc, cmd.OutOrStdout())
@@ -89,12 +89,4 @@ func measureHost(cmd *cobra.Command, options measure.Options, dir string, shown 
 		say(cmd.ErrOrStderr(), saved)
 	}
 	return errors.Join(err, printErr, runErr)
-}
-
-func viewOfRun(text []byte) (*document.Document, error) {
-	var inputs report.Builder
-	if err := inputs.Add("", bytes.NewReader(text)); err != nil {
-		return nil, err
-	}
-	return render.Profile(&inputs)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ridgeline-go/ridgeline/internal/published"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/report"
 )
 
 func versionCommand() *cobra.Command {
@@ -30,5 +30,5 @@ func version() string {
 		release = info.Main.Version
 	}
 	return fmt.Sprintf("%s %s %s/%s, text format %d, profile schema %d",
-		release, runtime.Version(), runtime.GOOS, runtime.GOARCH, record.Version, report.SchemaVersion)
+		release, runtime.Version(), runtime.GOOS, runtime.GOARCH, record.Version, published.SchemaVersion)
 }

@@ -1,5 +1,5 @@
-// Package analysis turns what was read into numbers and typed findings. It
-// writes no English but its errors: render/wording words the findings.
+// Package analysis turns what was read into numbers and findings. Each kind
+// of finding is a type with its sentence.
 //
 // A [Builder] takes inputs. Package profile merges them into what the host
 // delivers, and package placement puts the user's benchmarks under that roof,
@@ -62,8 +62,14 @@ func OfText(text io.Reader) (*Result, error) {
 	return b.Result()
 }
 
-// Assume supplies facts to the benchmarks that a rule matches. Later rules win.
-func (b *Builder) Assume(rule workrule.Rule) { b.rules, b.result = append(b.rules, rule), nil }
+// Assume supplies facts to the benchmarks that a rule of --work matches. Later rules win.
+func (b *Builder) Assume(text string) error {
+	rule, err := workrule.Parse(text)
+	if err == nil {
+		b.rules, b.result = append(b.rules, rule), nil
+	}
+	return err
+}
 
 // ProjectOnto asks for estimates on other hosts, which may have prices.
 func (b *Builder) ProjectOnto(hosts []projection.Host, prices map[string]float64) {
@@ -102,12 +108,3 @@ func (b *Builder) Result() (*Result, error) {
 	b.result = r
 	return r, nil
 }
-
-// Holder keeps a Builder inside a public type, which embeds it and so exports
-// nothing more. [Inside] gives this module's own packages the Builder back.
-type Holder struct{ builder Builder }
-
-func (h *Holder) held() *Builder { return &h.builder }
-
-// Inside returns the Builder in a value that embeds a [Holder].
-func Inside(outer interface{ held() *Builder }) *Builder { return outer.held() }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/cputime"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 // Shares of time above which a figure is likely to be bent.
@@ -31,8 +32,7 @@ func (n *noise) observe(window time.Duration, offCPU float64) {
 
 func (n *noise) warnings(root fs.FS) (warnings []string) {
 	if share := n.offCPU / n.worked; share > offCPULimit {
-		warnings = append(warnings,
-			fmt.Sprintf("Workers were kept off their CPUs for %.0f%% of the time, so the figures are low.", 100*share))
+		warnings = append(warnings, record.KeptOff.Warning(share))
 	}
 	after := cputime.Read(root, nil)
 	elapsed := (after.Total - n.before.Total) / float64(after.CPUs)
@@ -41,8 +41,7 @@ func (n *noise) warnings(root fs.FS) (warnings []string) {
 	}
 	busy, steal := after.Busy-n.before.Busy, after.Steal-n.before.Steal
 	if share := steal / (busy + steal); share > stealLimit {
-		warnings = append(warnings,
-			fmt.Sprintf("The hypervisor took %.0f%% of the CPU time (steal), so the figures are low.", 100*share))
+		warnings = append(warnings, record.Stolen.Warning(share))
 	}
 	if others := (busy - (after.Own - n.before.Own)) / elapsed; others > otherLoadLimit {
 		warnings = append(warnings,

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
@@ -28,7 +29,7 @@ func Annotations(c *compare.Comparison, placeOf func(title string) (file string,
 			}
 		}
 		text = fmt.Appendf(text, "::error %stitle=%s::%s\n", place, property.Replace(document.Printable("Slower: "+title)),
-			message.Replace(strings.Join(wording.Each(sentences, document.Printable), "\n")))
+			message.Replace(strings.Join(phrase.Each(sentences, document.Printable), "\n")))
 	}
 	for _, change := range wording.GateChanges(c) {
 		text = fmt.Appendf(text, "::warning title=The gate has changed::%s\n", message.Replace(document.Printable(change)))

@@ -7,9 +7,9 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -39,7 +39,7 @@ func closing(d *document.Document, brief bool) []document.Block {
 	}
 	if more := len(warnings.Items) - most; more > 0 {
 		warnings.Items, rest = warnings.Items[:most], fmt.Sprintf("--full shows every table, and %s.",
-			wording.Count(more, "more warning"))
+			phrase.Count(more, "more warning"))
 	}
 	return []document.Block{warnings, &document.List{Items: []string{rest}}}
 }
@@ -59,7 +59,7 @@ func (f figures) coresOf(policy roofline.Policy) string {
 	case roofline.Physical:
 		c := f.Select(func(n record.Name) bool { return n.Policy == policy })
 		if len(c) > 0 && c[0].Setup != nil && c[0].Setup.Workers() > 1 {
-			return wording.Count(c[0].Setup.Workers(), "core")
+			return phrase.Count(c[0].Setup.Workers(), "core")
 		}
 		return "all cores"
 	}
@@ -68,7 +68,7 @@ func (f figures) coresOf(policy roofline.Policy) string {
 
 // rateColumns has one for each policy, and one for a quiet core.
 func (f figures) rateColumns(policies []roofline.Policy) []document.Column {
-	headings := wording.Each(policies, f.coresOf)
+	headings := phrase.Each(policies, f.coresOf)
 	if f.WasProbed() && slices.Contains(policies, roofline.Single) {
 		headings = slices.Insert(headings, 0, "quiet core")
 	}
@@ -89,9 +89,9 @@ func (f figures) rateCells(name record.Name, policies []roofline.Policy) (cells 
 // withSpread takes a nil case too.
 func withSpread(c *profile.Case) string {
 	if c == nil {
-		return wording.None
+		return phrase.None
 	}
-	return wording.WithSpread(&c.Summary)
+	return phrase.WithSpread(&c.Summary)
 }
 
 func (f figures) levelNamed(level roofline.Level) profile.Level {
@@ -128,9 +128,9 @@ func (f figures) computeAnswer() *document.Table {
 		document.Numbers("ridge at RAM"))
 	for _, dtype := range record.DTypes() {
 		rates, found := f.rateCells(record.PeakOf(dtype, ""), policies)
-		ridge := wording.None
+		ridge := phrase.None
 		if roof, known := f.Roof(dtype, roofline.Single, roofline.RAM); known {
-			ridge = wording.Significant(roof.Ridge(), 2) + " OP/B"
+			ridge = phrase.Significant(roof.Ridge(), 2) + " OP/B"
 		}
 		if found {
 			t.Add(slices.Concat([]string{string(dtype)}, rates, []string{ridge})...)

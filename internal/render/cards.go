@@ -8,10 +8,10 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 func workloadID(index int) string { return "workload" + strconv.Itoa(index+1) }
@@ -26,8 +26,8 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 	for i, w := range f.Workloads {
 		placed[[2]string{w.Package, w.Name}] = true
 		if i < most {
-			t.Add(strconv.Itoa(i+1), w.Name, orNone(w.Nanos, wording.Duration), wording.Verdict(w),
-				orNone(w.Saveable(), wording.RoughDuration))
+			t.Add(strconv.Itoa(i+1), w.Name, orNone(w.Nanos, phrase.Duration), w.Verdict(),
+				orNone(w.Saveable(), phrase.RoughDuration))
 			t.LinkLast(workloadID(i))
 		}
 	}
@@ -56,14 +56,14 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 func timeCell(b *profile.Benchmark) string {
 	m := b.Metric(record.TimeUnit)
 	if m == nil {
-		return wording.WithSpread(&b.Metrics[0].Summary) + " " + b.Metrics[0].Unit
+		return phrase.WithSpread(&b.Metrics[0].Summary) + " " + b.Metrics[0].Unit
 	}
-	return strings.TrimSuffix(wording.Duration(m.Median)+" "+wording.Spread(&m.Summary), " "+wording.None)
+	return strings.TrimSuffix(phrase.Duration(m.Median)+" "+phrase.Spread(&m.Summary), " "+phrase.None)
 }
 
 func (f figures) byteRateOf(b *profile.Benchmark) string {
 	if i := slices.IndexFunc(f.ByteRates, func(r *placement.ByteRate) bool { return r.Name == b.Name }); i >= 0 {
-		return "unknown; it moves " + wording.Short(f.ByteRates[i].GBps) + " GB/s"
+		return "unknown; it moves " + phrase.Short(f.ByteRates[i].GBps) + " GB/s"
 	}
 	return ""
 }
@@ -130,7 +130,7 @@ func causeColor(cause record.Cause) chart.Color {
 
 func causeBar(w *placement.Workload) (bar []document.Segment) {
 	for _, f := range w.Causes {
-		label := fmt.Sprintf("%s %s", f.Cause, wording.WholePercent(f.Share))
+		label := fmt.Sprintf("%s %s", f.Cause, phrase.WholePercent(f.Share))
 		if f.Cause.IsMeasured() {
 			label += " (measured)"
 		}

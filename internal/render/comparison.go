@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -25,7 +26,7 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Summary:  wording.ComparisonSummary(c),
 		Verdict:  comparisonTone(c),
 		Findings: func() []document.Block { return append(findingTables(c), growthBlocks(c, c.Explained)...) },
-		Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
+		Warnings: phrase.Sentences(c.Warnings),
 		Method: []string{
 			"Medians and intervals are benchstat's, and so are changes and p-values unless a table says otherwise. " +
 				"A change is a regression only if it is in the bad direction, " +
@@ -40,9 +41,9 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Data:    func() (any, error) { return publishComparison(c), nil },
 	}
 	d.Answer = func(brief bool) []document.Block { return comparisonAnswer(c, d, brief) }
-	abridge(d, c.Warnings, wording.ComparisonWarning, wording.NamesInComparisonWarning)
+	abridge(d, c.Warnings)
 	if c.Gate != nil {
-		abridge(d, c.Gate.Obstacles, wording.Obstacle, wording.NamesInObstacle)
+		abridge(d, c.Gate.Obstacles)
 	}
 	return d
 }
@@ -110,8 +111,8 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 		}
 		byTitle[title].Note = withLegend(byTitle[title].Note, change)
 		old := change.Base()
-		byTitle[title].Add(change.Name, change.Unit, wording.Measured(&old.Summary), wording.Spread(&old.Summary),
-			wording.Measured(&change.Summary), wording.Spread(&change.Summary),
+		byTitle[title].Add(change.Name, change.Unit, phrase.Measured(&old.Summary), phrase.Spread(&old.Summary),
+			phrase.Measured(&change.Summary), phrase.Spread(&change.Summary),
 			changeText(change), fmt.Sprintf("%.3f", change.DecidingP()),
 			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), verdictText(c, change))
 		byTitle[title].ToneLast(toneOf(c, change))
@@ -174,7 +175,7 @@ func verdictText(of *compare.Comparison, c compare.Change) string {
 func unjudgedTable(c *compare.Comparison) *document.Table {
 	t := document.NewTable("Not judged", document.Words("benchmark", "why"))
 	for _, u := range c.Unjudged {
-		t.Add(u.Title, wording.Cause(u.Why))
+		t.Add(u.Title, u.Why.Sentence())
 	}
 	return t
 }
@@ -199,7 +200,7 @@ func controlTable(c *compare.Comparison) *document.Table {
 	}
 	for _, control := range c.Controls {
 		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases),
-			wording.Signed(control.Change), wording.YesOrNo(control.Moved))
+			phrase.Signed(control.Change), phrase.YesOrNo(control.Moved))
 	}
 	return t
 }
@@ -211,8 +212,8 @@ func shareTable(c *compare.Comparison) *document.Table {
 	for _, s := range c.Shares {
 		for side := 1; side < len(c.Sides); side++ {
 			if before, after := s.Fractions[0], s.Fractions[side]; after != nil {
-				t.Add(s.Name, c.Sides[side].Label, wording.Signed(*s.Nanos[side] / *s.Nanos[0] - 1),
-					wording.Percent(*before), wording.Percent(*after), wording.Signed(*after / *before - 1))
+				t.Add(s.Name, c.Sides[side].Label, phrase.Signed(*s.Nanos[side] / *s.Nanos[0] - 1),
+					phrase.Percent(*before), phrase.Percent(*after), phrase.Signed(*after / *before - 1))
 			}
 		}
 	}
@@ -227,12 +228,12 @@ func rankingTable(r *compare.Ranking) *document.Table {
 		if e.Outlier {
 			remark = "outlier"
 		}
-		t.Add(strconv.Itoa(i+1), e.Label, wording.Number(e.Median), wording.Signed(e.Deviation),
-			orNone(e.Cores, strconv.Itoa), orNone(e.PerCore, wording.Number),
+		t.Add(strconv.Itoa(i+1), e.Label, phrase.Number(e.Median), phrase.Signed(e.Deviation),
+			orNone(e.Cores, strconv.Itoa), orNone(e.PerCore, phrase.Number),
 			orNone(e.RankPerCore, strconv.Itoa), remark)
 	}
 	for _, label := range r.Missing {
-		t.Add("", label, wording.None, wording.None, wording.None, wording.None, wording.None, "no result")
+		t.Add("", label, phrase.None, phrase.None, phrase.None, phrase.None, phrase.None, "no result")
 	}
 	return t
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 func comparisonTone(c *compare.Comparison) document.Tone {
@@ -76,7 +76,7 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 		if len(c.Sides) > 2 {
 			name += " on " + c.Sides[change.Side].Label
 		}
-		t.Add(name, change.Unit, wording.Measured(&change.Base().Summary), wording.Measured(&change.Summary),
+		t.Add(name, change.Unit, phrase.Measured(&change.Base().Summary), phrase.Measured(&change.Summary),
 			changeText(change), verdictText(c, change))
 		t.ToneLast(toneOf(c, change))
 		if t.Note = withLegend(t.Note, change); change.Verdict == compare.Regression {

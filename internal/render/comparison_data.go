@@ -2,6 +2,7 @@ package render
 
 import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
@@ -52,11 +53,11 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
 		Shares: notNull(c.Shares), Unchanged: notNull(c.Unchanged), Growth: publishGrowth(c),
 		NotRun: notNull(c.UnchangedBenchmarks()), Traced: notNull(c.TracedBenchmarks()), GateChanges: notNull(wording.GateChanges(c)),
-		Ranking: c.Ranking, Warnings: wording.Each(c.Warnings, wording.ComparisonWarning),
+		Ranking: c.Ranking, Warnings: phrase.Sentences(c.Warnings),
 	}
 	published.Unjudged = []unjudgedJSON{}
 	for _, u := range c.Unjudged {
-		published.Unjudged = append(published.Unjudged, unjudgedJSON{u.Title, wording.Cause(u.Why)})
+		published.Unjudged = append(published.Unjudged, unjudgedJSON{u.Title, u.Why.Sentence()})
 	}
 	for _, side := range c.Sides {
 		published.Sides = append(published.Sides, publishSide(side))
@@ -64,7 +65,7 @@ func publishComparison(c *compare.Comparison) *comparisonJSON {
 	if c.Gate != nil {
 		published.Gate = &gateJSON{
 			c.Gate.Status, wording.Regressions(c),
-			wording.Each(c.Gate.Obstacles, wording.Obstacle),
+			phrase.Sentences(c.Gate.Obstacles),
 		}
 	}
 	return published

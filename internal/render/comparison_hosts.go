@@ -8,9 +8,9 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -22,7 +22,7 @@ func hostTable(c *compare.Comparison) *document.Table {
 		t.Columns = append(t.Columns, document.Numbers(side.Label, "ratio")...)
 	}
 	if slices.Contains(c.HostDifferences, record.ProcessorFact) {
-		names := wording.Each(c.Sides, func(side *compare.Side) string { return cmp.Or(side.Processor, "unknown") })
+		names := phrase.Each(c.Sides, func(side *compare.Side) string { return cmp.Or(side.Processor, "unknown") })
 		t.Title += ": " + strings.Join(names, "; ")
 	}
 	add := func(label string, of func(figures) (value float64, text string)) {
@@ -37,9 +37,9 @@ func hostTable(c *compare.Comparison) *document.Table {
 			case i == 0:
 				first = value
 			case first > 0 && value > 0:
-				row = append(row, wording.Ratio(value/first))
+				row = append(row, phrase.Ratio(value/first))
 			default:
-				row = append(row, wording.None)
+				row = append(row, phrase.None)
 			}
 		}
 		if known > 0 {

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 // coreTable puts each class of instruction's rate and latency side by side.
@@ -33,10 +33,10 @@ func (f figures) coreTable() *document.Table {
 
 // perCycleCells gives the delivered figure and the quiet one. The case may be nil.
 func perCycleCells(c *profile.Case) []string {
-	cells := []string{wording.None, wording.None}
+	cells := []string{phrase.None, phrase.None}
 	for i := 0; c != nil; i, c = i+1, c.Quiet {
 		if c.Second != nil {
-			cells[i] = wording.Short(c.Second.Median)
+			cells[i] = phrase.Short(c.Second.Median)
 		}
 	}
 	return cells

@@ -7,9 +7,9 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
@@ -100,14 +100,14 @@ func peakWorking(c entitle.Compute) string {
 	if c.Peak != nil {
 		return cmp.Or(c.Name, "given")
 	}
-	sides := wording.Each(c.Array, func(side float64) string { return fmt.Sprintf("%g × ", side) })
+	sides := phrase.Each(c.Array, func(side float64) string { return fmt.Sprintf("%g × ", side) })
 	return fmt.Sprintf("%s%g OP × %g GHz × %g %s", strings.Join(sides, ""), *c.OpsPerCell,
 		*c.Hertz/1e9, c.UnitCount(), cmp.Or(c.Name, "unit"))
 }
 
 func linkWorking(l entitle.Link) string {
 	if l.Measured != "" {
-		return fmt.Sprintf("%s %s, %s", l.Name, wording.Bandwidth(l.Writes), l.Measured)
+		return fmt.Sprintf("%s %s, %s", l.Name, l.Writes.Bandwidth(), l.Measured)
 	}
 	return cmp.Or(l.Name, "given")
 }
@@ -131,13 +131,13 @@ func workSteps(r *entitle.Result) []workingStep {
 func (s workingStep) result() string {
 	switch s.Unit {
 	case "s":
-		return wording.Duration(s.Value * 1e9)
+		return phrase.Duration(s.Value * 1e9)
 	case "OP/B":
-		return wording.Number(s.Value) + " " + s.Unit
+		return phrase.Number(s.Value) + " " + s.Unit
 	case "":
-		return wording.Percent(s.Value)
+		return phrase.Percent(s.Value)
 	}
-	return wording.Scaled(s.Value, s.Unit)
+	return phrase.Scaled(s.Value, s.Unit)
 }
 
 func (e *entitlement) verdict() string {
@@ -167,17 +167,17 @@ func (e *entitlement) sections() []document.Section {
 	c.Height = 320
 	c.slope(&stats.Summary{Median: e.Bandwidth / giga}, peak, chart.Line{
 		Color: chart.Blue, Width: 2, Placement: chart.Above,
-		Label: document.Printable(e.Link) + "  " + wording.Scaled(e.Bandwidth, "B/s"),
+		Label: document.Printable(e.Link) + "  " + phrase.Scaled(e.Bandwidth, "B/s"),
 	})
 	c.flat(&stats.Summary{Median: peak}, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
 	c.Points = []chart.Point{
 		{X: e.Ridge, Y: peak, Radius: 3.5, Color: chart.Blue, Shape: chart.Ring,
-			Label: "ridge " + wording.Short(e.Ridge)},
+			Label: "ridge " + phrase.Short(e.Ridge)},
 		{X: e.Intensity, Y: best, Radius: 5, Color: chart.Vermilion,
-			Label: "at best " + wording.Duration(e.MinSeconds*giga)},
+			Label: "at best " + phrase.Duration(e.MinSeconds*giga)},
 	}
 	if e.Fraction > 0 {
-		label := "measured, " + wording.Percent(e.Fraction)
+		label := "measured, " + phrase.Percent(e.Fraction)
 		c.Points = append(c.Points,
 			chart.Point{X: e.Intensity, Y: best * e.Fraction, Radius: 5, Color: chart.Ink, Label: label})
 	}

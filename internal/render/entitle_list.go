@@ -7,6 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
@@ -75,13 +76,13 @@ func (v listView) deviceTable() *document.Table {
 	}
 	t := document.FactTable(title, nil)
 	for _, peak := range usedPeaks(v.Passes...) {
-		t.Add(wording.Peak(peak), wording.Rate(peak.Rate))
+		t.Add(wording.Peak(peak), phrase.Rate(peak.Rate))
 	}
 	for _, link := range v.Device.Links {
-		t.Add(link.Name, wording.Amount(link.Bandwidth(0), "B/s"))
+		t.Add(link.Name, phrase.Amount(link.Bandwidth(0), "B/s"))
 	}
 	if launch := v.Spec.LaunchSeconds; launch != nil {
-		t.Add("a launch", wording.Seconds(*launch))
+		t.Add("a launch", phrase.Seconds(*launch))
 	}
 	return t
 }
@@ -98,10 +99,10 @@ func (v listView) stepTable(p *entitle.Pass) *document.Table {
 		if step.IsMemoryBound() && len(v.Device.Links) > 1 {
 			bound += ", " + step.Tightest().Link
 		}
-		t.Add(name, wording.Counted(step.Repeat), wording.Amount(step.Ops, "OP"), wording.Amount(step.Bytes, "B"), intensityCell(step.Ops, step.Bytes),
-			bound, wording.Seconds(step.MinSeconds), shareCell(step.MinSeconds, p.MinSeconds))
+		t.Add(name, phrase.Counted(step.Repeat), phrase.Amount(step.Ops, "OP"), phrase.Amount(step.Bytes, "B"), intensityCell(step.Ops, step.Bytes),
+			bound, phrase.Seconds(step.MinSeconds), shareCell(step.MinSeconds, p.MinSeconds))
 	}
-	t.Add("total", "", wording.Amount(p.Ops, "OP"), wording.Amount(p.Bytes, "B"), intensityCell(p.Ops, p.Bytes), "", wording.Seconds(p.MinSeconds), "")
+	t.Add("total", "", phrase.Amount(p.Ops, "OP"), phrase.Amount(p.Bytes, "B"), intensityCell(p.Ops, p.Bytes), "", phrase.Seconds(p.MinSeconds), "")
 	if p == v.Passes[len(v.Passes)-1] {
 		t.Note = "Each row has all its repeats."
 		if slices.ContainsFunc(p.Steps, func(s *entitle.Step) bool { return s.Fused }) {
@@ -121,23 +122,23 @@ func (v listView) varies(size entitle.Size) bool {
 
 func intensityCell(ops, bytes float64) string {
 	if bytes == 0 {
-		return wording.None
+		return phrase.None
 	}
-	return wording.Short(ops / bytes)
+	return phrase.Short(ops / bytes)
 }
 
 func shareCell(part, whole float64) string {
 	if whole == 0 {
-		return wording.None
+		return phrase.None
 	}
-	return wording.Percent(part / whole)
+	return phrase.Percent(part / whole)
 }
 
 func (v listView) sweepTable() *document.Table {
 	t := document.NewTable("The sweep", document.Words("sizes"), document.Numbers("least time", "rate", "memory bound", "launches"))
 	t.Note = "The last columns are shares of the time."
 	for _, p := range v.Passes {
-		t.Add(wording.Sizes(p.Swept), wording.Seconds(p.MinSeconds), wording.Rate(p.Ops/cmp.Or(p.MinSeconds, 1)),
+		t.Add(wording.Sizes(p.Swept), phrase.Seconds(p.MinSeconds), phrase.Rate(p.Ops/cmp.Or(p.MinSeconds, 1)),
 			shareCell(p.MemoryBoundSeconds(), p.MinSeconds), shareCell(p.LaunchSeconds, p.MinSeconds))
 	}
 	if v.Spec.LaunchSeconds == nil {

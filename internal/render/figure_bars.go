@@ -3,10 +3,10 @@ package render
 import (
 	"fmt"
 
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -24,8 +24,8 @@ func (f figures) bandwidthSection() document.Section {
 	finding := "The input lacks reads from both L1 and RAM, which would show what the caches are worth."
 	if l1, ram, policy := f.firstWith(record.ReadAt(roofline.L1, ""), record.ReadAt(roofline.RAM, "")); l1 != nil {
 		finding = fmt.Sprintf("%s, L1 reads at %s GB/s, which is %s times RAM's %s GB/s.",
-			wording.OnCores(policy), wording.Short(l1.Median), wording.Short(l1.Median/ram.Median),
-			wording.Short(ram.Median))
+			phrase.OnCores(policy), phrase.Short(l1.Median), phrase.Short(l1.Median/ram.Median),
+			phrase.Short(ram.Median))
 	}
 	return document.Section{
 		ID: "bandwidth", Heading: "Bandwidth",
@@ -46,7 +46,7 @@ func (f figures) latencySection() document.Section {
 	finding := "The input lacks the latency of both L1 and RAM, which would show what a miss costs."
 	if l1, ram, policy := f.firstWith(rows[0].name, rows[len(rows)-1].name); l1 != nil {
 		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.",
-			wording.OnCores(policy), wording.Short(ram.Median), ram.Median/l1.Median)
+			phrase.OnCores(policy), phrase.Short(ram.Median), ram.Median/l1.Median)
 	}
 	return document.Section{
 		ID: "latency", Heading: "Latency",
@@ -77,13 +77,13 @@ func (f figures) computeSection() document.Section {
 			m = peak
 		}
 		name := m.Name
-		finding = fmt.Sprintf("%s, %s delivers %s GOP/s", wording.OnCores(name.Policy),
-			name.DType, wording.Short(m.Median))
+		finding = fmt.Sprintf("%s, %s delivers %s GOP/s", phrase.OnCores(name.Policy),
+			name.DType, phrase.Short(m.Median))
 		if m.Second != nil {
-			finding += fmt.Sprintf(", or %s operations per cycle", wording.Short(m.Second.Median))
+			finding += fmt.Sprintf(", or %s operations per cycle", phrase.Short(m.Second.Median))
 		}
 		if all := f.Find(name.Under(roofline.Physical)); all != nil && all != m {
-			finding += fmt.Sprintf("; all cores give %s times that", wording.Significant(all.Median/m.Median, 2))
+			finding += fmt.Sprintf("; all cores give %s times that", phrase.Significant(all.Median/m.Median, 2))
 		}
 		finding += "."
 	}

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -43,7 +43,7 @@ func (f figures) cacheSection() document.Section {
 			if !c.Detected() {
 				caption += " (" + document.Printable(c.Confidence) + ")"
 			}
-			add(fmt.Sprintf("%s cache × %d, %s each", level, c.Instances, wording.Count(c.Sharing, "thread")),
+			add(fmt.Sprintf("%s cache × %d, %s each", level, c.Instances, phrase.Count(c.Sharing, "thread")),
 				chart.Cell{Marks: []chart.Mark{sizeMark(c.Size, level, chart.Tick)}, Caption: caption})
 		}
 		for _, policy := range f.shownPolicies() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
@@ -71,7 +72,7 @@ func changeSection(c *compare.Comparison) document.Section {
 	finding := fmt.Sprintf("The largest judged change is %s, in %s.", changeText(drawn[0]), barLabel(c, drawn[0]))
 	if fromZero := len(all) - len(drawn); fromZero > 0 {
 		finding = fmt.Sprintf("Besides %s from 0, which no bar can show, the largest judged change is %s, in %s.",
-			wording.Count(fromZero, "change"), changeText(drawn[0]), barLabel(c, drawn[0]))
+			phrase.Count(fromZero, "change"), changeText(drawn[0]), barLabel(c, drawn[0]))
 	}
 	section.Views = []document.View{{Figure: figure, Finding: finding}}
 	return section
@@ -109,7 +110,7 @@ func rankingSection(r *compare.Ranking) document.Section {
 		}
 		panel.Labels = append(panel.Labels, document.Printable(e.Label))
 		panel.Columns[0].Cells = append(panel.Columns[0].Cells,
-			chart.Cell{Marks: []chart.Mark{mark}, Caption: wording.Short(e.Median)})
+			chart.Cell{Marks: []chart.Mark{mark}, Caption: phrase.Short(e.Median)})
 	}
 	return document.Section{
 		ID:      "ranking",
@@ -167,7 +168,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 				all.slope(&read.Summary, peak.Median,
 					chart.Line{
 						Color: color, Width: 1.5, Dashed: level == roofline.L1, Placement: chart.Above,
-						Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
+						Label: fmt.Sprintf("%s  %s GB/s", level, phrase.Short(read.Median)),
 					})
 			}
 		}
@@ -189,7 +190,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 	}
 	if len(peaks) > 0 {
 		figure.Panels = []chart.Panel{&all.XY}
-		low, high := wording.Short(slices.Min(peaks)), wording.Short(slices.Max(peaks))
+		low, high := phrase.Short(slices.Min(peaks)), phrase.Short(slices.Max(peaks))
 		view.Finding = fmt.Sprintf("The peaks run from %s to %s GOP/s.", low, high)
 		if low == high {
 			view.Finding = fmt.Sprintf("Each peak drawn is %s GOP/s.", low)

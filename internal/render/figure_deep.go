@@ -9,10 +9,10 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -27,8 +27,8 @@ func (f figures) loadedView() document.View {
 	idle, busy := cases[0], cases[len(cases)-1]
 	line := curveOf(cases, levelColor(roofline.RAM), "", func(m *profile.Case) float64 { return m.Second.Median })
 	return plotted("Latency against traffic",
-		fmt.Sprintf("Latency goes from %s ns at %s GB/s to %s ns at %s GB/s.", wording.Short(idle.Median),
-			wording.Short(idle.Second.Median), wording.Short(busy.Median), wording.Short(busy.Second.Median)),
+		fmt.Sprintf("Latency goes from %s ns at %s GB/s to %s ns at %s GB/s.", phrase.Short(idle.Median),
+			phrase.Short(idle.Second.Median), phrase.Short(busy.Median), phrase.Short(busy.Second.Median)),
 		&chart.XY{
 			Height: 230, X: chart.Axis{Label: "GB/s of all cores"},
 			Y: chart.Axis{Label: "ns per load"}, Lines: []chart.Line{line},
@@ -46,7 +46,7 @@ func (f figures) chainsView() document.View {
 		func(c *profile.Case) float64 { return float64(c.Name.Chains) })}
 	return plotted("Time per load by independent chains",
 		fmt.Sprintf("With %s, one core overlaps about %.0f misses.",
-			wording.Count(best.Name.Chains, "chain"), worst.Median/best.Median), panel)
+			phrase.Count(best.Name.Chains, "chain"), worst.Median/best.Median), panel)
 }
 
 func (f figures) tlbView() document.View {
@@ -76,7 +76,7 @@ func (f figures) heat(like record.Name, title, prefix string, symmetric bool) *c
 	slices.Sort(ends)
 	ends = slices.Compact(ends)
 	ends = ends[:min(len(ends), most)]
-	h := &chart.Heat{Title: title, Format: func(v float64) string { return wording.Significant(v, 2) }}
+	h := &chart.Heat{Title: title, Format: func(v float64) string { return phrase.Significant(v, 2) }}
 	for _, from := range ends {
 		row := slices.Repeat([]float64{math.NaN()}, len(ends))
 		for i, to := range ends {
@@ -98,13 +98,13 @@ func (f figures) heat(like record.Name, title, prefix string, symmetric bool) *c
 func (f figures) coreView() document.View {
 	cases := f.Family(record.CoreToCore)
 	finding := fmt.Sprintf("A hop takes from %s to %s ns",
-		wording.Short(slices.MinFunc(cases, byMedian).Median), wording.Short(slices.MaxFunc(cases, byMedian).Median))
+		phrase.Short(slices.MinFunc(cases, byMedian).Median), phrase.Short(slices.MaxFunc(cases, byMedian).Median))
 	if len(cases) == 1 {
-		finding = fmt.Sprintf("A hop takes %s ns", wording.Short(cases[0].Median))
+		finding = fmt.Sprintf("A hop takes %s ns", phrase.Short(cases[0].Median))
 	}
 	if len(f.Family(record.Pair)) > 0 && f.Find(record.PeakOf(roofline.Float32, roofline.Single)) != nil {
 		finding += fmt.Sprintf(", and %d of %s behave like SMT siblings", len(f.Siblings),
-			wording.Count(len(cases), "pair"))
+			phrase.Count(len(cases), "pair"))
 	}
 	return plotted("Core-to-core latency", finding+".",
 		f.heat(record.Name{Family: record.CoreToCore}, "ns per hop", "CPU ", true))
@@ -137,8 +137,8 @@ func (f figures) numaView() document.View {
 	finding := "The input has only the latencies."
 	if len(reads) > 0 {
 		finding = fmt.Sprintf("A node reads between %s and %s GB/s, depending on where its memory is.",
-			wording.Short(slices.MinFunc(reads, byMedian).Median),
-			wording.Short(slices.MaxFunc(reads, byMedian).Median))
+			phrase.Short(slices.MinFunc(reads, byMedian).Median),
+			phrase.Short(slices.MaxFunc(reads, byMedian).Median))
 	}
 	return plotted("Latency and bandwidth between NUMA nodes", finding,
 		f.heat(record.Name{Family: record.NUMA, Kind: record.OfLatency}, "ns per load", "node ", false),
@@ -161,7 +161,7 @@ func (f figures) mixView() document.View {
 	best := slices.MaxFunc(f.Family(record.Mix), byMedian)
 	return plotted("RAM bandwidth by share of writes",
 		fmt.Sprintf("%s, RAM moves the most with %d%% writes: %s GB/s.",
-			wording.OnCores(best.Name.Policy), best.Name.WritePercent, wording.Short(best.Median)), panel)
+			phrase.OnCores(best.Name.Policy), best.Name.WritePercent, phrase.Short(best.Median)), panel)
 }
 
 func (f figures) intensityView() document.View {
@@ -177,7 +177,7 @@ func (f figures) intensityView() document.View {
 		}
 		c.slope(&read.Summary, peak.Median, chart.Line{
 			Color: levelColor(level),
-			Width: 2, Placement: chart.Above, Label: fmt.Sprintf("%s  %s GB/s", level, wording.Short(read.Median)),
+			Width: 2, Placement: chart.Above, Label: fmt.Sprintf("%s  %s GB/s", level, phrase.Short(read.Median)),
 		})
 		for _, m := range cases {
 			intensity, share := f.ShareOfRoof(m)
@@ -192,5 +192,5 @@ func (f figures) intensityView() document.View {
 	}
 	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
 	return plotted(title, fmt.Sprintf("The kernel reaches from %s to %s of the roof.",
-		wording.Percent(slices.Min(shares)), wording.Percent(slices.Max(shares))), &c.XY)
+		phrase.Percent(slices.Min(shares)), phrase.Percent(slices.Max(shares))), &c.XY)
 }

@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -88,6 +88,6 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 	}
 	if len(undrawn) > 0 {
 		figure.Notes = append(figure.Notes, fmt.Sprintf("Not drawn: %s of the table, such as number %s.",
-			wording.Count(len(undrawn), "workload"), undrawn[0]))
+			phrase.Count(len(undrawn), "workload"), undrawn[0]))
 	}
 }

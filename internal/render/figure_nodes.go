@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -39,7 +40,7 @@ func (f figures) addNodes(c *roofChart, figure *chart.Figure, dtype roofline.DTy
 		}
 		if drawn > 0 {
 			figure.Notes = append(figure.Notes, fmt.Sprintf("%d of the %s of %s are drawn: up to %d that have arithmetic and take 20 µs or more.",
-				drawn, wording.Count(m.Total.Nodes, "node"), document.Printable(m.Name), mostDrawn))
+				drawn, phrase.Count(m.Total.Nodes, "node"), document.Printable(m.Name), mostDrawn))
 		}
 	}
 	c.crowd(dots)
@@ -51,7 +52,7 @@ func (f figures) operatorSections() (sections []document.Section) {
 	for i, m := range f.Models {
 		rows := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: "ms in a run"}}}}
 		for _, s := range m.Operators[:min(len(m.Operators), mostRows)] {
-			cell := chart.Cell{Marks: []chart.Mark{{Value: s.Nanos / million, Color: chart.Sky, Shape: chart.Bar}}, Caption: wording.Duration(s.Nanos)}
+			cell := chart.Cell{Marks: []chart.Mark{{Value: s.Nanos / million, Color: chart.Sky, Shape: chart.Bar}}, Caption: phrase.Duration(s.Nanos)}
 			if s.Roofed > 0 {
 				cell.Marks = append(cell.Marks, chart.Mark{Value: (s.Nanos - s.Saveable) / million, Color: chart.Ink, Shape: chart.Tick})
 			} else {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -51,12 +52,12 @@ func (v listView) rooflineOf(p *entitle.Pass) document.View {
 	for _, link := range v.Device.Links {
 		c.slope(&stats.Summary{Median: link.Bandwidth(0) / giga}, peaks[0].Rate/giga, chart.Line{
 			Color: levelColor(roofline.Level(link.Name)), Width: 2, Placement: chart.Above,
-			Label: document.Printable(link.Name) + "  " + wording.Amount(link.Bandwidth(0), "B/s"),
+			Label: document.Printable(link.Name) + "  " + phrase.Amount(link.Bandwidth(0), "B/s"),
 		})
 	}
 	for _, peak := range peaks {
 		c.flat(&stats.Summary{Median: peak.Rate / giga}, chart.Line{Color: chart.Ink, Width: 2, Label: wording.Peak(peak)})
-		c.Lines[len(c.Lines)-1].Value = wording.Rate(peak.Rate)
+		c.Lines[len(c.Lines)-1].Value = phrase.Rate(peak.Rate)
 	}
 	var dots []weightedDot
 	var undrawn []string
@@ -73,7 +74,7 @@ func (v listView) rooflineOf(p *entitle.Pass) document.View {
 	}
 	c.crowd(dots)
 	if len(undrawn) > 0 {
-		figure.Notes = []string{"Not drawn, for want of operations or of bytes: " + wording.Abridge(undrawn) + "."}
+		figure.Notes = []string{"Not drawn, for want of operations or of bytes: " + phrase.Abridge(undrawn) + "."}
 	}
 	figure.Panels = []chart.Panel{&c.XY}
 	return view

@@ -1,8 +1,8 @@
 package render
 
 import (
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
@@ -58,7 +58,7 @@ func (c *roofChart) flat(rate *stats.Summary, style chart.Line) {
 	for _, x := range []float64{start, start * beyond * beyond} {
 		style.Vertices = append(style.Vertices, chart.Vertex{X: x, Y: rate.Median, Low: low, High: high})
 	}
-	style.Value = wording.Rounded(rate.Median, 3)
+	style.Value = phrase.Rounded(rate.Median, 3)
 	c.Lines = append(c.Lines, style)
 	c.include(c.X.Min, rate.Median/1.6)
 	c.include(max(c.X.Min, start*2), rate.Median*1.3)

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -119,9 +119,9 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			continue
 		}
 		atBest := f.AtBest().Limit(record.ReadAt(level, policy))
-		label := fmt.Sprintf("%s  %s GB/s", level, wording.Short(atBest.Median))
+		label := fmt.Sprintf("%s  %s GB/s", level, phrase.Short(atBest.Median))
 		if atBest != read {
-			label += " (" + wording.Short(read.Median) + ")"
+			label += " (" + phrase.Short(read.Median) + ")"
 			c.slope(&stats.Summary{Median: read.Median}, delivered.Median,
 				chart.Line{Color: levelColor(level), Width: deliveredWidth})
 			read = atBest
@@ -131,17 +131,17 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			chart.Line{Color: levelColor(level), Width: 2, Placement: chart.Above, Label: label})
 		c.Points = append(c.Points, chart.Point{
 			X: ridge, Y: peak.Median, Radius: 3.5,
-			Color: levelColor(level), Shape: chart.Ring, Label: wording.Significant(ridge, 2),
+			Color: levelColor(level), Shape: chart.Ring, Label: phrase.Significant(ridge, 2),
 		})
 		view.Finding = fmt.Sprintf(
 			"%s, %s code that reads from %s needs %s operations per byte to reach the %s of %s GOP/s.",
-			wording.OnCores(policy), dtype, level, wording.Short(ridge), peakName, wording.Short(peak.Median))
+			phrase.OnCores(policy), dtype, level, phrase.Short(ridge), peakName, phrase.Short(peak.Median))
 	}
 	if len(c.Lines) == 0 {
 		return view
 	}
 	f.addAccessCeilings(c, policy, peak.Median)
-	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: wording.Limit(peak.Name)})
+	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: phrase.Limit(peak.Name)})
 	if delivered != peak {
 		c.flat(&stats.Summary{Median: delivered.Median},
 			chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak, delivered"})
@@ -172,7 +172,7 @@ func (f figures) addAccessCeilings(c *roofChart, policy roofline.Policy, peak fl
 	for _, m := range patterns {
 		c.slope(&stats.Summary{Median: m.Median}, peak, chart.Line{
 			Color: levelColor(roofline.RAM), Width: 0.8, Dashed: true, Placement: chart.Keyed,
-			Label: wording.Limit(m.Name) + "  " + wording.Short(m.Median),
+			Label: phrase.Limit(m.Name) + "  " + phrase.Short(m.Median),
 		})
 	}
 }
@@ -186,7 +186,7 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 		name := m.Name
 		if name.Policy == policy && m != peak &&
 			(name.DType == dtype || dtype == roofline.Int64 && name.Kind == record.Shuffle) {
-			c.flat(&m.AtBest().Summary, dashed(wording.Limit(name)))
+			c.flat(&m.AtBest().Summary, dashed(phrase.Limit(name)))
 		}
 	}
 	if matrix := f.Find(record.Name{Family: record.Matrix, DType: dtype, Policy: policy}); matrix != nil {
@@ -197,7 +197,7 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 		// Far above the roof, the line would squash the rest of the chart.
 		if all.Median > 20*peak.Median {
 			figure.Notes = append(figure.Notes,
-				fmt.Sprintf("All cores reach %s GOP/s, above this chart.", wording.Short(all.Median)))
+				fmt.Sprintf("All cores reach %s GOP/s, above this chart.", phrase.Short(all.Median)))
 		} else {
 			c.flat(&all.Summary, dashed("all cores"))
 		}

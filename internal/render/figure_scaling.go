@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -25,7 +25,7 @@ func (f figures) scalingSection() document.Section {
 			workers := float64(m.Name.Workers)
 			line.Vertices, panel.X.Ticks = append(line.Vertices,
 				chart.Vertex{X: workers, Y: m.Median, Low: low, High: high}), append(panel.X.Ticks, workers)
-			line.Label = fmt.Sprintf("%s  %s GB/s", level, wording.Rounded(m.Median, 3))
+			line.Label = fmt.Sprintf("%s  %s GB/s", level, phrase.Rounded(m.Median, 3))
 		}
 		if line.Vertices != nil {
 			panel.Lines = append(panel.Lines, line)
@@ -55,11 +55,11 @@ func saturation(ram []*profile.Case) string {
 		return "RAM was read with fewer than two core counts, so the point at which it saturates is unknown."
 	}
 	enough, best := profile.Saturation(ram)
-	cores := wording.Count(enough.Name.Workers, "core")
+	cores := phrase.Count(enough.Name.Workers, "core")
 	if enough == ram[len(ram)-1] {
 		return fmt.Sprintf("RAM bandwidth is still rising at %s, where it is %s GB/s: %.1f times that of %s.",
-			cores, wording.Short(best), best/ram[0].Median, wording.Count(ram[0].Name.Workers, "core"))
+			cores, phrase.Short(best), best/ram[0].Median, phrase.Count(ram[0].Name.Workers, "core"))
 	}
 	return fmt.Sprintf("RAM saturates at %s, which reach %.0f%% of the best bandwidth, %s GB/s.",
-		cores, 100*enough.Median/best, wording.Short(best))
+		cores, 100*enough.Median/best, phrase.Short(best))
 }

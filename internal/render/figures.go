@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -66,7 +66,7 @@ func (f figures) policyTitle(policy roofline.Policy) string {
 	}
 	for _, c := range f.Cases {
 		if c.Name.Policy == policy && c.Setup != nil {
-			return fmt.Sprintf("%s (%s)", policy, wording.Count(c.Setup.Workers(), noun))
+			return fmt.Sprintf("%s (%s)", policy, phrase.Count(c.Setup.Workers(), noun))
 		}
 	}
 	return string(policy)
@@ -126,11 +126,11 @@ func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) 
 	low, high := m.Bounds()
 	cell := chart.Cell{
 		Marks:   []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}},
-		Caption: wording.Rounded(m.Median, 3),
+		Caption: phrase.Rounded(m.Median, 3),
 	}
 	if m.Quiet != nil {
 		cell.Marks = append(cell.Marks, chart.Mark{Value: m.Quiet.Median, Color: chart.Ink, Shape: chart.Ring})
-		cell.Caption += ", quiet " + wording.Rounded(m.Quiet.Median, 3)
+		cell.Caption += ", quiet " + phrase.Rounded(m.Quiet.Median, 3)
 	}
 	return cell
 }

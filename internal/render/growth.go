@@ -3,6 +3,7 @@ package render
 import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -24,9 +25,9 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 			if f.InlinedIn != "" {
 				name += ", inlined in " + f.InlinedIn
 			}
-			t.Add(name, f.Line.Position, orNone(f.Nanos[growth.Before], wording.Duration),
-				orNone(f.Nanos[growth.After], wording.Duration), orNone(f.Instructions[growth.Before], wording.Grouped),
-				orNone(f.Instructions[growth.After], wording.Grouped))
+			t.Add(name, f.Line.Position, orNone(f.Nanos[growth.Before], phrase.Duration),
+				orNone(f.Nanos[growth.After], phrase.Duration), orNone(f.Instructions[growth.Before], phrase.Grouped),
+				orNone(f.Instructions[growth.After], phrase.Grouped))
 		}
 		blocks = append(blocks, t, &document.List{Title: "What changed in " + name, Items: wording.Growth(e)})
 	}

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
+	"github.com/ridgeline-go/ridgeline/internal/published"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
-	"github.com/ridgeline-go/ridgeline/report"
 )
 
 // Topology is the view of `ridgeline topology`. It shows exactly what a profile would.
@@ -33,15 +32,7 @@ func Topology(host profile.Host) *document.Document {
 					document.Text(c.Confidence))
 			}
 		},
-		Data: func() (any, error) {
-			var b report.Builder
-			analysis.Inside(&b).Add(&profile.Input{Runs: []*profile.Run{{Host: host}}})
-			published, err := b.Profile()
-			if err != nil {
-				return nil, err
-			}
-			return published.Topology, nil
-		},
+		Data: func() (any, error) { return published.TopologyOf(host.Topology), nil },
 	}
 }
 
@@ -52,8 +43,8 @@ func hostFacts(p *profile.Profile) (facts []document.Fact) {
 	add("platform", strings.TrimSpace(p.Platform+" "+p.Compiler))
 	if t := p.Topology; t != nil {
 		add("machine", strings.Join([]string{
-			wording.Count(t.Packages, "package"), wording.Count(t.Nodes, "NUMA node"),
-			wording.Count(t.Cores(), "core"), wording.Count(t.Threads, "thread"),
+			phrase.Count(t.Packages, "package"), phrase.Count(t.Nodes, "NUMA node"),
+			phrase.Count(t.Cores(), "core"), phrase.Count(t.Threads, "thread"),
 		}, ", "))
 		add("classes", coreClasses(t.Classes))
 		add("usable", usable(t))
@@ -69,13 +60,13 @@ func coreClasses(classes []record.CoreClass) string {
 	if len(classes) < 2 {
 		return ""
 	}
-	return strings.Join(wording.Each(classes, func(class record.CoreClass) string {
-		return wording.Count(class.Cores, "core") + " with " + wording.Count(class.Threads, "thread")
+	return strings.Join(phrase.Each(classes, func(class record.CoreClass) string {
+		return phrase.Count(class.Cores, "core") + " with " + phrase.Count(class.Threads, "thread")
 	}), "; ") + " (fastest first)"
 }
 
 func usable(t *record.Topology) string {
-	text := fmt.Sprintf("%s (CPUs %s)", wording.Count(t.AllowedCores, "core"), t.Allowed)
+	text := fmt.Sprintf("%s (CPUs %s)", phrase.Count(t.AllowedCores, "core"), t.Allowed)
 	if t.Quota > 0 {
 		text += fmt.Sprintf(", a quota of %.3g CPUs", t.Quota)
 	}
@@ -86,12 +77,12 @@ func usable(t *record.Topology) string {
 }
 
 func rounds(d profile.Diagnostics) string {
-	text := wording.Count(d.RoundsPlanned, "round")
+	text := phrase.Count(d.RoundsPlanned, "round")
 	if d.Partial {
 		text = "partial, " + text + " planned"
 	}
 	if len(d.Runs) > 1 {
-		text += " in " + wording.Count(len(d.Runs), "run")
+		text += " in " + phrase.Count(len(d.Runs), "run")
 	}
 	return text
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/inference"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
@@ -59,21 +60,21 @@ func operatorTable(title string, m *inference.Model, most int) *document.Table {
 	t := document.NewTable(title, document.Words("operator"), document.Numbers("nodes", "time", "share", "GOP/s", "of roof", "could save"))
 	t.Stacks = true
 	for _, s := range m.Operators[:min(len(m.Operators), most)] {
-		rate, share, saving := wording.None, wording.None, wording.None
+		rate, share, saving := phrase.None, phrase.None, phrase.None
 		if s.Ops > 0 && s.Ruled > 0 {
-			rate = wording.Short(s.Ops / s.Ruled)
+			rate = phrase.Short(s.Ops / s.Ruled)
 		}
 		if s.Roofed > 0 {
-			share, saving = orNone(s.Fraction(), wording.Percent), wording.RoughDuration(s.Saveable)
+			share, saving = orNone(s.Fraction(), phrase.Percent), phrase.RoughDuration(s.Saveable)
 		}
-		t.Add(s.First.Operator, strconv.Itoa(s.Nodes), wording.Duration(s.Nanos), shareCell(s.Nanos, m.Total.Nanos), rate, share, saving)
+		t.Add(s.First.Operator, strconv.Itoa(s.Nodes), phrase.Duration(s.Nanos), shareCell(s.Nanos, m.Total.Nanos), rate, share, saving)
 	}
 	if len(m.Operators) > most {
 		rest := 0.0
 		for _, s := range m.Operators[most:] {
 			rest += s.Nanos
 		}
-		t.Note = fmt.Sprintf("And %s, with %s.", wording.Count(len(m.Operators)-most, "more operator"), wording.Duration(rest))
+		t.Note = fmt.Sprintf("And %s, with %s.", phrase.Count(len(m.Operators)-most, "more operator"), phrase.Duration(rest))
 	}
 	return t
 }
@@ -81,7 +82,7 @@ func operatorTable(title string, m *inference.Model, most int) *document.Table {
 func boundCell(n *inference.Node) string {
 	switch {
 	case n.Least() == 0:
-		return wording.None
+		return phrase.None
 	case n.Limits.IsMemoryBound():
 		return string(n.Level())
 	}
@@ -94,15 +95,15 @@ func leadingNodeTable(m *inference.Model) *document.Table {
 		document.Numbers("shapes", "time"), document.Words("bound"), document.Numbers("of roof", "could save"))
 	t.Stacks = true
 	for i, s := range m.Named[:min(len(m.Named), leadingNodes)] {
-		shapes, saving := "", wording.None
+		shapes, saving := "", phrase.None
 		if s.Shapes > 1 {
 			shapes = strconv.Itoa(s.Shapes)
 		}
 		if s.Roofed > 0 {
-			saving = wording.RoughDuration(s.Saveable)
+			saving = phrase.RoughDuration(s.Saveable)
 		}
-		t.Add(strconv.Itoa(i+1), s.First.Name, s.First.Operator, shapes, wording.Duration(s.Nanos), boundCell(s.First),
-			orNone(s.Fraction(), wording.Percent), saving)
+		t.Add(strconv.Itoa(i+1), s.First.Name, s.First.Operator, shapes, phrase.Duration(s.Nanos), boundCell(s.First),
+			orNone(s.Fraction(), phrase.Percent), saving)
 	}
 	return t.WithoutEmptyColumns()
 }
@@ -114,12 +115,12 @@ func nodeTable(m *inference.Model) *document.Table {
 	t.Stacks = true
 	shown := m.Nodes[:min(len(m.Nodes), mostNodes)]
 	for _, n := range shown {
-		intensity, saving := wording.None, wording.None
+		intensity, saving := phrase.None, phrase.None
 		if n.Limits != nil {
-			intensity, saving = intensityCell(n.Ops, n.Limits.Tightest().Bytes), wording.RoughDuration(n.Calls*n.Saveable())
+			intensity, saving = intensityCell(n.Ops, n.Limits.Tightest().Bytes), phrase.RoughDuration(n.Calls*n.Saveable())
 		}
-		t.Add(strconv.Itoa(n.Rank()), n.Name, n.Operator, wording.NodeShapes(n), wording.Short(n.Calls), wording.Duration(n.Nanos),
-			orNone(n.GOPs(), wording.Short), intensity, boundCell(n), orNone(n.Fraction(), wording.Percent), saving)
+		t.Add(strconv.Itoa(n.Rank()), n.Name, n.Operator, wording.NodeShapes(n), phrase.Short(n.Calls), phrase.Duration(n.Nanos),
+			orNone(n.GOPs(), phrase.Short), intensity, boundCell(n), orNone(n.Fraction(), phrase.Percent), saving)
 	}
 	if more := len(m.Nodes) - len(shown); more > 0 {
 		t.Note = fmt.Sprintf("And %d more, in the CSV and the JSON.", more)

@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 // parallelTables are empty for a workload with one thread.
@@ -19,14 +19,14 @@ func parallelTables(w *placement.Workload) []document.Block {
 	for _, p := range w.ScalingPoints() {
 		rounds := ""
 		if p.Low < p.High {
-			rounds = wording.Speedup(p.Low) + "–" + wording.Speedup(p.High)
+			rounds = phrase.Speedup(p.Low) + "–" + phrase.Speedup(p.High)
 		}
-		speedups.Add(strconv.Itoa(p.CPUs), wording.Duration(p.Nanos), wording.Speedup(p.Speedup), rounds)
+		speedups.Add(strconv.Itoa(p.CPUs), phrase.Duration(p.Nanos), phrase.Speedup(p.Speedup), rounds)
 	}
 	contests := document.NewTable("What its threads fight over", document.Numbers("time"), document.Words("over", "line", "use"))
 	contests.Stacks = true
 	for _, c := range w.Contests {
-		share, over := wording.WholePercent(c.Share), wording.Contested(c)
+		share, over := phrase.WholePercent(c.Share), phrase.Contested(c)
 		for _, p := range c.Parties {
 			use := fmt.Sprintf("%s %s", p.Role, cmp.Or(p.Name, c.Name, "it"))
 			if c.Kind == record.OverLine {
@@ -52,7 +52,7 @@ func (f figures) speedupSections() []document.Section {
 		line := chart.Line{Color: chart.Hue(i), Width: 1.8, Dots: true, Label: w.Name}
 		for _, p := range w.ScalingPoints() {
 			line.Vertices = append(line.Vertices, chart.Vertex{X: float64(p.CPUs), Y: p.Speedup, Low: p.Low, High: p.High})
-			line.Value, panel.X.Ticks = wording.Speedup(p.Speedup)+"×", append(panel.X.Ticks, float64(p.CPUs))
+			line.Value, panel.X.Ticks = phrase.Speedup(p.Speedup)+"×", append(panel.X.Ticks, float64(p.CPUs))
 		}
 		panel.Lines = append(panel.Lines, line)
 	}
@@ -63,7 +63,7 @@ func (f figures) speedupSections() []document.Section {
 		Color: chart.Muted, Width: 1, Dashed: true, Label: "ideal", Vertices: []chart.Vertex{{X: 1, Y: 1}, {X: widest, Y: widest}},
 	})
 	if more := len(studied) - most; more > 0 {
-		figure.Notes = []string{fmt.Sprintf("Not drawn: %s with less to save.", wording.Count(more, "workload"))}
+		figure.Notes = []string{fmt.Sprintf("Not drawn: %s with less to save.", phrase.Count(more, "workload"))}
 	}
 	return []document.Section{{
 		ID: "speedup", Heading: "How your code scales",

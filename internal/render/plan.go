@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -46,7 +47,7 @@ func Plan(plan []record.Planned, each time.Duration, rules []record.Rule) *docum
 		Records: func(add func(...document.Field)) {
 			add(document.Header("package benchmark runs reason least_seconds")...)
 			for _, b := range published.Benchmarks {
-				add(document.Text(b.Package), document.Text(b.Name), document.Text(wording.YesOrNo(b.Runs)), document.Text(b.Reason), document.Number(b.Seconds))
+				add(document.Text(b.Package), document.Text(b.Name), document.Text(phrase.YesOrNo(b.Runs)), document.Text(b.Reason), document.Number(b.Seconds))
 			}
 		},
 	}

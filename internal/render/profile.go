@@ -1,7 +1,7 @@
 // Package render holds the views: one function for each command, which turns
 // that command's analysis into a document.Document.
 //
-// Findings get their sentences from package wording. Package chart draws the
+// Findings word themselves, and package wording sums whole results up. Package chart draws the
 // figures, package document writes the formats, and package output places the
 // files. All are apart from report, so that a program that only measures links no plotter.
 package render
@@ -11,10 +11,11 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
+	"github.com/ridgeline-go/ridgeline/internal/published"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
-	"github.com/ridgeline-go/ridgeline/report"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -22,11 +23,7 @@ import (
 type figures struct{ *analysis.Result }
 
 // Profile is the view of `ridgeline report` and `ridgeline run`.
-func Profile(inputs *report.Builder) (*document.Document, error) {
-	result, err := analysis.Inside(inputs).Result()
-	if err != nil {
-		return nil, err
-	}
+func Profile(result *analysis.Result) *document.Document {
 	f := figures{result}
 	isTitle := func(fact document.Fact) bool { return fact.Value == f.Processor }
 	d := &document.Document{
@@ -39,26 +36,22 @@ func Profile(inputs *report.Builder) (*document.Document, error) {
 		Body:      f.body,
 		Figures:   f.sections,
 		Records:   f.records,
-		Data:      func() (any, error) { return inputs.Profile() },
+		Data:      func() (any, error) { return published.ProfileOf(result) },
 	}
 	d.Answer = func(brief bool) []document.Block { return f.answer(d, brief) }
-	abridge(d, f.Warnings, wording.Warning, wording.NamesInWarning)
+	abridge(d, f.Warnings)
 	d.Method = profileMethod(len(d.Headlines) > 0)
 	if f.WasProbed() {
 		d.Method = append(d.Method, wording.QuietMeaning)
 	}
-	return d, nil
+	return d
 }
 
 // abridge tells a document the names that some findings' sentences leave out.
-func abridge[Finding any](
-	d *document.Document,
-	findings []Finding,
-	word func(Finding) string,
-	namesIn func(Finding) []string,
-) {
+func abridge[Finding phrase.Finding](d *document.Document, findings []Finding) {
 	for _, finding := range findings {
-		d.Abridge(word(finding), wording.More(namesIn(finding)), namesIn(finding))
+		names := phrase.AbridgedIn(finding)
+		d.Abridge(finding.Sentence(), phrase.More(names), names)
 	}
 }
 
@@ -138,10 +131,10 @@ func (f figures) headlines() (headlines []document.Headline) {
 			return
 		}
 		const wide = 0.1
-		h.Value, h.Spread = wording.Measured(&shown.Summary), wording.FineSpread(&shown.Summary)
+		h.Value, h.Spread = phrase.Measured(&shown.Summary), phrase.FineSpread(&shown.Summary)
 		h.Uncertain = shown.RelativeSpread() > wide
 		if shown.Interval == nil {
-			h.Spread = "from " + wording.Count(len(shown.Samples), "sample")
+			h.Spread = "from " + phrase.Count(len(shown.Samples), "sample")
 		}
 		headlines = append(headlines, h)
 	}

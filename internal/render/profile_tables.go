@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -18,7 +19,7 @@ import (
 // familyTable has a column for each segment of the family's names.
 func (f figures) familyTable(family record.Family, title string) *document.Table {
 	row, cases := family.Row(), f.Family(family)
-	keys := wording.Each(row.Segments, func(s record.Segment) string { return s.Key })
+	keys := phrase.Each(row.Segments, func(s record.Segment) string { return s.Key })
 	units, second := []string{string(row.Unit), "95% CI"}, record.Name{Family: family}.SecondUnit()
 	if second != "" {
 		units = append(units, string(second))
@@ -50,9 +51,9 @@ func (f figures) familyTable(family record.Family, title string) *document.Table
 // secondCell takes a nil case too.
 func secondCell(c *profile.Case) string {
 	if c == nil || c.Second == nil {
-		return wording.None
+		return phrase.None
 	}
-	return wording.Measured(c.Second)
+	return phrase.Measured(c.Second)
 }
 
 func quietCells(c *profile.Case) []string {
@@ -61,7 +62,7 @@ func quietCells(c *profile.Case) []string {
 		cells = append(cells, secondCell(c.Quiet))
 	}
 	if !c.WasProbed() {
-		return append(cells, wording.None)
+		return append(cells, phrase.None)
 	}
 	return append(cells, fmt.Sprintf("%.0f%%", 100*c.QuietShare()))
 }
@@ -80,9 +81,9 @@ func (f figures) whyNotProbed(cases []*profile.Case) string {
 // medianCells returns a case's median and its interval. The case may be nil.
 func medianCells(c *profile.Case) []string {
 	if c == nil {
-		return []string{wording.None, wording.None}
+		return []string{phrase.None, phrase.None}
 	}
-	return []string{wording.Measured(&c.Summary), wording.Spread(&c.Summary)}
+	return []string{phrase.Measured(&c.Summary), phrase.Spread(&c.Summary)}
 }
 
 func kernelOf(c *profile.Case) string {
@@ -99,7 +100,7 @@ func kernelOf(c *profile.Case) string {
 // orNone words a value of which zero means that there is none.
 func orNone[T int | int64 | float64](value T, word func(T) string) string {
 	if value == 0 {
-		return wording.None
+		return phrase.None
 	}
 	return word(value)
 }
@@ -114,7 +115,7 @@ func (f figures) levelTable() *document.Table {
 	}
 	for _, l := range f.Levels {
 		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Measured, bytesize.Rough),
-			orNone(l.Nanos, wording.Short), string(l.Verdict))
+			orNone(l.Nanos, phrase.Short), string(l.Verdict))
 	}
 	return t
 }
@@ -147,7 +148,7 @@ func (f figures) workingSetTable() *document.Table {
 				name += " (partly L2)"
 			}
 			t.Add(name, string(policy), strconv.Itoa(s.Workers()), orNone(s.WorkingSet, bytesize.Format),
-				orNone(s.CacheShare, bytesize.Format), orNone(s.PageSize, bytesize.Format), wording.YesOrNo(s.Pinned))
+				orNone(s.CacheShare, bytesize.Format), orNone(s.PageSize, bytesize.Format), phrase.YesOrNo(s.Pinned))
 		}
 	}
 	return t
@@ -159,9 +160,9 @@ func (f figures) ridgeTable() *document.Table {
 	for _, peak := range f.Family(record.Compute) {
 		cells, hasRidge := peak.Name.Values(), false
 		for _, level := range record.Levels() {
-			cell := wording.None
+			cell := phrase.None
 			if roof, known := f.Roof(peak.Name.DType, peak.Name.Policy, level); known {
-				cell, hasRidge = wording.Short(roof.Ridge()), true
+				cell, hasRidge = phrase.Short(roof.Ridge()), true
 			}
 			cells = append(cells, cell)
 		}
@@ -173,7 +174,7 @@ func (f figures) ridgeTable() *document.Table {
 }
 
 func levelColumns() []document.Column {
-	return document.Numbers(wording.Each(record.Levels(), func(l roofline.Level) string { return string(l) })...)
+	return document.Numbers(phrase.Each(record.Levels(), func(l roofline.Level) string { return string(l) })...)
 }
 
 // latencyAndReads has a row for each name, in which its two kinds stand side by side.
@@ -217,8 +218,8 @@ func (f figures) intensityTable() *document.Table {
 		document.Numbers("OP/B", "GOP/s", "95% CI", "of roof"))
 	for _, c := range f.Family(record.Intensity) {
 		intensity, share := f.ShareOfRoof(c)
-		t.Add(string(c.Name.Level), wording.Short(intensity), wording.Number(c.Median),
-			wording.Spread(&c.Summary), orNone(share, wording.Percent))
+		t.Add(string(c.Name.Level), phrase.Short(intensity), phrase.Number(c.Median),
+			phrase.Spread(&c.Summary), orNone(share, phrase.Percent))
 	}
 	return t
 }
@@ -229,7 +230,7 @@ func (f figures) unpooledTable() *document.Table {
 		document.Numbers("95% CI"), document.Words("kernel"), document.Numbers("workers", "working set"))
 	for _, c := range f.Unpooled {
 		taken := c.Setup.Conditions()
-		t.Add(c.Name.String(), wording.Number(c.Median), string(c.Name.Unit()), wording.Spread(&c.Summary), kernelOf(c),
+		t.Add(c.Name.String(), phrase.Number(c.Median), string(c.Name.Unit()), phrase.Spread(&c.Summary), kernelOf(c),
 			orNone(taken.Workers, strconv.Itoa), orNone(taken.WorkingSet, bytesize.Format))
 	}
 	return t
@@ -255,10 +256,10 @@ func (f figures) benchmarkTable() *document.Table {
 			previous = origin
 		}
 		first := &b.Metrics[0]
-		others := wording.Each(b.Metrics[1:],
-			func(m profile.Metric) string { return wording.Measured(&m.Summary) + " " + m.Unit })
-		t.Add(b.Name, strconv.Itoa(len(first.Samples)), wording.Measured(&first.Summary), first.Unit,
-			wording.Spread(&first.Summary), strings.Join(others, ", "))
+		others := phrase.Each(b.Metrics[1:],
+			func(m profile.Metric) string { return phrase.Measured(&m.Summary) + " " + m.Unit })
+		t.Add(b.Name, strconv.Itoa(len(first.Samples)), phrase.Measured(&first.Summary), first.Unit,
+			phrase.Spread(&first.Summary), strings.Join(others, ", "))
 	}
 	return t
 }

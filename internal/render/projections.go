@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/projection"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -32,10 +33,10 @@ func offerTable(job *projection.Job) *document.Table {
 		document.Numbers("price", "cost", "range of cost"))
 	t.Stacks = true
 	for _, o := range job.Offers {
-		if o.Withheld != 0 {
+		if o.Withheld != "" {
 			continue
 		}
-		rank, time, kind, price, cost, costs := "", wording.RoughDuration(o.Likely), "estimated", "", "", ""
+		rank, time, kind, price, cost, costs := "", phrase.RoughDuration(o.Likely), "estimated", "", "", ""
 		if o.Rank > 0 {
 			rank = strconv.Itoa(o.Rank)
 		}
@@ -43,7 +44,7 @@ func offerTable(job *projection.Job) *document.Table {
 			rank = "=" + rank
 		}
 		if o.Method == projection.Measured {
-			time, kind = wording.Duration(o.Likely), "measured"
+			time, kind = phrase.Duration(o.Likely), "measured"
 		}
 		if o.Price > 0 {
 			price, cost, costs = strconv.FormatFloat(o.Price, 'g', -1, 64), wording.Cost(o.Cost.Likely), wording.Cost(o.Cost.Low)+" to "+wording.Cost(o.Cost.High)
@@ -63,11 +64,11 @@ func (f figures) estimateTable() *document.Table {
 	t.Stacks = true
 	for i, w := range f.Workloads {
 		for _, e := range f.Elsewhere.Of(w) {
-			cells := []string{wording.RoughDuration(e.Likely), wording.Span(e.Range), "its " + string(e.Method)}
-			if e.Withheld != 0 {
-				cells = []string{wording.None, wording.None, wording.WhyWithheld(e.Withheld)}
+			cells := []string{phrase.RoughDuration(e.Likely), wording.Span(e.Range), "its " + string(e.Method)}
+			if e.Withheld != "" {
+				cells = []string{phrase.None, phrase.None, string(e.Withheld)}
 			}
-			t.Add(append([]string{strconv.Itoa(i + 1), w.Name, wording.Duration(w.Nanos), e.Host}, cells...)...)
+			t.Add(append([]string{strconv.Itoa(i + 1), w.Name, phrase.Duration(w.Nanos), e.Host}, cells...)...)
 		}
 	}
 	return t
@@ -91,7 +92,7 @@ func (f figures) jobSections() (sections []document.Section) {
 				mark.Shape = chart.Dot
 			}
 			hosts = append(hosts, document.Printable(o.Host))
-			column.Cells = append(column.Cells, chart.Cell{Marks: []chart.Mark{mark}, Caption: wording.Rounded(mark.Value, 2) + "×"})
+			column.Cells = append(column.Cells, chart.Cell{Marks: []chart.Mark{mark}, Caption: phrase.Rounded(mark.Value, 2) + "×"})
 		}
 		if len(hosts) < 2 {
 			continue
@@ -115,7 +116,7 @@ func summaryOf(r projection.Range) *stats.Summary {
 // estimateRecord gives an estimate's figure, or why there is none, to a record that names its subject.
 func estimateRecord(r figureRecord, e projection.Estimate) figureRecord {
 	switch {
-	case e.Withheld != 0:
+	case e.Withheld != "":
 		r.note = wording.Withheld(e)
 	case e.Method == projection.Measured:
 		r.unit, r.summary, r.note = "ns/op", summaryOf(e.Range), "measured "+e.Host

@@ -14,8 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
+	"github.com/ridgeline-go/ridgeline/internal/load"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
@@ -28,11 +30,15 @@ import (
 var pictures = flag.String("pictures", "", "write the test profiles' charts and pages into this folder") //nolint:gochecknoglobals // a test flag
 
 func viewOf(text []byte) (*document.Document, error) {
-	var inputs report.Builder
-	if err := inputs.Add("", bytes.NewReader(text)); err != nil {
+	var inputs analysis.Builder
+	if err := load.Into(&inputs, "", bytes.NewReader(text)); err != nil {
 		return nil, err
 	}
-	return Profile(&inputs)
+	result, err := inputs.Result()
+	if err != nil {
+		return nil, err
+	}
+	return Profile(result), nil
 }
 
 func mustView(t testing.TB, text []byte) *document.Document {

@@ -8,21 +8,21 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 func hotLineTable(title string, w *placement.Workload) *document.Table {
 	const most = 6
-	t := document.NewTable(title, document.Numbers(wording.Whole(w.Measure)), document.Words("line", "code", "in"))
+	t := document.NewTable(title, document.Numbers(phrase.Whole(w.Measure)), document.Words("line", "code", "in"))
 	t.Stacks = true
 	for _, l := range w.Lines[:min(len(w.Lines), most)] {
 		function := l.Function
 		if l.Within != "" {
 			function += " → " + l.Within
 		}
-		t.Add(wording.WholePercent(l.Share), l.Position, l.Code, function)
+		t.Add(phrase.WholePercent(l.Share), l.Position, l.Code, function)
 	}
 	return t.WithoutEmptyColumns()
 }
@@ -37,7 +37,7 @@ func siteTable(w *placement.Workload) *document.Table {
 	var objects float64
 	for i, site := range w.Sites {
 		if objects += site.Objects; i < most {
-			t.Add(wording.Bytes(site.Bytes), wording.Counted(site.Objects), cmp.Or(site.Position, site.Function), site.Type, site.Reason)
+			t.Add(phrase.Bytes(site.Bytes), phrase.Counted(site.Objects), cmp.Or(site.Position, site.Function), site.Type, site.Reason)
 		}
 	}
 	var notes []string
@@ -58,7 +58,7 @@ func listings(w *placement.Workload) (blocks []document.Block) {
 		if end < 0 {
 			end = len(lines)
 		}
-		blocks, lines = append(blocks, listingOf(lines[:end], wording.Whole(w.Measure))), lines[end:]
+		blocks, lines = append(blocks, listingOf(lines[:end], phrase.Whole(w.Measure))), lines[end:]
 	}
 	return blocks
 }
@@ -70,7 +70,7 @@ func listingOf(lines []record.ListedLine, whole string) *document.Listing {
 		if share < least {
 			return ""
 		}
-		return wording.WholePercent(share)
+		return phrase.WholePercent(share)
 	}
 	rows := [][]string{{whole, "with calls", "runs", "line"}}
 	for _, l := range lines {
@@ -79,7 +79,7 @@ func listingOf(lines []record.ListedLine, whole string) *document.Listing {
 			row[1] = share(l.Cumulative)
 		}
 		if l.Runs > 0 {
-			row[2] = wording.Counted(l.Runs)
+			row[2] = phrase.Counted(l.Runs)
 		}
 		rows = append(rows, row)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/pmu/topdown"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -54,7 +55,7 @@ func Stat(runs []*topdown.Run) *document.Document {
 
 func statTitle(runs []*topdown.Run) string {
 	if len(runs) > 1 {
-		return wording.Count(len(runs), "run")
+		return phrase.Count(len(runs), "run")
 	}
 	return cmp.Or(runs[0].Command, "perf stat")
 }
@@ -91,13 +92,13 @@ func usageTable(run *topdown.Run) *document.Table {
 		t.Add("command", run.Command)
 	}
 	if run.Repeats > 0 {
-		t.Add("mean of", wording.Count(run.Repeats, "run"))
+		t.Add("mean of", phrase.Count(run.Repeats, "run"))
 	}
 	for _, row := range usageRows(run.Usage) {
 		if row.unit == "B" {
 			t.Add(row.name, bytesize.Format(int64(*row.value)))
 		} else {
-			t.Add(row.name, wording.Number(*row.value)+" "+row.unit)
+			t.Add(row.name, phrase.Number(*row.value)+" "+row.unit)
 		}
 	}
 	return t
@@ -109,13 +110,13 @@ func countTable(run *topdown.Run) *document.Table {
 	for _, c := range run.Counts {
 		row := []string{scoped(c.Scope, c.Event), c.Missing, "", "", ""}
 		if c.Value != nil {
-			row[1], row[2], row[3] = wording.Number(*c.Value), c.Unit, wording.Percent(c.Counted)
+			row[1], row[2], row[3] = phrase.Number(*c.Value), c.Unit, phrase.Percent(c.Counted)
 			if c.Unit == "" {
 				row[1] = strconv.FormatFloat(*c.Value, 'f', 0, 64)
 			}
 		}
 		if c.Deviation > 0 {
-			row[4] = "±" + wording.Percent(c.Deviation)
+			row[4] = "±" + phrase.Percent(c.Deviation)
 		}
 		t.Add(row...)
 	}
@@ -125,7 +126,7 @@ func countTable(run *topdown.Run) *document.Table {
 func rateTable(run *topdown.Run) *document.Table {
 	t := document.NewTable("Rates", document.Words("rate"), document.Numbers("value"), document.Words(""))
 	for _, rate := range run.Rates {
-		t.Add(scoped(rate.Scope, rate.Name), wording.Short(rate.Value), rate.Unit)
+		t.Add(scoped(rate.Scope, rate.Name), phrase.Short(rate.Value), rate.Unit)
 	}
 	return t
 }
@@ -195,10 +196,10 @@ func seriesTable(title string, readings []*topdown.Reading) *document.Table {
 	}
 	t := document.NewTable(title, document.Numbers(headings...))
 	for _, r := range readings {
-		row := slices.Repeat([]string{wording.None}, len(headings))
+		row := slices.Repeat([]string{phrase.None}, len(headings))
 		row[0] = readingLabel(r)
 		for _, rate := range figuresOf(r) {
-			row[slices.Index(headings, heading(rate))] = wording.Short(rate.Value)
+			row[slices.Index(headings, heading(rate))] = phrase.Short(rate.Value)
 		}
 		t.Add(row...)
 	}
@@ -219,7 +220,7 @@ func treeTable(processes []*topdown.Process) *document.Table {
 		if s == nil {
 			return "still running"
 		}
-		return wording.Duration(*s * 1e9)
+		return phrase.Duration(*s * 1e9)
 	}
 	walkTree(processes, 0, func(p *topdown.Process, depth int) {
 		t.Add(strings.Repeat("  ", min(depth, 30))+p.Name, strconv.Itoa(p.PID), seconds(p.Elapsed), seconds(p.CPU))

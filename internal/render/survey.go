@@ -9,9 +9,9 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 // Survey is the view with which `ridgeline survey` ends.
@@ -56,19 +56,19 @@ func titleOf(index int, w *placement.Workload) string {
 func timeOf(w *placement.Workload) string {
 	switch w.Measure {
 	case record.CPUTime:
-		return wording.Duration(w.Nanos) + " of CPU time"
+		return phrase.Duration(w.Nanos) + " of CPU time"
 	case record.BytesAllocated, record.BytesInUse:
-		return wording.Bytes(w.AllocatedBytes) + " in " + wording.Grouped(w.Allocations) + " objects"
+		return phrase.Bytes(w.AllocatedBytes) + " in " + phrase.Grouped(w.Allocations) + " objects"
 	}
-	facts := []string{wording.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
-	if quiet := wording.Duration(w.QuietNanos); w.QuietNanos > 0 && quiet != facts[0] {
+	facts := []string{phrase.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
+	if quiet := phrase.Duration(w.QuietNanos); w.QuietNanos > 0 && quiet != facts[0] {
 		facts[0] += " (" + quiet + " on a quiet core)"
 	}
 	if w.Instructions > 0 {
-		facts = append(facts, wording.Grouped(w.Instructions)+" instructions")
+		facts = append(facts, phrase.Grouped(w.Instructions)+" instructions")
 	}
 	if w.Threads > 1 {
-		facts = append(facts, wording.Count(w.Threads, "thread"))
+		facts = append(facts, phrase.Count(w.Threads, "thread"))
 	}
 	return strings.Join(facts, ", ")
 }
@@ -77,9 +77,9 @@ func causeTable(title string, w *placement.Workload) *document.Table {
 	t := document.NewTable(title, document.Words("cause"), document.Numbers("share"),
 		document.Words("basis", "most at"), document.Numbers("without it"))
 	for _, f := range w.Causes {
-		t.Add(string(f.Cause), wording.WholePercent(f.Share), wording.Basis(f.Cause), f.Position, wording.Gain(f.Gain))
+		t.Add(string(f.Cause), phrase.WholePercent(f.Share), phrase.Basis(f.Cause), f.Position, phrase.Gain(f.Gain))
 	}
-	t.Note = wording.ModelError(w.Model)
+	t.Note = phrase.ModelError(w.Model)
 	return t
 }
 
@@ -96,13 +96,13 @@ func shownParts(w *placement.Workload) []*placement.Workload {
 func hotPartTable(w *placement.Workload) *document.Table {
 	const most = 8
 	t := document.NewTable("Where", document.Words("function or loop", "position"),
-		document.Numbers(wording.Whole(w.Measure), "cumulative", "could save"), document.Words("causes"))
+		document.Numbers(phrase.Whole(w.Measure), "cumulative", "could save"), document.Words("causes"))
 	t.Stacks = true
 	parts := shownParts(w)
 	for _, part := range parts[:min(len(parts), most)] {
-		t.Add(part.Name, part.Position, wording.WholePercent(part.Counted.Spent()),
-			wording.WholePercent(part.Counted.CumulativeShare), orNone(part.Counted.SavableShare, wording.WholePercent),
-			wording.Causes(part.Causes))
+		t.Add(part.Name, part.Position, phrase.WholePercent(part.Counted.Spent()),
+			phrase.WholePercent(part.Counted.CumulativeShare), orNone(part.Counted.SavableShare, phrase.WholePercent),
+			phrase.Causes(part.Causes))
 	}
 	if len(parts) > most {
 		t.Note = "A report's full tables have " + strconv.Itoa(len(parts)-most) + " more."
@@ -118,5 +118,5 @@ func verdictOf(w *placement.Workload) []string {
 	notes := slices.DeleteFunc(slices.Clone(w.Notes), func(n placement.Note) bool {
 		return n == placement.NoOperations{} || n == placement.TimedQuietly{} || n == placement.NoQuietRoof{}
 	})
-	return append(wording.Advice(w), wording.Each(notes, wording.Note)...)
+	return append(w.AdviceSentences(), phrase.Sentences(notes)...)
 }

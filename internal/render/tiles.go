@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -46,8 +46,8 @@ func tileTable() *document.Table {
 // addTiles takes "" for the only operation.
 func addTiles(table *document.Table, operation string, tiles []tensor.Tile) {
 	for _, t := range tilesOf(tiles) {
-		table.Add(operation, string(t.Cache), wording.Bytes(t.Capacity), t.sides(), wording.Bytes(t.Bytes),
-			string(t.Link), wording.Short(t.Intensity), orNone(t.Attainable, wording.Rate))
+		table.Add(operation, string(t.Cache), phrase.Bytes(t.Capacity), t.sides(), phrase.Bytes(t.Bytes),
+			string(t.Link), phrase.Short(t.Intensity), orNone(t.Attainable, phrase.Rate))
 		operation = ""
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -17,7 +18,7 @@ import (
 // Trend is the view of `ridgeline compare --trend`.
 func Trend(t *trend.Trend) *document.Document {
 	d := &document.Document{
-		Title: "The trend of " + wording.Count(len(t.Sides), "run"),
+		Title: "The trend of " + phrase.Count(len(t.Sides), "run"),
 		Lead: []document.Fact{
 			{Name: "first", Value: wording.Run(t, 0)}, {Name: "last", Value: wording.Run(t, len(t.Sides)-1)},
 		},
@@ -65,7 +66,7 @@ func stepTable(t *trend.Trend) *document.Table {
 	}
 	slices.SortStableFunc(steps, func(a, b found) int { return b.Side - a.Side })
 	for _, f := range steps {
-		table.Add(wording.Run(t, f.Side), f.Title(), f.Unit, wording.Short(f.From), wording.Short(f.To),
+		table.Add(wording.Run(t, f.Side), f.Title(), f.Unit, phrase.Short(f.From), phrase.Short(f.To),
 			wording.Relative(f.Change()), wording.StepVerdict(f.Series, f.Step))
 	}
 	table.Note, table.Stacks = "The newest is first.", true
@@ -78,7 +79,7 @@ func driftTable(t *trend.Trend) *document.Table {
 	for _, s := range t.Series {
 		for _, d := range s.Drifts {
 			table.Add(wording.Run(t, d.FirstSide), wording.Run(t, d.LastSide), s.Title(), s.Unit,
-				wording.Short(d.From), wording.Short(d.To), wording.Relative(d.Change()),
+				phrase.Short(d.From), phrase.Short(d.To), wording.Relative(d.Change()),
 				wording.BetterOrWorse(s.Better, d.From, d.To))
 		}
 	}
@@ -89,8 +90,8 @@ func historyTable(t *trend.Trend) *document.Table {
 	table := document.NewTable("Histories", document.Words("benchmark", "unit"),
 		document.Numbers("runs", "first", "last"), document.Words("line"))
 	for _, s := range t.Series {
-		table.Add(s.Title(), s.Unit, strconv.Itoa(len(s.Points)), wording.Short(s.Points[0].Median),
-			wording.Short(s.Points[len(s.Points)-1].Median), sparkline(s))
+		table.Add(s.Title(), s.Unit, strconv.Itoa(len(s.Points)), phrase.Short(s.Points[0].Median),
+			phrase.Short(s.Points[len(s.Points)-1].Median), sparkline(s))
 	}
 	return table
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -96,7 +97,7 @@ func trendRecords(t *trend.Trend, add func(...document.Field)) {
 			var step, host, drift document.Field
 			if i := slices.IndexFunc(s.Steps, func(step trend.Step) bool { return step.Side == p.Side }); i >= 0 {
 				step = document.Optional(finite(s.Steps[i].Change()))
-				host = document.Text(wording.HostFacts(s.Steps[i].Host))
+				host = document.Text(phrase.Commas(s.Steps[i].Host))
 			}
 			if i := slices.IndexFunc(s.Drifts, func(d trend.Drift) bool { return d.LastSide == p.Side }); i >= 0 {
 				drift = document.Optional(finite(s.Drifts[i].Change()))

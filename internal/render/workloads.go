@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -21,14 +21,14 @@ func placementColumns() []document.Column {
 }
 
 func placementCells(w *placement.Workload) []string {
-	intensity, link, bound, share := wording.None, wording.None, wording.None, wording.None
+	intensity, link, bound, share := phrase.None, phrase.None, phrase.None, phrase.None
 	if level, opsPerByte, known := w.Point(); known && (w.Level != "" || w.TimeShare == nil && !w.OtherPath || w.Cut) {
-		intensity, link = wording.Short(opsPerByte), string(level)
+		intensity, link = phrase.Short(opsPerByte), string(level)
 	}
 	if w.Roof != nil {
-		bound, share = string(w.Roof.Bound), wording.Percent(w.Roof.Fraction)
+		bound, share = string(w.Roof.Bound), phrase.Percent(w.Roof.Fraction)
 	}
-	return []string{orNone(w.GOPs, wording.Short), intensity, link, bound, share}
+	return []string{orNone(w.GOPs, phrase.Short), intensity, link, bound, share}
 }
 
 // cellOf words a map's entry, if it has that.
@@ -36,7 +36,7 @@ func cellOf[K comparable](values map[K]float64, key K, word func(float64) string
 	if value, found := values[key]; found {
 		return word(value)
 	}
-	return wording.None
+	return phrase.None
 }
 
 func (f figures) workloadTable() *document.Table {
@@ -54,32 +54,32 @@ func (f figures) workloadTable() *document.Table {
 	t.Note = "Ranked by the time per iteration that removing a cause, or else reaching the roof, would save. " +
 		"The link is the one that allows the lowest rate."
 	for i, w := range f.Workloads {
-		ceiling, saving, next := wording.None, wording.None, wording.None
+		ceiling, saving, next := phrase.None, phrase.None, phrase.None
 		if w.Ceiling != nil {
-			ceiling = wording.Ceiling(w.Ceiling)
+			ceiling = w.Ceiling.Name()
 		}
 		if w.Roof != nil && !w.IsExplained() || w.Saveable() > 0 {
-			saving = wording.Duration(w.Saveable())
+			saving = phrase.Duration(w.Saveable())
 		}
 		if w.Next != nil {
-			next = fmt.Sprintf("%s, %.1f×", wording.Step(w.Next), w.Next.Speedup)
+			next = fmt.Sprintf("%s, %.1f×", w.Next.Name(), w.Next.Speedup)
 		} else if w.IsExplained() {
-			next = wording.Causes(w.Causes)
+			next = phrase.Causes(w.Causes)
 		}
 		t.Add(slices.Concat(
 			[]string{
 				strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy),
-				orNone(w.Nanos, wording.Duration),
+				orNone(w.Nanos, phrase.Duration),
 			},
 			placementCells(w), []string{ceiling, saving, next},
-			wording.Each(counters, func(unit string) string { return cellOf(w.Counters, unit, wording.Short) }),
+			phrase.Each(counters, func(unit string) string { return cellOf(w.Counters, unit, phrase.Short) }),
 		)...)
 	}
 	return t
 }
 
 func adviceAndNotes(w *placement.Workload) []string {
-	return append(wording.Advice(w), wording.Each(w.Notes, wording.Note)...)
+	return append(w.AdviceSentences(), phrase.Sentences(w.Notes)...)
 }
 
 func (f figures) adviceLists() (lists []document.Block) {
@@ -108,7 +108,7 @@ func (f figures) partTable() *document.Table {
 		"their time has only allocation, system calls and contention; the cumulative time has it all."
 	for i, w := range f.Workloads {
 		for _, part := range shownParts(w) {
-			width, fused := wording.None, wording.None
+			width, fused := phrase.None, phrase.None
 			if part.Mix != nil {
 				width, fused = "scalar", fmt.Sprintf("%.0f%%", 100*part.Mix.FMAShare)
 			}
@@ -117,10 +117,10 @@ func (f figures) partTable() *document.Table {
 			}
 			t.Add(slices.Concat(
 				[]string{
-					strconv.Itoa(i + 1), part.Name, part.Position, wording.Percent(part.Counted.Spent()),
-					orNone(part.Counted.CumulativeShare, wording.Percent), string(part.DType),
+					strconv.Itoa(i + 1), part.Name, part.Position, phrase.Percent(part.Counted.Spent()),
+					orNone(part.Counted.CumulativeShare, phrase.Percent), string(part.DType),
 				},
-				placementCells(part), []string{width, fused, wording.Causes(part.Causes)},
+				placementCells(part), []string{width, fused, phrase.Causes(part.Causes)},
 			)...)
 		}
 	}
@@ -134,15 +134,15 @@ func (f figures) byteRateTable() *document.Table {
 		"for which each byte counts as read and as written. " +
 		"One thread is assumed unless the benchmark or --work says otherwise."
 	for _, r := range f.ByteRates {
-		perCycle := wording.None
+		perCycle := phrase.None
 		if r.PerCycle != nil {
-			perCycle = wording.Short(*r.PerCycle)
+			perCycle = phrase.Short(*r.PerCycle)
 		}
-		shares := wording.Each(record.Levels(), func(level roofline.Level) string {
-			return cellOf(r.OfRead, level, wording.Percent) + " / " + cellOf(r.OfCopy, level, wording.Percent)
+		shares := phrase.Each(record.Levels(), func(level roofline.Level) string {
+			return cellOf(r.OfRead, level, phrase.Percent) + " / " + cellOf(r.OfCopy, level, phrase.Percent)
 		})
-		notes := strings.Join(wording.Each(r.Notes, wording.Note), " ")
-		t.Add(slices.Concat([]string{r.Name, string(r.Policy), wording.Short(r.GBps), perCycle},
+		notes := strings.Join(phrase.Sentences(r.Notes), " ")
+		t.Add(slices.Concat([]string{r.Name, string(r.Policy), phrase.Short(r.GBps), perCycle},
 			shares, []string{notes})...)
 	}
 	return t

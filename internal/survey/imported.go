@@ -11,8 +11,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
 	"github.com/ridgeline-go/ridgeline/internal/input/pprofile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
 	"github.com/ridgeline-go/ridgeline/internal/workload/origin"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
@@ -96,7 +96,7 @@ func noteUnbenchmarked(ctx context.Context, code *origin.Origin, surveys []*expl
 
 func writeImported(text *bytes.Buffer, imported *explain.Imported) (err error) {
 	survey := imported.Survey
-	survey.Benchmark, survey.Notes = "Profile/"+string(survey.Measure), wording.Each(imported.Caveats, wording.Caveat)
+	survey.Benchmark, survey.Notes = "Profile/"+string(survey.Measure), phrase.Sentences(imported.Caveats)
 	metrics := fmt.Sprintf("%.0f %s", imported.Total, record.TimeUnit)
 	if survey.Measure.IsOfHeap() {
 		metrics = fmt.Sprintf("%.0f %s\t%.0f %s", imported.Total, record.BytesUnit, imported.Objects, record.AllocsUnit)

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
 
@@ -47,7 +47,7 @@ func write(text *bytes.Buffer, r *explain.Report) error {
 		errs = append(errs, record.Line{Plain: &record.Plain{Benchmark: r.Benchmark, Reason: timing.WhyPlain}}.Write(text))
 	}
 	survey := r.Survey
-	survey.Notes = wording.Each(r.Caveats, wording.Caveat)
+	survey.Notes = phrase.Sentences(r.Caveats)
 	for _, line := range survey.Split() {
 		errs = append(errs, line.Write(text))
 	}

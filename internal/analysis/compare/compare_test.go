@@ -17,6 +17,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
 	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -46,7 +47,7 @@ func mustCompare(t *testing.T, thresholds string, texts ...string) *compare.Comp
 
 // grounds words the gate's regressions and obstacles.
 func grounds(c *compare.Comparison) string {
-	return strings.Join(slices.Concat(wording.Regressions(c), wording.Each(c.Gate.Obstacles, wording.Obstacle)), " ")
+	return strings.Join(slices.Concat(wording.Regressions(c), phrase.Sentences(c.Gate.Obstacles)), " ")
 }
 
 func TestGate(t *testing.T) {

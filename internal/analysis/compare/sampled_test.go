@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
@@ -156,7 +157,7 @@ func TestPlainFilesInWhichMostTimesMovedPointToBench(t *testing.T) {
 		return text + "PASS\n"
 	}
 	for slowed, want := range map[int]int{1: 0, 4: 1} {
-		warnings := wording.Each(mustCompare(t, "", run(0), run(slowed)).Warnings, wording.ComparisonWarning)
+		warnings := phrase.Sentences(mustCompare(t, "", run(0), run(slowed)).Warnings)
 		if got := strings.Count(strings.Join(warnings, " "), "`ridgeline bench`"); got != want {
 			t.Errorf("with %d of 6 slower: %q", slowed, warnings)
 		}

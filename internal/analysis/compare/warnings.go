@@ -107,11 +107,10 @@ func (c *Comparison) warnOfUnits() {
 // distortsFigures tells a side's warnings that bear on a comparison, but for those that have their own here.
 func distortsFigures(w profile.Warning) bool {
 	switch w.(type) {
-	case profile.Recorded, profile.Unpinned, profile.WideSpread, profile.PartlyL2, profile.SmallPages,
-		profile.Decline, profile.SizeDiffers, profile.HiddenSiblings, profile.LatencyAlike, profile.ReadsInverted, profile.Filtered:
-		return true
+	case profile.InputProblem, profile.Partial:
+		return false
 	}
-	return false
+	return w.Bearing() <= profile.Distortion
 }
 
 func (c *Comparison) isOfEverySide(w profile.Warning) bool {

@@ -58,7 +58,7 @@ func matmul(depthOf depthFinder, weighted weighting) rule {
 		if !slices.ContainsFunc(c.inputs[1:], func(v value) bool { return isB(v, a, result, depth) }) {
 			operands = append(operands, format.Weight(depth*result.last(1)))
 		}
-		return tensor.Contraction(dtype, result.Elements(), depth, operands...), 0
+		return tensor.Contraction(dtype, result.Elements(), depth, operands...), ""
 	}
 }
 
@@ -93,7 +93,7 @@ func convolution(c *call) (tensor.Work, Gap) {
 	conv.Groups = conv.Channels / w.Shape[1] // which shows nowhere else
 	work := tensor.Contraction(x.DType, conv.Results(), conv.Depth(), c.operands()...)
 	work.Operands[0].Bytes, work.Skippable = x.Read(conv.InputsRead()).Bytes, paddedShare(conv)
-	return work, 0
+	return work, ""
 }
 
 // paddedShare takes the stride and the padding from the sizes, and the kernel to have no holes.
@@ -112,7 +112,7 @@ func transposedConvolution(c *call) (tensor.Work, Gap) {
 	if len(c.inputs) < 2 || len(c.inputs[1].Shape) != len(x.Shape) || len(x.Shape) < 3 {
 		return tensor.Work{}, PackedKernel
 	}
-	return tensor.Contraction(x.DType, x.Elements(), c.inputs[1].Shape[1:].Elements(), c.operands()...), 0
+	return tensor.Contraction(x.DType, x.Elements(), c.inputs[1].Shape[1:].Elements(), c.operands()...), ""
 }
 
 // attend is the work of queries that each meet some keys: their scores, and the sum of the values. A mask may let half be skipped.
@@ -151,7 +151,7 @@ func attention(c *call) (tensor.Work, Gap) {
 	if !hasKeys && len(q.Shape) == 3 {
 		project(c, &work)
 	}
-	return work, 0
+	return work, ""
 }
 
 // takes reports whether an input has the shape of an output.
@@ -187,7 +187,7 @@ func groupedAttention(c *call) (tensor.Work, Gap) {
 			work.Operands[i] = v.Read(min(v.Elements(), queries*v.last(1)))
 		}
 	}
-	return work, 0
+	return work, ""
 }
 
 // recurrence has each gate take the input and the state at each step.
@@ -206,6 +206,6 @@ func recurrence(gates float64, weighted weighting) rule {
 				operands = append(operands, format.Weight(shape.Elements()))
 			}
 		}
-		return tensor.Contraction(dtype, x.Shape[0]*x.Shape[1]*directions*gates*hidden, x.last(1)+hidden, operands...), 0
+		return tensor.Contraction(dtype, x.Shape[0]*x.Shape[1]*directions*gates*hidden, x.last(1)+hidden, operands...), ""
 	}
 }

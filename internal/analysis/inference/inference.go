@@ -62,7 +62,7 @@ func Place(p *profile.Profile, trace *record.Trace) *Model {
 		n := &Node{Node: traced, Calls: float64(len(traced.Samples)) / float64(len(trace.RunNanos)), Nanos: times.Median}
 		n.Low, n.High = times.Bounds()
 		n.Work, n.Gap = workOf(traced, byOperator[traced.Operator])
-		if n.Gap != 0 {
+		if n.Gap != "" {
 			n.DType = firstDType(traced.Inputs)
 		}
 		m.Nodes[i] = n
@@ -105,7 +105,7 @@ func (n *Node) IsOnTheCPU() bool { return n.Provider == "CPUExecutionProvider" }
 
 // LimitsOn returns nil unless its work is known, it ran on the CPU, and the device has a peak and a link for it.
 func (n *Node) LimitsOn(device tensor.Device) *tensor.Limits {
-	if n.Gap != 0 || !n.IsOnTheCPU() || len(device.Links) == 0 {
+	if n.Gap != "" || !n.IsOnTheCPU() || len(device.Links) == 0 {
 		return nil
 	}
 	limits := device.Limits(n.Work, n.otherWeights)

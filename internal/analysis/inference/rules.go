@@ -11,16 +11,16 @@ import (
 )
 
 // Gap is why a node's work is not known.
-type Gap int
+type Gap string
 
 // The gaps. The zero value is none.
 const (
-	NoRule       Gap = iota + 1
-	NoShapes         // the trace has none, as in old releases
-	OddShapes        // they do not fit the rule
-	PackedKernel     // a convolution's weight, and with it the kernel's size, is not among its inputs
-	NoEquation       // of an Einsum
-	SharedCache      // the length of an attention's past is in a value, not in a shape
+	NoRule       Gap = "there is no rule for the operator"
+	NoShapes     Gap = "the trace has no shapes; a later ONNX Runtime writes them"
+	OddShapes    Gap = "the shapes or types do not fit the operator's rule"
+	PackedKernel Gap = "a packed weight hides the kernel's size. Trace it with the session entry session.disable_prepacking=1"
+	NoEquation   Gap = "the equation is not in the trace"
+	SharedCache  Gap = "the length of the past is not in the shapes"
 )
 
 // rule finds the work of a call from its tensors.
@@ -74,7 +74,7 @@ func rules() map[string]rule {
 		Resize Upsample GridSample DepthToSpace SpaceToDepth ReorderInput ReorderOutput Cast CastLike Trilu OneHot EyeLike
 		ConstantOfShape Range ReverseSequence`)
 	add(scattering, "ScatterND ScatterElements Scatter TensorScatter")
-	add(func(*call) (tensor.Work, Gap) { return tensor.Work{}, 0 }, "Reshape Squeeze Unsqueeze Flatten Identity Dropout Shape Size Constant")
+	add(func(*call) (tensor.Work, Gap) { return tensor.Work{}, "" }, "Reshape Squeeze Unsqueeze Flatten Identity Dropout Shape Size Constant")
 	return all
 }
 
@@ -102,7 +102,7 @@ type call struct{ inputs, outputs []value }
 func workOf(n *record.Node, r rule) (tensor.Work, Gap) {
 	switch {
 	case n.RunsOthers(): // the nodes inside it have the work
-		return tensor.Work{}, 0
+		return tensor.Work{}, ""
 	case r == nil:
 		return tensor.Work{}, NoRule
 	case n.Inputs == "" && n.Outputs == "":
@@ -113,11 +113,11 @@ func workOf(n *record.Node, r rule) (tensor.Work, Gap) {
 		return tensor.Work{}, OddShapes
 	}
 	if !slices.ContainsFunc(c.outputs, func(v value) bool { return v.Elements() > 0 }) {
-		return tensor.Work{}, 0
+		return tensor.Work{}, ""
 	}
 	c.markConstants(n.ConstantBytes)
 	work, gap := r(c)
-	if gap == 0 && !(work.Ops >= 0 && work.Ops < 1e30 && work.Bytes() < 1e30) {
+	if gap == "" && !(work.Ops >= 0 && work.Ops < 1e30 && work.Bytes() < 1e30) {
 		return tensor.Work{}, OddShapes
 	}
 	return work, gap
@@ -182,7 +182,7 @@ func onElements(opsOnEach float64) rule {
 		for i, v := range c.inputs { // a table, such as a rotary embedding's, is not read whole
 			work.Operands[i].Bytes = min(work.Operands[i].Bytes, v.Read(elements).Bytes)
 		}
-		return work, 0
+		return work, ""
 	}
 }
 
@@ -199,7 +199,7 @@ func picking(opsOnEach float64) rule {
 				work.Operands[i] = v.Read(written)
 			}
 		}
-		return work, 0
+		return work, ""
 	}
 }
 
@@ -211,5 +211,5 @@ func scattering(c *call) (tensor.Work, Gap) {
 			updates = v.Elements()
 		}
 	}
-	return tensor.Work{Operands: []tensor.Operand{c.outputs[0].Read(updates), c.outputs[0].Written(updates)}}, 0
+	return tensor.Work{Operands: []tensor.Operand{c.outputs[0].Read(updates), c.outputs[0].Written(updates)}}, ""
 }

@@ -54,8 +54,8 @@ func TestRulesGiveOperationsAndBytes(t *testing.T) {
 		"ScatterND f[99,8] int64[1,1] f[1,8] -> f[99,8]": {0, 64},
 	} {
 		n := nodeOf(call)
-		if work, gap := workOf(n, rules()[n.Operator]); gap != 0 || [2]float64{work.Ops, work.Bytes()} != want {
-			t.Errorf("%s: %g operations and %g bytes, with gap %d; want %v", call, work.Ops, work.Bytes(), gap, want)
+		if work, gap := workOf(n, rules()[n.Operator]); gap != "" || [2]float64{work.Ops, work.Bytes()} != want {
+			t.Errorf("%s: %g operations and %g bytes, with gap %q; want %v", call, work.Ops, work.Bytes(), gap, want)
 		}
 	}
 }
@@ -72,7 +72,7 @@ func TestWhatShapesCannotTellIsAGap(t *testing.T) {
 	} {
 		n := nodeOf(call)
 		if work, gap := workOf(n, rules()[n.Operator]); gap != want || work.Ops != 0 {
-			t.Errorf("%s: %+v with gap %d, want %d", call, work, gap, want)
+			t.Errorf("%s: %+v with gap %q, want %q", call, work, gap, want)
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (s *Sum) add(n *Node) {
 	s.Shapes++
 	s.Calls += n.Calls
 	s.Nanos += nanos
-	if n.Gap == 0 {
+	if n.Gap == "" {
 		s.Ruled += nanos
 		s.Ops += n.Calls * n.Ops
 		s.Bytes += n.Calls * n.Bytes()

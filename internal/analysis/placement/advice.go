@@ -58,7 +58,7 @@ func (w *Workload) adviseOnCores(p *profile.Profile) {
 func (w *Workload) nextStep(p *profile.Profile) *Step {
 	next := Step{GOPs: w.Roof.Attainable, Remedy: w.lastRemedy()}
 	for _, step := range w.computeSteps(p) {
-		if next.Remedy != StopStriding && step.GOPs > worthwhile*w.GOPs && worthwhile*step.GOPs < next.GOPs {
+		if next.Remedy != w.stopStriding() && step.GOPs > worthwhile*w.GOPs && worthwhile*step.GOPs < next.GOPs {
 			next = step
 		}
 	}
@@ -80,7 +80,7 @@ func (w *Workload) lastRemedy() Remedy {
 	memoryBound := w.Roof.Bound == MemoryBound
 	switch {
 	case memoryBound && w.FetchedPerUsed() > wasteful:
-		return StopStriding
+		return w.stopStriding()
 	case memoryBound && w.Level == roofline.RAM:
 		return KeepLoadsInFlight
 	case w.kind == record.Scalar || w.kind == "" && w.DType == roofline.Int64:

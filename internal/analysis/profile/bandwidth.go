@@ -2,7 +2,9 @@ package profile
 
 import (
 	"cmp"
+	"fmt"
 
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -12,6 +14,20 @@ type Writes struct {
 	Share float64 // of its bytes, from 0 to 1
 	// OutOfPlace says that the lines written were not read. A cache fetches them all the same, so that is slower.
 	OutOfPlace bool
+}
+
+// Bandwidth names that of the mix, which is nil if unknown.
+func (writes *Writes) Bandwidth() string {
+	const none = 0.005
+	switch {
+	case writes == nil:
+		return "bandwidth at its best mix"
+	case writes.Share < none:
+		return "read bandwidth"
+	case writes.OutOfPlace:
+		return fmt.Sprintf("bandwidth with %s writes, out of place,", phrase.WholePercent(writes.Share))
+	}
+	return fmt.Sprintf("bandwidth with %s writes", phrase.WholePercent(writes.Share))
 }
 
 // Bandwidth returns the most that a level can give to traffic with those writes, and for nil to any traffic.

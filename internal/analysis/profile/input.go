@@ -91,7 +91,7 @@ func (in *Input) addRemarks(file *benchtext.File) {
 		d.Problems = append(d.Problems, named(problem))
 	}
 	for _, note := range file.Notes {
-		d.note(InputProblem{Text: named(note)})
+		d.note(InputRemark{Text: named(note)})
 	}
 	for _, gap := range file.Gaps {
 		skip := record.Skip{Benchmark: record.Title(gap.Package, gap.Name), Reason: gap.Reason}

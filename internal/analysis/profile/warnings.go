@@ -43,31 +43,31 @@ func (p *Profile) findWarnings() {
 
 func (p *Profile) warnOfCases() {
 	if some, found := p.some(func(c *Case) bool { return c.Setup == nil }); found {
-		p.warn(FactsMissing{some})
+		p.warn(FactsMissing{Some: some})
 	}
 	if some, found := p.some(func(c *Case) bool { return c.Setup != nil && !c.Setup.Pinned }); found {
-		p.warn(Unpinned{some})
+		p.warn(Unpinned{Some: some})
 	}
 	if some, found := p.some(func(c *Case) bool { return c.Interval == nil }); found {
-		p.warn(NoInterval{some})
+		p.warn(NoInterval{Some: some})
 	}
 	if some, found := p.some((*Case).spreadsWidely); found {
-		p.warn(WideSpread{some})
+		p.warn(WideSpread{Some: some})
 	}
 	if some, found := p.some((*Case).lacksQuietChunks); found {
-		p.warn(NeverQuiet{some})
+		p.warn(NeverQuiet{Some: some})
 	}
 	if slices.ContainsFunc(p.Cases, (*Case).lacksHugePages) {
 		p.warn(SmallPages{})
 	}
 	if some, found := p.some(func(c *Case) bool { return c.Setup != nil && c.Setup.PartlyL2 }); found {
-		p.warn(PartlyL2{some})
+		p.warn(PartlyL2{Some: some})
 	}
 	if some, found := p.some(p.readsFaster); found {
-		p.warn(ReadsFaster{some, p.Options.FastestRead})
+		p.warn(ReadsFaster{Some: some, AreRoofs: p.Options.FastestRead})
 	}
 	if len(p.Unpooled) > 0 {
-		p.warn(NotPooled{Some{Names: namesOf(p.Unpooled)}})
+		p.warn(NotPooled{Some: Some{Names: namesOf(p.Unpooled)}})
 	}
 }
 
@@ -218,11 +218,5 @@ func (p *Profile) warnOfGaps() {
 
 // WarningsOfFigures leaves out the warnings that only say what is missing.
 func (p *Profile) WarningsOfFigures() []Warning {
-	return slices.DeleteFunc(slices.Clone(p.Warnings), func(w Warning) bool {
-		switch w.(type) {
-		case NoFigure, NoResults, Filtered, NoRoofline, NeverQuiet:
-			return true
-		}
-		return false
-	})
+	return slices.DeleteFunc(slices.Clone(p.Warnings), func(w Warning) bool { return w.Bearing() == Gap })
 }

@@ -36,7 +36,7 @@ type Offer struct {
 // add leaves a job without an estimate if any of its parts has none.
 func (e *Estimate) add(part Estimate, times float64) {
 	e.Range, e.Withheld = e.plus(part.scaled(times)), cmp.Or(e.Withheld, part.Withheld)
-	if e.Withheld != 0 {
+	if e.Withheld != "" {
 		e.Range = Range{}
 	}
 }
@@ -50,7 +50,7 @@ func (r *Result) jobOfModel(m *inference.Model) *Job {
 		for _, n := range m.Nodes {
 			total.add(r.nodes[m][i](n).on(host, exactly(n.Nanos)), n.Calls)
 		}
-		if total.Withheld == 0 && m.Total.Ruled < m.Total.Nanos/2 {
+		if total.Withheld == "" && m.Total.Ruled < m.Total.Nanos/2 {
 			total = Estimate{Withheld: MostlyUnknown}
 		}
 		total.Host, total.Range = host.Label, total.times(noise)

@@ -66,23 +66,23 @@ const (
 	ByCore Method = "core"
 )
 
-// Obstacle is why there is no estimate.
-type Obstacle int
+// Obstacle is a clause that says why there is no estimate.
+type Obstacle string
 
 // The obstacles. The zero value is none.
 const (
-	OtherArchitecture Obstacle = iota + 1
-	LacksInstructions
-	OtherKernels // only one host has AVX2, and the code is not known
-	OtherPath    // the survey counted other code than it timed
-	NotOnTheCPU  // of a node
-	MostlyWaits  // or is in the kernel
-	NoSource     // the input has no results of the suite from the host that it ran on
-	NoClock      // on one of the hosts
-	NoCosts      // a host lacks the Core family, or RAM's cases
-	NoRoofThere
-	NothingKnown  // it has neither a roof nor causes
-	MostlyUnknown // of a model's nodes
+	OtherArchitecture Obstacle = "it has another architecture, so the code would not be the same"
+	LacksInstructions Obstacle = "it lacks vector instructions that the code uses, so the code would not be the same"
+	OtherKernels      Obstacle = "only one of the two hosts has AVX2, so a library would run other kernels"
+	OtherPath         Obstacle = "the code that was counted is not the code that was timed"
+	NotOnTheCPU       Obstacle = "a node did not run on the CPU's own provider"
+	MostlyWaits       Obstacle = "most of the time is in the kernel or in waits, which the suite does not measure"
+	NoSource          Obstacle = "the input has no results of the suite from the host that the code ran on, so add that host's bench.txt"
+	NoClock           Obstacle = "one of the two profiles has no clock, so use a whole `ridgeline run` of each host"
+	NoCosts           Obstacle = "one of the two profiles lacks the costs of the core or of RAM, so use a whole `ridgeline run` of each host, without --quick"
+	NoRoofThere       Obstacle = "one of the two profiles lacks a peak or a bandwidth that the roof needs"
+	MostlyUnknown     Obstacle = "most of the time is in nodes whose work is not known"
+	NothingKnown      Obstacle = "the code has neither a roof nor causes here"
 )
 
 // Estimate is a time on one host, in nanoseconds.
@@ -147,7 +147,7 @@ type scaling struct {
 }
 
 func (s scaling) on(host Host, measured Range) Estimate {
-	if s.withheld != 0 {
+	if s.withheld != "" {
 		return Estimate{Host: host.Label, Withheld: s.withheld}
 	}
 	return Estimate{Host: host.Label, Range: measured.times(s.factor), Method: s.method}
@@ -200,12 +200,12 @@ func (p pair) obstacle(ranOn record.Machines) Obstacle {
 	case !hasClocks:
 		return NoClock
 	}
-	return 0
+	return ""
 }
 
 func (p pair) workload(w *placement.Workload, evidence Evidence) scaling {
 	switch obstacle := p.obstacle(w.Benchmark.RanOn()); {
-	case obstacle != 0:
+	case obstacle != "":
 		return scaling{withheld: obstacle}
 	case w.IsExplained() || w.OtherPath:
 		return p.surveyed(w, evidence)
@@ -221,10 +221,10 @@ func (p pair) workload(w *placement.Workload, evidence Evidence) scaling {
 
 func (p pair) model(m *inference.Model) func(*inference.Node) scaling {
 	obstacle := p.obstacle(nil)
-	if obstacle == 0 && p.vectors() == otherGeneration {
+	if obstacle == "" && p.vectors() == otherGeneration {
 		obstacle = OtherKernels
 	}
-	if obstacle != 0 {
+	if obstacle != "" {
 		return func(*inference.Node) scaling { return scaling{withheld: obstacle} }
 	}
 	return p.scaleFor(m).of

@@ -144,7 +144,7 @@ func TestNoEstimateWhereTheCodeWouldDiffer(t *testing.T) {
 		r := project(t, here, text(t, c.workload), nil, c.there.as(t, "there"))
 		e, job := r.Elsewhere.Of(r.Workloads[0])[0], r.Elsewhere.Jobs[0]
 		if e.Withheld != c.want || e.Likely != 0 || job.Offers[1].Withheld != c.want || job.Offers[1].Rank != 0 {
-			t.Errorf("%s: got %+v and %+v, want obstacle %d", c.workload, e, job.Offers, c.want)
+			t.Errorf("%s: got %+v and %+v, want obstacle %q", c.workload, e, job.Offers, c.want)
 		}
 	}
 }

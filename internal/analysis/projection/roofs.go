@@ -152,7 +152,7 @@ func (s *nodeScale) of(n *inference.Node) scaling {
 	switch {
 	case !n.IsOnTheCPU():
 		return scaling{withheld: NotOnTheCPU}
-	case n.Gap != 0:
+	case n.Gap != "":
 		return scaling{factor: rest.times(s.doubt), method: ByCore}
 	case n.Limits == nil || there == nil || len(s.device.Links) == 1:
 		return scaling{withheld: NoRoofThere}

@@ -20,8 +20,9 @@ func TestDataGoesOneWay(t *testing.T) {
 		"./roofline":              `.`,
 		"./internal/record/...":   measuring + `|^/(report|internal/(input|analysis|render))`,
 		"./internal/input/...":    measuring + `|^/(report|internal/(analysis|render))`,
-		"./internal/analysis/...": measuring + `|^/(report|internal/render)`,
-		"./internal/render/...":   measuring,
+		"./internal/analysis/...": measuring + `|^/(report|internal/(render|published|load))`,
+		"./internal/render/...":   measuring + `|^/report`,
+		"./cmd/...":               `^/report|` + plotting + `$|liberation(mono|serif|sansbold|sansitalic)`,
 		"./report":                measuring + "|" + plotting,
 		".":                       plotting,
 		// The suite may use the arithmetic of analysis, but never reads a result back.

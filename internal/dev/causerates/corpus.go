@@ -12,8 +12,8 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/bench"
 	"github.com/ridgeline-go/ridgeline/internal/workload/runner"
 )
@@ -62,7 +62,7 @@ func judgeCorpus(ctx context.Context, set, cases string) error {
 			near++
 		}
 		fmt.Printf("| %s | %s | %s | %.2f | %.2f | %s |\n",
-			name[2], name[1], wording.Causes(w.Causes), stated, measured, faults)
+			name[2], name[1], phrase.Causes(w.Causes), stated, measured, faults)
 	}
 	fmt.Printf(
 		"\nOf %d, the leading cause is right in %d. The gain is within a factor of 1.5 in %d, "+

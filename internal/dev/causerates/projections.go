@@ -53,7 +53,7 @@ func judgeProjection(from, to string) error {
 		}
 		w, measured := here.Workloads[0], there.Workloads[0].Nanos
 		estimates := here.Elsewhere.Of(w)
-		if len(estimates) == 0 || estimates[0].Withheld != 0 {
+		if len(estimates) == 0 || estimates[0].Withheld != "" {
 			fmt.Printf("| %s | withheld | | |\n", w.Name)
 			continue
 		}

@@ -17,9 +17,9 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/explain"
 	"github.com/ridgeline-go/ridgeline/internal/dev/modules"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/internal/survey"
 	"github.com/ridgeline-go/ridgeline/internal/workload/gotest"
@@ -78,7 +78,7 @@ func judgeRealCode(ctx context.Context, list, keep, cases string) error {
 		}
 		results = append(results, r)
 		function, off := r.furthestFunction()
-		fmt.Printf("| %s | %s | %s | %.0f%% | %.0f%% | %.1f, %s | %+.0f%% | %.1f |\n", b.name, wording.Causes(r.idle.Causes), wording.Causes(r.busy.Causes),
+		fmt.Printf("| %s | %s | %s | %.0f%% | %.0f%% | %.1f, %s | %+.0f%% | %.1f |\n", b.name, phrase.Causes(r.idle.Causes), phrase.Causes(r.busy.Causes),
 			percentOf(r.idle, record.Allocation), r.oracle.allocation, off, function, r.modelError(), r.seconds)
 	}
 	summarize(results)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/gate"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/survey"
@@ -99,17 +100,17 @@ func judgeRegressions(ctx context.Context, cases string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.bench, err)
 		}
-		fmt.Fprintln(os.Stderr, wording.ComparisonSummary(c), wording.Each(c.Warnings, wording.ComparisonWarning))
+		fmt.Fprintln(os.Stderr, wording.ComparisonSummary(c), phrase.Sentences(c.Warnings))
 		if len(c.Explained) == 0 || len(c.Explained[0].Functions) == 0 {
 			fmt.Printf("| %s | %s | nothing, of %s | | | no |\n",
-				r.kind, r.bench, wording.Count(len(c.Regressed()), "regression"))
+				r.kind, r.bench, phrase.Count(len(c.Regressed()), "regression"))
 			continue
 		}
 		first := c.Explained[0].Functions[0]
 		fmt.Fprintln(os.Stderr, wording.Growth(c.Explained[0]))
 		fmt.Printf("| %s | %s | %s | %s | %d | %s |\n",
 			r.kind, r.bench, first.Name, first.Line.Position, len(first.Decisions),
-			wording.YesOrNo(regexp.MustCompile(r.culprits).MatchString(first.Name)))
+			phrase.YesOrNo(regexp.MustCompile(r.culprits).MatchString(first.Name)))
 	}
 	return nil
 }

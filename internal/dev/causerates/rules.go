@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 // judgeRules surveys the first version of each rule's pair, and holds the remedy to what the second gains.
@@ -34,7 +34,7 @@ func judgeRules(ctx context.Context, cases string) error {
 			stated++
 			count(&inRange, remedy.Low <= measured && measured <= remedy.High, "range")
 		}
-		fmt.Printf("| %s | %s | %s | %.2f | %s|\n", rule, remedy.Rule, wording.Gain(remedy.Gain), measured, faults)
+		fmt.Printf("| %s | %s | %s | %.2f | %s|\n", rule, remedy.Rule, phrase.Gain(remedy.Gain), measured, faults)
 	}
 	fmt.Printf("\nOf %d rules, %d come first for their pair, and following %d gains 3%% or more. Of %d stated ranges, %d hold the gain.\n\n",
 		len(workloads), first, gaining, stated, inRange)

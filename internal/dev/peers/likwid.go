@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/measure"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/roofline"
 	"github.com/ridgeline-go/ridgeline/topology"
 )
@@ -105,7 +105,7 @@ func againstLIKWID(ctx context.Context, s *measure.Session) error {
 		n := m.c.Name
 		fmt.Printf("| %s | %s | %s | %s |\n",
 			strings.TrimSpace(fmt.Sprintf("%s%s %s %s", n.Level, n.DType, n.Policy, n.Mode)),
-			wording.Number(mean(m.ours)), wording.Number(mean(m.theirs)), ratio(m.ours, m.theirs))
+			phrase.Number(mean(m.ours)), phrase.Number(mean(m.theirs)), ratio(m.ours, m.theirs))
 		all = append(all, mean(m.ours)/mean(m.theirs))
 		if n.Family == record.Memory && n.Policy == roofline.Single {
 			oneCore = append(oneCore, all[len(all)-1])

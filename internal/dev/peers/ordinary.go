@@ -15,8 +15,8 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/measure/team"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/workload/process"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -123,8 +123,8 @@ func againstOrdinary(ctx context.Context, s *measure.Session) error {
 	fmt.Println("| level | routine | GB/s | best roof | GB/s | ratio | 95% interval |\n|---|---|--:|---|--:|--:|---|")
 	for _, r := range rows {
 		m := slices.MaxFunc(r.matches, func(a, b *match) int { return cmp.Compare(mean(a.ours), mean(b.ours)) })
-		fmt.Printf("| %s | `%s` | %s | %s | %s | %s |\n", r.level, r.routine, wording.Short(mean(m.theirs)),
-			m.c.Name.Mode, wording.Short(mean(m.ours)), ratio(m.theirs, m.ours))
+		fmt.Printf("| %s | `%s` | %s | %s | %s | %s |\n", r.level, r.routine, phrase.Short(mean(m.theirs)),
+			m.c.Name.Mode, phrase.Short(mean(m.ours)), ratio(m.theirs, m.ours))
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
-	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -35,7 +35,7 @@ func perCycle(runs []*sample, name record.Name) (delivered, quiet []float64) {
 
 func spread(values []float64) string {
 	if len(values) == 0 {
-		return wording.None
+		return phrase.None
 	}
 	return fmt.Sprintf("%.1f%%", 100*(slices.Max(values)-slices.Min(values))/stats.Median(values))
 }
@@ -53,7 +53,7 @@ func printFigures(full, quick []*sample) {
 		n := c.Name
 		fmt.Printf("| %s, %s | %s | %s | %s | %s | %d | %.1f%% | %d |\n",
 			strings.TrimSpace(fmt.Sprint(n.Level, n.DType, " ", n.Mode)), n.PerCycleUnit(),
-			wording.Number(stats.Median(delivered)), spread(delivered), wording.Number(stats.Median(quiet)), spread(quiet),
+			phrase.Number(stats.Median(delivered)), spread(delivered), phrase.Number(stats.Median(quiet)), spread(quiet),
 			len(quiet), 100*off, len(quickly))
 	}
 	shares := make([]float64, len(full))
@@ -61,7 +61,7 @@ func printFigures(full, quick []*sample) {
 		shares[i] = r.Sharing().Share
 	}
 	fmt.Printf("\nThe core was shared for %s to %s of a run.\n",
-		wording.Percent(slices.Min(shares)), wording.Percent(slices.Max(shares)))
+		phrase.Percent(slices.Min(shares)), phrase.Percent(slices.Max(shares)))
 }
 
 func printKernels(full []*sample) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/plot"
+	"github.com/dustin/go-humanize"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -77,37 +77,29 @@ func (a Axis) candidates() (values []float64) {
 	return values
 }
 
+// tick is a value on an axis.
+type tick struct {
+	value float64
+	label string
+}
+
 // ticks leaves out those whose labels would crowd a higher one's.
-func (a Axis) ticks(length vg.Length, extent func(label string) vg.Length) (ticks []plot.Tick) {
+func (a Axis) ticks(length vg.Length, extent func(label string) vg.Length) (ticks []tick) {
 	free := vg.Length(math.Inf(1))
 	for _, v := range slices.Backward(a.candidates()) {
 		label := strconv.FormatFloat(v, 'g', 7, 64)
+		if size := math.Abs(v); size >= 1e5 && size < 1e15 {
+			label = humanize.Comma(int64(math.Round(v)))
+		}
 		if a.Format != nil {
 			label = a.Format(v)
 		}
 		at, half := length*vg.Length(a.fraction(v)), extent(label)/2+3
 		if v >= a.Min && v <= a.Max && at+half <= free {
-			ticks, free = append(ticks, plot.Tick{Value: v, Label: label}), at-half
+			ticks, free = append(ticks, tick{v, label}), at-half
 		}
 	}
 	return ticks
-}
-
-func (t theme) setAxis(target *plot.Axis, a Axis, ticks []plot.Tick) {
-	target.Min, target.Max, target.Padding = a.Min, a.Max, 0
-	if a.Log {
-		target.Scale = plot.LogScale{}
-	}
-	target.Label.Text, target.Label.Padding = a.Label, 5
-	target.LineStyle, target.Tick.LineStyle = stroke(Muted, 0.6), stroke(Muted, 0.6)
-	target.Tick.Length, target.Tick.Marker = 3, plot.ConstantTicks(ticks)
-	for style, size := range map[*draw.TextStyle]vg.Length{
-		&target.Label.TextStyle: bodySize,
-		&target.Tick.Label:      smallSize,
-	} {
-		own := t.style(size, Muted)
-		style.Color, style.Font, style.Handler = own.Color, own.Font, own.Handler
-	}
 }
 
 // area is where data goes, and its scales.
@@ -121,28 +113,46 @@ func (a area) atX(x float64) vg.Length { return a.X(a.x.fraction(x)) }
 func (a area) at(x, y float64) vg.Point { return vg.Point{X: a.atX(x), Y: a.Y(a.y.fraction(y))} }
 
 // axes draws the axes and the grid. With y nil there is only an x axis.
+// gonum's own axes are in the package that links all twelve of its fonts.
 func (t theme) axes(c draw.Canvas, x Axis, y *Axis) area {
-	p := plot.New()
-	p.BackgroundColor = nil
-	xTicks := x.ticks((c.Max.X-c.Min.X)*0.85, t.style(smallSize, Muted).Width)
-	t.setAxis(&p.X, x, xTicks)
-	var yTicks []plot.Tick
-	if y == nil {
-		y = &Axis{Max: 1}
-		t.setAxis(&p.Y, *y, nil)
-		p.HideY()
-	} else {
-		yTicks = y.ticks((c.Max.Y-c.Min.Y)*0.8, func(string) vg.Length { return smallSize })
-		t.setAxis(&p.Y, *y, yTicks)
+	const tickLength, tickRoom, below = 3, 6, 34
+	small, title, line := t.style(smallSize, Muted), t.style(bodySize, Muted), stroke(Muted, 0.6)
+	title.XAlign = draw.XCenter
+	a := area{draw.Crop(c, 0, 0, below, 0), x, Axis{Max: 1}}
+	var yTicks []tick
+	if y != nil {
+		a.y, yTicks = *y, y.ticks(a.Size().Y*0.9, func(string) vg.Length { return smallSize })
+		for _, k := range yTicks {
+			a.Min.X = max(a.Min.X, c.Min.X+lineHeight+small.Width(k.label)+2*tickRoom)
+		}
 	}
-	a := area{p.DataCanvas(c), x, *y}
-	for _, tick := range xTicks {
-		a.StrokeLine2(stroke(grid, 0.6), a.atX(tick.Value), a.Min.Y, a.atX(tick.Value), a.Max.Y)
+	xTicks := x.ticks(a.Size().X*0.9, small.Width)
+	for _, k := range xTicks { // a label at either end must have room
+		half := small.Width(k.label) / 2
+		a.Min.X += max(0, c.Min.X-(a.atX(k.value)-half))
+		a.Max.X -= max(0, a.atX(k.value)+half-c.Max.X)
 	}
-	for _, tick := range yTicks {
-		height := a.at(x.Min, tick.Value).Y
+
+	small.XAlign = draw.XCenter
+	for _, k := range xTicks {
+		at := a.atX(k.value)
+		a.StrokeLine2(stroke(grid, 0.6), at, a.Min.Y, at, a.Max.Y)
+		a.StrokeLine2(line, at, a.Min.Y, at, a.Min.Y-tickLength)
+		a.FillText(small, vg.Point{X: at, Y: a.Min.Y - tickRoom - smallSize/2}, k.label)
+	}
+	small.XAlign = draw.XRight
+	for _, k := range yTicks {
+		height := a.at(x.Min, k.value).Y
 		a.StrokeLine2(stroke(grid, 0.6), a.Min.X, height, a.Max.X, height)
+		a.StrokeLine2(line, a.Min.X, height, a.Min.X-tickLength, height)
+		a.FillText(small, vg.Point{X: a.Min.X - tickRoom, Y: height}, k.label)
 	}
-	p.Draw(c)
+	a.StrokeLine2(line, a.Min.X, a.Min.Y, a.Max.X, a.Min.Y)
+	a.FillText(title, vg.Point{X: a.Center().X, Y: c.Min.Y + bodySize/2}, fit(title, x.Label, c.Size().X))
+	if y != nil {
+		title.Rotation = math.Pi / 2
+		a.StrokeLine2(line, a.Min.X, a.Min.Y, a.Min.X, a.Max.Y)
+		a.FillText(title, vg.Point{X: c.Min.X + bodySize/2, Y: a.Center().Y}, fit(title, y.Label, c.Size().Y))
+	}
 	return a
 }

@@ -32,7 +32,7 @@ type Key struct {
 
 // Panel is the body of a figure.
 type Panel interface {
-	height() vg.Length
+	height(t theme, width vg.Length) vg.Length
 	draw(c draw.Canvas, t theme)
 }
 
@@ -91,12 +91,13 @@ func (f *Figure) keyPlaces(t theme) (places []vg.Point, height vg.Length) {
 func keyLabel(t theme, key Key) string { return fit(t.style(bodySize, Ink), key.Label, figureWidth/2) }
 
 // Size returns the figure's width and height.
-func (f *Figure) Size() (width, height vg.Length) {
-	t := newTheme()
+func (f *Figure) Size() (width, height vg.Length) { return f.size(newTheme()) }
+
+func (f *Figure) size(t theme) (width, height vg.Length) {
 	_, legend := f.keyPlaces(t)
 	height = 2*margin + titleHeight + legend + lineHeight*vg.Length(len(f.noteLines(t)))
 	for _, p := range f.Panels {
-		height += p.height()
+		height += p.height(t, f.width()-2*margin)
 	}
 	height += panelGap * vg.Length(max(0, len(f.Panels)-1))
 	return f.width(), height
@@ -106,7 +107,7 @@ func (f *Figure) Size() (width, height vg.Length) {
 func (f *Figure) Draw(canvas vg.Canvas) { f.draw(canvas, newTheme()) }
 
 func (f *Figure) draw(canvas vg.Canvas, t theme) {
-	width, height := f.Size()
+	width, height := f.size(t)
 	c := draw.NewCanvas(canvas, width, height)
 	c.SetColor(paper)
 	c.Fill(c.Path())
@@ -125,8 +126,9 @@ func (f *Figure) draw(canvas vg.Canvas, t theme) {
 		if i > 0 {
 			y -= panelGap
 		}
-		p.draw(within(c, margin, y-p.height(), width-margin, y), t)
-		y -= p.height()
+		bottom := y - p.height(t, width-2*margin)
+		p.draw(within(c, margin, bottom, width-margin, y), t)
+		y = bottom
 	}
 	for _, line := range f.noteLines(t) {
 		y -= lineHeight
@@ -141,8 +143,9 @@ func within(c draw.Canvas, left, bottom, right, top vg.Length) draw.Canvas {
 
 // SVG writes the figure as an svg element, which serves as a file too.
 func (f *Figure) SVG(w io.Writer) error {
-	width, height := f.Size()
-	canvas, t := vgsvg.New(width, height), newTheme()
+	t := newTheme()
+	width, height := f.size(t)
+	canvas := vgsvg.New(width, height)
 	f.draw(canvas, t)
 	var document bytes.Buffer
 	if _, err := canvas.WriteTo(&document); err != nil {
@@ -161,15 +164,21 @@ type link struct {
 	at       vg.Point
 	radius   vg.Length
 	to, name string
+	// label is the zero value if the mark has none.
+	label box
 }
 
 func linkElements(links []link, height vg.Length) string {
 	const reach = 2 // beyond the mark
 	var out strings.Builder
 	for _, l := range links {
-		fmt.Fprintf(&out,
-			`<a href="#%s"><circle cx="%.1f" cy="%.1f" r="%.1f" fill="#fff" fill-opacity="0"/><title>%s</title></a>`+"\n",
-			html.EscapeString(l.to), l.at.X, height-l.at.Y, l.radius+reach, html.EscapeString(l.name))
+		fmt.Fprintf(&out, `<a href="#%s" fill="#fff" fill-opacity="0"><circle cx="%.1f" cy="%.1f" r="%.1f"/>`,
+			html.EscapeString(l.to), l.at.X, height-l.at.Y, l.radius+reach)
+		if l.label != (box{}) {
+			size := l.label[2].Sub(l.label[0])
+			fmt.Fprintf(&out, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f"/>`, l.label[0].X, height-l.label[2].Y, size.X, size.Y)
+		}
+		fmt.Fprintf(&out, "<title>%s</title></a>\n", html.EscapeString(l.name))
 	}
 	return out.String()
 }

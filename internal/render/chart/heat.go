@@ -22,7 +22,9 @@ func (h *Heat) cell() vg.Point {
 
 const heatLabels vg.Length = 62
 
-func (h *Heat) height() vg.Length { return 2*headerHeight + h.cell().Y*vg.Length(len(h.Rows)) + 8 }
+func (h *Heat) height(theme, vg.Length) vg.Length {
+	return 2*headerHeight + h.cell().Y*vg.Length(len(h.Rows)) + 8
+}
 
 func (h *Heat) draw(c draw.Canvas, t theme) {
 	highest, cell := 0.0, h.cell()

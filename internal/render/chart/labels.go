@@ -99,8 +99,8 @@ func (l *labeller) key(title string, lines []Line) {
 	}
 }
 
-// beside labels a point, with a leader line if the label had to move away.
-func (l *labeller) beside(centre vg.Point, radius vg.Length, label string, color Color) {
+// beside labels a point, with a leader line if the label had to move away. It returns where the label is.
+func (l *labeller) beside(centre vg.Point, radius vg.Length, label string, color Color) box {
 	b, placed := l.place(label, color, func(width vg.Length) (spots []spot) {
 		for _, gap := range []vg.Length{3, 12, 24, 40} {
 			for _, d := range []vg.Point{
@@ -123,6 +123,7 @@ func (l *labeller) beside(centre vg.Point, radius vg.Length, label string, color
 	if direction, distance := heading(centre, nearest); placed && distance > radius+8 {
 		l.StrokeLines(stroke(color, 0.5), []vg.Point{centre.Add(direction.Scale(radius)), nearest})
 	}
+	return b
 }
 
 // marginLabel names a line in the right margin.

@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"slices"
+
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -46,39 +48,56 @@ func (r *Rows) header() vg.Length {
 	return headerHeight
 }
 
-// middles returns how far each row's middle is below the top of the first, and the height of all.
-func (r *Rows) middles() (middles []vg.Length, total vg.Length) {
-	for _, label := range r.Labels {
-		height := rowHeight
-		if label == "" {
-			height = gapHeight
-		}
-		middles, total = append(middles, total+height/2), total+height
-	}
-	return middles, total
+// rowLayout is where the rows of a panel lie.
+type rowLayout struct {
+	// middles is how far each row's marks are below the top of the first, and total the height of all.
+	middles []vg.Length
+	total   vg.Length
+	// raised is how far each label is above its marks. It is 0 if all labels fit beside them.
+	raised vg.Length
 }
 
-func (r *Rows) height() vg.Length {
-	_, rows := r.middles()
-	return r.header() + rows + axisHeight
+func (r *Rows) layOut(t theme, width vg.Length) (layout rowLayout) {
+	const labelsShare = 0.434
+	if slices.ContainsFunc(r.Labels, func(label string) bool { return t.style(bodySize, Ink).Width(label) > labelsShare*width }) {
+		layout.raised = lineHeight
+	}
+	for _, label := range r.Labels {
+		height := gapHeight
+		if label != "" {
+			height = rowHeight + layout.raised
+		}
+		layout.total += height
+		layout.middles = append(layout.middles, layout.total-rowHeight/2)
+	}
+	return layout
+}
+
+func (r *Rows) height(t theme, width vg.Length) vg.Length {
+	return r.header() + r.layOut(t, width).total + axisHeight
 }
 
 func (r *Rows) draw(c draw.Canvas, t theme) {
-	const gutter = 12
-	widestLabel := 0.434 * (c.Max.X - c.Min.X)
 	style, top := t.style(bodySize, Ink), c.Max.Y-r.header()
-	middles, _ := r.middles()
-	left := c.Min.X
-	for i, label := range r.Labels {
-		label = fit(style, label, widestLabel)
-		c.FillText(style, vg.Point{X: c.Min.X, Y: top - middles[i]}, label)
-		left = max(left, c.Min.X+widerFont*style.Width(label))
+	layout := r.layOut(t, c.Size().X)
+	left, gutter := c.Min.X, vg.Length(0)
+	if layout.raised == 0 {
+		gutter = 12
+		for _, label := range r.Labels {
+			left = max(left, c.Min.X+widerFont*style.Width(label))
+		}
 	}
 	width := (c.Max.X - left) / vg.Length(len(r.Columns))
 	for i, column := range r.Columns {
 		start := left + width*vg.Length(i) + gutter
 		c.FillText(style, vg.Point{X: start, Y: c.Max.Y - bodySize/2}, fit(style, column.Title, width-gutter))
-		column.draw(within(c, start, c.Min.Y, start+width-gutter, top), t, middles)
+		column.draw(within(c, start, c.Min.Y, start+width-gutter, top), t, layout.middles)
+	}
+	if layout.raised > 0 {
+		style = t.style(smallSize, Ink)
+	}
+	for i, label := range r.Labels {
+		c.FillText(style, vg.Point{X: c.Min.X, Y: top - layout.middles[i] + layout.raised}, fit(style, label, c.Size().X))
 	}
 }
 

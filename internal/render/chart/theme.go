@@ -6,8 +6,9 @@ import (
 	"image/color"
 	"strings"
 
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/font/liberation"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -67,7 +68,7 @@ const (
 // widerFont leaves room for a browser that lacks ours.
 const widerFont = 1.15
 
-// theme carries its own fonts, and leaves gonum's global defaults alone.
+// theme carries its own font, and leaves gonum's global defaults alone.
 type theme struct {
 	handler text.Handler
 	// links gathers the marks that lead somewhere.
@@ -75,7 +76,15 @@ type theme struct {
 }
 
 func newTheme() theme {
-	return theme{text.Plain{Fonts: font.NewCache(liberation.Collection())}, new([]link)}
+	face, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		panic(err) // the font is part of the program
+	}
+	return theme{text.Plain{Fonts: font.NewCache(font.Collection{{Font: sans(0), Face: face}})}, new([]link)}
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
 // capitalsCentred centres digits and capitals; draw.YCenter sets them too low.
@@ -84,7 +93,7 @@ const capitalsCentred text.YAlignment = -0.41
 // style is left-aligned and vertically centred.
 func (t theme) style(size vg.Length, c Color) text.Style {
 	return text.Style{
-		Color: c.forText(), Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		Color: c.forText(), Font: sans(size),
 		YAlign: capitalsCentred, Handler: t.handler,
 	}
 }

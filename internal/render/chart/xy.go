@@ -62,10 +62,10 @@ type Point struct {
 	Link, Name string
 }
 
-func (p *XY) height() vg.Length { return vg.Length(p.Height) }
+func (p *XY) height(theme, vg.Length) vg.Length { return vg.Length(p.Height) }
 
 func (p *XY) draw(c draw.Canvas, t theme) {
-	widestLabel := min(170, 0.36*(c.Max.X-c.Min.X))
+	widestLabel := min(190, 0.36*(c.Max.X-c.Min.X))
 	var xs, ys []float64
 	labelWidth := vg.Length(p.LabelRoom)
 	small := t.style(smallSize, Ink)
@@ -103,9 +103,6 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 	for _, point := range p.Points {
 		at, radius := l.at(point.X, point.Y), vg.Length(point.Radius)
 		point.Shape.draw(l.Canvas, at, radius, point.Color)
-		if point.Link != "" {
-			*t.links = append(*t.links, link{at, radius, point.Link, point.Name})
-		}
 	}
 
 	var inMargin []marginLabel
@@ -120,8 +117,12 @@ func (p *XY) draw(c draw.Canvas, t theme) {
 	}
 	l.inMargin(inMargin)
 	for _, point := range p.Points {
+		mark := link{at: l.at(point.X, point.Y), radius: vg.Length(point.Radius), to: point.Link, name: point.Name}
 		if point.Label != "" {
-			l.beside(l.at(point.X, point.Y), vg.Length(point.Radius), fit(small, point.Label, widestLabel), point.Color)
+			mark.label = l.beside(mark.at, mark.radius, fit(small, point.Label, widestLabel), point.Color)
+		}
+		if point.Link != "" {
+			*t.links = append(*t.links, mark)
 		}
 	}
 }

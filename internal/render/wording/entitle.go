@@ -8,11 +8,12 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 )
 
 // Sizes writes them as --size takes them.
 func Sizes(sizes []entitle.Size) string {
-	return strings.Join(Each(sizes, func(s entitle.Size) string { return fmt.Sprintf("%s=%.0f", s.Name, s.Value) }), ", ")
+	return strings.Join(phrase.Each(sizes, func(s entitle.Size) string { return fmt.Sprintf("%s=%.0f", s.Name, s.Value) }), ", ")
 }
 
 // Peak names one of a device's.
@@ -25,15 +26,15 @@ func Peak(peak tensor.Peak) string {
 
 // PassTotal says what all of a list takes, and which operation has most of that.
 func PassTotal(p *entitle.Pass) string {
-	text := "It takes at least " + Seconds(p.MinSeconds) + "."
+	text := "It takes at least " + phrase.Seconds(p.MinSeconds) + "."
 	if len(p.Swept) > 0 {
-		text = fmt.Sprintf("At %s, it takes at least %s.", Sizes(p.Swept), Seconds(p.MinSeconds))
+		text = fmt.Sprintf("At %s, it takes at least %s.", Sizes(p.Swept), phrase.Seconds(p.MinSeconds))
 	}
 	if longest := slices.MaxFunc(p.Steps, func(a, b *entitle.Step) int { return cmp.Compare(a.MinSeconds, b.MinSeconds) }); len(p.Steps) > 1 && p.MinSeconds > 0 {
-		text += fmt.Sprintf(" The longest operation is %s, with %s, which is %s bound.", longest.Name, Percent(longest.MinSeconds/p.MinSeconds), longest.Bound())
+		text += fmt.Sprintf(" The longest operation is %s, with %s, which is %s bound.", longest.Name, phrase.Percent(longest.MinSeconds/p.MinSeconds), longest.Bound())
 	}
 	if p.LaunchSeconds > 0 {
-		text += fmt.Sprintf(" Launches take %s.", Percent(p.LaunchSeconds/p.MinSeconds))
+		text += fmt.Sprintf(" Launches take %s.", phrase.Percent(p.LaunchSeconds/p.MinSeconds))
 	}
 	return text
 }
@@ -50,7 +51,7 @@ func BoundChanges(r *entitle.ListResult) string {
 			names = append(names, c.Operation)
 		}
 	}
-	text := "The bound changes for " + Abridge(names)
+	text := "The bound changes for " + phrase.Abridge(names)
 	switch {
 	case len(first.Others) > 0:
 		return text + "."
@@ -69,14 +70,14 @@ func ListSummary(r *entitle.ListResult) []string {
 	}
 	overlapped := first.OverlappedSeconds()
 	if overlapped < 0.98*first.MinSeconds {
-		summary[0] += fmt.Sprintf(" Fused kernels that overlap all their arithmetic with their bytes could take as little as %s.", Seconds(overlapped))
+		summary[0] += fmt.Sprintf(" Fused kernels that overlap all their arithmetic with their bytes could take as little as %s.", phrase.Seconds(overlapped))
 	}
 	switch measured := r.Spec.Seconds; {
 	case measured == nil:
 	case r.Fraction <= 1:
-		summary = append(summary, fmt.Sprintf("The measured %s reaches %s of the roof.", Seconds(*measured), Percent(r.Fraction)))
+		summary = append(summary, fmt.Sprintf("The measured %s reaches %s of the roof.", phrase.Seconds(*measured), phrase.Percent(r.Fraction)))
 	case *measured >= overlapped:
-		summary = append(summary, fmt.Sprintf("The measured %s takes such an overlap.", Seconds(*measured)))
+		summary = append(summary, fmt.Sprintf("The measured %s takes such an overlap.", phrase.Seconds(*measured)))
 	default:
 		summary = append(summary, "The measured time beats the roof, so the work is overcounted or the roof is too low.")
 	}
@@ -94,7 +95,7 @@ func ListSummary(r *entitle.ListResult) []string {
 	case len(r.Device.Links) == 1:
 	case first.WeightBytes > 0:
 		summary = append(summary, fmt.Sprintf("Each tensor is charged to the level that it fits in, and the %s of weights to the one that holds them all.",
-			Amount(first.WeightBytes, "B")))
+			phrase.Amount(first.WeightBytes, "B")))
 	default:
 		summary = append(summary, `Each tensor is charged to the level that it fits in. A model's weights push each other out of the caches, `+
 			`so give "weights": true to the operations that have them.`)

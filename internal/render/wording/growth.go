@@ -7,6 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/growth"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -21,13 +22,10 @@ func LookAt(e compare.Explained) string {
 		place = f.Line.Position + " in " + cmp.Or(f.Line.Inlined, f.Name)
 	}
 	if f.Line.Text != "" {
-		place += ": " + Quote(f.Line.Text)
+		place += ": " + phrase.Quote(f.Line.Text)
 	}
 	return fmt.Sprintf("For %s, look at %s.", e.Title, place)
 }
-
-// Quote marks a piece of the user's source.
-func Quote(text string) string { return "“" + text + "”" }
 
 // Growth words what changed in each function, and the cause that grew.
 func Growth(e compare.Explained) (sentences []string) {
@@ -35,10 +33,10 @@ func Growth(e compare.Explained) (sentences []string) {
 		var facts []string
 		if f.Callee != "" && f.CalleeCalls[growth.Before] == 0 {
 			facts = append(facts,
-				fmt.Sprintf("%s now calls %s, %s in an iteration.", f.Name, f.Callee, Times(f.CalleeCalls[growth.After])))
+				fmt.Sprintf("%s now calls %s, %s in an iteration.", f.Name, f.Callee, phrase.Times(f.CalleeCalls[growth.After])))
 		} else if f.Callee != "" {
 			facts = append(facts, fmt.Sprintf("%s calls %s %s in an iteration, and did %s.", f.Name, f.Callee,
-				Times(f.CalleeCalls[growth.After]), Times(f.CalleeCalls[growth.Before])))
+				phrase.Times(f.CalleeCalls[growth.After]), phrase.Times(f.CalleeCalls[growth.Before])))
 		}
 		for _, d := range f.Decisions[:min(len(f.Decisions), mostNewDecisions)] {
 			facts = append(facts, newDecision(d))
@@ -48,7 +46,7 @@ func Growth(e compare.Explained) (sentences []string) {
 		}
 	}
 	if f := e.Slowest; f != nil {
-		sentences = append(sentences, fmt.Sprintf("The time itself grew most in %s, by %s.", f.Name, Duration(f.Nanos[growth.After]-f.Nanos[growth.Before])))
+		sentences = append(sentences, fmt.Sprintf("The time itself grew most in %s, by %s.", f.Name, phrase.Duration(f.Nanos[growth.After]-f.Nanos[growth.Before])))
 	}
 	for _, site := range e.Sites {
 		sentences = append(sentences, grownSite(site))
@@ -58,13 +56,13 @@ func Growth(e compare.Explained) (sentences []string) {
 		if len(e.Functions) > 1 {
 			subject = "Those functions account"
 		}
-		sentences = append(sentences, fmt.Sprintf("%s for about %s of the growth in time.", subject, WholePercent(e.Accounted)))
+		sentences = append(sentences, fmt.Sprintf("%s for about %s of the growth in time.", subject, phrase.WholePercent(e.Accounted)))
 	} else if len(e.Functions) > 0 {
 		sentences = append(sentences, "The profiles are too noisy to tell how much of the growth in time that accounts for.")
 	}
 	if e.Cause != "" {
 		sentences = append(sentences, fmt.Sprintf("The cause that grew most is %s (%s), from %s to %s.",
-			e.Cause, Basis(e.Cause), Duration(e.CauseNanos[growth.Before]), Duration(e.CauseNanos[growth.After])))
+			e.Cause, phrase.Basis(e.Cause), phrase.Duration(e.CauseNanos[growth.Before]), phrase.Duration(e.CauseNanos[growth.After])))
 	}
 	if !e.Counted {
 		sentences = append(sentences, "No instructions were counted, so this rests on the time profiles alone.")
@@ -73,15 +71,15 @@ func Growth(e compare.Explained) (sentences []string) {
 }
 
 func grownSite(s growth.Site) string {
-	text := fmt.Sprintf("%s allocates %s, for %s", cmp.Or(s.Position, s.Function), Times(s.Objects), Bytes(s.Bytes))
+	text := fmt.Sprintf("%s allocates %s, for %s", cmp.Or(s.Position, s.Function), phrase.Times(s.Objects), phrase.Bytes(s.Bytes))
 	if s.Code != "" {
-		text = fmt.Sprintf("%s, %s, allocates %s, for %s", s.Position, Quote(s.Code), Times(s.Objects), Bytes(s.Bytes))
+		text = fmt.Sprintf("%s, %s, allocates %s, for %s", s.Position, phrase.Quote(s.Code), phrase.Times(s.Objects), phrase.Bytes(s.Bytes))
 	}
 	if s.Type != "" {
 		text += " of " + s.Type
 	}
 	if s.ObjectsBefore > 0 {
-		text += fmt.Sprintf(", and did %s, for %s", Times(s.ObjectsBefore), Bytes(s.BytesBefore))
+		text += fmt.Sprintf(", and did %s, for %s", phrase.Times(s.ObjectsBefore), phrase.Bytes(s.BytesBefore))
 	} else {
 		text += ", which is new"
 	}
@@ -96,13 +94,13 @@ const mostNewDecisions = 4
 func newDecision(d record.Decision) string {
 	switch d.Kind {
 	case record.Escape:
-		return "A new escape: " + lowerFirst(Decision(d))
+		return "A new escape: " + lowerFirst(phrase.Decision(d))
 	case record.LargeCopy:
-		return "A new copy: " + lowerFirst(Decision(d))
+		return "A new copy: " + lowerFirst(phrase.Decision(d))
 	case record.BoundsCheck:
-		return fmt.Sprintf("A new bounds check at %s runs %s.", d.Position, Times(d.Times))
+		return fmt.Sprintf("A new bounds check at %s runs %s.", d.Position, phrase.Times(d.Times))
 	}
-	return "A new call: " + lowerFirst(Decision(d))
+	return "A new call: " + lowerFirst(phrase.Decision(d))
 }
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -67,7 +68,7 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 			forFiles++
 		}
 	}
-	sentences := []string{fmt.Sprintf("%d of %s would run. Unchanged: %d.", running, Count(len(plan), "benchmark function"), len(plan)-running)}
+	sentences := []string{fmt.Sprintf("%d of %s would run. Unchanged: %d.", running, phrase.Count(len(plan), "benchmark function"), len(plan)-running)}
 	if running > 0 {
 		sentences = append(sentences, fmt.Sprintf("Timing them all takes at least %s after the builds, and longer for a close verdict. "+
 			"On Linux with x86-64, only those that meet a change in an untimed run are timed.", roughTime(time.Duration(running)*each)))
@@ -99,11 +100,11 @@ func Rules(rules []record.Rule) []string {
 const howToAccept = "If a slowdown is intended, add to .ridgeline.yml: accept: [{threshold: NAME=N%, reason: WHY}]."
 
 func accepted(a compare.Accepted) string {
-	text := fmt.Sprintf("The settings file differs from the base's: it accepts %s, for the reason %s.", a.Text, Quote(a.Reason))
+	text := fmt.Sprintf("The settings file differs from the base's: it accepts %s, for the reason %s.", a.Text, phrase.Quote(a.Reason))
 	if len(a.Changes) == 0 {
 		return text
 	}
-	return text + " That lets pass " + Abridge(Each(a.Changes, func(c compare.Change) string { return c.Title() + " " + fromAndTo(c) })) + "."
+	return text + " That lets pass " + phrase.Abridge(phrase.Each(a.Changes, func(c compare.Change) string { return c.Title() + " " + fromAndTo(c) })) + "."
 }
 
 // GateChanges words how the head has changed its own gate.
@@ -113,5 +114,5 @@ func gateChanges(changes []string, acceptances []compare.Accepted) (sentences []
 	if len(changes) > 0 {
 		sentences = append(sentences, "The settings file differs from the base's: "+strings.Join(changes, "; ")+".")
 	}
-	return append(sentences, Each(acceptances, accepted)...)
+	return append(sentences, phrase.Each(acceptances, accepted)...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/projection"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 )
 
 // JobName says what a job is.
@@ -22,11 +23,11 @@ func JobName(j *projection.Job) string {
 // Span writes the ends of a range of times.
 func Span(r projection.Range) string {
 	if r.Low == r.High || r.Low <= 0 {
-		return None
+		return phrase.None
 	}
 	// Rounded outwards, it holds all that the range does.
 	step := func(nanos float64) float64 { return math.Pow(10, math.Floor(math.Log10(nanos))-1) }
-	low, high := RoughDuration(math.Floor(r.Low/step(r.Low))*step(r.Low)), RoughDuration(math.Ceil(r.High/step(r.High))*step(r.High))
+	low, high := phrase.RoughDuration(math.Floor(r.Low/step(r.Low))*step(r.Low)), phrase.RoughDuration(math.Ceil(r.High/step(r.High))*step(r.High))
 	if _, unit, _ := strings.Cut(high, " "); strings.HasSuffix(low, " "+unit) {
 		low = strings.TrimSuffix(low, " "+unit)
 	}
@@ -34,49 +35,18 @@ func Span(r projection.Range) string {
 }
 
 // Cost writes one that is an estimate.
-func Cost(cost float64) string { return Rounded(cost, 2) }
+func Cost(cost float64) string { return phrase.Rounded(cost, 2) }
 
 // Withheld says why there is no estimate for a host.
 func Withheld(e projection.Estimate) string {
-	return fmt.Sprintf("There is no estimate for %s: %s.", e.Host, WhyWithheld(e.Withheld))
-}
-
-// WhyWithheld words an obstacle to an estimate.
-func WhyWithheld(obstacle projection.Obstacle) string {
-	switch obstacle {
-	case projection.OtherArchitecture:
-		return "it has another architecture, so the code would not be the same"
-	case projection.LacksInstructions:
-		return "it lacks vector instructions that the code uses, so the code would not be the same"
-	case projection.OtherKernels:
-		return "only one of the two hosts has AVX2, so a library would run other kernels"
-	case projection.OtherPath:
-		return "the code that was counted is not the code that was timed"
-	case projection.NotOnTheCPU:
-		return "a node did not run on the CPU's own provider"
-	case projection.MostlyWaits:
-		return "most of the time is in the kernel or in waits, which the suite does not measure"
-	case projection.NoSource:
-		return "the input has no results of the suite from the host that the code ran on, so add that host's bench.txt"
-	case projection.NoClock:
-		return "one of the two profiles has no clock, so use a whole `ridgeline run` of each host"
-	case projection.NoCosts:
-		return "one of the two profiles lacks the costs of the core or of RAM, so use a whole `ridgeline run` of each host, without --quick"
-	case projection.NoRoofThere:
-		return "one of the two profiles lacks a peak or a bandwidth that the roof needs"
-	case projection.MostlyUnknown:
-		return "most of the time is in nodes whose work is not known"
-	case projection.NothingKnown:
-		return "the code has neither a roof nor causes here"
-	}
-	return unworded(obstacle)
+	return fmt.Sprintf("There is no estimate for %s: %s.", e.Host, e.Withheld)
 }
 
 // JobSummary names the best host, or the tie, and then says why any host is not ranked.
 func JobSummary(j *projection.Job) []string {
 	summary := []string{jobVerdict(j)}
 	for _, o := range j.Offers {
-		if o.Withheld != 0 {
+		if o.Withheld != "" {
 			summary = append(summary, Withheld(o.Estimate))
 		} else if j.ByCost && o.Price == 0 {
 			summary = append(summary, fmt.Sprintf("%s has no price, so it is not ranked.", o.Host))
@@ -96,16 +66,11 @@ func jobVerdict(j *projection.Job) string {
 	case next.Rank == 0:
 		return "No other host has an estimate, so there is no ranking."
 	case len(best.Ties) > 0:
-		return fmt.Sprintf("It is a tie between %s: the ranges of their %ss overlap.", listed(append([]string{best.Host}, best.Ties...)), measure)
+		return fmt.Sprintf("It is a tie between %s: the ranges of their %ss overlap.", phrase.Listed(append([]string{best.Host}, best.Ties...)), measure)
 	default:
 		return fmt.Sprintf("The %s is %s, by these estimates. The next is %s, at about %s times the %s.",
-			word, best.Host, next.Host, Rounded(j.Score(next).Likely/j.Score(best).Likely, 2), measure)
+			word, best.Host, next.Host, phrase.Rounded(j.Score(next).Likely/j.Score(best).Likely, 2), measure)
 	}
-}
-
-// listed takes two names or more.
-func listed(names []string) string {
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
 func projectionWarnings(r *projection.Result) (warnings []string) {
@@ -113,7 +78,7 @@ func projectionWarnings(r *projection.Result) (warnings []string) {
 	switch {
 	case r == nil:
 	case r.Unplaced > 0:
-		warnings = append(warnings, fmt.Sprintf("There is no estimate for %s with neither known work nor causes. %s", Count(r.Unplaced, "benchmark"), how))
+		warnings = append(warnings, fmt.Sprintf("There is no estimate for %s with neither known work nor causes. %s", phrase.Count(r.Unplaced, "benchmark"), how))
 	case len(r.Jobs) == 0:
 		warnings = append(warnings, "There is nothing to project: the input has no workload and no trace.")
 	}

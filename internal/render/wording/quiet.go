@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -33,16 +34,16 @@ func ProfileSummary(p *profile.Profile) (sentences []string) {
 			"That takes a release and a CPU that have the probe, and a case that runs on what each core owns.")
 	}
 	if share, known := p.PageWalkShare(); known {
-		sentences = append(sentences, fmt.Sprintf("About %s of RAM's latency is page walks.", Percent(share)))
+		sentences = append(sentences, fmt.Sprintf("About %s of RAM's latency is page walks.", phrase.Percent(share)))
 	}
 	return sentences
 }
 
 func sharing(s profile.Sharing) string {
-	text := fmt.Sprintf("The core was shared, or its clock unsteady, for %s of the time", Percent(s.Share))
+	text := fmt.Sprintf("The core was shared, or its clock unsteady, for %s of the time", phrase.Percent(s.Share))
 	if s.Worst == nil {
 		return text + "."
 	}
 	return fmt.Sprintf("%s, which cost one core's rates %s at the median and %s at most (%s).",
-		text, Percent(s.Cost), Percent(s.WorstCost), s.Worst.Name)
+		text, phrase.Percent(s.Cost), phrase.Percent(s.WorstCost), s.Worst.Name)
 }

@@ -47,5 +47,5 @@ func lostTo(cause topdown.Use) string {
 	case topdown.Restarts:
 		return "the pipeline keeps restarting"
 	}
-	return unworded(cause)
+	return string(cause)
 }

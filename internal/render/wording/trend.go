@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -35,7 +35,7 @@ func Relative(change float64) string {
 	if math.IsInf(change, 0) {
 		return "from 0"
 	}
-	return Signed(change)
+	return phrase.Signed(change)
 }
 
 // BetterOrWorse judges a move in a unit of known direction.
@@ -46,16 +46,11 @@ func BetterOrWorse(better record.Direction, from, to float64) string {
 	return "worse"
 }
 
-// HostFacts lists some.
-func HostFacts(facts []compare.HostFact) string {
-	return strings.Join(Each(facts, func(fact compare.HostFact) string { return string(fact) }), ", ")
-}
-
 // StepVerdict says which way a step goes, and whether the host changed with it.
 func StepVerdict(s *trend.Series, step trend.Step) string {
 	verdict := BetterOrWorse(s.Better, step.From, step.To)
 	if len(step.Host) > 0 {
-		verdict += ", with a change of host (" + HostFacts(step.Host) + ")"
+		verdict += ", with a change of host (" + phrase.Commas(step.Host) + ")"
 	}
 	return verdict
 }
@@ -64,7 +59,7 @@ func StepVerdict(s *trend.Series, step trend.Step) string {
 func History(t *trend.Trend, s *trend.Series) string {
 	var changes []string
 	for _, step := range s.Steps {
-		text := fmt.Sprintf("a step from %s to %s at %s", Short(step.From), Short(step.To), ShortRun(t, step.Side))
+		text := fmt.Sprintf("a step from %s to %s at %s", phrase.Short(step.From), phrase.Short(step.To), ShortRun(t, step.Side))
 		if len(step.Host) > 0 {
 			text += " (on a new host)"
 		}
@@ -72,7 +67,7 @@ func History(t *trend.Trend, s *trend.Series) string {
 	}
 	for _, d := range s.Drifts {
 		changes = append(changes,
-			fmt.Sprintf("a drift from %s to %s by %s", Short(d.From), Short(d.To), ShortRun(t, d.LastSide)))
+			fmt.Sprintf("a drift from %s to %s by %s", phrase.Short(d.From), phrase.Short(d.To), ShortRun(t, d.LastSide)))
 	}
 	if len(changes) == 0 {
 		return "Its " + s.Unit + " show no step and no drift."
@@ -95,7 +90,7 @@ func TrendSummary(t *trend.Trend) []string {
 		}
 	}
 	text := fmt.Sprintf("%s and %s in %s over %s.",
-		Count(steps, "step"), Count(drifts, "drift"), Count(len(benchmarks), "benchmark"), Count(len(t.Sides), "run"))
+		phrase.Count(steps, "step"), phrase.Count(drifts, "drift"), phrase.Count(len(benchmarks), "benchmark"), phrase.Count(len(t.Sides), "run"))
 	if steps > 0 {
 		text += fmt.Sprintf(" Steps for the worse on one host: %d. Steps with a change of host: %d.", worse, withHost)
 	}
