@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
-	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
 	"github.com/ridgeline-go/ridgeline/internal/input"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render"
@@ -172,35 +170,4 @@ func (f *compareFlags) filter(cmd *cobra.Command, sides []*compare.Side) error {
 		return nil
 	}
 	return compare.Filter(sides, f.running.bench)
-}
-
-// history takes a single run too, since every history starts as one.
-func (f *compareFlags) history(cmd *cobra.Command, args []string) (*trend.Trend, error) {
-	var sides []*compare.Side
-	var leftOut []trend.LeftOut
-	labelled := false
-	for _, group := range input.ByLabel(args) {
-		labelled = labelled || group.IsLabelled
-		switch result, err := analyse(cmd, group.Files); {
-		case errors.Is(err, profile.ErrFailedRun), errors.Is(err, profile.ErrNoResults):
-			leftOut = append(leftOut, trend.LeftOut{Label: group.Label, Why: err})
-		case err != nil:
-			return nil, err
-		default:
-			sides = append(sides, &compare.Side{Label: group.Label, Result: result})
-		}
-	}
-	if len(sides) == 0 && len(leftOut) > 0 {
-		return nil, leftOut[0].Why
-	} else if len(sides) == 0 {
-		return nil, errors.New("name the files of the history")
-	}
-	if err := f.filter(cmd, sides); err != nil {
-		return nil, err
-	}
-	t, err := trend.New(sides, labelled, f.limits)
-	if err == nil {
-		t.LeftOut = leftOut
-	}
-	return t, err
 }

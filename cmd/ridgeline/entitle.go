@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/input"
-	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/output"
@@ -54,7 +54,7 @@ func entitleCommand() *cobra.Command {
 			spec.ForgetDevice()
 		}
 		overrides.apply(&spec)
-		var warnings []string
+		var warnings []profile.Warning
 		if *profilePath != "" {
 			measured, err := analyse(cmd, input.ByName([]string{*profilePath}))
 			if err != nil {
@@ -63,7 +63,7 @@ func entitleCommand() *cobra.Command {
 			if err := spec.UseProfile(measured.Profile, roofline.Policy(*policy)); err != nil {
 				return err
 			}
-			warnings = phrase.Sentences(measured.WarningsOfFigures())
+			warnings = measured.WarningsOfFigures()
 		}
 		doc, err := solve(&spec, warnings)
 		if err != nil {
@@ -77,7 +77,7 @@ func entitleCommand() *cobra.Command {
 	return cmd
 }
 
-func solve(spec *entitle.Spec, warnings []string) (*document.Document, error) {
+func solve(spec *entitle.Spec, warnings []profile.Warning) (*document.Document, error) {
 	if spec.IsList() {
 		result, err := spec.SolveList()
 		if err != nil {

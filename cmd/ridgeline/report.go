@@ -56,7 +56,7 @@ func reportCommand() *cobra.Command {
 		}
 		doc := render.Profile(result)
 		if !out.IsPlain() {
-			warn(cmd, doc.Warnings)
+			warn(cmd, slices.Concat(doc.Doubts, doc.Warnings))
 		}
 		if err := output.Charts(*charts, doc, output.Guard{Uses: append(uses, out.Path)}); err != nil {
 			return err

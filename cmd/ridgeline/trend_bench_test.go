@@ -9,9 +9,15 @@ import (
 	"testing"
 )
 
-// BenchmarkTrend reads 1,000 runs of 100 benchmarks, each with the lines and units of `ridgeline bench`.
+// BenchmarkTrend reads runs of 100 benchmarks, each with the lines and units of `ridgeline bench`.
 func BenchmarkTrend(b *testing.B) {
-	const runs, benchmarks, lines = 1000, 100, 12
+	for _, runs := range []int{1000, 10000} {
+		b.Run(fmt.Sprint("runs=", runs), func(b *testing.B) { benchmarkTrend(b, runs) })
+	}
+}
+
+func benchmarkTrend(b *testing.B, runs int) {
+	const benchmarks, lines = 100, 12
 	dir, random := b.TempDir(), rand.New(rand.NewPCG(1, 1))
 	var paths []string
 	for run := range runs {
@@ -25,7 +31,7 @@ func BenchmarkTrend(b *testing.B) {
 				"%.2f quiet-cycles/op %.2f quiet-ns/op 0.5 quiet-share\n",
 				i/lines, cycles/2, cycles, cycles/3)
 		}
-		paths = append(paths, filepath.Join(dir, fmt.Sprintf("%04d.txt", run)))
+		paths = append(paths, filepath.Join(dir, fmt.Sprintf("%05d.txt", run)))
 		if err := os.WriteFile(paths[run], append(text, "PASS\n"...), 0o666); err != nil {
 			b.Fatal(err)
 		}

@@ -16,3 +16,21 @@ func AbridgedIn(finding Finding) []string {
 	}
 	return nil
 }
+
+// IsDoubt reports whether a finding is a reason to distrust a whole run, which a kind tells with a method.
+func IsDoubt(finding Finding) bool {
+	grave, canBe := finding.(interface{ IsDoubt() bool })
+	return canBe && grave.IsDoubt()
+}
+
+// Doubts parts such reasons from the other findings.
+func Doubts[F Finding](findings []F) (doubts, others []F) {
+	for _, finding := range findings {
+		if IsDoubt(finding) {
+			doubts = append(doubts, finding)
+		} else {
+			others = append(others, finding)
+		}
+	}
+	return doubts, others
+}

@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
@@ -28,7 +27,7 @@ func Significant(v float64, digits int) string {
 	switch size := math.Abs(v); {
 	case v == 0:
 		return "0"
-	case !(size >= 1e-5 && size < 1e15):
+	case !(size >= 1e-9 && size < 1e15):
 		return strconv.FormatFloat(v, 'g', digits, 64)
 	case v == math.Trunc(v):
 		return strconv.FormatFloat(v, 'f', 0, 64)
@@ -39,7 +38,7 @@ func Significant(v float64, digits int) string {
 	}
 }
 
-// Spread writes the interval as benchstat does: its farther end, relative to the median.
+// Spread writes the interval's farther end, relative to the median, as benchstat does. It does not round a narrow one to nothing.
 func Spread(s *stats.Summary) string {
 	switch {
 	case s.Interval == nil:
@@ -49,16 +48,12 @@ func Spread(s *stats.Summary) string {
 	case s.Median == 0:
 		return "?"
 	}
-	return fmt.Sprintf("±%.0f%%", 100*s.RelativeSpread())
-}
-
-// FineSpread is as [Spread], but does not round a narrow interval to nothing.
-func FineSpread(s *stats.Summary) string {
-	const least = 0.01
-	if percent := 100 * s.RelativeSpread(); s.Interval != nil && percent > 0 && percent < 0.95 {
+	const least, whole = 0.01, 0.95 // percent
+	percent := 100 * s.RelativeSpread()
+	if percent < whole {
 		return "±" + Rounded(max(percent, least), 1) + "%"
 	}
-	return Spread(s)
+	return fmt.Sprintf("±%.0f%%", percent)
 }
 
 // Count writes a number with its noun.
@@ -85,11 +80,8 @@ func Scaled(value float64, unit string) string { return prefixed(value, unit, 4)
 func Amount(value float64, unit string) string { return prefixed(value, unit, 3) }
 
 func prefixed(value float64, unit string, digits int) string {
-	prefixes := []string{"", "k", "M", "G", "T", "P", "E"}
-	for value >= 1000 && len(prefixes) > 1 {
-		value, prefixes = value/1000, prefixes[1:]
-	}
-	return Significant(value, digits) + " " + prefixes[0] + unit
+	value, prefix := humanize.ComputeSI(value)
+	return Significant(value, digits) + " " + prefix + unit
 }
 
 // Percent writes a share, with a decimal only where it is small.
@@ -114,13 +106,13 @@ func Grouped(count float64) string {
 		return Short(count)
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(count, 'e', 2, 64), 64)
-	return message.NewPrinter(language.English).Sprintf("%d", int64(rounded))
+	return humanize.Comma(int64(rounded))
 }
 
 // Counted is like Grouped, but keeps all the digits of a whole number that is short.
 func Counted(count float64) string {
 	if count == math.Trunc(count) && math.Abs(count) < 1e5 {
-		return message.NewPrinter(language.English).Sprintf("%d", int64(count))
+		return humanize.Comma(int64(count))
 	}
 	return Grouped(count)
 }
@@ -145,6 +137,15 @@ func Times(count float64) string {
 // Signed writes a relative change.
 func Signed(change float64) string { return fmt.Sprintf("%+.1f%%", 100*change) }
 
+// Changes writes the ends of an interval of those. A wide one needs no decimals.
+func Changes(low, high float64) string {
+	const wide = 0.2
+	if high-low > wide {
+		return fmt.Sprintf("%+.0f%% to %+.0f%%", math.Floor(100*low), math.Ceil(100*high))
+	}
+	return Signed(low) + " to " + Signed(high)
+}
+
 // YesOrNo writes a truth value.
 func YesOrNo(yes bool) string {
 	if yes {
@@ -156,24 +157,32 @@ func YesOrNo(yes bool) string {
 // Rounded writes v to that many significant digits, with zeros for its other whole ones.
 func Rounded(v float64, digits int) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
-	if size := math.Abs(rounded); v != math.Trunc(v) && size >= 1e-5 && size < 1e15 {
+	if size := math.Abs(rounded); v != math.Trunc(v) && size >= 1e-9 && size < 1e15 {
 		return strconv.FormatFloat(rounded, 'f', max(0, digits-1-int(math.Floor(math.Log10(size)))), 64)
 	}
 	return Significant(rounded, digits)
 }
 
-// Measured writes a median with the digits that its interval bears out. A count that never varied has them all.
-func Measured(s *stats.Summary) string {
+// Measured writes a median with the digits that its interval bears out. It is the one way to write a median.
+func Measured(s *stats.Summary) string { return MeasuredLike(s.Median, s) }
+
+// MeasuredLike writes a value with the digits of a median. A count that never varied has them all.
+func MeasuredLike(value float64, s *stats.Summary) string {
+	text := Rounded(value, 3)
 	switch spread := s.RelativeSpread(); {
-	case len(s.Samples) == 1 && s.Median != math.Trunc(s.Median):
+	case len(s.Samples) == 1 && value != math.Trunc(value):
 	case len(s.Samples) > 0 && slices.Min(s.Samples) == slices.Max(s.Samples):
-		return Number(s.Median)
+		text = Number(value)
 	case s.Interval != nil && spread < 0.001:
-		return Rounded(s.Median, 4)
+		text = Rounded(value, 4)
 	case spread > 0.1:
-		return Rounded(s.Median, 2)
+		text = Rounded(value, 2)
 	}
-	return Rounded(s.Median, 3)
+	const hardToRead = 1e5
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil && whole >= hardToRead {
+		return humanize.Comma(whole)
+	}
+	return text
 }
 
 // WithSpread writes a median, and its interval if it has one.

@@ -134,14 +134,7 @@ func GainRange(g record.Gain, to string) string {
 	if g.High == 0 { // from the first release
 		return about + Rounded(g.Likely, 2)
 	}
-	digits := func(times float64) string {
-		const small = 1.1
-		if times < small {
-			return Rounded(times, 3)
-		}
-		return Rounded(times, 2)
-	}
-	return digits(g.Low) + to + digits(g.High)
+	return Factor(g.Low) + to + Factor(g.High)
 }
 
 // Holder names what keeps a workload from scaling, in a few words. It is "" for one that is not known.

@@ -50,14 +50,14 @@ type Setup struct {
 }
 
 func publishCase(c *profile.Case) *Measurement {
-	m := &Measurement{Benchmark: c.Name.String(), Unit: string(c.Name.Unit()), Summary: publishSummary(c.Summary)}
+	m := &Measurement{Benchmark: c.Name.String(), Unit: string(c.Name.Unit()), Summary: SummaryOf(c.Summary)}
 	m.Quiet, m.QuietShares = publishQuiet(c), c.QuietShares
 	switch {
 	case c.Second == nil:
 	case c.Name.Family.Row().Beside != "":
-		m.Traffic = new(publishSummary(*c.Second))
+		m.Traffic = new(SummaryOf(*c.Second))
 	default:
-		m.PerCycle = new(publishSummary(*c.Second))
+		m.PerCycle = new(SummaryOf(*c.Second))
 	}
 	if s := c.Setup; s != nil {
 		m.Setup = &Setup{

@@ -36,8 +36,8 @@ func ProfileOf(r *analysis.Result) (*Profile, error) {
 	for _, c := range r.Cases {
 		p.place(c.Name, publishCase(c))
 	}
-	if share, known := r.PageWalkShare(); known {
-		p.memory(roofline.RAM, roofline.Single).PageWalkShare = &share
+	if ratio, known := r.PageWalks(); known {
+		p.memory(roofline.RAM, roofline.Single).PageWalkShare = new(max(0, 1-1/ratio.Value))
 	}
 	for _, ridge := range r.Ridges() {
 		inner(inner(p.Roofline, ridge.DType), ridge.Policy)[ridge.Level] = Ridge{
@@ -116,7 +116,7 @@ func publishBenchmark(b *profile.Benchmark) (published *Benchmark, err error) {
 		LabelDigest: b.LabelDigest, WhyPlain: b.WhyPlain,
 		Metrics: convert(b.Metrics,
 			func(m profile.Metric) Metric {
-				return Metric{m.Unit, string(m.Better), m.Exact, publishSummary(m.Summary)}
+				return Metric{m.Unit, string(m.Better), m.Exact, SummaryOf(m.Summary)}
 			}),
 	}
 	if b.Assumed != nil {

@@ -38,9 +38,9 @@ func publishQuiet(c *profile.Case) *Quiet {
 	if c.Quiet == nil {
 		return nil
 	}
-	q := &Quiet{Summary: publishSummary(c.Quiet.Summary), Share: c.QuietShare()}
+	q := &Quiet{Summary: SummaryOf(c.Quiet.Summary), Share: c.QuietShare()}
 	if c.Quiet.Second != nil {
-		q.PerCycle = new(publishSummary(*c.Quiet.Second))
+		q.PerCycle = new(SummaryOf(*c.Quiet.Second))
 	}
 	return q
 }

@@ -20,6 +20,7 @@ type Interval struct {
 	High float64 `json:"high"`
 }
 
-func publishSummary(s stats.Summary) Summary {
+// SummaryOf shares the samples.
+func SummaryOf(s stats.Summary) Summary {
 	return Summary{s.Samples, s.Median, s.Dispersion, (*Interval)(s.Interval)}
 }

@@ -74,7 +74,9 @@ type Survey struct {
 	// OtherPath says that the counted run executed other code than the timed one.
 	OtherPath bool     `json:"other_code_path,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
-	Parts     []Part   `json:"parts"`
+	// Doubts is how many of the first notes are reasons to distrust all of it.
+	Doubts int    `json:"doubts,omitempty"`
+	Parts  []Part `json:"parts"`
 
 	// Causes is empty in a survey of the first release.
 	Causes []Finding `json:"causes,omitempty"`

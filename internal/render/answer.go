@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
@@ -15,19 +17,28 @@ import (
 
 // answer is the user's code, then the host's levels and dtypes, and what distorts them.
 func (f figures) answer(d *document.Document, brief bool) []document.Block {
-	const mostRows, mostAdvised = 6, 2
-	blocks := slices.Concat(f.jobBlocks(), f.modelAnswers(), []document.Block{f.overviewTable(mostRows, "in the full tables")})
-	for i, w := range f.Workloads[:min(len(f.Workloads), mostAdvised)] {
-		advice := adviceAndNotes(w)
-		if len(advice) > 0 && (i == 0 || len(f.Workloads) == mostAdvised) {
-			title := fmt.Sprintf("Why %d. %s takes that long", i+1, w.Name)
-			blocks = append(blocks, &document.List{Title: title, Items: advice[:1]})
-		}
-	}
-	if !brief || len(f.Models) == 0 { // a model fills the screen already
+	const mostRows = 6
+	blocks := slices.Concat(f.jobBlocks(), f.modelAnswers(),
+		[]document.Block{f.overviewTable(mostRows, "in the full tables"), firstAdvice(f.Workloads[:min(len(f.Workloads), mostRows)], 0)})
+	if !brief || len(f.Models) == 0 && len(f.Workloads) < mostRows/2 { // more would fill the screen already
 		blocks = append(blocks, f.memoryAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
 	}
 	return append(blocks, closing(d, brief)...)
+}
+
+// firstAdvice has the first thing to know of each workload from one on.
+func firstAdvice(workloads []*placement.Workload, from int) *document.List {
+	list := &document.List{Title: "Why each takes that long"}
+	for i := from; i < len(workloads); i++ {
+		w, sentences := workloads[i], 1
+		if !w.IsExplained() && w.Roof != nil { // the first only gives its share of the roof
+			sentences = 2
+		}
+		if verdict := verdictOf(w); len(verdict) > 0 {
+			list.Items = append(list.Items, fmt.Sprintf("%d. %s: %s", i+1, w.Name, strings.Join(verdict[:min(len(verdict), sentences)], " ")))
+		}
+	}
+	return list
 }
 
 // closing gives the warnings, and in brief says where the rest is.
@@ -55,7 +66,7 @@ func (f figures) answerPolicies(family record.Family) []roofline.Policy {
 func (f figures) coresOf(policy roofline.Policy) string {
 	switch policy {
 	case roofline.Single:
-		return "one core"
+		return "1 core"
 	case roofline.Physical:
 		c := f.Select(func(n record.Name) bool { return n.Policy == policy })
 		if len(c) > 0 && c[0].Setup != nil && c[0].Setup.Workers() > 1 {
@@ -68,9 +79,9 @@ func (f figures) coresOf(policy roofline.Policy) string {
 
 // rateColumns has one for each policy, and one for a quiet core.
 func (f figures) rateColumns(policies []roofline.Policy) []document.Column {
-	headings := phrase.Each(policies, f.coresOf)
+	headings := phrase.Each(policies, func(policy roofline.Policy) string { return f.delivered(f.coresOf(policy)) })
 	if f.WasProbed() && slices.Contains(policies, roofline.Single) {
-		headings = slices.Insert(headings, 0, "quiet core")
+		headings = slices.Insert(headings, 0, "1 core, quiet")
 	}
 	return document.Numbers(headings...)
 }
@@ -104,9 +115,9 @@ func (f figures) levelNamed(level roofline.Level) profile.Level {
 func (f figures) memoryAnswer() *document.Table {
 	policies := f.answerPolicies(record.Memory)
 	t := document.NewTable("Memory of "+cmp.Or(f.Processor, "the host")+": reads in GB/s, latency in ns",
-		document.Words("level"), document.Numbers("size", "declared"), f.rateColumns(policies), document.Numbers("latency"))
+		document.Words("level"), document.Numbers("usable size", "declared size"), f.rateColumns(policies), document.Numbers(f.delivered("latency")))
 	if f.WasProbed() {
-		t.Columns = append(t.Columns, document.Numbers("when quiet")...)
+		t.Columns = append(t.Columns, document.Numbers("latency, quiet")...)
 	}
 	for _, level := range record.Levels() {
 		cells, found := f.rateCells(record.ReadAt(level, ""), policies)
@@ -115,7 +126,7 @@ func (f figures) memoryAnswer() *document.Table {
 			cells = append(cells, withSpread(cmp.Or(latency, &profile.Case{}).Quiet))
 		}
 		if sizes := f.levelNamed(level); found || latency != nil {
-			size, declared := orNone(sizes.Measured, bytesize.Rough), orNone(sizes.Declared, bytesize.Format)
+			size, declared := orNone(sizes.Usable(), bytesize.Rough), orNone(sizes.Declared, bytesize.Format)
 			t.Add(slices.Concat([]string{string(level), size, declared}, cells)...)
 		}
 	}
@@ -126,19 +137,17 @@ func (f figures) computeAnswer() *document.Table {
 	policies := f.answerPolicies(record.Compute)
 	t := document.NewTable("Arithmetic, in GOP/s", document.Words("dtype"), f.rateColumns(policies),
 		document.Numbers("ridge at RAM"))
+	t.Note = "The ridge is the operations for each byte that one core must do to reach its peak. A figure without ± has under 6 samples."
+	atBest := f.AtBest()
 	for _, dtype := range record.DTypes() {
 		rates, found := f.rateCells(record.PeakOf(dtype, ""), policies)
 		ridge := phrase.None
-		if roof, known := f.Roof(dtype, roofline.Single, roofline.RAM); known {
-			ridge = phrase.Significant(roof.Ridge(), 2) + " OP/B"
+		if roof, known := atBest.Roof(dtype, roofline.Single, roofline.RAM); known {
+			ridge = f.labelled(ridgeText(roof.Ridge())+" OP/B", atBest.Find(record.PeakOf(dtype, roofline.Single)))
 		}
 		if found {
 			t.Add(slices.Concat([]string{string(dtype)}, rates, []string{ridge})...)
 		}
-	}
-	if f.WasProbed() {
-		t.Note = "A quiet core is one that no other tenant shares at that moment. The rest is what was delivered. " +
-			"A figure without ± has under six samples."
 	}
 	return t
 }

@@ -18,7 +18,7 @@ func TestABriefAnswerIsShortAndStartsWithWhatWasAsked(t *testing.T) {
 		if err := (document.Screen{Brief: true, Width: 100}).Write(doc, &brief); err != nil || doc.WriteText(&full) != nil {
 			t.Fatal(err)
 		}
-		if lines := strings.Count(brief.String(), "\n"); lines > 55 || !strings.HasPrefix(brief.String(), starts[name]) ||
+		if lines := strings.Count(brief.String(), "\n"); lines > 60 || !strings.HasPrefix(brief.String(), starts[name]) ||
 			!strings.HasPrefix(full.String(), starts[name]) {
 			t.Errorf("%s has %d lines:\n%s", name, lines, &brief)
 		}

@@ -206,10 +206,13 @@ func TestAWorkloadAndItsDotLeadToEachOther(t *testing.T) {
 	b.open("fifty", mustView(t, manyWorkloads(t, 0)))
 	b.expect("on the first screen", `document.querySelector("#code a").getBoundingClientRect().bottom < innerHeight`,
 		"true")
-	b.expect("the views", shownRooflines(), withDots)
-	b.do(chromedp.Click(`#roofline summary`), chromedp.Click(`label[for="roofline-0-int8"]`),
-		chromedp.Click(`label[for="roofline-1-physical"]`))
-	b.expect("another view", shownRooflines(), withDots+";Roofline: int8, physical (4 cores)")
+	b.expect("the first view", shownRooflines(), "Roofline: float32, single (1 core)")
+	b.do(chromedp.Click(`#roofline .first a[href="#dots-int8-single"]`))
+	b.expect("focusing a switch", `document.querySelector(':target a[href="#dots-int8-physical"]').focus()`, "undefined")
+	b.do(chromedp.KeyEvent("\r"))
+	b.expect("another view, by keyboard", shownRooflines(), "Roofline: int8, physical (4 cores)")
+	b.expect("its switches", shown("#roofline [aria-current]")+`.map(a => a.textContent)`, "int8,physical")
+	b.expect("leaving it", `location.hash = "code"`, "code")
 	b.useMedium("print")
 	b.expect("the views in print", shownRooflines(), withDots)
 	b.useMedium("screen")
@@ -219,4 +222,30 @@ func TestAWorkloadAndItsDotLeadToEachOther(t *testing.T) {
 		`document.querySelector('.wide a[href="#workload9"]').dispatchEvent(new MouseEvent("click"))`, "true")
 	b.do(chromedp.Click(`#workload9 .onward a`))
 	b.expect("the way back", `document.querySelectorAll(':target .wide a[href="#workload9"]').length`, "1")
+}
+
+func TestAComparisonIsShortOnPaperAndWholeOnAPhone(t *testing.T) {
+	const a4Width, a4Height, mostPages = 718, 1047, 6
+	b, pages := newBrowser(t), testPages(t)
+	for _, name := range []string{"commits", "hosts"} {
+		b.open(name, pages[name])
+		b.useMedium("screen")
+		b.do(chromedp.EmulateViewport(390, 800))
+		b.expect(name+", labels with a piece cut out", shown("#changes svg text")+`.map(e => e.textContent).filter(s => s.includes("…"))`, "")
+		b.useMedium("print")
+		b.do(chromedp.EmulateViewport(a4Width, a4Height))
+		b.expect(name+", on paper", fmt.Sprintf(`document.body.scrollHeight < %d`, mostPages*a4Height), "true")
+	}
+}
+
+func TestADotsNameIsALink(t *testing.T) {
+	b := newBrowser(t)
+	b.do(chromedp.EmulateViewport(1280, 800))
+	text := append(synthetic.Text(t, synthetic.Server(4), measure.Options{}, 1),
+		"BenchmarkDot-4 1 900 ns/op 2000 float32-ops/op 8000 RAM-B/op\nBenchmarkBare-4 1 900 ns/op 2000 float32-ops/op\nPASS\n"...)
+	b.open("dot", mustView(t, text))
+	b.expect("what lies on its name", `(name => { name.scrollIntoView(); const r = name.getBoundingClientRect()
+		return document.elementFromPoint(r.x + r.width/2, r.y + r.height/2).closest("a") != null
+	})(`+shown("#roofline text")+`.find(e => e.textContent.endsWith(" Dot")))`, "true")
+	b.expect("the one without a dot", `document.body.textContent.includes("no dot on the roofline, since the bytes that it moves are not known")`, "true")
 }

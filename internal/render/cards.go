@@ -26,7 +26,7 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 	for i, w := range f.Workloads {
 		placed[[2]string{w.Package, w.Name}] = true
 		if i < most {
-			t.Add(strconv.Itoa(i+1), w.Name, orNone(w.Nanos, phrase.Duration), w.Verdict(),
+			t.Add(strconv.Itoa(i+1), w.Name, timeText(w), w.Verdict(),
 				orNone(w.Saveable(), phrase.RoughDuration))
 			t.LinkLast(workloadID(i))
 		}
@@ -43,9 +43,6 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 	}
 	if more := total - len(t.Rows); more > 0 {
 		t.Note = fmt.Sprintf("And %d more, %s.", more, rest)
-	}
-	if slices.ContainsFunc(f.Workloads, func(w *placement.Workload) bool { return w.Quiet }) {
-		t.Note = strings.TrimSpace(t.Note + " A time is that on a quiet core, where there is one.")
 	}
 	if len(f.Workloads) == 0 {
 		t.Note = strings.TrimSpace(t.Note + " `ridgeline survey` says what holds a benchmark back.")
@@ -87,10 +84,13 @@ func (f figures) workloadBlocks() (blocks []document.Block) {
 		card := &document.Card{
 			ID: workloadID(i), Title: titleOf(i, w), Bar: causeBar(w), Folded: i >= mostOpen,
 			Blocks: slices.Concat(
-				[]document.Block{hotLineTable("Hottest lines", w), why},
+				opening(w, hotLineTable("Hottest lines", w), why),
 				parallelTables(w), listings(w), []document.Block{siteTable(w), hotPartTable(w)}),
 		}
 		card.Link = linkToDot(dots, i)
+		if reason := whyNoDot(w); card.Link.To == "" && len(f.Cases) > 0 && reason != "" {
+			why.Items = append(why.Items, "It has no dot on the roofline, since "+reason+".")
+		}
 		cards = append(cards, card)
 	}
 	if len(cards) <= mostListed+1 {

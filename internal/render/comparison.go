@@ -26,7 +26,7 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Summary:  wording.ComparisonSummary(c),
 		Verdict:  comparisonTone(c),
 		Findings: func() []document.Block { return append(findingTables(c), growthBlocks(c, c.Explained)...) },
-		Warnings: phrase.Sentences(c.Warnings),
+		Terms:    comparisonTerms(c),
 		Method: []string{
 			"Medians and intervals are benchstat's, and so are changes and p-values unless a table says otherwise. " +
 				"A change is a regression only if it is in the bad direction, " +
@@ -41,11 +41,20 @@ func Comparison(c *compare.Comparison) *document.Document {
 		Data:    func() (any, error) { return publishComparison(c), nil },
 	}
 	d.Answer = func(brief bool) []document.Block { return comparisonAnswer(c, d, brief) }
-	abridge(d, c.Warnings)
+	warn(d, c.Warnings)
 	if c.Gate != nil {
 		abridge(d, c.Gate.Obstacles)
 	}
 	return d
+}
+
+func comparisonTerms(c *compare.Comparison) []document.Term {
+	for _, side := range c.Sides {
+		if terms := (figures{side.Result}).terms(); terms != nil {
+			return terms
+		}
+	}
+	return nil
 }
 
 // commonFacts returns what the sides agree on.
@@ -111,10 +120,10 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 		}
 		byTitle[title].Note = withLegend(byTitle[title].Note, change)
 		old := change.Base()
-		byTitle[title].Add(change.Name, change.Unit, phrase.Measured(&old.Summary), phrase.Spread(&old.Summary),
-			phrase.Measured(&change.Summary), phrase.Spread(&change.Summary),
+		before, after := wording.Ends(change)
+		byTitle[title].Add(change.Name, change.Unit, before, phrase.Spread(&old.Summary), after, phrase.Spread(&change.Summary),
 			changeText(change), fmt.Sprintf("%.3f", change.DecidingP()),
-			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), verdictText(c, change))
+			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), withKernels(verdictText(c, change), change))
 		byTitle[title].ToneLast(toneOf(c, change))
 	}
 	return tables
@@ -130,8 +139,8 @@ func withLegend(note string, change compare.Change) string {
 	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
 	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
-	explain(change.Shift != nil && !change.Shift.IsOfMedians(), "A judged change is not that of the medians: "+
-		"it is the typical change between a sample of each side, which a few odd layouts cannot move.")
+	explain(change.Shift != nil && !change.Shift.IsOfMedians(), "A change is the typical one between a sample of each side, "+
+		"and the second figure is the first with that change applied.")
 	explain(change.Judged && change.LeavesOutOnce(), "What a run allocates only once is left out of a judged change.")
 	return note
 }
@@ -166,10 +175,15 @@ func verdictText(of *compare.Comparison, c compare.Change) string {
 	case c.Verdict == compare.Regression:
 		text = "REGRESSION"
 	}
+	return text
+}
+
+// withKernels names the suite's loops after a verdict, if they differ.
+func withKernels(verdict string, c compare.Change) string {
 	if c.ChangedKernel() {
-		text += fmt.Sprintf(" (loop %s to %s)", c.Base().Kernel, c.Kernel)
+		return fmt.Sprintf("%s (loop %s to %s)", verdict, c.Base().Kernel, c.Kernel)
 	}
-	return strings.TrimSpace(text)
+	return verdict
 }
 
 func unjudgedTable(c *compare.Comparison) *document.Table {
@@ -193,14 +207,18 @@ func unmatchedTable(c *compare.Comparison) *document.Table {
 
 func controlTable(c *compare.Comparison) *document.Table {
 	t := document.NewTable("The host, by the suite", document.Words("side", "part"),
-		document.Numbers("cases", "speed", "moved"))
+		document.Numbers("cases", "speed", "its interval", "moved"))
 	t.Stacks = true
 	if c.IsOfHosts() { // a median over the levels would hide the one that differs
 		return t
 	}
 	for _, control := range c.Controls {
-		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases),
-			phrase.Signed(control.Change), phrase.YesOrNo(control.Moved))
+		change, interval := wording.Speed(control)
+		moved := phrase.YesOrNo(control.Moved())
+		if !control.Moved() && !control.IsSteady() {
+			moved = "cannot tell"
+		}
+		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases), change, interval, moved)
 	}
 	return t
 }
@@ -208,7 +226,9 @@ func controlTable(c *compare.Comparison) *document.Table {
 func shareTable(c *compare.Comparison) *document.Table {
 	t := document.NewTable("Workloads against their own roofs",
 		document.Words("workload", "side"), document.Numbers("time", "share before", "share after", "change of share"))
-	t.Note = "Where the time changed and the share did not, it was the machine. Where the share changed, it was the code."
+	t.Note = "These are medians, and the tables above say which changes are more than noise. " +
+		"One of those is the machine's if the share has stayed, and the code's if it has not."
+	t.Stacks = true
 	for _, s := range c.Shares {
 		for side := 1; side < len(c.Sides); side++ {
 			if before, after := s.Fractions[0], s.Fractions[side]; after != nil {
@@ -222,15 +242,23 @@ func shareTable(c *compare.Comparison) *document.Table {
 
 func rankingTable(r *compare.Ranking) *document.Table {
 	t := document.NewTable("Ranked by "+r.Name, document.Numbers("#"), document.Words("host"),
-		document.Numbers(r.Unit, "from median", "cores", "per core", "# per core"), document.Words(""))
-	for i, e := range r.Entries {
+		document.Numbers(r.Unit, "of the median", "cores", "per core", "# per core"), document.Words(""))
+	t.Stacks = true
+	place := func(e *compare.Ranked, rankOf func(*compare.Ranked) int) string {
+		if rankOf(e) > 0 && slices.ContainsFunc(r.Entries, func(other *compare.Ranked) bool { return other != e && rankOf(other) == rankOf(e) }) {
+			t.Note = "= marks a tie: the samples cannot tell those hosts from the best of them."
+			return "=" + strconv.Itoa(rankOf(e))
+		}
+		return orNone(rankOf(e), strconv.Itoa)
+	}
+	for _, e := range r.Entries {
 		remark := ""
 		if e.Outlier {
 			remark = "outlier"
 		}
-		t.Add(strconv.Itoa(i+1), e.Label, phrase.Number(e.Median), phrase.Signed(e.Deviation),
-			orNone(e.Cores, strconv.Itoa), orNone(e.PerCore, phrase.Number),
-			orNone(e.RankPerCore, strconv.Itoa), remark)
+		t.Add(place(e, func(e *compare.Ranked) int { return e.Rank }), e.Label, phrase.WithSpread(&e.Summary), wording.AgainstMedian(r, e),
+			orNone(e.Cores, strconv.Itoa), orNone(e.PerCore, func(v float64) string { return phrase.MeasuredLike(v, &e.Summary) }),
+			place(e, func(e *compare.Ranked) int { return e.RankPerCore }), remark)
 	}
 	for _, label := range r.Missing {
 		t.Add("", label, phrase.None, phrase.None, phrase.None, phrase.None, phrase.None, "no result")

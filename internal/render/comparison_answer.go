@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
-	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 func comparisonTone(c *compare.Comparison) document.Tone {
@@ -64,7 +64,7 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 	slices.SortStableFunc(changes,
 		func(a, b compare.Change) int { return slices.Index(order, b.Verdict) - slices.Index(order, a.Verdict) })
 	t := document.NewTable("The largest changes", document.Words("benchmark", "unit"),
-		document.Numbers("before", "after", "change"), document.Words("verdict"))
+		document.Numbers("before", "after", "change", "its interval"), document.Words("verdict"))
 	t.Stacks = true
 	marked := 0
 	for _, change := range changes {
@@ -76,8 +76,8 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 		if len(c.Sides) > 2 {
 			name += " on " + c.Sides[change.Side].Label
 		}
-		t.Add(name, change.Unit, phrase.Measured(&change.Base().Summary), phrase.Measured(&change.Summary),
-			changeText(change), verdictText(c, change))
+		before, after := wording.Ends(change)
+		t.Add(name, change.Unit, before, after, changeText(change), wording.Interval(change), verdictText(c, change))
 		t.ToneLast(toneOf(c, change))
 		if t.Note = withLegend(t.Note, change); change.Verdict == compare.Regression {
 			marked++
@@ -89,7 +89,7 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 	if more := len(changes) - len(t.Rows); more > 0 {
 		t.Note = strings.TrimSpace(fmt.Sprintf("%s The full tables have %d more.", t.Note, more))
 	}
-	return t
+	return t.WithoutEmptyColumns()
 }
 
 // withoutEchoes leaves out a rate of bytes where the time, of which it is the inverse, has the same verdict.

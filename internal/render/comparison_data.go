@@ -12,7 +12,7 @@ type comparisonJSON struct {
 	SchemaVersion   int                `json:"schema_version"`
 	Sides           []sideJSON         `json:"sides"`
 	HostDifferences []compare.HostFact `json:"host_differences"`
-	Rows            []*compare.Row     `json:"rows"`
+	Rows            []rowJSON          `json:"rows"`
 	Vanished        []string           `json:"vanished"`
 	Appeared        []string           `json:"appeared"`
 	Unjudged        []unjudgedJSON     `json:"not_judged"`
@@ -20,10 +20,10 @@ type comparisonJSON struct {
 	NotRun          []string           `json:"unchanged_benchmarks"`
 	Traced          []string           `json:"traced_benchmarks"`
 	GateChanges     []string           `json:"settings_changes"`
-	Controls        []compare.Control  `json:"controls"`
-	Shares          []compare.Share    `json:"workloads"`
+	Controls        []controlJSON      `json:"controls"`
+	Shares          []shareJSON        `json:"workloads"`
 	Growth          []growthJSON       `json:"growth"`
-	Ranking         *compare.Ranking   `json:"ranking,omitempty"`
+	Ranking         *rankingJSON       `json:"ranking,omitempty"`
 	Gate            *gateJSON          `json:"gate,omitempty"`
 	Warnings        []string           `json:"warnings"`
 }
@@ -47,13 +47,21 @@ type gateJSON struct {
 // notNull makes JSON have [] for an empty list.
 func notNull[T any](list []T) []T { return append([]T{}, list...) }
 
+func each[From, To any](list []From, publish func(From) To) []To {
+	published := make([]To, len(list))
+	for i, item := range list {
+		published[i] = publish(item)
+	}
+	return published
+}
+
 func publishComparison(c *compare.Comparison) *comparisonJSON {
 	published := &comparisonJSON{
-		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: notNull(c.Rows),
-		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: notNull(c.Controls),
-		Shares: notNull(c.Shares), Unchanged: notNull(c.Unchanged), Growth: publishGrowth(c),
+		SchemaVersion: 1, HostDifferences: notNull(c.HostDifferences), Rows: each(c.Rows, publishRow),
+		Vanished: notNull(c.Vanished), Appeared: notNull(c.Appeared), Controls: each(c.Controls, publishControl),
+		Shares: each(c.Shares, func(s compare.Share) shareJSON { return shareJSON(s) }), Unchanged: notNull(c.Unchanged), Growth: publishGrowth(c),
 		NotRun: notNull(c.UnchangedBenchmarks()), Traced: notNull(c.TracedBenchmarks()), GateChanges: notNull(wording.GateChanges(c)),
-		Ranking: c.Ranking, Warnings: phrase.Sentences(c.Warnings),
+		Ranking: publishRanking(c.Ranking), Warnings: phrase.Sentences(c.Warnings),
 	}
 	published.Unjudged = []unjudgedJSON{}
 	for _, u := range c.Unjudged {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,13 +12,15 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 // hostTable has the headline figures of each side, and their ratios to the first's.
 func hostTable(c *compare.Comparison) *document.Table {
 	t := document.NewTable("The hosts", document.Words("figure"), document.Numbers(c.Sides[0].Label))
-	t.Stacks, t.Note = true, "The figures are delivered ones, and a ratio is to the first. For a latency, less is better."
+	t.Stacks, t.Note = true, "The figures are delivered ones, and a ratio is to the first. For a latency, less is better. "+
+		"~ marks two figures that their intervals do not tell apart."
 	for _, side := range c.Sides[1:] {
 		t.Columns = append(t.Columns, document.Numbers(side.Label, "ratio")...)
 	}
@@ -25,21 +28,23 @@ func hostTable(c *compare.Comparison) *document.Table {
 		names := phrase.Each(c.Sides, func(side *compare.Side) string { return cmp.Or(side.Processor, "unknown") })
 		t.Title += ": " + strings.Join(names, "; ")
 	}
-	add := func(label string, of func(figures) (value float64, text string)) {
+	add := func(label string, of func(figures) (value stats.Figure, text string)) {
 		row, known := []string{label}, 0
-		var first float64
+		var first stats.Figure
 		for i, side := range c.Sides {
 			value, text := of(figures{side.Result})
-			if row = append(row, text); value > 0 {
+			if row = append(row, text); value.Value > 0 {
 				known++
 			}
 			switch {
 			case i == 0:
 				first = value
-			case first > 0 && value > 0:
-				row = append(row, phrase.Ratio(value/first))
-			default:
+			case first.Value == 0 || value.Value == 0:
 				row = append(row, phrase.None)
+			case value.Overlaps(first):
+				row = append(row, "~")
+			default:
+				row = append(row, phrase.Ratio(value.Value/first.Value))
 			}
 		}
 		if known > 0 {
@@ -55,16 +60,17 @@ func hostTable(c *compare.Comparison) *document.Table {
 		if !isCompared(func(n record.Name) bool { return n == name }) {
 			return
 		}
-		add(label+", "+string(name.Unit()), func(f figures) (float64, string) {
-			return cmp.Or(f.Limit(name), &profile.Case{}).Median, withSpread(f.Limit(name))
+		add(label+", "+string(name.Unit()), func(f figures) (stats.Figure, string) {
+			return cmp.Or(f.Limit(name), &profile.Case{}).Figure(), withSpread(f.Limit(name))
 		})
 	}
 	addCase("clock", record.Name{Family: record.Clock, Policy: roofline.Single})
 	for _, level := range record.Levels() {
 		if hasSweep {
-			add(string(level)+" size", func(f figures) (float64, string) {
-				size := f.levelNamed(level).Measured
-				return float64(size), orNone(size, bytesize.Rough)
+			add(string(level)+" usable size", func(f figures) (stats.Figure, string) {
+				size := f.levelNamed(level).Usable()
+				slack := math.Sqrt(profile.Agreement) // two sizes overlap if they agree
+				return stats.Figure{Value: 1, Low: 1 / slack, High: slack}.Times(float64(size)), orNone(size, bytesize.Rough)
 			})
 		}
 		addCase(string(level)+" latency", record.Name{Family: record.Latency, Level: level, Policy: roofline.Single})

@@ -12,8 +12,8 @@ import (
 // coreTable puts each class of instruction's rate and latency side by side.
 func (f figures) coreTable() *document.Table {
 	t := document.NewTable("What instructions cost", document.Words("kind"),
-		document.Numbers("per cycle", "quiet", "cycles of latency", "quiet"))
-	t.Note = "Width is a mix of instructions that no one unit limits, and forward is a load of what was just stored. " +
+		document.Numbers("per cycle, delivered", "per cycle, quiet", "latency, delivered", "latency, quiet"))
+	t.Note = "A latency is in cycles. Width is a mix of instructions that no one unit limits, and forward is a load of what was just stored. " +
 		"A mispredict's latency is its penalty."
 	listed := map[record.Kind]bool{}
 	for _, c := range f.Family(record.Core) {
@@ -36,7 +36,7 @@ func perCycleCells(c *profile.Case) []string {
 	cells := []string{phrase.None, phrase.None}
 	for i := 0; c != nil; i, c = i+1, c.Quiet {
 		if c.Second != nil {
-			cells[i] = phrase.Short(c.Second.Median)
+			cells[i] = phrase.Measured(c.Second)
 		}
 	}
 	return cells

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
@@ -41,18 +42,17 @@ type workingStep struct {
 }
 
 // Entitlement is the view of `ridgeline entitle`. The warnings are those of its profile.
-func Entitlement(r *entitle.Result, warnings []string) *document.Document {
+func Entitlement(r *entitle.Result, warnings []profile.Warning) *document.Document {
 	op := r.Spec.Op
 	e := &entitlement{
 		Name: strings.TrimSpace(fmt.Sprintf("%s %s", op.DType, cmp.Or(op.Name, "work"))),
 		Link: cmp.Or(r.Spec.Link.Name, "link"),
 		Peak: r.Peak, Bandwidth: r.Bandwidth, Ops: r.Ops, Bytes: r.Bytes, Ridge: r.Ridge(), Intensity: r.Intensity,
 		Attainable: r.Attainable, MinSeconds: r.MinSeconds, Bound: r.Bound, Fraction: r.Fraction, Steps: working(r),
-		Tiles: tilesOf(r.Tiles), Warnings: warnings,
+		Tiles: tilesOf(r.Tiles), Warnings: phrase.Sentences(warnings),
 	}
-	return &document.Document{
-		Title:    e.Name,
-		Warnings: warnings,
+	d := &document.Document{
+		Title: e.Name,
 		Body: func(document.Medium) []document.Block {
 			tiles := tileTable()
 			addTiles(tiles, "", r.Tiles)
@@ -70,6 +70,8 @@ func Entitlement(r *entitle.Result, warnings []string) *document.Document {
 		},
 		Data: func() (any, error) { return e, nil },
 	}
+	warn(d, warnings)
+	return d
 }
 
 func working(r *entitle.Result) []workingStep {

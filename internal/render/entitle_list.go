@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/entitle"
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
@@ -16,17 +17,18 @@ import (
 type listView struct{ *entitle.ListResult }
 
 // ListEntitlement is the view of `ridgeline entitle` for a list. The warnings are those of its profile.
-func ListEntitlement(r *entitle.ListResult, warnings []string) *document.Document {
+func ListEntitlement(r *entitle.ListResult, warnings []profile.Warning) *document.Document {
 	v := listView{r}
-	return &document.Document{
-		Title:    v.name(),
-		Summary:  wording.ListSummary(r),
-		Warnings: warnings,
-		Body:     v.body,
-		Figures:  v.sections,
-		Records:  v.records,
-		Data:     func() (any, error) { return v.published(warnings), nil },
+	d := &document.Document{
+		Title:   v.name(),
+		Summary: wording.ListSummary(r),
+		Body:    v.body,
+		Figures: v.sections,
+		Records: v.records,
+		Data:    func() (any, error) { return v.published(phrase.Sentences(warnings)), nil },
 	}
+	warn(d, warnings)
+	return d
 }
 
 func (v listView) name() string { return cmp.Or(v.Spec.Name, "the operations") }

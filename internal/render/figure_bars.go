@@ -23,9 +23,11 @@ func (f figures) bandwidthSection() document.Section {
 	}
 	finding := "The input lacks reads from both L1 and RAM, which would show what the caches are worth."
 	if l1, ram, policy := f.firstWith(record.ReadAt(roofline.L1, ""), record.ReadAt(roofline.RAM, "")); l1 != nil {
-		finding = fmt.Sprintf("%s, L1 reads at %s GB/s, which is %s times RAM's %s GB/s.",
-			phrase.OnCores(policy), phrase.Short(l1.Median), phrase.Short(l1.Median/ram.Median),
-			phrase.Short(ram.Median))
+		finding = fmt.Sprintf("%s, the delivered read bandwidth is %s from L1 and %s from RAM. ",
+			phrase.OnCores(policy), withUnit(l1, "GB/s"), withUnit(ram, "GB/s")) + phrase.Claim{
+			Ratio: l1.Over(ram), Question: "which is faster",
+			Says: func(times string) string { return "L1 is " + times + " times as fast" },
+		}.Sentence()
 	}
 	return document.Section{
 		ID: "bandwidth", Heading: "Bandwidth",
@@ -45,8 +47,10 @@ func (f figures) latencySection() document.Section {
 	}
 	finding := "The input lacks the latency of both L1 and RAM, which would show what a miss costs."
 	if l1, ram, policy := f.firstWith(rows[0].name, rows[len(rows)-1].name); l1 != nil {
-		finding = fmt.Sprintf("%s, a load from RAM takes %s ns, as long as %.0f loads from L1.",
-			phrase.OnCores(policy), phrase.Short(ram.Median), ram.Median/l1.Median)
+		finding = fmt.Sprintf("%s, RAM's delivered latency is %s. ", phrase.OnCores(policy), withUnit(ram, "ns")) + phrase.Claim{
+			Ratio: ram.Over(l1), Question: "how that compares with L1's",
+			Says: func(times string) string { return "That is " + times + " times L1's" },
+		}.Sentence()
 	}
 	return document.Section{
 		ID: "latency", Heading: "Latency",
@@ -77,15 +81,17 @@ func (f figures) computeSection() document.Section {
 			m = peak
 		}
 		name := m.Name
-		finding = fmt.Sprintf("%s, %s delivers %s GOP/s", phrase.OnCores(name.Policy),
-			name.DType, phrase.Short(m.Median))
+		finding = fmt.Sprintf("%s, %s delivers %s", phrase.OnCores(name.Policy), name.DType, withUnit(m, "GOP/s"))
 		if m.Second != nil {
-			finding += fmt.Sprintf(", or %s operations per cycle", phrase.Short(m.Second.Median))
-		}
-		if all := f.Find(name.Under(roofline.Physical)); all != nil && all != m {
-			finding += fmt.Sprintf("; all cores give %s times that", phrase.Significant(all.Median/m.Median, 2))
+			finding += fmt.Sprintf(", or %s operations per cycle", phrase.Measured(m.Second))
 		}
 		finding += "."
+		if all := f.Find(name.Under(roofline.Physical)); all != nil && all != m && f.Workers(roofline.Physical) != 1 {
+			finding += " " + phrase.Claim{
+				Ratio: all.Over(m), Most: float64(f.Workers(roofline.Physical)), Question: "what more cores add",
+				Says: func(times string) string { return "All cores deliver " + times + " times as much" },
+			}.Sentence()
+		}
 	}
 	return document.Section{
 		ID: "compute", Heading: "Arithmetic throughput",

@@ -3,8 +3,10 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -46,20 +48,23 @@ func (f figures) cacheSection() document.Section {
 			add(fmt.Sprintf("%s cache × %d, %s each", level, c.Instances, phrase.Count(c.Sharing, "thread")),
 				chart.Cell{Marks: []chart.Mark{sizeMark(c.Size, level, chart.Tick)}, Caption: caption})
 		}
+		if usable := f.levelNamed(level).Usable(); usable > 0 {
+			add(string(level)+" that one core can use", chart.Cell{Marks: []chart.Mark{sizeMark(usable, level, chart.Tick)}, Caption: bytesize.Rough(usable)})
+		}
 		for _, policy := range f.shownPolicies() {
 			add(fmt.Sprintf("%s working set, %s", level, policy), f.workingSetCell(level, policy, &notes))
 		}
 	}
 	return document.Section{
 		ID: "caches", Heading: "Caches and working sets",
-		Reading: "A bar is the declared size of one cache, with the number of such caches and the threads that share each. " +
+		Reading: "A bar is the size of one cache: as declared, with the number of such caches and the threads that share each, or as measured. " +
 			"A dot is the data that one worker used to measure that level, and a ring is that worker's share of its cache. " +
 			"A dot should lie right of the cache before it, and left of its ring except at L3, where L2 holds a part.",
 		Views: []document.View{{Finding: f.cacheFinding(), Figure: &chart.Figure{
 			Title: "Cache capacity and the working set used", Panels: []chart.Panel{panel}, Notes: notes.lines(),
 			Legend: []chart.Key{
-				{Label: "declared capacity", Color: chart.Muted, Shape: chart.Tick},
-				{Label: "a worker's share", Color: chart.Muted, Shape: chart.Ring},
+				{Label: "capacity", Color: chart.Muted, Shape: chart.Tick},
+				{Label: "a worker's declared share", Color: chart.Muted, Shape: chart.Ring},
 				{Label: "a worker's working set", Color: chart.Muted, Shape: chart.Dot},
 			},
 		}}},
@@ -83,7 +88,15 @@ func (f figures) workingSetCell(level roofline.Level, policy roofline.Policy, no
 	return cell
 }
 
+// cacheFinding starts with what was measured, since a shared host gives less than it declares.
 func (f figures) cacheFinding() string {
+	if slices.ContainsFunc(f.Levels, func(l profile.Level) bool { return l.Measured > 0 }) {
+		return levelFinding(f.Levels)
+	}
+	return "No cache's size was measured. " + f.declaredShares()
+}
+
+func (f figures) declaredShares() string {
 	var shrinking []string
 	compared := false
 	for _, level := range record.CacheLevels() {
@@ -100,7 +113,7 @@ func (f figures) cacheFinding() string {
 	case !compared:
 		return "The input lacks the working sets of both policies, which would show what sharing costs."
 	case len(shrinking) == 0:
-		return "The first worker keeps its whole caches when all usable cores work."
+		return "By the declared sizes, the first worker keeps its whole caches when all usable cores work."
 	}
-	return "When all cores work, a core's share " + strings.Join(shrinking, ", and its share ") + "."
+	return "When all cores work, a core's declared share " + strings.Join(shrinking, ", and its share ") + "."
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -45,7 +45,7 @@ func verdictColor(verdict compare.Verdict) chart.Color {
 
 func changeSection(c *compare.Comparison) document.Section {
 	section := document.Section{ID: "changes", Heading: "Changes",
-		Reading: "Each bar is a judged change, and its whisker is the new median's 95% interval. " +
+		Reading: "Each bar is a judged change, and its whisker is the 95% interval of that change. " +
 			"Colour, not side, tells better from worse, since that depends on the unit."}
 	all := slices.DeleteFunc(judgedBySize(c), func(change compare.Change) bool { return change.Size() == 0 })
 	drawn := slices.DeleteFunc(slices.Clone(all), func(change compare.Change) bool { return change.Change == nil })
@@ -69,10 +69,12 @@ func changeSection(c *compare.Comparison) document.Section {
 	if len(drawn) > mostBars {
 		figure.Notes = []string{fmt.Sprintf("The tables have %d smaller changes.", len(drawn)-mostBars)}
 	}
-	finding := fmt.Sprintf("The largest judged change is %s, in %s.", changeText(drawn[0]), barLabel(c, drawn[0]))
+	finding := "No bar is shown to be a change beyond its threshold."
+	if i := slices.IndexFunc(drawn, func(change compare.Change) bool { return verdictColor(change.Verdict) != chart.Muted }); i >= 0 {
+		finding = fmt.Sprintf("The longest bar that is more than noise is %s, in %s.", changeText(drawn[i]), barLabel(c, drawn[i]))
+	}
 	if fromZero := len(all) - len(drawn); fromZero > 0 {
-		finding = fmt.Sprintf("Besides %s from 0, which no bar can show, the largest judged change is %s, in %s.",
-			phrase.Count(fromZero, "change"), changeText(drawn[0]), barLabel(c, drawn[0]))
+		finding += fmt.Sprintf(" No bar can show the %s from 0.", phrase.Count(fromZero, "change"))
 	}
 	section.Views = []document.View{{Figure: figure, Finding: finding}}
 	return section
@@ -86,36 +88,30 @@ func barLabel(c *compare.Comparison, change compare.Change) string {
 	return document.Printable(label)
 }
 
-// changeBar has the new median's interval, against the old median.
 func changeBar(change compare.Change) chart.Cell {
-	low, high := change.Bounds()
-	percent := func(v float64) float64 { return 100 * (v - change.Base().Median) / math.Abs(change.Base().Median) }
-	return chart.Cell{Caption: changeText(change), Marks: []chart.Mark{
-		{
-			Value: 100 * *change.DecidingChange(),
-			Low:   percent(low),
-			High:  percent(high),
-			Color: verdictColor(change.Verdict),
-			Shape: chart.Bar,
-		},
-	}}
+	mark := chart.Mark{Value: 100 * *change.DecidingChange(), Color: verdictColor(change.Verdict), Shape: chart.Bar}
+	if shift := change.Shift; shift != nil && shift.Low != nil {
+		mark.Low, mark.High = 100**shift.Low, 100**shift.High
+	}
+	return chart.Cell{Caption: changeText(change), Marks: []chart.Mark{mark}}
 }
 
 func rankingSection(r *compare.Ranking) document.Section {
 	panel := &chart.Rows{Columns: []chart.Column{{Axis: chart.Axis{Label: document.Printable(r.Unit)}}}}
 	for _, e := range r.Entries {
 		mark := chart.Mark{Value: e.Median, Color: chart.Sky, Shape: chart.Bar}
+		mark.Low, mark.High = e.Bounds()
 		if e.Outlier {
 			mark.Color = chart.Vermilion
 		}
 		panel.Labels = append(panel.Labels, document.Printable(e.Label))
 		panel.Columns[0].Cells = append(panel.Columns[0].Cells,
-			chart.Cell{Marks: []chart.Mark{mark}, Caption: phrase.Short(e.Median)})
+			chart.Cell{Marks: []chart.Mark{mark}, Caption: phrase.Measured(&e.Summary)})
 	}
 	return document.Section{
 		ID:      "ranking",
 		Heading: "Ranking",
-		Reading: "The best host is at the top. " +
+		Reading: "The best median is at the top, and a whisker is its 95% interval. " +
 			"An outlier is further from the fleet's median than the spread of the rest explains.",
 		Views: []document.View{{Finding: wording.Outliers(r), Figure: &chart.Figure{
 			Title: document.Printable(r.Name), Panels: []chart.Panel{panel},
@@ -127,7 +123,7 @@ func rankingSection(r *compare.Ranking) document.Section {
 func overlaySection(c *compare.Comparison) document.Section {
 	section := document.Section{
 		ID: "roofline", Heading: "Rooflines",
-		Reading:  "Each side has a colour. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads.",
+		Reading:  "Each side has a colour, and its lines are delivered ones. Its solid slope is RAM, its dashed one is L1, and its dots are its workloads.",
 		Switches: rooflineSwitches(),
 	}
 	policies := record.Policies()
@@ -158,7 +154,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 		Finding: "No side has this roofline.", ID: viewID(dtype, policy),
 	}
 	all := newRoofChart()
-	var peaks []float64
+	var peaks []*stats.Summary
 	for i, side := range c.Sides[:min(len(c.Sides), mostOverlaid)] {
 		f, label, color := figures{side.Result}, document.Printable(side.Label), chart.Hue(i)
 		peak := f.peak(dtype, policy)
@@ -168,7 +164,7 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 				all.slope(&read.Summary, peak.Median,
 					chart.Line{
 						Color: color, Width: 1.5, Dashed: level == roofline.L1, Placement: chart.Above,
-						Label: fmt.Sprintf("%s  %s GB/s", level, phrase.Short(read.Median)),
+						Label: fmt.Sprintf("%s  %s GB/s", level, phrase.Measured(&read.Summary)),
 					})
 			}
 		}
@@ -183,18 +179,14 @@ func overlay(c *compare.Comparison, dtype roofline.DType, policy roofline.Policy
 		for j := drawn; j < len(all.Points); j++ {
 			all.Points[j].Color, all.Points[j].Link, view.Pinned = color, "", true
 		}
-		peaks = append(peaks, peak.Median)
+		peaks = append(peaks, &peak.Summary)
 	}
 	if len(c.Sides) > mostOverlaid {
 		figure.Notes = append(figure.Notes, fmt.Sprintf("Only the first %d sides are drawn.", mostOverlaid))
 	}
 	if len(peaks) > 0 {
 		figure.Panels = []chart.Panel{&all.XY}
-		low, high := phrase.Short(slices.Min(peaks)), phrase.Short(slices.Max(peaks))
-		view.Finding = fmt.Sprintf("The peaks run from %s to %s GOP/s.", low, high)
-		if low == high {
-			view.Finding = fmt.Sprintf("Each peak drawn is %s GOP/s.", low)
-		}
+		view.Finding = fmt.Sprintf("The delivered peaks are %s.", phrase.Extent(peaks, "GOP/s"))
 	}
 	return view
 }

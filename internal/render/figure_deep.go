@@ -13,6 +13,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -27,8 +28,11 @@ func (f figures) loadedView() document.View {
 	idle, busy := cases[0], cases[len(cases)-1]
 	line := curveOf(cases, levelColor(roofline.RAM), "", func(m *profile.Case) float64 { return m.Second.Median })
 	return plotted("Latency against traffic",
-		fmt.Sprintf("Latency goes from %s ns at %s GB/s to %s ns at %s GB/s.", phrase.Short(idle.Median),
-			phrase.Short(idle.Second.Median), phrase.Short(busy.Median), phrase.Short(busy.Second.Median)),
+		fmt.Sprintf("The delivered latency is %s at %s GB/s, and %s at %s GB/s. ",
+			withUnit(idle, "ns"), phrase.Measured(idle.Second), withUnit(busy, "ns"), phrase.Measured(busy.Second))+phrase.Claim{
+			Ratio: busy.Over(idle), Question: "whether that traffic slows a load",
+			Says: func(times string) string { return "That traffic makes a load take " + times + " times as long" },
+		}.Sentence(),
 		&chart.XY{
 			Height: 230, X: chart.Axis{Label: "GB/s of all cores"},
 			Y: chart.Axis{Label: "ns per load"}, Lines: []chart.Line{line},
@@ -37,7 +41,7 @@ func (f figures) loadedView() document.View {
 
 func (f figures) chainsView() document.View {
 	cases := f.Family(record.Chains)
-	best, worst := slices.MinFunc(cases, byMedian), slices.MaxFunc(cases, byMedian)
+	best, fewest := slices.MinFunc(cases, byMedian), slices.MinFunc(cases, func(a, b *profile.Case) int { return a.Name.Chains - b.Name.Chains })
 	panel := &chart.XY{
 		Height: 230, X: chart.Axis{Label: "chains", Log: true, Ticks: []float64{1, 2, 4, 8, 16, 32}},
 		Y: chart.Axis{Label: "ns per load", Log: true},
@@ -45,8 +49,13 @@ func (f figures) chainsView() document.View {
 	panel.Lines = []chart.Line{curveOf(cases, levelColor(roofline.RAM), "",
 		func(c *profile.Case) float64 { return float64(c.Name.Chains) })}
 	return plotted("Time per load by independent chains",
-		fmt.Sprintf("With %s, one core overlaps about %.0f misses.",
-			phrase.Count(best.Name.Chains, "chain"), worst.Median/best.Median), panel)
+		phrase.Claim{
+			Ratio: fewest.Figure().Over(best.PickedFrom(len(cases))), Most: float64(best.Name.Chains) / float64(fewest.Name.Chains),
+			Question: "how many misses one core overlaps",
+			Says: func(times string) string {
+				return fmt.Sprintf("With %s, one core overlaps %s times as many misses as with %d", phrase.Count(best.Name.Chains, "chain"), times, fewest.Name.Chains)
+			},
+		}.Sentence(), panel)
 }
 
 func (f figures) tlbView() document.View {
@@ -55,13 +64,17 @@ func (f figures) tlbView() document.View {
 		panel.Lines = append(panel.Lines,
 			curveOf(f.Sweep(record.TLB, pages), chart.Hue(3-3*i), string(pages)+" pages", bytesOf))
 	}
-	finding := "Small pages are never much slower than huge ones here."
+	finding := "The input lacks one of the two curves."
 	switch cost := f.PageCost(); {
 	case !cost.Granted:
 		finding = "There were no huge pages, so both curves are of small ones."
 	case cost.Bytes > 0:
-		finding = fmt.Sprintf("Small pages cost most over %s, where a load takes %.1f times as long as on huge ones.",
-			bytesize.Format(cost.Bytes), cost.Ratio)
+		finding = phrase.Claim{
+			Ratio: cost.Ratio, Question: "whether small pages slow a load",
+			Says: func(times string) string {
+				return fmt.Sprintf("Over %s, a load takes %s times as long on small pages as on huge ones", bytesize.Format(cost.Bytes), times)
+			},
+		}.Sentence()
 	}
 	return plotted("One load per page, on small and huge pages", finding, panel)
 }
@@ -97,16 +110,11 @@ func (f figures) heat(like record.Name, title, prefix string, symmetric bool) *c
 
 func (f figures) coreView() document.View {
 	cases := f.Family(record.CoreToCore)
-	finding := fmt.Sprintf("A hop takes from %s to %s ns",
-		phrase.Short(slices.MinFunc(cases, byMedian).Median), phrase.Short(slices.MaxFunc(cases, byMedian).Median))
-	if len(cases) == 1 {
-		finding = fmt.Sprintf("A hop takes %s ns", phrase.Short(cases[0].Median))
+	finding := fmt.Sprintf("A hop takes %s.", phrase.Extent(summariesOf(cases), "ns"))
+	if len(f.Siblings) > 0 {
+		finding += fmt.Sprintf(" Pairs that behave like two threads of one core: %d of %d.", len(f.Siblings), len(cases))
 	}
-	if len(f.Family(record.Pair)) > 0 && f.Find(record.PeakOf(roofline.Float32, roofline.Single)) != nil {
-		finding += fmt.Sprintf(", and %d of %s behave like SMT siblings", len(f.Siblings),
-			phrase.Count(len(cases), "pair"))
-	}
-	return plotted("Core-to-core latency", finding+".",
+	return plotted("Core-to-core latency", finding,
 		f.heat(record.Name{Family: record.CoreToCore}, "ns per hop", "CPU ", true))
 }
 
@@ -125,7 +133,10 @@ func (f figures) sharingView() document.View {
 	}
 	view := plotted("The cost of false sharing", "The input lacks one of the two cases.", panel)
 	if apart, together := f.Find(names[0]), f.Find(names[1]); apart != nil && together != nil {
-		view.Finding = fmt.Sprintf("Sharing a line makes each add %.1f times as slow.", together.Median/apart.Median)
+		view.Finding = phrase.Claim{
+			Ratio: together.Over(apart), Question: "whether sharing a line slows an add",
+			Says: func(times string) string { return "Sharing a line makes each add " + times + " times as slow" },
+		}.Sentence()
 	}
 	view.Figure.Notes = notes.lines()
 	return view
@@ -136,9 +147,7 @@ func (f figures) numaView() document.View {
 		func(m *profile.Case) bool { return m.Name.Kind != record.OfReads })
 	finding := "The input has only the latencies."
 	if len(reads) > 0 {
-		finding = fmt.Sprintf("A node reads between %s and %s GB/s, depending on where its memory is.",
-			phrase.Short(slices.MinFunc(reads, byMedian).Median),
-			phrase.Short(slices.MaxFunc(reads, byMedian).Median))
+		finding = fmt.Sprintf("Over all pairs of nodes, reads deliver %s.", phrase.Extent(summariesOf(reads), "GB/s"))
 	}
 	return plotted("Latency and bandwidth between NUMA nodes", finding,
 		f.heat(record.Name{Family: record.NUMA, Kind: record.OfLatency}, "ns per load", "node ", false),
@@ -159,16 +168,23 @@ func (f figures) mixView() document.View {
 		}
 	}
 	best := slices.MaxFunc(f.Family(record.Mix), byMedian)
+	mixes := f.Select(func(n record.Name) bool { return n.Family == record.Mix && n.Policy == best.Name.Policy })
+	worst := slices.MinFunc(mixes, byMedian)
 	return plotted("RAM bandwidth by share of writes",
-		fmt.Sprintf("%s, RAM moves the most with %d%% writes: %s GB/s.",
-			phrase.OnCores(best.Name.Policy), best.Name.WritePercent, phrase.Short(best.Median)), panel)
+		phrase.Claim{
+			Ratio: best.PickedFrom(len(mixes)).Over(worst.PickedFrom(len(mixes))), Question: "whether the share of writes matters",
+			Says: func(times string) string {
+				return fmt.Sprintf("%s, RAM delivers %s with %d%% writes. That is %s times as much as with %d%%",
+					phrase.OnCores(best.Name.Policy), withUnit(best, "GB/s"), best.Name.WritePercent, times, worst.Name.WritePercent)
+			},
+		}.Sentence(), panel)
 }
 
 func (f figures) intensityView() document.View {
 	const title = "One kernel swept over the float32 roofline"
 	c, peak := newRoofChart(), f.peak(roofline.Float32, roofline.Single)
 	c.Height = 320
-	var shares []float64
+	var shares []stats.Figure
 	for _, level := range record.Levels() {
 		cases := f.Select(func(n record.Name) bool { return n.Family == record.Intensity && n.Level == level })
 		read := f.Limit(record.ReadAt(level, roofline.Single))
@@ -177,12 +193,12 @@ func (f figures) intensityView() document.View {
 		}
 		c.slope(&read.Summary, peak.Median, chart.Line{
 			Color: levelColor(level),
-			Width: 2, Placement: chart.Above, Label: fmt.Sprintf("%s  %s GB/s", level, phrase.Short(read.Median)),
+			Width: 2, Placement: chart.Above, Label: f.labelled(fmt.Sprintf("%s  %s GB/s", level, marked(read)), read),
 		})
 		for _, m := range cases {
 			intensity, share := f.ShareOfRoof(m)
-			c.Points, shares = append(c.Points,
-				chart.Point{X: intensity, Y: m.Median, Radius: 3.5, Color: levelColor(level)}), append(shares, share)
+			c.Points = append(c.Points, chart.Point{X: intensity, Y: m.Median, Radius: 3.5, Color: levelColor(level)})
+			shares = append(shares, share)
 			c.include(intensity/1.5, m.Median/1.5)
 			c.include(intensity*1.5, m.Median*1.2)
 		}
@@ -190,7 +206,25 @@ func (f figures) intensityView() document.View {
 	if shares == nil {
 		return plotted(title, "The input lacks the roof to hold this kernel to.")
 	}
-	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
-	return plotted(title, fmt.Sprintf("The kernel reaches from %s to %s of the roof.",
-		phrase.Percent(slices.Min(shares)), phrase.Percent(slices.Max(shares))), &c.XY)
+	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: f.labelled("peak", peak)})
+	return plotted(title, checkOfTheModel(shares), &c.XY)
+}
+
+// checkOfTheModel takes each dot's share of its roof.
+func checkOfTheModel(shares []stats.Figure) string {
+	const aboveTheRoof = 1.05 // as for a workload
+	above := slices.MaxFunc(shares, func(a, b stats.Figure) int { return cmp.Compare(a.Low, b.Low) })
+	below := slices.MinFunc(shares, func(a, b stats.Figure) int { return cmp.Compare(a.High, b.High) })
+	highest := slices.MaxFunc(shares, func(a, b stats.Figure) int { return cmp.Compare(a.Value, b.Value) })
+	switch {
+	case above.Low > 1 && above.Value > aboveTheRoof:
+		return phrase.Claim{Ratio: above, Says: func(times string) string {
+			return "The check fails, so this run's roof is too low: the kernel reaches " + times + " times as much"
+		}}.Sentence()
+	case highest.Value > aboveTheRoof:
+		return phrase.CannotTell + "whether the roof holds: some dots lie above it, but within the intervals of their figures."
+	case below.High < 1:
+		return fmt.Sprintf("No dot is shown to be above the roof. The one that is most surely below it reaches %s.", phrase.Percent(below.Value))
+	}
+	return "Every dot is on the roof, as far as the intervals can tell."
 }

@@ -37,10 +37,31 @@ func (f figures) dots() (dots []dot) {
 	return dots
 }
 
+// leastIntensity keeps code that only moves data from stretching the chart.
+const leastIntensity = 1e-3
+
+// whyNoDot is for a workload that has none. It returns "" for a profile from pprof, of which none is expected.
+func whyNoDot(w *placement.Workload) string {
+	_, intensity, known := w.Point()
+	switch {
+	case w.Measure != "":
+		return ""
+	case w.Uncounted:
+		return "its operations were not counted"
+	case w.Ops == 0, known && intensity < leastIntensity:
+		return "it does next to no arithmetic"
+	case w.Roof != nil && !known:
+		return "the bytes that it moves are not known"
+	case w.IsExplained():
+		return "what holds it back is neither arithmetic nor bandwidth, or its counts are not those of what was timed"
+	}
+	return "it has no roof"
+}
+
 // linkToDot returns none for a workload that is on no roofline.
 func linkToDot(dots []dot, index int) document.Link {
 	for _, d := range dots {
-		if _, _, known := d.Point(); d.index == index && d.Level != "" && known {
+		if _, intensity, known := d.Point(); d.index == index && d.Level != "" && known && intensity >= leastIntensity {
 			return document.Link{Label: fmt.Sprintf("Dot %d on the roofline", index+1), To: viewID(d.DType, d.Policy)}
 		}
 	}
@@ -50,7 +71,6 @@ func linkToDot(dots []dot, index int) document.Link {
 // addWorkloads draws the workloads that this roof applies to.
 func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline.DType, policy roofline.Policy) {
 	const mostNamed, mostDrawn = 12, 100
-	const leastIntensity = 1e-3 // code that only moves data would stretch the chart
 	var points []chart.Point
 	var names, undrawn []string
 	longest := 0.0

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
@@ -51,14 +53,14 @@ func (c *roofChart) slope(bandwidth *stats.Summary, peak float64, style chart.Li
 // flat adds a compute limit, from the fastest slope on. Add the slopes first.
 func (c *roofChart) flat(rate *stats.Summary, style chart.Line) {
 	low, high := rate.Bounds()
-	if style.Dashed {
+	if style.Dashed || style.Width == deliveredWidth { // a band would hide the lines beside it
 		low = high
 	}
 	start := rate.Median / c.fastest
 	for _, x := range []float64{start, start * beyond * beyond} {
 		style.Vertices = append(style.Vertices, chart.Vertex{X: x, Y: rate.Median, Low: low, High: high})
 	}
-	style.Value = phrase.Rounded(rate.Median, 3)
+	style.Value = cmp.Or(style.Value, phrase.Measured(rate))
 	c.Lines = append(c.Lines, style)
 	c.include(c.X.Min, rate.Median/1.6)
 	c.include(max(c.X.Min, start*2), rate.Median*1.3)

@@ -81,7 +81,7 @@ func whereDotsAre(views []document.View) string {
 	if len(pinned) == 0 {
 		return ""
 	}
-	return " There are dots in " + strings.Join(pinned, ", ") + "."
+	return " The views with dots are " + strings.Join(pinned, ", ") + "."
 }
 
 // peak is the flat roof. int64 has no multiply-add, so vector logic is its highest.
@@ -107,7 +107,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		figure.Notes = []string{fmt.Sprintf("The %s peak is missing: %s.", dtype, reason)}
 		return view
 	}
-	c, peakName := newRoofChart(), "peak"
+	c, peakName := newRoofChart(), "delivered peak"
 	if peak != delivered {
 		peakName = "quiet peak"
 	}
@@ -119,9 +119,8 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			continue
 		}
 		atBest := f.AtBest().Limit(record.ReadAt(level, policy))
-		label := fmt.Sprintf("%s  %s GB/s", level, phrase.Short(atBest.Median))
+		label := f.labelled(fmt.Sprintf("%s  %s GB/s", level, marked(atBest)), atBest)
 		if atBest != read {
-			label += " (" + phrase.Short(read.Median) + ")"
 			c.slope(&stats.Summary{Median: read.Median}, delivered.Median,
 				chart.Line{Color: levelColor(level), Width: deliveredWidth})
 			read = atBest
@@ -131,20 +130,19 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			chart.Line{Color: levelColor(level), Width: 2, Placement: chart.Above, Label: label})
 		c.Points = append(c.Points, chart.Point{
 			X: ridge, Y: peak.Median, Radius: 3.5,
-			Color: levelColor(level), Shape: chart.Ring, Label: phrase.Significant(ridge, 2),
+			Color: levelColor(level), Shape: chart.Ring, Label: ridgeText(ridge),
 		})
 		view.Finding = fmt.Sprintf(
-			"%s, %s code that reads from %s needs %s operations per byte to reach the %s of %s GOP/s.",
-			phrase.OnCores(policy), dtype, level, phrase.Short(ridge), peakName, phrase.Short(peak.Median))
+			"%s, %s code that reads from %s needs about %s operations per byte to reach the %s of %s.",
+			phrase.OnCores(policy), dtype, level, ridgeText(ridge), peakName, withUnit(peak, "GOP/s"))
 	}
 	if len(c.Lines) == 0 {
 		return view
 	}
 	f.addAccessCeilings(c, policy, peak.Median)
-	c.flat(&peak.Summary, chart.Line{Color: chart.Ink, Width: 2, Label: phrase.Limit(peak.Name)})
+	f.addFlat(c, peak, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
 	if delivered != peak {
-		c.flat(&stats.Summary{Median: delivered.Median},
-			chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak, delivered"})
+		f.addFlat(c, delivered, chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak"})
 	}
 	f.addComputeCeilings(c, figure, dtype, policy, delivered)
 	ridges := len(c.Points)
@@ -155,11 +153,19 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")
 	}
 	if slices.ContainsFunc(c.Lines, func(line chart.Line) bool { return line.Width == deliveredWidth }) {
-		figure.Notes = append(figure.Notes,
-			"Thin lines and figures in brackets are delivered. The rest are quiet where they can be.")
+		figure.Notes = append(figure.Notes, "The thin line under a quiet one is what the host delivered.")
+	}
+	if slices.ContainsFunc(c.Lines, func(line chart.Line) bool { return strings.Contains(line.Label+line.Value, "*") }) {
+		figure.Notes = append(figure.Notes, fewSamples)
 	}
 	figure.Panels = []chart.Panel{&c.XY}
 	return view
+}
+
+// addFlat draws a case as a compute limit, and says what kind of figure it is.
+func (f figures) addFlat(c *roofChart, limit *profile.Case, style chart.Line) {
+	style.Label, style.Value = f.labelled(style.Label, limit), marked(limit)
+	c.flat(&limit.Summary, style)
 }
 
 // addAccessCeilings keys its lines from left to right: they lie too close together to label in place.
@@ -172,7 +178,7 @@ func (f figures) addAccessCeilings(c *roofChart, policy roofline.Policy, peak fl
 	for _, m := range patterns {
 		c.slope(&stats.Summary{Median: m.Median}, peak, chart.Line{
 			Color: levelColor(roofline.RAM), Width: 0.8, Dashed: true, Placement: chart.Keyed,
-			Label: phrase.Limit(m.Name) + "  " + phrase.Short(m.Median),
+			Label: f.labelled(phrase.Limit(m.Name)+"  "+marked(m), m),
 		})
 	}
 }
@@ -186,20 +192,20 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 		name := m.Name
 		if name.Policy == policy && m != peak &&
 			(name.DType == dtype || dtype == roofline.Int64 && name.Kind == record.Shuffle) {
-			c.flat(&m.AtBest().Summary, dashed(phrase.Limit(name)))
+			f.addFlat(c, m.AtBest(), dashed(phrase.Limit(name)))
 		}
 	}
 	if matrix := f.Find(record.Name{Family: record.Matrix, DType: dtype, Policy: policy}); matrix != nil {
-		c.flat(&matrix.AtBest().Summary, chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
+		f.addFlat(c, matrix.AtBest(), chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
 	}
 	if all := f.peak(dtype, roofline.Physical).AtBest(); all != nil && policy == roofline.Single &&
 		(all.Setup == nil || all.Setup.Workers() > 1) {
 		// Far above the roof, the line would squash the rest of the chart.
 		if all.Median > 20*peak.Median {
 			figure.Notes = append(figure.Notes,
-				fmt.Sprintf("All cores reach %s GOP/s, above this chart.", phrase.Short(all.Median)))
+				fmt.Sprintf("All cores are above this chart, at %s.", f.labelled(marked(all)+" GOP/s", all)))
 		} else {
-			c.flat(&all.Summary, dashed("all cores"))
+			f.addFlat(c, all, dashed("all cores"))
 		}
 	}
 }

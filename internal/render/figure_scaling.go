@@ -15,7 +15,7 @@ import (
 func (f figures) scalingSection() document.Section {
 	panel := &chart.XY{
 		Height: 280, X: chart.Axis{Label: "cores", Log: true},
-		Y: chart.Axis{Label: "GB/s, all cores together", Log: true},
+		Y: chart.Axis{Label: f.delivered("GB/s of all cores"), Log: true},
 	}
 	figure := &chart.Figure{Title: "Read bandwidth against core count"}
 	for _, level := range record.Levels() {
@@ -25,7 +25,7 @@ func (f figures) scalingSection() document.Section {
 			workers := float64(m.Name.Workers)
 			line.Vertices, panel.X.Ticks = append(line.Vertices,
 				chart.Vertex{X: workers, Y: m.Median, Low: low, High: high}), append(panel.X.Ticks, workers)
-			line.Label = fmt.Sprintf("%s  %s GB/s", level, phrase.Rounded(m.Median, 3))
+			line.Label = fmt.Sprintf("%s  %s GB/s", level, phrase.Measured(&m.Summary))
 		}
 		if line.Vertices != nil {
 			panel.Lines = append(panel.Lines, line)
@@ -54,12 +54,19 @@ func saturation(ram []*profile.Case) string {
 	if len(ram) < 2 {
 		return "RAM was read with fewer than two core counts, so the point at which it saturates is unknown."
 	}
-	enough, best := profile.Saturation(ram)
-	cores := phrase.Count(enough.Name.Workers, "core")
-	if enough == ram[len(ram)-1] {
-		return fmt.Sprintf("RAM bandwidth is still rising at %s, where it is %s GB/s: %.1f times that of %s.",
-			cores, phrase.Short(best), best/ram[0].Median, phrase.Count(ram[0].Name.Workers, "core"))
+	enough, _ := profile.Saturation(ram)
+	last, before := ram[len(ram)-1], ram[len(ram)-2]
+	cores := func(c *profile.Case) string { return phrase.Count(c.Name.Workers, "core") }
+	moreCores := func(c *profile.Case) float64 { return float64(last.Name.Workers) / float64(c.Name.Workers) }
+	if enough != last && last.Over(enough).High < moreCores(enough) {
+		return fmt.Sprintf("RAM saturates at %s, which deliver %s, where %s deliver %s.",
+			cores(enough), withUnit(enough, "GB/s"), cores(last), withUnit(last, "GB/s"))
 	}
-	return fmt.Sprintf("RAM saturates at %s, which reach %.0f%% of the best bandwidth, %s GB/s.",
-		cores, 100*enough.Median/best, phrase.Short(best))
+	return phrase.Claim{
+		Ratio: last.Over(before), Most: moreCores(before), Question: "where RAM saturates",
+		Says: func(times string) string {
+			return fmt.Sprintf("RAM bandwidth is still rising at %s, which deliver %s. That is %s times what %s can",
+				cores(last), withUnit(last, "GB/s"), times, cores(before))
+		},
+	}.Sentence()
 }

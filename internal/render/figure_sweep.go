@@ -42,7 +42,7 @@ func bytesOf(c *profile.Case) float64 { return float64(c.Name.Bytes) }
 
 func (f figures) sweepSection() document.Section {
 	section := document.Section{
-		ID: "sweep", Heading: "Declared and measured caches",
+		ID: "sweep", Heading: "Declared and usable caches",
 		Reading: "One core's latency and read bandwidth as its data grows. Each plateau is a level, " +
 			"and a ring marks where the fit puts its end. " +
 			"A dashed line is a declared size. In a VM, other tenants often leave much less of L3 than is declared.",
@@ -81,11 +81,11 @@ func (f figures) sweepSection() document.Section {
 					Placement: chart.Above, Label: fmt.Sprintf("%s %s", m.Level, bytesize.Format(m.Declared)),
 				})
 			}
-			if m.Measured > 0 && kind == record.OfLatency {
+			if m.Usable() > 0 && kind == record.OfLatency {
 				panel.Points = append(panel.Points, chart.Point{
-					X: float64(m.Measured), Y: heightAt(line.Vertices, float64(m.Measured)),
+					X: float64(m.Usable()), Y: heightAt(line.Vertices, float64(m.Usable())),
 					Radius: 4.5, Color: levelColor(m.Level), Shape: chart.Ring,
-					Label: "measured " + bytesize.Rough(m.Measured),
+					Label: "usable " + bytesize.Rough(m.Usable()),
 				})
 			}
 		}
@@ -111,8 +111,12 @@ func heightAt(curve []chart.Vertex, x float64) float64 {
 func levelFinding(levels []profile.Level) string {
 	var parts []string
 	for _, m := range levels {
-		if m.Measured > 0 {
-			parts = append(parts, fmt.Sprintf("%s of %s (%s)", bytesize.Rough(m.Measured), m.Level, m.Verdict))
+		if m.Usable() > 0 {
+			declared := "none is declared"
+			if m.Declared > 0 {
+				declared = bytesize.Format(m.Declared) + " declared"
+			}
+			parts = append(parts, fmt.Sprintf("%s of %s (%s)", bytesize.Rough(m.Usable()), m.Level, declared))
 		}
 	}
 	if parts == nil {

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
@@ -109,28 +110,37 @@ func (f figures) bars(title, unit string, rows []barRow) *chart.Figure {
 		figure.Panels = append(figure.Panels, panel)
 	}
 	figure.Notes = notes.lines()
+	if slices.ContainsFunc(figure.Panels, hasMarkedCaption) {
+		figure.Notes = append(figure.Notes, fewSamples)
+	}
 	if f.WasProbed() {
 		figure.Legend = []chart.Key{
 			{Label: "delivered", Color: chart.Muted, Shape: chart.Bar},
-			{Label: "on quiet cores", Color: chart.Ink, Shape: chart.Ring},
+			{Label: "quiet", Color: chart.Ink, Shape: chart.Ring},
 		}
 	}
 	return figure
 }
 
+func hasMarkedCaption(panel chart.Panel) bool {
+	return slices.ContainsFunc(panel.(*chart.Rows).Columns, func(column chart.Column) bool {
+		return slices.ContainsFunc(column.Cells, func(cell chart.Cell) bool { return strings.Contains(cell.Caption, "*") })
+	})
+}
+
 func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) chart.Cell {
-	m := f.Find(name)
+	m, quiet := f.Limit(name), f.Quietly().Limit(name)
 	if m == nil {
 		return notes.missing(f.whyMissing(name))
 	}
 	low, high := m.Bounds()
 	cell := chart.Cell{
 		Marks:   []chart.Mark{{Value: m.Median, Low: low, High: high, Color: color, Shape: chart.Bar}},
-		Caption: phrase.Rounded(m.Median, 3),
+		Caption: marked(m),
 	}
-	if m.Quiet != nil {
-		cell.Marks = append(cell.Marks, chart.Mark{Value: m.Quiet.Median, Color: chart.Ink, Shape: chart.Ring})
-		cell.Caption += ", quiet " + phrase.Rounded(m.Quiet.Median, 3)
+	if quiet != nil {
+		cell.Marks = append(cell.Marks, chart.Mark{Value: quiet.Median, Color: chart.Ink, Shape: chart.Ring})
+		cell.Caption += ", quiet " + marked(quiet)
 	}
 	return cell
 }
@@ -139,7 +149,7 @@ func (f figures) barCell(name record.Name, color chart.Color, notes *footnotes) 
 func (f figures) firstWith(a, b record.Name) (x, y *profile.Case, policy roofline.Policy) {
 	for _, policy := range f.Policies() {
 		a.Policy, b.Policy = policy, policy
-		if x, y := f.Find(a), f.Find(b); x != nil && y != nil {
+		if x, y := f.Limit(a), f.Limit(b); x != nil && y != nil {
 			return x, y, policy
 		}
 	}

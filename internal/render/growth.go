@@ -20,6 +20,7 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 			document.Numbers("time before", "time after", "instructions before", "instructions after"))
 		t.Note = "A function's time includes others' code that it calls, and its instructions do not. " +
 			"One that only runs more often counts for its caller."
+		t.Stacks = true
 		for _, f := range e.Functions {
 			name := f.Name
 			if f.InlinedIn != "" {

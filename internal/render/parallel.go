@@ -49,7 +49,7 @@ func (f figures) speedupSections() []document.Section {
 		return nil
 	}
 	for i, w := range studied[:min(len(studied), most)] {
-		line := chart.Line{Color: chart.Hue(i), Width: 1.8, Dots: true, Label: w.Name}
+		line := chart.Line{Color: chart.Hue(i), Width: 1.8, Dots: true, Label: document.Printable(w.Name)}
 		for _, p := range w.ScalingPoints() {
 			line.Vertices = append(line.Vertices, chart.Vertex{X: float64(p.CPUs), Y: p.Speedup, Low: p.Low, High: p.High})
 			line.Value, panel.X.Ticks = phrase.Speedup(p.Speedup)+"×", append(panel.X.Ticks, float64(p.CPUs))
@@ -69,6 +69,6 @@ func (f figures) speedupSections() []document.Section {
 		ID: "speedup", Heading: "How your code scales",
 		Reading: "Both axes are logarithmic. Ideal code follows the dashed line, and code that falls under 1 is slower than on one CPU. " +
 			"A whisker holds the middle half of the rounds.",
-		Views: []document.View{{Figure: figure}},
+		Views: []document.View{{Figure: figure, Pinned: true}},
 	}}
 }

@@ -31,7 +31,9 @@ func Profile(result *analysis.Result) *document.Document {
 		Lead:      slices.DeleteFunc(hostFacts(f.Profile), isTitle),
 		Headlines: f.headlines(),
 		Summary:   wording.ProfileSummary(result.Profile),
-		Warnings:  wording.Warnings(result),
+		Doubts:    wording.ModelDoubts(result),
+		Warnings:  wording.WarningsOfWorkloads(result),
+		Terms:     f.terms(),
 		Workloads: f.workloadBlocks,
 		Body:      f.body,
 		Figures:   f.sections,
@@ -39,20 +41,9 @@ func Profile(result *analysis.Result) *document.Document {
 		Data:      func() (any, error) { return published.ProfileOf(result) },
 	}
 	d.Answer = func(brief bool) []document.Block { return f.answer(d, brief) }
-	abridge(d, f.Warnings)
+	warn(d, f.warnings())
 	d.Method = profileMethod(len(d.Headlines) > 0)
-	if f.WasProbed() {
-		d.Method = append(d.Method, wording.QuietMeaning)
-	}
 	return d
-}
-
-// abridge tells a document the names that some findings' sentences leave out.
-func abridge[Finding phrase.Finding](d *document.Document, findings []Finding) {
-	for _, finding := range findings {
-		names := phrase.AbridgedIn(finding)
-		d.Abridge(finding.Sentence(), phrase.More(names), names)
-	}
 }
 
 // body has the user's own code before the host. A page has told each workload's causes already.
@@ -93,8 +84,8 @@ func (f figures) sections() []document.Section {
 
 func profileMethod(hasSuite bool) []string {
 	method := []string{
-		"Each figure is the median of its samples. Its interval is benchstat's: " +
-			"95%, with no assumption about the distribution, from 6 samples on.",
+		"Each figure is the median of its samples. The ± after it is the farther end of its 95% interval, which takes 6 samples. " +
+			"A sentence says that two figures differ only if their intervals do not overlap.",
 	}
 	if !hasSuite {
 		return method
@@ -117,21 +108,21 @@ func (f figures) headlines() (headlines []document.Headline) {
 		shown := one
 		switch {
 		case quiet != nil:
-			shown, h.Detail = quiet, "on one quiet core; "+withSpread(one)+" delivered"
+			shown, h.Detail = quiet, "quiet, on one core. Delivered: "+withSpread(one)+" on one core"
 			if all != nil {
-				h.Detail += ", and " + withSpread(all) + " on all cores"
+				h.Detail += ", " + withSpread(all) + " on all"
 			}
 		case one != nil && all != nil:
-			h.Detail = "on one core; " + withSpread(all) + " on all cores"
+			h.Detail = "delivered, on one core; " + withSpread(all) + " on all cores"
 		case one != nil:
-			h.Detail = "on one core"
+			h.Detail = "delivered, on one core"
 		case all != nil:
-			shown, h.Detail = all, "on all cores"
+			shown, h.Detail = all, "delivered, on all cores"
 		default:
 			return
 		}
 		const wide = 0.1
-		h.Value, h.Spread = phrase.Measured(&shown.Summary), phrase.FineSpread(&shown.Summary)
+		h.Value, h.Spread = phrase.Measured(&shown.Summary), phrase.Spread(&shown.Summary)
 		h.Uncertain = shown.RelativeSpread() > wide
 		if shown.Interval == nil {
 			h.Spread = "from " + phrase.Count(len(shown.Samples), "sample")

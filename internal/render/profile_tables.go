@@ -20,18 +20,18 @@ import (
 func (f figures) familyTable(family record.Family, title string) *document.Table {
 	row, cases := family.Row(), f.Family(family)
 	keys := phrase.Each(row.Segments, func(s record.Segment) string { return s.Key })
-	units, second := []string{string(row.Unit), "95% CI"}, record.Name{Family: family}.SecondUnit()
+	units, second := []string{f.delivered(string(row.Unit)), "95% CI"}, record.Name{Family: family}.SecondUnit()
 	if second != "" {
-		units = append(units, string(second))
+		units = append(units, f.delivered(string(second)))
 	}
 	probed := slices.ContainsFunc(cases, (*profile.Case).WasProbed)
 	if probed {
 		for _, unit := range []record.Unit{row.Unit, row.PerCycle} {
 			if unit != "" {
-				units = append(units, "quiet "+string(unit))
+				units = append(units, string(unit)+", quiet")
 			}
 		}
-		units = append(units, "quiet for")
+		units = append(units, "time quiet")
 	}
 	t := document.NewTable(title, document.Words(keys...), document.Numbers(units...), document.Words("kernel"))
 	for _, c := range cases {
@@ -45,6 +45,9 @@ func (f figures) familyTable(family record.Family, title string) *document.Table
 		t.Add(append(cells, kernelOf(c))...)
 	}
 	t.Note = f.whyNotProbed(cases)
+	if slices.ContainsFunc(cases, func(c *profile.Case) bool { return f.Limit(c.Name) != c }) {
+		t.Note = strings.TrimSpace(t.Note + " A row is one case. Elsewhere a level's read bandwidth is that of the fastest case that reads it in order.")
+	}
 	return t
 }
 
@@ -106,16 +109,19 @@ func orNone[T int | int64 | float64](value T, word func(T) string) string {
 }
 
 func (f figures) levelTable() *document.Table {
-	t := document.NewTable("Declared and measured",
-		document.Words("level"), document.Numbers("declared", "measured", "ns/load"), document.Words("verdict"))
-	t.Note = fmt.Sprintf("The measured size is what one core could use, from the latency sweep. "+
+	t := document.NewTable("Declared and usable sizes",
+		document.Words("level"), document.Numbers("declared", "usable", "ns/load"), document.Words("verdict"))
+	t.Note = fmt.Sprintf("The usable size is what one core could use, from the latency sweep. "+
 		"It agrees if it is within a factor of %g.", profile.Agreement)
 	if f.WasProbed() {
 		t.Note += " Sizes and latencies are from quiet figures wherever there are some."
 	}
 	for _, l := range f.Levels {
-		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Measured, bytesize.Rough),
-			orNone(l.Nanos, phrase.Short), string(l.Verdict))
+		latency := orNone(l.Nanos, phrase.Short)
+		if own := f.LatencyAt(l.Level); own != nil && own.Median == l.Nanos {
+			latency = f.labelled(phrase.Measured(&own.Summary), own)
+		}
+		t.Add(string(l.Level), orNone(l.Declared, bytesize.Format), orNone(l.Usable(), bytesize.Rough), latency, string(l.Verdict))
 	}
 	return t
 }
@@ -155,20 +161,30 @@ func (f figures) workingSetTable() *document.Table {
 }
 
 func (f figures) ridgeTable() *document.Table {
-	t := document.NewTable("Ridge points", document.Words("dtype", "policy"), levelColumns())
+	t := document.NewTable("Ridge points", document.Words("dtype", "policy", "peak"), levelColumns())
 	t.Note = "Operations per byte read. Below its ridge, a level's bandwidth is the limit; above it, compute is."
-	for _, peak := range f.Family(record.Compute) {
-		cells, hasRidge := peak.Name.Values(), false
+	add := func(p *profile.Profile, peak *profile.Case) {
+		cells, hasRidge := append(peak.Name.Values(), f.labelled(phrase.Measured(&peak.Summary), peak)), false
 		for _, level := range record.Levels() {
 			cell := phrase.None
-			if roof, known := f.Roof(peak.Name.DType, peak.Name.Policy, level); known {
-				cell, hasRidge = phrase.Short(roof.Ridge()), true
+			if roof, known := p.Roof(peak.Name.DType, peak.Name.Policy, level); known {
+				cell, hasRidge = ridgeText(roof.Ridge()), true
 			}
 			cells = append(cells, cell)
 		}
 		if hasRidge {
 			t.Add(cells...)
 		}
+	}
+	atBest := f.AtBest()
+	for _, peak := range f.Family(record.Compute) {
+		if peak.Quiet != nil {
+			add(atBest, peak.Quiet)
+		}
+		add(f.Profile, peak)
+	}
+	if f.WasProbed() {
+		t.Note += " The roofline's rings are those of the quiet rows, which take the delivered bandwidth of a level that has no quiet one."
 	}
 	return t
 }
@@ -180,10 +196,10 @@ func levelColumns() []document.Column {
 // latencyAndReads has a row for each name, in which its two kinds stand side by side.
 func (f figures) latencyAndReads(family record.Family, t *document.Table,
 	key func(record.Name) []string) *document.Table {
-	t.Columns = append(t.Columns, document.Numbers("ns/load", "95% CI", "GB/s", "95% CI")...)
+	t.Columns = append(t.Columns, document.Numbers(f.delivered("ns/load"), "95% CI", f.delivered("GB/s"), "95% CI")...)
 	probed := slices.ContainsFunc(f.Family(family), (*profile.Case).WasProbed)
 	if probed {
-		t.Columns = append(t.Columns, document.Numbers("quiet ns/load", "quiet GB/s")...)
+		t.Columns = append(t.Columns, document.Numbers("ns/load, quiet", "GB/s, quiet")...)
 	}
 	quiet := f.Quietly()
 	seen := map[record.Name]bool{}
@@ -215,11 +231,11 @@ func (f figures) numaTable() *document.Table {
 
 func (f figures) intensityTable() *document.Table {
 	t := document.NewTable("One kernel along the roofline", document.Words("level"),
-		document.Numbers("OP/B", "GOP/s", "95% CI", "of roof"))
+		document.Numbers("OP/B", f.delivered("GOP/s"), "95% CI", "of roof"))
 	for _, c := range f.Family(record.Intensity) {
 		intensity, share := f.ShareOfRoof(c)
-		t.Add(string(c.Name.Level), phrase.Short(intensity), phrase.Number(c.Median),
-			phrase.Spread(&c.Summary), orNone(share, phrase.Percent))
+		t.Add(string(c.Name.Level), phrase.Short(intensity), phrase.Measured(&c.Summary),
+			phrase.Spread(&c.Summary), orNone(share.Value, phrase.Percent))
 	}
 	return t
 }
@@ -230,7 +246,7 @@ func (f figures) unpooledTable() *document.Table {
 		document.Numbers("95% CI"), document.Words("kernel"), document.Numbers("workers", "working set"))
 	for _, c := range f.Unpooled {
 		taken := c.Setup.Conditions()
-		t.Add(c.Name.String(), phrase.Number(c.Median), string(c.Name.Unit()), phrase.Spread(&c.Summary), kernelOf(c),
+		t.Add(c.Name.String(), phrase.Measured(&c.Summary), string(c.Name.Unit()), phrase.Spread(&c.Summary), kernelOf(c),
 			orNone(taken.Workers, strconv.Itoa), orNone(taken.WorkingSet, bytesize.Format))
 	}
 	return t

@@ -24,7 +24,7 @@ func Survey(result *analysis.Result) *document.Document {
 				why.Title = "Why " + w.Name + " is that large"
 			}
 			blocks = append(blocks, &document.Card{Title: titleOf(from+i, w), Blocks: slices.Concat(
-				[]document.Block{hotLineTable("", w), why}, parallelTables(w), listings(w),
+				opening(w, hotLineTable("", w), why), parallelTables(w), listings(w),
 				[]document.Block{siteTable(w), causeTable("Causes", w), hotPartTable(w)})})
 		}
 		return blocks
@@ -34,6 +34,7 @@ func Survey(result *analysis.Result) *document.Document {
 		first = len(result.Workloads)
 	}
 	return &document.Document{
+		Terms: f.terms(),
 		Answer: func(brief bool) []document.Block {
 			if len(result.Workloads) == first {
 				return verdicts(0, first)
@@ -41,12 +42,22 @@ func Survey(result *analysis.Result) *document.Document {
 			const mostRows = 12
 			blocks := append([]document.Block{f.overviewTable(mostRows, "among the verdicts")}, verdicts(0, first)...)
 			if brief {
-				blocks = append(blocks, &document.List{Items: []string{"--full gives the verdict on each."}})
+				others := firstAdvice(result.Workloads[:min(len(result.Workloads), mostRows)], first)
+				others.Title = "The others, in brief"
+				blocks = append(blocks, others, &document.List{Items: []string{"--full gives the whole verdict on each."}})
 			}
 			return blocks
 		},
 		Body: func(document.Medium) []document.Block { return verdicts(first, len(result.Workloads)) },
 	}
+}
+
+// opening puts a workload's lines before its verdict, unless that starts with a reason to distrust them.
+func opening(w *placement.Workload, lines *document.Table, verdict *document.List) []document.Block {
+	if slices.ContainsFunc(w.Notes, phrase.IsDoubt) {
+		return []document.Block{verdict, lines}
+	}
+	return []document.Block{lines, verdict}
 }
 
 func titleOf(index int, w *placement.Workload) string {
@@ -62,7 +73,7 @@ func timeOf(w *placement.Workload) string {
 	}
 	facts := []string{phrase.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
 	if quiet := phrase.Duration(w.QuietNanos); w.QuietNanos > 0 && quiet != facts[0] {
-		facts[0] += " (" + quiet + " on a quiet core)"
+		facts[0] += " delivered, " + quiet + " quiet"
 	}
 	if w.Instructions > 0 {
 		facts = append(facts, phrase.Grouped(w.Instructions)+" instructions")
@@ -96,19 +107,19 @@ func shownParts(w *placement.Workload) []*placement.Workload {
 func hotPartTable(w *placement.Workload) *document.Table {
 	const most = 8
 	t := document.NewTable("Where", document.Words("function or loop", "position"),
-		document.Numbers(phrase.Whole(w.Measure), "cumulative", "could save"), document.Words("causes"))
+		document.Numbers(phrase.Whole(w.Measure), "with calls"), document.Words("causes"))
 	t.Stacks = true
 	parts := shownParts(w)
 	for _, part := range parts[:min(len(parts), most)] {
 		t.Add(part.Name, part.Position, phrase.WholePercent(part.Counted.Spent()),
-			phrase.WholePercent(part.Counted.CumulativeShare), orNone(part.Counted.SavableShare, phrase.WholePercent),
+			phrase.WholePercent(part.Counted.CumulativeShare),
 			phrase.Causes(part.Causes))
 	}
 	if len(parts) > most {
 		t.Note = "A report's full tables have " + strconv.Itoa(len(parts)-most) + " more."
 	}
 	if w.Measure != "" {
-		return t.WithoutColumns("could save", "causes")
+		return t.WithoutColumns("causes")
 	}
 	return t
 }
@@ -118,5 +129,5 @@ func verdictOf(w *placement.Workload) []string {
 	notes := slices.DeleteFunc(slices.Clone(w.Notes), func(n placement.Note) bool {
 		return n == placement.NoOperations{} || n == placement.TimedQuietly{} || n == placement.NoQuietRoof{}
 	})
-	return append(w.AdviceSentences(), phrase.Sentences(notes)...)
+	return doubtsFirst(w, notes)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
@@ -64,10 +65,12 @@ func stepTable(t *trend.Trend) *document.Table {
 			steps = append(steps, found{s, step})
 		}
 	}
+	ids := chartIDs(t)
 	slices.SortStableFunc(steps, func(a, b found) int { return b.Side - a.Side })
 	for _, f := range steps {
 		table.Add(wording.Run(t, f.Side), f.Title(), f.Unit, phrase.Short(f.From), phrase.Short(f.To),
 			wording.Relative(f.Change()), wording.StepVerdict(f.Series, f.Step))
+		table.LinkLast(ids[f.Series])
 	}
 	table.Note, table.Stacks = "The newest is first.", true
 	return table
@@ -76,11 +79,14 @@ func stepTable(t *trend.Trend) *document.Table {
 func driftTable(t *trend.Trend) *document.Table {
 	table := document.NewTable("Drifts", document.Words("from", "to", "benchmark", "unit"),
 		document.Numbers("before", "after", "change"), document.Words("is"))
+	table.Stacks = true
+	ids := chartIDs(t)
 	for _, s := range t.Series {
 		for _, d := range s.Drifts {
 			table.Add(wording.Run(t, d.FirstSide), wording.Run(t, d.LastSide), s.Title(), s.Unit,
 				phrase.Short(d.From), phrase.Short(d.To), wording.Relative(d.Change()),
 				wording.BetterOrWorse(s.Better, d.From, d.To))
+			table.LinkLast(ids[s])
 		}
 	}
 	return table
@@ -89,9 +95,11 @@ func driftTable(t *trend.Trend) *document.Table {
 func historyTable(t *trend.Trend) *document.Table {
 	table := document.NewTable("Histories", document.Words("benchmark", "unit"),
 		document.Numbers("runs", "first", "last"), document.Words("line"))
+	ids := chartIDs(t)
 	for _, s := range t.Series {
 		table.Add(s.Title(), s.Unit, strconv.Itoa(len(s.Points)), phrase.Short(s.Points[0].Median),
 			phrase.Short(s.Points[len(s.Points)-1].Median), sparkline(s))
+		table.LinkLast(ids[s])
 	}
 	return table
 }
@@ -99,8 +107,8 @@ func historyTable(t *trend.Trend) *document.Table {
 // span returns a range that holds a series. It is wide enough that noise under the threshold looks flat.
 func span(s *trend.Series) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
-	for _, p := range s.Points {
-		low, high = min(low, p.Median, p.Fitted), max(high, p.Median, p.Fitted)
+	for i, p := range s.Points {
+		low, high = min(low, p.Median, s.Fitted[i]), max(high, p.Median, s.Fitted[i])
 	}
 	room := max(0, 4*trend.DefaultThreshold*cmp.Or(math.Abs(high), 1)-(high-low))/2 + (high-low)/20
 	return low - room, high + room
@@ -122,13 +130,23 @@ func sparkline(s *trend.Series) string {
 	return line.String()
 }
 
+// chartIDs returns where each series is drawn on the page.
+func chartIDs(t *trend.Trend) map[*trend.Series]string {
+	ids := map[*trend.Series]string{}
+	for i, s := range t.Series {
+		ids[s] = fmt.Sprint("history", i+1)
+	}
+	return ids
+}
+
 // trendSections puts the series that changed first.
 func trendSections(t *trend.Trend) (sections []document.Section) {
 	isSteady := func(s *trend.Series) int { return 1 - min(1, len(s.Steps)+len(s.Drifts)) }
 	byChange := func(a, b *trend.Series) int { return isSteady(a) - isSteady(b) }
-	for i, s := range slices.SortedStableFunc(slices.Values(t.Series), byChange) {
+	ids := chartIDs(t)
+	for _, s := range slices.SortedStableFunc(slices.Values(t.Series), byChange) {
 		sections = append(sections, document.Section{
-			ID: fmt.Sprint("history", i+1), Heading: document.Printable(s.Title()),
+			ID: ids[s], Heading: document.Printable(s.Title() + ", " + s.Unit),
 			Views: []document.View{{Finding: wording.History(t, s), Figure: historyFigure(t, s)}},
 		})
 	}
@@ -146,11 +164,8 @@ func historyFigure(t *trend.Trend, s *trend.Series) *chart.Figure {
 	}
 	medians := chart.Line{Color: chart.Muted, Width: 0.8, Dots: len(s.Points) <= mostDotted, Label: "medians"}
 	fitted := chart.Line{Color: chart.Blue, Width: 2, Label: "fit"}
-	for _, p := range s.Points {
-		x := float64(p.Side + 1)
-		medians.Vertices = append(medians.Vertices, chart.Vertex{X: x, Y: p.Median})
-		fitted.Vertices = append(fitted.Vertices, chart.Vertex{X: x, Y: p.Fitted})
-	}
+	medians.Vertices = outline(s.Points, func(i int) float64 { return s.Points[i].Median })
+	fitted.Vertices = outline(s.Points, func(i int) float64 { return s.Fitted[i] })
 	panel.Lines = []chart.Line{medians, fitted}
 	for _, step := range s.Steps {
 		point := chart.Point{X: float64(step.Side + 1), Y: step.To, Radius: 4.5, Color: chart.Vermilion, Shape: chart.Ring}
@@ -163,6 +178,26 @@ func historyFigure(t *trend.Trend, s *trend.Series) *chart.Figure {
 		panel.Points = append(panel.Points, point)
 	}
 	return &chart.Figure{Title: document.Printable(s.Name + ", " + s.Unit), Panels: []chart.Panel{panel}}
+}
+
+// outline keeps, of the points that a chart has no room to tell apart, only the lowest and the highest.
+func outline(points []compare.Point, value func(i int) float64) (vertices []chart.Vertex) {
+	const columns = 200
+	size := (len(points) + columns - 1) / columns
+	for start := 0; start < len(points); start += size {
+		lowest, highest := start, start
+		for i := start; i < min(start+size, len(points)); i++ {
+			if value(i) < value(lowest) {
+				lowest = i
+			} else if value(i) >= value(highest) {
+				highest = i
+			}
+		}
+		for _, i := range slices.Compact([]int{min(lowest, highest), max(lowest, highest)}) {
+			vertices = append(vertices, chart.Vertex{X: float64(points[i].Side + 1), Y: value(i)})
+		}
+	}
+	return vertices
 }
 
 // runTicks returns whole numbers where round ones would be fractions, and else nil.

@@ -93,7 +93,7 @@ func publishTrend(t *trend.Trend) *trendJSON {
 func trendRecords(t *trend.Trend, add func(...document.Field)) {
 	add(document.Header("package benchmark unit side commit median fitted step host_changes drift")...)
 	for _, s := range t.Series {
-		for _, p := range s.Points {
+		for at, p := range s.Points {
 			var step, host, drift document.Field
 			if i := slices.IndexFunc(s.Steps, func(step trend.Step) bool { return step.Side == p.Side }); i >= 0 {
 				step = document.Optional(finite(s.Steps[i].Change()))
@@ -104,7 +104,7 @@ func trendRecords(t *trend.Trend, add func(...document.Field)) {
 			}
 			side := t.Sides[p.Side]
 			add(document.Text(s.Package), document.Text(s.Name), document.Text(s.Unit), document.Text(side.Label),
-				document.Text(side.Commit()), document.Number(p.Median), document.Number(p.Fitted), step, host, drift)
+				document.Text(side.Commit()), document.Number(p.Median), document.Number(s.Fitted[at]), step, host, drift)
 		}
 	}
 }

@@ -82,12 +82,14 @@ func (v view) with(section func(figures) document.Section) view {
 // drawn gives a family one figure. Where the run had others of its tier, a missing one says why.
 func (v view) drawn(draw func(figures) document.View, heading, reading string) view {
 	tier := v.family.Row().Tier
+	// A survey brings the Sharing family with it, which is no sign of a deep run.
+	isPeer := func(c *profile.Case) bool { return c.Name.Family.Row().Tier == tier && c.Name.Family != record.Sharing }
 	return v.with(func(f figures) document.Section {
 		section := document.Section{ID: strings.ToLower(string(v.family)), Heading: heading, Reading: reading}
 		switch {
 		case len(f.Family(v.family)) > 0:
 			section.Views = []document.View{draw(f)}
-		case !f.Options.Incidental && slices.ContainsFunc(f.Cases, func(c *profile.Case) bool { return c.Name.Family.Row().Tier == tier }):
+		case !f.Options.Incidental && slices.ContainsFunc(f.Cases, isPeer):
 			notes := []string{"Not measured: " + f.whyFamilyMissing(v.family) + "."}
 			section.Views = []document.View{{Figure: &chart.Figure{Title: heading, Notes: notes}}}
 		}

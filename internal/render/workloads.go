@@ -59,7 +59,7 @@ func (f figures) workloadTable() *document.Table {
 			ceiling = w.Ceiling.Name()
 		}
 		if w.Roof != nil && !w.IsExplained() || w.Saveable() > 0 {
-			saving = phrase.Duration(w.Saveable())
+			saving = phrase.RoughDuration(w.Saveable())
 		}
 		if w.Next != nil {
 			next = fmt.Sprintf("%s, %.1f×", w.Next.Name(), w.Next.Speedup)
@@ -69,7 +69,7 @@ func (f figures) workloadTable() *document.Table {
 		t.Add(slices.Concat(
 			[]string{
 				strconv.Itoa(i + 1), workloadName(w), string(w.DType), string(w.Policy),
-				orNone(w.Nanos, phrase.Duration),
+				timeText(w),
 			},
 			placementCells(w), []string{ceiling, saving, next},
 			phrase.Each(counters, func(unit string) string { return cellOf(w.Counters, unit, phrase.Short) }),
@@ -79,7 +79,13 @@ func (f figures) workloadTable() *document.Table {
 }
 
 func adviceAndNotes(w *placement.Workload) []string {
-	return append(w.AdviceSentences(), phrase.Sentences(w.Notes)...)
+	return doubtsFirst(w, w.Notes)
+}
+
+// doubtsFirst words a workload's advice, after the notes that are reasons to distrust it and before the others.
+func doubtsFirst(w *placement.Workload, notes []placement.Note) []string {
+	doubts, others := phrase.Doubts(notes)
+	return slices.Concat(phrase.Sentences(doubts), w.AdviceSentences(), phrase.Sentences(others))
 }
 
 func (f figures) adviceLists() (lists []document.Block) {
@@ -101,11 +107,11 @@ func (f figures) causeTables() (tables []document.Block) {
 
 func (f figures) partTable() *document.Table {
 	t := document.NewTable("Functions and loops", document.Numbers("#"), document.Words("part", "position"),
-		document.Numbers("time", "cumulative"), document.Words("dtype"), placementColumns(), document.Words("width"),
+		document.Numbers("time", "with calls"), document.Words("dtype"), placementColumns(), document.Words("width"),
 		document.Numbers("FMA"), document.Words("causes"))
 	t.Stacks = true
 	t.Note = "A function includes its loops, and a loop leaves out the loops inside it. Of what they call, " +
-		"their time has only allocation, system calls and contention; the cumulative time has it all."
+		"their time has only allocation, system calls and contention; the time with calls has it all."
 	for i, w := range f.Workloads {
 		for _, part := range shownParts(w) {
 			width, fused := phrase.None, phrase.None

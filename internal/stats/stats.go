@@ -13,18 +13,18 @@ const confidence = 0.95
 
 // Summary is a set of samples and their statistics, which are benchstat's.
 type Summary struct {
-	Samples []float64 `json:"raw_samples"` // in the order taken
-	Median  float64   `json:"median"`
+	Samples []float64 // in the order taken
+	Median  float64
 	// Dispersion is the interquartile range.
-	Dispersion float64 `json:"dispersion"`
+	Dispersion float64
 	// Interval bounds the median with 95% confidence. It is nil under 6 samples.
-	Interval *Interval `json:"interval"`
+	Interval *Interval
 }
 
 // Interval is a confidence interval.
 type Interval struct {
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
+	Low  float64
+	High float64
 }
 
 // Summarize keeps samples, and leaves their order alone.
@@ -52,13 +52,16 @@ func (s *Summary) Bounds() (low, high float64) {
 
 // Median is benchstat's. It is 0 for no values.
 func Median(values []float64) float64 {
-	switch len(values) {
-	case 0:
+	if len(values) == 0 {
 		return 0
-	case 1:
-		return values[0]
 	}
-	return benchmath.AssumeNothing.Summary(newSample(values), confidence).Center
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	below, above := sorted[(len(sorted)-1)/2], sorted[len(sorted)/2]
+	if below == above { // and may be infinite
+		return below
+	}
+	return below + (above-below)/2
 }
 
 // MedianDeviation returns the median of the values' distances from their median.

@@ -47,7 +47,8 @@ func write(text *bytes.Buffer, r *explain.Report) error {
 		errs = append(errs, record.Line{Plain: &record.Plain{Benchmark: r.Benchmark, Reason: timing.WhyPlain}}.Write(text))
 	}
 	survey := r.Survey
-	survey.Notes = phrase.Sentences(r.Caveats)
+	doubts, others := phrase.Doubts(r.Caveats)
+	survey.Notes, survey.Doubts = phrase.Sentences(append(doubts, others...)), len(doubts)
 	for _, line := range survey.Split() {
 		errs = append(errs, line.Write(text))
 	}

@@ -60,7 +60,7 @@ func (c *Comparison) collect(names suffixes) {
 		rows[k].Cells[side] = cell
 		return rows[k]
 	}
-	ambiguous := ambiguousNames(c.Sides, names)
+	nameOf := rowNames(c.Sides, names)
 	for i, side := range c.Sides {
 		for _, m := range side.Cases {
 			name := m.Name.String()
@@ -73,15 +73,24 @@ func (c *Comparison) collect(names suffixes) {
 			}
 		}
 		for _, b := range side.Benchmarks {
-			name := names.name(i, b.Package, b.Name)
-			if ambiguous[[2]string{b.Package, name}] {
-				name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor+" "+otherPlatform(b, side)+whichMachine(b, side)) + ")"
-			}
+			name := nameOf(i, b)
 			for _, m := range b.Metrics {
 				row := add(i, key{b.Package, name, m.Unit}, &Cell{Summary: m.Summary, fullName: b.Name, isDeclaredExact: m.Exact})
 				row.Better = cmp.Or(m.Better, row.Better)
 			}
 		}
+	}
+}
+
+// rowNames returns a function that gives a side's benchmark the name that it has on all sides.
+func rowNames(sides []*Side, names suffixes) func(side int, b *profile.Benchmark) string {
+	ambiguous := ambiguousNames(sides, names)
+	return func(side int, b *profile.Benchmark) string {
+		name := names.name(side, b.Package, b.Name)
+		if ambiguous[[2]string{b.Package, name}] {
+			name += " (" + strings.TrimSpace(b.Labels+" "+b.Processor+" "+otherPlatform(b, sides[side])+whichMachine(b, sides[side])) + ")"
+		}
+		return name
 	}
 }
 

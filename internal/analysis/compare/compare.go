@@ -8,6 +8,7 @@ package compare
 
 import (
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis"
@@ -23,14 +24,24 @@ type Side struct {
 	Host Host // set by New
 	// Shards is nil but on the first of two sides that are pooled from shards.
 	Shards ShardsOf
+	// figures is nil until KeepOnlyMedians.
+	figures []figure
 }
 
-// Commit returns the one that the side's text names, or "".
+var commitLabel = regexp.MustCompile(`(?:^| )commit=(\S+)`)
+
+// Commit returns the one that the side's text names, by the runner's line or by a plain "commit:" line, or "".
 func (s *Side) Commit() string {
-	if !s.isSampled() {
+	if s.isSampled() && s.Diagnostics.Samplings[0].Commit != "" {
+		return s.Diagnostics.Samplings[0].Commit
+	}
+	if len(s.Benchmarks) == 0 {
 		return ""
 	}
-	return s.Diagnostics.Samplings[0].Commit
+	if label := commitLabel.FindStringSubmatch(s.Benchmarks[0].Labels); label != nil {
+		return label[1]
+	}
+	return ""
 }
 
 // Comparison is every side against the first.
@@ -65,20 +76,20 @@ type Comparison struct {
 	rules     []record.Rule
 }
 
-// Row is one benchmark in one unit. Its JSON form is published.
+// Row is one benchmark in one unit.
 type Row struct {
-	Package string           `json:"package"`
-	Name    string           `json:"name"`
-	Unit    string           `json:"unit"`
-	Better  record.Direction `json:"better"`
-	Suite   bool             `json:"suite"`
+	Package string
+	Name    string
+	Unit    string
+	Better  record.Direction
+	Suite   bool
 	// Judged is false for a unit of unknown direction, a suite case's other units, and a control.
-	Judged    bool    `json:"judged"`
-	Threshold float64 `json:"threshold"`
-	Cells     []*Cell `json:"cells"` // by side; nil where it has no result
+	Judged    bool
+	Threshold float64
+	Cells     []*Cell // by side; nil where it has no result
 
 	// Case is zero unless the row is the suite's.
-	Case      record.Name     `json:"-"`
+	Case      record.Name
 	cases     []*profile.Case // by side, for such a row
 	quietTime *Row            // for a row of quiet cycles, if there is one
 	allocates bool            // for the same
@@ -86,19 +97,19 @@ type Row struct {
 	usualThreshold float64
 }
 
-// Cell is one side's samples, and after the first side their change from it. Its JSON form is published.
+// Cell is one side's samples, and after the first side their change from it.
 type Cell struct {
 	stats.Summary
-	Kernel string `json:"kernel,omitempty"`
+	Kernel string
 	// Change is relative, and nil where there is none to give: on the first side, and from a median of 0.
-	Change *float64 `json:"change"`
+	Change *float64
 	// P is the U-test's. AdjustedP is the one that the verdict goes by, after Holm's correction.
-	P         *float64 `json:"p"`
-	AdjustedP *float64 `json:"p_holm"`
+	P         *float64
+	AdjustedP *float64
 	// Drift is how far the figure may move between runs of the same code. A smaller change does not count.
-	Drift   float64 `json:"drift,omitempty"`
-	Verdict Verdict `json:"verdict,omitempty"`
-	Shift   *Shift  `json:"shift,omitempty"`
+	Drift   float64
+	Verdict Verdict
+	Shift   *Shift
 
 	isDeclaredExact bool
 	setup           *profile.Setup

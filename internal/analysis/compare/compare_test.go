@@ -208,12 +208,12 @@ func TestTheSuite(t *testing.T) {
 
 	work := func(nanos float64) string { return samples("W-8", 8, nanos, "ns/op 1000 float64-ops/op") + "PASS\n" }
 	c := mustCompare(t, "", old+work(100), slowClock+work(125))
-	if share := c.Shares[0].Fractions; math.Abs(*share[1] / *share[0] - 1) > 0.03 || !c.Controls[0].Moved {
+	if share := c.Shares[0].Fractions; math.Abs(*share[1] / *share[0] - 1) > 0.03 || !c.Controls[0].Moved() {
 		t.Errorf("on a slower machine, the share went from %v to %v, and the controls are %+v",
 			*share[0], *share[1], c.Controls)
 	}
 	if c := mustCompare(t, "", old+work(100), again+work(125)); slices.ContainsFunc(c.Controls,
-		func(c compare.Control) bool { return c.Moved }) {
+		func(c compare.Control) bool { return c.Moved() }) {
 		t.Errorf("on the same machine, the controls are %+v", c.Controls)
 	}
 }
@@ -244,9 +244,9 @@ func TestRank(t *testing.T) {
 	}
 	var order []string
 	for _, e := range c.Ranking.Entries {
-		order = append(order, fmt.Sprint(e.Label, e.RankPerCore, e.Outlier))
+		order = append(order, fmt.Sprint(e.Label, ":", e.Rank, e.RankPerCore, e.Outlier))
 	}
-	if got := fmt.Sprint(order, c.Ranking.Missing); got != "[s42 false s13 false s04 false s35 false s21 true] [s5]" {
+	if got := fmt.Sprint(order, c.Ranking.Missing); got != "[s4:1 2 false s1:1 2 false s0:1 2 false s3:1 2 false s2:5 1 true] [s5]" {
 		t.Errorf("got %s", got)
 	}
 	if err := c.Rank("."); err == nil {

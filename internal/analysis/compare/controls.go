@@ -12,13 +12,23 @@ import (
 
 // Control is how one part of the machine differs on a side from the first, by the suite's results.
 type Control struct {
-	Side  string   `json:"side"`
-	Part  HostPart `json:"part"`
-	Cases int      `json:"cases"`
-	// Change is the median over the cases, with faster positive.
-	Change float64 `json:"change"`
-	// Moved says that it is over 5%, and that at least half the cases changed significantly.
-	Moved bool `json:"moved"`
+	Side  string
+	Part  HostPart
+	Cases int
+	// Speed is how many times as fast it is there. Its value and its bounds are each the median of the cases'.
+	Speed stats.Figure
+	// size is the change in the cases' own units, which a benchmark's time can follow.
+	size float64
+}
+
+// Moved says that its interval shows a change, of over 5%.
+func (c Control) Moved() bool {
+	return !c.Speed.Holds(1) && math.Abs(c.Speed.Value-1) > DefaultThreshold
+}
+
+// IsSteady says that it has not moved, and that its interval leaves no room for a large change. It may be neither.
+func (c Control) IsSteady() bool {
+	return !c.Moved() && max(1-c.Speed.Low, c.Speed.High-1) <= 2*DefaultThreshold
 }
 
 // HostPart is a part of the machine, as the comparison's JSON spells it.
@@ -49,7 +59,7 @@ func (c *Comparison) findControls() {
 		part HostPart
 	}
 	var order []key
-	gains, significant := map[key][]float64{}, map[key]int{}
+	cases := map[key][]Change{}
 	for _, change := range c.Changes() {
 		k := key{change.Side, partOf(change.Case)}
 		// Two surveys of one comparison share one measurement of the host.
@@ -57,32 +67,42 @@ func (c *Comparison) findControls() {
 		if k.part == "" || change.Unit != string(change.Case.Unit()) || isOneMeasurement {
 			continue
 		}
-		if gains[k] == nil {
+		if cases[k] == nil {
 			order = append(order, k)
 		}
-		gains[k] = append(gains[k], -change.worsening(change.Base().Median, change.Median))
-		if *change.P < alpha {
-			significant[k]++
-		}
+		cases[k] = append(cases[k], change)
 	}
 	slices.SortStableFunc(order, func(a, b key) int { return a.side - b.side })
 	for _, k := range order {
-		control := Control{
-			Side: c.Sides[k.side].Label, Part: k.part, Cases: len(gains[k]),
-			Change: stats.Median(gains[k]),
+		c.Controls = append(c.Controls, controlOf(c.Sides[k.side].Label, k.part, cases[k]))
+	}
+}
+
+func controlOf(side string, part HostPart, cases []Change) Control {
+	var values, lows, highs, sizes []float64
+	for _, change := range cases {
+		speed := change.Figure().Over(change.Base().Figure())
+		if change.Better == record.Lower {
+			speed = change.Base().Figure().Over(change.Figure())
 		}
-		control.Moved = math.Abs(control.Change) > DefaultThreshold && 2*significant[k] >= control.Cases
-		c.Controls = append(c.Controls, control)
+		values = append(values, speed.Value)
+		lows = append(lows, speed.Low)
+		highs = append(highs, speed.High)
+		sizes = append(sizes, change.worsening(change.Base().Median, change.Median))
+	}
+	return Control{
+		Side: side, Part: part, Cases: len(cases), size: math.Abs(stats.Median(sizes)),
+		Speed: stats.Figure{Value: stats.Median(values), Low: stats.Median(lows), High: stats.Median(highs)},
 	}
 }
 
 // Share is a workload against each side's own roof. If its time changed and
 // its share did not, the machine changed and not the code.
 type Share struct {
-	Name      string     `json:"name"`
-	Package   string     `json:"package"`
-	Nanos     []*float64 `json:"ns_per_op"`        // by side
-	Fractions []*float64 `json:"fraction_of_roof"` // by side
+	Name      string
+	Package   string
+	Nanos     []*float64 // by side
+	Fractions []*float64 // by side
 }
 
 func (c *Comparison) findShares(names suffixes) {

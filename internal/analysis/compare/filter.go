@@ -23,7 +23,8 @@ func Filter(sides []*Side, bench string) error {
 	for _, side := range sides {
 		side.Keep(matches)
 		side.Workloads = slices.DeleteFunc(side.Workloads, func(w *placement.Workload) bool { return !matches(w.Name) })
-		left += len(side.Cases) + len(side.Benchmarks)
+		side.figures = slices.DeleteFunc(side.figures, func(f figure) bool { return !matches(f.name()) })
+		left += len(side.Cases) + len(side.Benchmarks) + len(side.figures)
 	}
 	if left == 0 {
 		return fmt.Errorf("no benchmark matches %q", bench)

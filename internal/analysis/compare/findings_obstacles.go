@@ -156,5 +156,5 @@ func undecided(c Change) string {
 	if c.Shift.Low == nil {
 		return fmt.Sprintf("%s (%s in %s)", c.Title(), change, c.Unit)
 	}
-	return fmt.Sprintf("%s (%s in %s, or from %s to %s)", c.Title(), change, c.Unit, phrase.Signed(*c.Shift.Low), phrase.Signed(*c.Shift.High))
+	return fmt.Sprintf("%s (%s in %s, with an interval of %s)", c.Title(), change, c.Unit, phrase.Changes(*c.Shift.Low, *c.Shift.High))
 }

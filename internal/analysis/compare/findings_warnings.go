@@ -19,6 +19,8 @@ type InputProblem struct {
 
 func (w InputProblem) Sentence() string { return fmt.Sprintf("In %s: %s.", w.Side.Label, w.Problem) }
 
+func (InputProblem) IsDoubt() bool { return true }
+
 // InputNote is one of a side's own warnings.
 type InputNote struct {
 	Side *Side
@@ -33,13 +35,15 @@ func (w InputNote) Sentence() string {
 	if w.Shared {
 		return "On each side: " + w.Note.Sentence()
 	}
-	if w.OfTheRun {
+	if w.OfTheRun || !strings.Contains(w.Note.Sentence(), w.Side.Label) {
 		return w.Side.Label + ": " + w.Note.Sentence()
 	}
 	return w.Note.Sentence()
 }
 
 func (w InputNote) Abridged() []string { return phrase.AbridgedIn(w.Note) }
+
+func (w InputNote) IsDoubt() bool { return phrase.IsDoubt(w.Note) }
 
 // UnitMissing is a unit that is not compared for some benchmarks, since only one side has it.
 type UnitMissing struct {
@@ -57,6 +61,8 @@ func (w UnitMissing) Abridged() []string { return w.Titles }
 type PartialRun struct{ Side *Side }
 
 func (w PartialRun) Sentence() string { return w.Side.Label + " is a partial run." }
+
+func (PartialRun) IsDoubt() bool { return true }
 
 // UnpooledSamples is a side that has some, which are not compared.
 type UnpooledSamples struct{ Side *Side }
@@ -128,6 +134,8 @@ func (w LikeTheMachine) Sentence() string {
 		"which looks more like the machine than the code. "+
 		"`ridgeline bench` gives figures that repeat on a shared one.", w.Side.Label, w.Moved, w.Benchmarks)
 }
+
+func (LikeTheMachine) IsDoubt() bool { return true }
 
 // NotSurveyed is a regression whose place could not be found.
 type NotSurveyed struct {

@@ -14,23 +14,29 @@ import (
 
 // Ranking orders a fleet by one benchmark, the best first.
 type Ranking struct {
-	Name    string    `json:"name"`
-	Unit    string    `json:"unit"`
-	Entries []*Ranked `json:"hosts"`
-	Missing []string  `json:"missing"` // sides without that benchmark
+	Name    string
+	Unit    string
+	Entries []*Ranked
+	// Centre is the fleet's median.
+	Centre  float64
+	Missing []string // sides without that benchmark
 }
 
 // Ranked is one side's place.
 type Ranked struct {
-	Label  string  `json:"label"`
-	Median float64 `json:"median"`
-	Cores  int     `json:"cores,omitempty"`
+	Label string
+	stats.Summary
+	// Rank is the same for hosts whose intervals overlap that of the best of them.
+	Rank  int
+	Cores int
 	// PerCore is given for rates only: a time does not divide among cores.
-	PerCore     float64 `json:"per_core,omitempty"`
-	RankPerCore int     `json:"rank_per_core,omitempty"`
+	PerCore     float64
+	RankPerCore int
 	// Deviation is from the fleet's median, with better positive.
-	Deviation float64 `json:"deviation"`
-	Outlier   bool    `json:"outlier"`
+	Deviation float64
+	Outlier   bool
+
+	figure stats.Figure
 }
 
 // Rank sets c.Ranking by the benchmark that pattern names or matches, in its first unit.
@@ -47,7 +53,7 @@ func (c *Comparison) Rank(pattern string) error {
 			r.Missing = append(r.Missing, side.Label)
 			continue
 		}
-		entry := &Ranked{Label: side.Label, Median: cell.Median}
+		entry := &Ranked{Label: side.Label, Summary: cell.Summary}
 		if cell.setup != nil {
 			entry.Cores = cell.setup.Workers()
 		} else if len(side.Host.Procs) == 1 {
@@ -58,16 +64,32 @@ func (c *Comparison) Rank(pattern string) error {
 		}
 		r.Entries, medians = append(r.Entries, entry), append(medians, cell.Median)
 	}
-	markOutliers(row, r.Entries, stats.Median(medians))
+	r.Centre = stats.Median(medians)
+	markOutliers(row, r.Entries, r.Centre)
 	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.PerCore, a.PerCore) })
-	for i, entry := range r.Entries {
-		if entry.PerCore > 0 {
-			entry.RankPerCore = i + 1
-		}
+	perCore := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Ranked) bool { return e.PerCore <= 0 })
+	for i, rank := range ranksOf(perCore, func(e *Ranked) float64 { return 1 / float64(e.Cores) }) {
+		perCore[i].RankPerCore = rank
 	}
 	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.Deviation, a.Deviation) })
+	for i, rank := range ranksOf(r.Entries, func(*Ranked) float64 { return 1 }) {
+		r.Entries[i].Rank = rank
+	}
 	c.Ranking = r
 	return nil
+}
+
+// ranksOf takes entries in order, and a factor for each one's figure. A new rank starts only where a difference is shown.
+func ranksOf(entries []*Ranked, factor func(*Ranked) float64) []int {
+	figure := func(i int) stats.Figure { return entries[i].figure.Times(factor(entries[i])) }
+	ranks, leader := make([]int, len(entries)), 0
+	for i := range entries {
+		if !figure(i).Overlaps(figure(leader)) {
+			leader = i
+		}
+		ranks[i] = leader + 1
+	}
+	return ranks
 }
 
 // markOutliers uses the median absolute deviation, which outliers do not inflate.
@@ -80,7 +102,12 @@ func markOutliers(row *Row, entries []*Ranked, centre float64) {
 	}
 	bound := max(row.Threshold, sigmas*madToSigma*stats.Median(distances))
 	for i, entry := range entries {
-		entry.Outlier = len(entries) >= 3 && distances[i] > bound
+		entry.figure = entry.PickedFrom(len(entries))
+		if len(entry.Samples) == 1 { // it has no interval, so the fleet's own spread is the only measure of its noise
+			margin := bound / 2 * math.Abs(centre)
+			entry.figure.Low, entry.figure.High = entry.Median-margin, entry.Median+margin
+		}
+		entry.Outlier = len(entries) >= 3 && distances[i] > bound && !entry.figure.Holds(centre)
 	}
 }
 

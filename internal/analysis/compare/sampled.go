@@ -96,7 +96,7 @@ func (c Change) clockRise() float64 {
 func (c *Comparison) hostChange(side int) (most float64) {
 	for _, control := range c.Controls {
 		if control.Side == c.Sides[side].Label {
-			most = max(most, math.Abs(control.Change))
+			most = max(most, control.size)
 		}
 	}
 	return most

@@ -10,17 +10,17 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
-// Shift is the change that a verdict goes by. Its JSON form is published.
+// Shift is the change that a verdict goes by.
 type Shift struct {
 	// Change is that of the medians, as in benchstat, unless the runner took both sides. Layouts can
 	// part its samples into two groups, between which a median jumps, so there it is from all of them.
-	Change float64 `json:"change"`
+	Change float64
 	// Low and High bound it. They are nil where there are too few samples, or the change is from 0.
-	Low  *float64 `json:"low"`
-	High *float64 `json:"high"`
-	P    float64  `json:"p"`
+	Low  *float64
+	High *float64
+	P    float64
 	// Paired says that each sample was taken in turns with one of the first side.
-	Paired bool `json:"paired"`
+	Paired bool
 
 	// worsening is the change with the bad direction positive, and best and worst are its bounds.
 	worsening, best, worst float64
@@ -48,7 +48,7 @@ func (c *Comparison) shiftOf(t Change, ofSuite variation) *Shift {
 		floats.Sub(after, before)
 		found = stats.Paired(after)
 	} else if t.Suite {
-		found = ofSuite.shift(t)
+		found = ofSuite.shift(t, max(c.Sides[0].StarvedShare(), c.Sides[t.Side].StarvedShare()))
 	} else {
 		found = stats.Apart(before, after)
 	}
@@ -125,9 +125,17 @@ func (c Change) DecidingChange() *float64 {
 	return c.Change
 }
 
-// MediansMislead reports whether their change is further from the deciding one than the threshold.
-func (c Change) MediansMislead() bool {
-	return c.Shift != nil && c.Change != nil && !c.LeavesOutOnce() && math.Abs(relative(1+c.Shift.Change, 1+*c.Change)) > c.Threshold
+// Ends returns the two figures that the deciding change leads from and to. Where that change is not the
+// medians' own, the second is the first with the change applied, so that the three never contradict each other.
+func (c Change) Ends() (before, after float64) {
+	if !c.Judged {
+		return c.Base().Median, c.Median
+	}
+	before, after = stats.Median(c.Base().judged()), stats.Median(c.judged())
+	if change := c.DecidingChange(); change != nil && c.Shift != nil && !c.Shift.ofMedians {
+		after = before + *change*math.Abs(before)
+	}
+	return before, after
 }
 
 // LeavesOutOnce reports whether the change is judged without what a run allocates only once.

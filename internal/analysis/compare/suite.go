@@ -121,8 +121,8 @@ func deviationOf(values []float64) float64 {
 	return (stats.Quantile(values, 0.75) - stats.Quantile(values, 0.25)) / ofANormal
 }
 
-// shift is that of a case's median between two separate runs.
-func (v variation) shift(c Change) stats.Shift {
+// shift is that of a case's median between two separate runs, of which one may have lacked its CPUs for a share of the time.
+func (v variation) shift(c Change, starved float64) stats.Shift {
 	const (
 		leastDelivered = 6    // samples, to show their spread. A quiet one is the median of many chunks
 		otherKernel    = 0.02 // a trial may keep one that is this much slower than the best
@@ -132,6 +132,9 @@ func (v variation) shift(c Change) stats.Shift {
 		return stats.Apart(before, after)
 	}
 	between := max(v[c.peers()], c.spread(), c.siblingsPart())
+	if !c.isQuiet() { // two deviations then cover all that the lost time can have cost
+		between = max(between, -logOf(1-starved)/2)
+	}
 	if c.ChangedKernel() {
 		between = max(between, otherKernel)
 	}

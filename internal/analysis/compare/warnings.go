@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -61,6 +62,8 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 			c.Warn(IdleThreshold{Text: t.text})
 		}
 	}
+	doubts, others := phrase.Doubts(c.Warnings)
+	c.Warnings = append(doubts, others...)
 }
 
 // otherConditions names the suite's cases whose working sets, workers or page sizes differ between the sides.

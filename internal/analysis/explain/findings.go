@@ -80,6 +80,8 @@ func (TooBrief) Sentence() string {
 // OffTheCPU is the share of the profile's time that the host gave to others.
 type OffTheCPU struct{ Share float64 }
 
+func (OffTheCPU) IsDoubt() bool { return true }
+
 func (c OffTheCPU) Sentence() string {
 	return fmt.Sprintf("For %s of its profile, other programs had its CPU. That time is the host's, and is not among the causes.", phrase.WholePercent(c.Share))
 }

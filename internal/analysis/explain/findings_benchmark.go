@@ -9,6 +9,8 @@ import (
 // EmptyLoop is one whose iteration has only that many instructions, all of the loop itself.
 type EmptyLoop struct{ Instructions float64 }
 
+func (EmptyLoop) IsDoubt() bool { return true }
+
 func (c EmptyLoop) Sentence() string {
 	return fmt.Sprintf("Its loop is empty: an iteration has %s instructions, which only count the iterations. The compiler deletes "+
 		"work whose result is not used. Loop with `for b.Loop()`, or store the result in a variable of the package.", phrase.Grouped(c.Instructions))
@@ -16,6 +18,8 @@ func (c EmptyLoop) Sentence() string {
 
 // MayBeEmpty is one that was not counted, and is no slower than an empty loop.
 type MayBeEmpty struct{}
+
+func (MayBeEmpty) IsDoubt() bool { return true }
 
 func (MayBeEmpty) Sentence() string {
 	return "It is as fast as an empty loop, so the compiler may have deleted its work. " +
@@ -31,6 +35,8 @@ func (ProfileHasSetUp) Sentence() string {
 
 // UnlikeAlone is how many times as long it took when it ran alone for its profile.
 type UnlikeAlone struct{ Times float64 }
+
+func (UnlikeAlone) IsDoubt() bool { return true }
 
 func (c UnlikeAlone) Sentence() string {
 	return fmt.Sprintf("Run alone for its profile, an iteration took %s times as long. So the causes may be of other work than was timed, "+

@@ -11,6 +11,8 @@ import (
 // Failed is how it ended.
 type Failed struct{ Exit string }
 
+func (Failed) IsDoubt() bool { return true }
+
 func (c Failed) Sentence() string {
 	return fmt.Sprintf("It ended with %s, so this may be the survey of a failure.", c.Exit)
 }
@@ -32,6 +34,8 @@ func (c CountingStopped) Sentence() string {
 
 // FirstRunDiffers has the time in user mode of its first run, and of the nearest other.
 type FirstRunDiffers struct{ First, Later time.Duration }
+
+func (FirstRunDiffers) IsDoubt() bool { return true }
 
 func (c FirstRunDiffers) Sentence() string {
 	return fmt.Sprintf("Its runs differ, so there is nothing to explain: the first had %v in user mode, and a later one %v. %s "+

@@ -124,7 +124,15 @@ func greatest(all []*Function, nanosBefore float64) (found []*Function) {
 			}
 		}
 	}
-	return found[:min(len(found), most)]
+	found = found[:min(len(found), most)]
+	// New instructions that cost no time are not where to look first.
+	grew := slices.DeleteFunc(slices.Clone(found), (*Function).HasShrunk)
+	return append(grew, slices.DeleteFunc(found, func(f *Function) bool { return !f.HasShrunk() })...)
+}
+
+// HasShrunk says that only its instructions grew, and that the profiles give it less time, with all that it has others do.
+func (f *Function) HasShrunk() bool {
+	return f.blame.sampled < 0
 }
 
 func pairUp(surveys [2]*record.Survey, counted bool) (all []*Function, byName map[string]*Function) {

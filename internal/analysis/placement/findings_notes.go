@@ -148,7 +148,12 @@ func (n KindAssumed) Sentence() string {
 }
 
 // SurveyNote is a caveat that the survey's text holds as a sentence.
-type SurveyNote struct{ Text string }
+type SurveyNote struct {
+	Text    string
+	isDoubt bool
+}
+
+func (n SurveyNote) IsDoubt() bool { return n.isDoubt }
 
 func (n SurveyNote) Sentence() string { return n.Text }
 

@@ -64,8 +64,8 @@ func (w *Workload) addSurvey(b *profile.Benchmark) {
 			ram.Writes = &profile.Writes{Share: min(max(survey.WritePercent/100, 0), 1)}
 		}
 	}
-	for _, text := range survey.Notes {
-		w.note(SurveyNote{Text: text})
+	for i, text := range survey.Notes {
+		w.note(SurveyNote{Text: text, isDoubt: i < survey.Doubts})
 	}
 	switch {
 	case survey.OtherPath:

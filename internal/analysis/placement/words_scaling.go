@@ -13,6 +13,9 @@ import (
 func scalingOf(s *record.Speedups, contests []record.Contest) string {
 	top := s.Points[len(s.Points)-1]
 	how := fmt.Sprintf("On %d CPUs it runs %s times as fast as on one", top.CPUs, phrase.Speedup(top.Speedup))
+	if top.Low <= 1 && top.High >= 1 {
+		how = fmt.Sprintf("On %d CPUs it runs about as fast as on one", top.CPUs)
+	}
 	allowed := ""
 	if s.Possible < 0.9*float64(top.CPUs) {
 		allowed = fmt.Sprintf(" The CPUs that were free allowed %s.", phrase.Speedup(s.Possible))

@@ -20,6 +20,8 @@ type Case struct {
 
 	// Quiet is the same case in the chunks in which its cores ran nothing else, or nil.
 	Quiet *Case
+	// IsQuiet says that it is itself such a figure.
+	IsQuiet bool
 	// QuietShares holds each sample's share of such chunks. It is empty if none was probed.
 	QuietShares []float64
 }
@@ -48,6 +50,7 @@ func NewCase(name record.Name, setup *Setup, s Series) *Case {
 	}
 	if len(s.Quiet) > 0 {
 		c.Quiet = NewCase(name, setup, Series{Main: s.Quiet, Second: s.QuietPerCycle})
+		c.Quiet.IsQuiet = true
 	}
 	return c
 }
@@ -91,3 +94,6 @@ func (c *Case) AtBest() *Case {
 	}
 	return c
 }
+
+// Over returns how many times as great its figure is as another case's.
+func (c *Case) Over(other *Case) stats.Figure { return c.Figure().Over(other.Figure()) }

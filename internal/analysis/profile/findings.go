@@ -26,8 +26,10 @@ type Recorded struct{ Text string }
 
 func (w Recorded) Sentence() string { return w.Text }
 
+func (w Recorded) IsDoubt() bool { return record.StarvedShare(w.Text) > 0 }
+
 func (w Recorded) Bearing() Bearing {
-	if record.StarvedShare(w.Text) > 0 {
+	if w.IsDoubt() {
 		return Doubt
 	}
 	return Distortion
@@ -147,7 +149,7 @@ type NeverQuiet struct {
 }
 
 func (w NeverQuiet) Sentence() string {
-	return fmt.Sprintf("There were too few quiet chunks for a quiet figure in %s: "+
+	return fmt.Sprintf("There were too few quiet moments for a quiet figure in %s: "+
 		"another thread shared a core too often for samples of this length. "+
 		"Longer ones, or a later run, may find some.", w.cases())
 }
@@ -303,6 +305,6 @@ func sizeDiffers(l Level) string {
 
 func neighbours(nearer, farther *Case, relation, unit string) string {
 	return fmt.Sprintf("Under the %s policy, %s %s %s (%s and %s %s).",
-		nearer.Name.Policy, nearer.Name.Level, relation, farther.Name.Level, phrase.Short(nearer.Median),
-		phrase.Short(farther.Median), unit)
+		nearer.Name.Policy, nearer.Name.Level, relation, farther.Name.Level, phrase.Measured(&nearer.Summary),
+		phrase.Measured(&farther.Summary), unit)
 }

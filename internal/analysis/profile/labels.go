@@ -48,30 +48,53 @@ func hidePrintedLabels(benchmarks []*Benchmark) {
 		id := record.BenchmarkID{Package: b.Package, Name: b.Name}
 		namesakes[id] = append(namesakes[id], b.Context)
 	}
-	common := map[record.BenchmarkID][]string{}
+	// Most results have no namesake and share their context, so each pairing of labels is worked out once.
+	type pairing struct {
+		context *benchtext.Context
+		common  string
+	}
+	common, shown, redacted := map[record.BenchmarkID]string{}, map[pairing]*benchtext.Context{}, redactions{}
 	for id, contexts := range namesakes {
-		common[id] = splitLabels(contexts[0].Labels)
-		for _, c := range contexts[1:] {
-			pairs := splitLabels(c.Labels)
-			common[id] = slices.DeleteFunc(common[id], func(pair string) bool { return !slices.Contains(pairs, pair) })
-		}
+		common[id] = commonLabels(contexts)
 	}
-	redacted := redactions{}
 	for i, b := range benchmarks {
-		own, shared := splitLabels(b.OwnLabels), common[record.BenchmarkID{Package: b.Package, Name: b.Name}]
-		var pairs []string
-		for _, pair := range splitLabels(b.Labels) {
-			if !slices.Contains(shared, pair) || slices.Contains(own, pair) {
-				pairs = append(pairs, redacted.of(pair))
-			}
+		key := pairing{b.Context, common[record.BenchmarkID{Package: b.Package, Name: b.Name}]}
+		if shown[key] == nil {
+			shown[key] = withoutLabels(key.context, splitLabels(key.common), redacted)
 		}
-		if shown := strings.Join(pairs, " "); shown != b.Labels {
-			hidden := identity(b.Context)
-			hidden.Labels, hidden.OwnLabels = shown, shown
+		if shown[key] != b.Context {
 			benchmarks[i] = new(*b)
-			benchmarks[i].Context = &hidden
+			benchmarks[i].Context = shown[key]
 		}
 	}
+}
+
+// commonLabels returns those that all the contexts have.
+func commonLabels(contexts []*benchtext.Context) string {
+	common := contexts[0].Labels
+	for _, c := range contexts[1:] {
+		pairs := splitLabels(c.Labels)
+		common = strings.Join(slices.DeleteFunc(splitLabels(common), func(pair string) bool { return !slices.Contains(pairs, pair) }), " ")
+	}
+	return common
+}
+
+// withoutLabels keeps any of them that are in the header. It returns the same context if it shows no less.
+func withoutLabels(c *benchtext.Context, labels []string, redacted redactions) *benchtext.Context {
+	own := splitLabels(c.OwnLabels)
+	var pairs []string
+	for _, pair := range splitLabels(c.Labels) {
+		if !slices.Contains(labels, pair) || slices.Contains(own, pair) {
+			pairs = append(pairs, redacted.of(pair))
+		}
+	}
+	shown := strings.Join(pairs, " ")
+	if shown == c.Labels {
+		return c
+	}
+	hidden := identity(c)
+	hidden.Labels, hidden.OwnLabels = shown, shown
+	return &hidden
 }
 
 // redactions holds the labels that each redacted one stands for.

@@ -7,6 +7,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/curve"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -17,6 +18,15 @@ type Level struct {
 	Declared, Measured int64 // bytes
 	Nanos              float64
 	Verdict            SizeVerdict
+}
+
+// Usable returns the size that one core was measured to have, or 0. The sweep's knee lies a little
+// past a cache's end, so where it agrees with the declared size it is no more than that.
+func (l Level) Usable() int64 {
+	if l.Verdict == Agrees {
+		return min(l.Measured, l.Declared)
+	}
+	return l.Measured
 }
 
 // SizeVerdict says how a cache's measured size compares with its declared one. It is "" at RAM.
@@ -133,30 +143,29 @@ func (p *Profile) findSiblings() {
 		}
 	}
 	for _, pair := range p.Family(record.Pair) {
-		if pair.Median < sharing*slowest {
+		if pair.Median < sharing*slowest && pair.Figure().High < 2*slowest {
 			p.Siblings = append(p.Siblings, [2]int{pair.Name.From, pair.Name.To})
 		}
 	}
 }
 
-// PageCost is where small pages are slowest against huge ones.
+// PageCost is where small pages are most surely slower than huge ones.
 type PageCost struct {
-	Bytes   int64   // 0 if they are never much slower
-	Ratio   float64 // of the latencies there
-	Granted bool    // without huge pages, both curves are of small ones
+	Bytes   int64        // 0 if no size has both
+	Ratio   stats.Figure // of the latencies there
+	Granted bool         // without huge pages, both curves are of small ones
 }
 
 // PageCost compares the two curves of the TLB family.
 func (p *Profile) PageCost() PageCost {
-	const much = 1.3
-	cost := PageCost{Ratio: much, Granted: true}
-	for _, small := range p.Sweep(record.TLB, record.SmallPages) {
+	cost, sizes := PageCost{Granted: true}, p.Sweep(record.TLB, record.SmallPages)
+	for _, small := range sizes {
 		huge := p.Find(record.Name{Family: record.TLB, Kind: record.HugePages, Bytes: small.Name.Bytes})
 		if huge == nil {
 			continue
 		}
 		cost.Granted = cost.Granted && (huge.Setup == nil || huge.Setup.HugePages)
-		if ratio := small.Median / huge.Median; ratio > cost.Ratio {
+		if ratio := small.PickedFrom(len(sizes)).Over(huge.PickedFrom(len(sizes))); cost.Bytes == 0 || ratio.Low > cost.Ratio.Low {
 			cost.Bytes, cost.Ratio = small.Name.Bytes, ratio
 		}
 	}

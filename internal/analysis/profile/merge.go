@@ -30,7 +30,9 @@ func Merge(inputs []*Input) (*Profile, error) {
 	p.Benchmarks = poolBenchmarks(inputs)
 	hidePrintedLabels(p.Benchmarks)
 	// Runs with host facts come first, so that they describe the host.
-	switch runs := p.withIncidental(slices.Concat(described, bare), incidental); {
+	runs := p.withIncidental(slices.Concat(described, bare), incidental)
+	p.origins = originsOf(inputs, runs)
+	switch {
 	case len(runs) > 0:
 		if err := p.mergeRuns(runs); err != nil {
 			return nil, err

@@ -1,6 +1,6 @@
 // Package profile merges runs of the suite, and other benchmarks, into what one host delivers.
 //
-// [FromText] makes an [Input] of benchmark text, and package report makes one of
+// [FromText] makes an [Input] of benchmark text, and package published makes one of
 // a saved profile. An input holds only samples and facts. [Merge] pools them and
 // works out all that follows, so a saved profile merges like its text.
 package profile
@@ -36,10 +36,11 @@ type Profile struct {
 	Benchmarks []*Benchmark
 	// Traces holds those of models, which are never pooled.
 	Traces []*record.Trace
-	// Warnings says what distorts a figure or keeps one out, the gravest first.
+	// Warnings says what distorts a figure or keeps one out, the doubts first.
 	Warnings []Warning
 
-	byName map[record.Name]*Case
+	origins origins
+	byName  map[record.Name]*Case
 }
 
 // Host is where a run took place, and how. For merged runs it is the first one's.

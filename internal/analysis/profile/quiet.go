@@ -39,30 +39,27 @@ func (c *Case) lacksQuietChunks() bool {
 // Sharing is how much the cores were shared with other threads, and what that cost.
 type Sharing struct {
 	Share float64 // of the time
-	// Cost is the median share of a quiet rate that was not delivered, on one core.
-	Cost float64
-	// Worst is the case that lost most, and nil if none has a quiet figure.
-	Worst     *Case
-	WorstCost float64
+	// Worst is the case of one core whose quiet rate is most surely above its delivered one, by Gain. It is nil if none has a quiet figure.
+	Worst *Case
+	Gain  stats.Figure
 }
 
 // Sharing goes by the rates that make the roof. It is meaningless unless the profile was probed.
-func (p *Profile) Sharing() Sharing {
-	var s Sharing
-	var quietShares, costs []float64
+func (p *Profile) Sharing() (s Sharing) {
+	var quietShares []float64
 	for _, c := range p.Cases {
 		quietShares = append(quietShares, c.QuietShares...)
+	}
+	s.Share = 1 - stat.Mean(quietShares, nil)
+	rates := filter(p.Cases, func(c *Case) bool {
 		control := c.Name.Family.Row().Control
-		if c.Quiet == nil || c.Name.Policy != roofline.Single ||
-			control != record.ComputeControl && control != record.BandwidthControl {
-			continue
-		}
-		cost := max(0, 1-c.Median/c.Quiet.Median)
-		if costs = append(costs, cost); s.Worst == nil || cost > s.WorstCost {
-			s.Worst, s.WorstCost = c, cost
+		return c.Quiet != nil && c.Name.Policy == roofline.Single && (control == record.ComputeControl || control == record.BandwidthControl)
+	})
+	for _, c := range rates {
+		if gain := c.Quiet.PickedFrom(len(rates)).Over(c.PickedFrom(len(rates))); s.Worst == nil || gain.Low > s.Gain.Low {
+			s.Worst, s.Gain = c, gain
 		}
 	}
-	s.Share, s.Cost = 1-stat.Mean(quietShares, nil), stats.Median(costs)
 	return s
 }
 
@@ -71,17 +68,17 @@ func (p *Profile) LatencyAt(level roofline.Level) *Case {
 	return p.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single}).AtBest()
 }
 
-// PageWalkShare returns the share of RAM's latency that a chase within the TLB's reach does not have.
-func (p *Profile) PageWalkShare() (share float64, known bool) {
+// PageWalks returns how many times as long a load from RAM takes as one within the TLB's reach.
+func (p *Profile) PageWalks() (ratio stats.Figure, known bool) {
 	name := record.Name{Family: record.Latency, Level: roofline.RAM, Policy: roofline.Single}
 	whole := p.Find(name)
 	name.Family = record.Windowed
 	windowed := p.Find(name)
 	if whole == nil || windowed == nil {
-		return 0, false
+		return ratio, false
 	}
 	if whole.Quiet != nil && windowed.Quiet != nil {
 		whole, windowed = whole.Quiet, windowed.Quiet
 	}
-	return max(0, 1-windowed.Median/whole.Median), true
+	return whole.Over(windowed), true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -90,13 +91,16 @@ func (p *Profile) Rate(name record.Name, threads int) float64 {
 	}
 }
 
-// ShareOfRoof returns a case of the Intensity family's operations per byte, and its share of the roof there, or 0.
-func (p *Profile) ShareOfRoof(c *Case) (intensity, share float64) {
+// ShareOfRoof returns a case of the Intensity family's operations per byte, and its share of the delivered roof there, or zero.
+func (p *Profile) ShareOfRoof(c *Case) (intensity float64, share stats.Figure) {
 	intensity = float64(c.Name.OpsPerKiB) / bytesize.KiB
-	if roof, known := p.Roof(roofline.Float32, roofline.Single, c.Name.Level); known {
-		share = c.Median / roof.Attainable(intensity)
+	peak, read := p.Find(record.PeakOf(roofline.Float32, roofline.Single)), p.Limit(record.ReadAt(c.Name.Level, roofline.Single))
+	if peak == nil || read == nil {
+		return intensity, share
 	}
-	return intensity, share
+	flat, slope := peak.Figure(), read.Figure().Times(intensity)
+	roof := stats.Figure{Value: min(flat.Value, slope.Value), Low: min(flat.Low, slope.Low), High: min(flat.High, slope.High)}
+	return intensity, c.PickedFrom(len(p.Family(record.Intensity))).Over(roof)
 }
 
 // Scaling returns a level's read bandwidth by workers, the fewest first.

@@ -31,6 +31,7 @@ type (
 )
 
 func (doubt) Bearing() Bearing      { return Doubt }
+func (doubt) IsDoubt() bool         { return true }
 func (distortion) Bearing() Bearing { return Distortion }
 func (remark) Bearing() Bearing     { return Remark }
 func (gap) Bearing() Bearing        { return Gap }
@@ -48,9 +49,19 @@ func (s Some) Abridged() []string {
 	return phrase.Each(s.Names, record.Name.String)
 }
 
+func (s Some) names() []record.Name { return s.Names }
+
 func (s Some) cases() string {
 	if s.All {
 		return "every case"
 	}
 	return phrase.Abridge(s.Abridged())
+}
+
+// StarvedShare returns the greatest share of the time for which a run's workers lacked their CPUs.
+func (p *Profile) StarvedShare() (most float64) {
+	for _, note := range p.Diagnostics.Notes {
+		most = max(most, record.StarvedShare(note.Sentence()))
+	}
+	return most
 }

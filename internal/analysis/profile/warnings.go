@@ -3,6 +3,7 @@ package profile
 import (
 	"slices"
 
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -14,6 +15,12 @@ const SpreadLimit = 0.15
 func (p *Profile) warn(w Warning) { p.Warnings = append(p.Warnings, w) }
 
 func (p *Profile) findWarnings() {
+	p.gatherWarnings()
+	doubts, others := phrase.Doubts(p.Warnings)
+	p.Warnings = append(doubts, others...)
+}
+
+func (p *Profile) gatherWarnings() {
 	d := p.Diagnostics
 	for _, problem := range d.Problems {
 		p.warn(InputProblem{Text: problem})
@@ -104,7 +111,7 @@ func (p *Profile) readsFaster(c *Case) bool {
 // warnOfDecline compares the last third of the rounds with the first, in the cases that follow only the clock.
 func (p *Profile) warnOfDecline() {
 	const leastRounds, decline = 6, 0.92
-	var ratios []float64
+	var first, last []float64 // each as a share of its case's median
 	for _, c := range p.Cases {
 		if c.WasProbed() {
 			c = c.Quiet // a sibling that woke halfway is no decline of the processor
@@ -114,11 +121,15 @@ func (p *Profile) warnOfDecline() {
 		}
 		n, control := len(c.Samples), c.Name.Family.Row().Control
 		if n >= leastRounds && (control == record.ComputeControl || control == record.ClockControl) {
-			ratios = append(ratios, stats.Median(c.Samples[n-n/3:])/stats.Median(c.Samples[:n/3]))
+			for i := range n / 3 {
+				first = append(first, c.Samples[i]/c.Median)
+				last = append(last, c.Samples[n-1-i]/c.Median)
+			}
 		}
 	}
-	if ratio := stats.Median(ratios); len(ratios) > 0 && ratio < decline && len(p.Diagnostics.Runs) < 2 {
-		p.warn(Decline{Share: 1 - ratio})
+	early, late := stats.Summarize(first), stats.Summarize(last)
+	if ratio := late.Figure().Over(early.Figure()); ratio.Value < decline && ratio.High < 1 && len(p.Diagnostics.Runs) < 2 {
+		p.warn(Decline{Share: 1 - ratio.Value})
 	}
 }
 
@@ -149,18 +160,18 @@ func (p *Profile) warnOfNeighbours() {
 
 func (p *Profile) compareLevels(policy roofline.Policy, nearer, farther roofline.Level) {
 	const (
-		distinct = 1.3 // each real level takes at least twice as long as the one before it
-		inverted = 1.1 // an outer level may match an inner one's bandwidth, but never beats it
+		alike, distinct = 1.3, 2 // each real level takes at least twice as long as the one before it
+		inverted        = 1.1    // an outer level may match an inner one's bandwidth, but never beats it
 	)
 	name := record.Name{Family: record.Latency, Level: nearer, Policy: policy}
 	near := p.Find(name)
 	name.Level = farther
-	if far := p.Find(name); near != nil && far != nil && far.Median < distinct*near.Median {
+	if far := p.Find(name); near != nil && far != nil && far.Median < alike*near.Median && far.Over(near).High < distinct {
 		p.warn(LatencyAlike{Nearer: near, Farther: far})
 		return
 	}
 	near, far := p.Find(record.ReadAt(nearer, policy)), p.Find(record.ReadAt(farther, policy))
-	if near != nil && far != nil && far.Median > inverted*near.Median {
+	if near != nil && far != nil && far.Median > inverted*near.Median && far.Over(near).Low > 1 {
 		p.warn(ReadsInverted{Nearer: near, Farther: far})
 	}
 }

@@ -84,7 +84,7 @@ func sumsOf(y []float64) sums {
 func (s sums) line(start, end int, slopePrice float64) (line segment, cost float64) {
 	n, total := float64(end-start), s.y[end]-s.y[start]
 	line = segment{start: start, end: end, mean: total / n, variance: 1 / n}
-	cost = s.yy[end] - s.yy[start] - total*line.mean
+	cost = s.flatCost(start, end)
 	if end-start < leastSloping {
 		return line, cost
 	}
@@ -108,14 +108,15 @@ func partition(y []float64, withinRuns float64, series int) []segment {
 	stepPrice := (10 + 2*math.Log(float64(len(y)*series))) * noise * noise
 	slopePrice, totals := stepPrice*3/4, sumsOf(y)
 	costs, last := make([]float64, len(y)+1), make([]segment, len(y)+1)
-	for end := 1; end <= len(y); end++ {
+	breaks := totals.possibleBreaks(stepPrice)
+	for i, end := range breaks[1:] {
 		least := leastRuns
 		if end == len(y) {
 			least = leastLastRuns
 		}
 		last[end], costs[end] = totals.line(0, end, slopePrice)
-		for start := leastRuns; start <= end-least; start++ {
-			if costs[start]+stepPrice >= costs[end] {
+		for _, start := range breaks[:i+1] {
+			if start < leastRuns || start > end-least || costs[start]+stepPrice >= costs[end] {
 				continue
 			}
 			if line, cost := totals.line(start, end, slopePrice); costs[start]+stepPrice+cost < costs[end] {

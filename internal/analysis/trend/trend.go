@@ -37,16 +37,11 @@ type LeftOut struct {
 
 // Series is one benchmark in one unit.
 type Series struct {
-	*compare.Row
-	Points []Point
+	*compare.History
+	// Fitted holds, for each point, what the runs around it say that it should be.
+	Fitted []float64
 	Steps  []Step
 	Drifts []Drift
-}
-
-// Point is one run's median, and what the runs around it say that it should be.
-type Point struct {
-	Side           int
-	Median, Fitted float64
 }
 
 // Step is a change that begins at one run and stays.
@@ -79,10 +74,10 @@ func New(sides []*compare.Side, labelled bool, thresholds compare.Thresholds) (*
 	if early := outOfTime(sides); early >= 0 {
 		t.Early = sides[early]
 	}
-	rows := compare.Histories(sides, thresholds, DefaultThreshold)
-	for _, row := range rows {
-		s := &Series{Row: row}
-		s.fit(len(rows))
+	histories := compare.Histories(sides, thresholds, DefaultThreshold)
+	for _, history := range histories {
+		s := &Series{History: history, Fitted: make([]float64, len(history.Points))}
+		s.fit(len(histories))
 		for i := range s.Steps {
 			s.Steps[i].Host = t.hostChanges(s, s.Steps[i].Side)
 		}
@@ -98,7 +93,7 @@ func New(sides []*compare.Side, labelled bool, thresholds compare.Thresholds) (*
 
 // hostChanges looks one run either way, since noise can put a step that far from its cause.
 func (t *Trend) hostChanges(s *Series, side int) (facts []compare.HostFact) {
-	at := slices.IndexFunc(s.Points, func(p Point) bool { return p.Side == side })
+	at := slices.IndexFunc(s.Points, func(p compare.Point) bool { return p.Side == side })
 	for _, fact := range compare.HostFacts() {
 		for i := max(1, at-1); i <= at+1 && i < len(s.Points); i++ {
 			before, after := t.Sides[s.Points[i-1].Side].Host, t.Sides[s.Points[i].Side].Host
@@ -115,14 +110,10 @@ func (t *Trend) hostChanges(s *Series, side int) (facts []compare.HostFact) {
 func (s *Series) fit(all int) {
 	var errors []float64
 	least := math.Inf(1)
-	for side, cell := range s.Cells {
-		if cell == nil {
-			continue
-		}
-		s.Points, least = append(s.Points, Point{Side: side, Median: cell.Median}), min(least, cell.Median)
-		if cell.Median > 0 {
-			// The interquartile range over the root of the samples is about a median's standard error.
-			errors = append(errors, cell.Dispersion/cell.Median/math.Sqrt(float64(len(cell.Samples))))
+	for _, p := range s.Points {
+		least = min(least, p.Median)
+		if p.Median > 0 {
+			errors = append(errors, p.Error)
 		}
 	}
 	offset := 0.0
@@ -145,16 +136,17 @@ func (s *Series) fit(all int) {
 	segments := partition(logs, stats.Median(errors), all)
 	for i, segment := range segments {
 		for at := segment.start; at < segment.end; at++ {
-			s.Points[at].Fitted = value(segment.at(at))
+			s.Fitted[at] = value(segment.at(at))
 		}
-		first, last := s.Points[segment.start], s.Points[segment.end-1]
+		firstSide, lastSide := s.Points[segment.start].Side, s.Points[segment.end-1].Side
+		first, last := s.Fitted[segment.start], s.Fitted[segment.end-1]
 		if i > 0 && segment.isApartFrom(segments[i-1]) {
-			if from := value(segments[i-1].at(segment.start)); s.counts(from, first.Fitted) {
-				s.Steps = append(s.Steps, Step{Side: first.Side, From: from, To: first.Fitted})
+			if from := value(segments[i-1].at(segment.start)); s.counts(from, first) {
+				s.Steps = append(s.Steps, Step{Side: firstSide, From: from, To: first})
 			}
 		}
-		if s.counts(first.Fitted, last.Fitted) {
-			s.Drifts = append(s.Drifts, Drift{first.Side, last.Side, first.Fitted, last.Fitted})
+		if s.counts(first, last) {
+			s.Drifts = append(s.Drifts, Drift{firstSide, lastSide, first, last})
 		}
 	}
 }

@@ -125,9 +125,9 @@ func TestAnyValuesGiveFiniteFits(t *testing.T) {
 		all := history(t, len(values),
 			func(run int) string { return fmt.Sprintf("BenchmarkA 1 1 ns/op %v B/op\n", values[run]) })
 		for _, s := range all.Series {
-			for _, p := range s.Points {
-				if math.IsNaN(p.Fitted) || math.IsInf(p.Fitted, 0) {
-					r.Fatalf("the fit is %v", p.Fitted)
+			for _, fitted := range s.Fitted {
+				if math.IsNaN(fitted) || math.IsInf(fitted, 0) {
+					r.Fatalf("the fit is %v", fitted)
 				}
 			}
 		}
@@ -144,5 +144,36 @@ func TestRunsThatFallIntoTwoGroupsAreNoSteps(t *testing.T) {
 	}
 	if wrong > trials/20 {
 		t.Errorf("%d of %d histories have a step", wrong, trials)
+	}
+}
+
+func TestALongHistoryHasItsStepsAtTheirRuns(t *testing.T) {
+	const runs = 3000
+	want := []int{5, 1237, 1241, 2111, runs - 2}
+	level := func(run int) float64 {
+		passed, _ := slices.BinarySearch(want, run+1)
+		return 100 * math.Pow(1.1, float64(passed%2))
+	}
+	for seed := range uint64(3) {
+		s := history(t, runs, noisy(seed, level)).Series[0]
+		var got []int
+		for _, step := range s.Steps {
+			got = append(got, step.Side)
+		}
+		if !slices.Equal(got, want) || len(s.Drifts) > 0 {
+			t.Errorf("seed %d: steps at %v, and drifts %v", seed, got, s.Drifts)
+		}
+	}
+	drifting := history(t, runs, noisy(1, func(run int) float64 { return 100 + 0.01*float64(max(0, run-1111)) })).Series[0]
+	if len(drifting.Steps) > 0 || len(drifting.Drifts) != 1 {
+		t.Errorf("a drift gives steps %v and drifts %v", drifting.Steps, drifting.Drifts)
+	}
+}
+
+func TestAPlainLineNamesARunsCommit(t *testing.T) {
+	for _, text := range []string{"commit: abc123f\ngoos: linux\npkg: m\n", "goos: linux\ncommit: abc123f\npkg: m\n"} {
+		if got := history(t, 1, func(int) string { return text + "BenchmarkA 1 5 ns/op\n" }).Sides[0].Commit(); got != "abc123f" {
+			t.Errorf("got %q from %q", got, text)
+		}
 	}
 }

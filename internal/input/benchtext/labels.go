@@ -158,12 +158,15 @@ func (p *parser) contextOf(result *benchfmt.Result) *Context {
 	return p.context
 }
 
+// commitLabel is the user's own wherever it stands. People put it before the header, with echo.
+var commitLabel = regexp.MustCompile(`^commit=[0-9a-f]{7,64}$`)
+
 func (p *parser) intern(settings []setting, c Context) *Context {
 	var pairs, own []string
 	for _, s := range settings {
 		pair := s.key + "=" + s.value
 		pairs = append(pairs, pair)
-		if l := p.labels.byKey[s.key]; l != nil && l.inHeader {
+		if l := p.labels.byKey[s.key]; l != nil && l.inHeader || commitLabel.MatchString(pair) {
 			own = append(own, pair)
 		}
 	}

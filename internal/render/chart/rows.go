@@ -97,7 +97,12 @@ func (r *Rows) draw(c draw.Canvas, t theme) {
 		style = t.style(smallSize, Ink)
 	}
 	for i, label := range r.Labels {
-		c.FillText(style, vg.Point{X: c.Min.X, Y: top - layout.middles[i] + layout.raised}, fit(style, label, c.Size().X))
+		at, label := vg.Point{X: c.Min.X, Y: top - layout.middles[i] + layout.raised}, fit(style, label, c.Size().X)
+		if layout.raised > 0 { // the grid would run through it
+			behind := boxAround(at, vg.Point{X: 1}, style.Width(label), labelThickness)
+			c.FillPolygon(paper, behind[:])
+		}
+		c.FillText(style, at, label)
 	}
 }
 

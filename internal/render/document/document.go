@@ -19,7 +19,11 @@ import (
 // Document is one command's answer. Its large parts are functions, so that a
 // format pays only for those that it writes.
 type Document struct {
-	Title     string
+	Title string
+	// Doubts holds the reasons to distrust all the rest. Every format has them first.
+	Doubts []string
+	// Terms are explained at the top of a page, and in a terminal where they first appear.
+	Terms     []Term
 	Lead      []Fact     // under the title of a page
 	Headlines []Headline // on a page
 	Summary   []string
@@ -78,6 +82,13 @@ func (d *Document) Abridge(sentence, phrase string, names []string) {
 		d.Abridged[sentence] = Abridgement{phrase, names}
 	}
 }
+
+func (d *Document) doubtList() *List {
+	return &List{Title: "Reasons to distrust these results", Items: d.Doubts, Tone: Bad}
+}
+
+// sentences returns all that may be abridged.
+func (d *Document) sentences() []string { return slices.Concat(d.Doubts, d.Summary, d.Warnings) }
 
 // WarningList returns the warnings as a block.
 func (d *Document) WarningList() *List {
@@ -230,7 +241,7 @@ type View struct {
 	Choices []string
 	Figure  *chart.Figure
 	Finding string
-	// Pinned has it always shown, on paper too, under its ID.
+	// Pinned says that it has the user's own code. Its section comes early and opens with it, and it is printed.
 	Pinned bool
 	ID     string
 }

@@ -64,17 +64,16 @@ func htmlBlocks(blocks []Block, longestShown int) (all []htmlBlock) {
 func (d *Document) WriteHTML(w io.Writer) error {
 	sections := d.Sections()
 	layout, err := template.New("").Funcs(template.FuncMap{
-		"switches": switches, "rows": tableRows, "listed": listingLines, "text": Printable, "prose": prose,
+		"switches": switches, "class": viewClass, "rows": tableRows, "listed": listingLines, "text": Printable, "prose": prose,
 		"sentence": d.sentence, "segment": segmentStyle,
-		"svg":    func(view View) (template.HTML, error) { return inlineSVG(view, len(sections) <= mostSectionsForPhones) },
-		"pinned": func(s Section) bool { return slices.ContainsFunc(s.Views, isPinned) },
+		"svg": func(view View) (template.HTML, error) { return inlineSVG(view, len(sections) <= mostSectionsForPhones) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	const longAnswer, longReference = 100, 8
 	page := htmlPage{
-		Document: d, Style: template.CSS(pageStyle) + switchRules(sections),
+		Document: d, Style: template.CSS(pageStyle),
 		Workloads: htmlBlocks(call(d.Workloads), longAnswer), Findings: htmlBlocks(call(d.Findings), longAnswer),
 		Tables: htmlBlocks(d.Body(Page), longReference),
 	}
@@ -125,13 +124,28 @@ var (
 	// unbroken matches a position, a flag, and a number with its unit or its spread.
 	unbroken = regexp.MustCompile(`\b[\w-]{1,24}\.\w+:\d+|\B--[a-z][\w-]{0,24}|\b\d[\d.]* (±[\d.]+%|[KMGT]iB)`)
 	longName = regexp.MustCompile(`\S{25,}`)
+	// qualified matches where a function's name follows its package or its type.
+	qualified = regexp.MustCompile(`(\w{3}\.)([A-Z(]\w{5})`)
+	// codeSpan also matches a quotation of the user's source, whose backquotes are its own.
+	codeSpan = regexp.MustCompile("“[^”]*”|`[^`“]+`")
 )
 
-// prose escapes a text, and says where its lines should and should not be broken.
+// prose is like breakable, for a sentence of ours, in which backquotes mark code.
 func prose(text string) template.HTML {
+	return template.HTML(codeSpan.ReplaceAllStringFunc(breakable(text), func(span string) string {
+		if code, isCode := strings.CutPrefix(span, "`"); isCode {
+			return "<code>" + strings.TrimSuffix(code, "`") + "</code>"
+		}
+		return span
+	}))
+}
+
+// breakable escapes a text, and says where its lines should and should not be broken.
+func breakable(text string) string {
 	text = longName.ReplaceAllStringFunc(escaped(text),
 		func(name string) string { return strings.ReplaceAll(name, "/", "/<wbr>") })
-	return template.HTML(unbroken.ReplaceAllString(text, `<span class="whole">$0</span>`))
+	text = qualified.ReplaceAllString(text, "$1<wbr>$2")
+	return unbroken.ReplaceAllString(text, `<span class="whole">$0</span>`)
 }
 
 // sentence makes the phrase that abridges some names open their list.
@@ -141,7 +155,7 @@ func (d *Document) sentence(text string) template.HTML {
 	if !abridges || at < 0 {
 		return prose(text)
 	}
-	id := slices.Index(slices.Concat(d.Summary, d.Warnings), text)
+	id := slices.Index(d.sentences(), text)
 	return template.HTML(fmt.Sprintf(`%s<a href="#names%d">%s</a>%s<span class="names" id="names%[2]d">%[5]s</span>`,
 		prose(text[:at]), id, escaped(a.Phrase), prose(text[at+len(a.Phrase):]), prose(strings.Join(a.Names, ", "))))
 }
@@ -209,7 +223,7 @@ func tableRows(t *Table) template.HTML {
 			}
 			content := escaped(cell)
 			if len(cell) > longCell || t.Stacks {
-				content = string(prose(cell))
+				content = breakable(cell)
 			}
 			if link != "" && !t.isRight(i) {
 				out.WriteString(`><a href="#` + escaped(link) + `">` + content + "</a>")

@@ -48,6 +48,10 @@ func needsBackslash(text string, i int) bool {
 func (d *Document) WriteMarkdown(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "## Ridgeline: %s\n", markdownText(d.Title))
+	writeMarkdownBlocks(out, []Block{d.doubtList()})
+	for _, term := range d.Terms {
+		fmt.Fprintf(out, "\n*%s*\n", markdownText(term.Meaning))
+	}
 	writeMarkdownBlocks(out, call(d.Workloads))
 	for i, sentence := range d.Summary {
 		if i == 0 && d.Verdict != Plain {

@@ -36,7 +36,8 @@ func (s Screen) Write(d *Document, w io.Writer) error {
 		blocks = slices.Concat(d.Answer(false), d.Body(Terminal), d.nameLists())
 	}
 	out := textWriter{bufio.NewWriter(w), s}
-	for i, block := range slices.DeleteFunc(flattened(blocks), Block.isEmpty) {
+	blocks = slices.DeleteFunc(flattened(slices.Insert(blocks, 0, Block(d.doubtList()))), Block.isEmpty)
+	for i, block := range withTerms(blocks, d.Terms) {
 		if i > 0 {
 			out.WriteByte('\n')
 		}
@@ -54,7 +55,7 @@ func (s Screen) Write(d *Document, w io.Writer) error {
 
 // nameLists gives the lists that sentences abridge.
 func (d *Document) nameLists() (lists []Block) {
-	for _, sentence := range slices.Concat(d.Summary, d.Warnings) {
+	for _, sentence := range d.sentences() {
 		if a, abridges := d.Abridged[sentence]; abridges {
 			lists = append(lists,
 				&List{Title: "All that “" + a.Phrase + "” stands for", Items: []string{strings.Join(a.Names, ", ")}})
@@ -117,11 +118,16 @@ func (w textWriter) list(l *List) {
 
 // wrap breaks text at spaces, since ansi.Wrap would also break a flag at its hyphens.
 // On a screen, it also breaks a word that is longer than a line.
-func (s Screen) wrap(text string, room int) (lines []string) {
-	for word := range strings.FieldsSeq(text) {
+func (s Screen) wrap(text string, room int) []string { return s.fill(strings.Fields(text), " ", room) }
+
+// fill puts as many pieces on each line as fit.
+func (s Screen) fill(pieces []string, gap string, room int) (lines []string) {
+	for _, word := range pieces {
 		switch last := len(lines) - 1; {
-		case last >= 0 && width(lines[last]+word) < room:
-			lines[last] += " " + word
+		case last >= 0 && width(lines[last]+gap+word) <= room:
+			lines[last] += gap + word
+		case width(word) > room && strings.Contains(word, " "):
+			lines = append(lines, s.wrap(word, room)...)
 		case s.Width > 0 && width(word) > room:
 			lines = append(lines, strings.Fields(ansi.Hardwrap(ansi.Wrap(word, room, "/."), room, false))...)
 		default:

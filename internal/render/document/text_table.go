@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	columnGap  = 2
-	widestCell = 100 // one long name must not pad every other row
+	columnGap         = 2
+	widestCell        = 100 // one long name must not pad every other row
+	narrowestWords    = 14
+	mostNamingColumns = 3
 )
 
 // placed is a column of a table, and the width that it gets.
@@ -17,86 +19,81 @@ type placed struct{ index, width int }
 
 func (w textWriter) table(t *Table) {
 	w.title(t.Title, Plain)
-	for i, columns := range w.layOut(t) {
-		if i > 0 {
-			w.WriteByte('\n')
-		}
-		if t.Columns != nil {
-			w.row(t, t.headings(), columns, ansi.Style{}.Faint())
-		}
-		for i, row := range t.Rows {
+	columns, fits := w.layOut(t)
+	if fits && t.Columns != nil {
+		w.row(t, t.headings(), columns, ansi.Style{}.Faint())
+	}
+	for i, row := range t.Rows {
+		if fits {
 			w.row(t, row, columns, t.Tones[i].style())
+		} else {
+			w.stackedRow(t, row, t.Tones[i].style())
 		}
 	}
 	w.prose("  ", t.Note, ansi.Style{}.Faint())
 }
 
-// layOut narrows the columns of words until the table fits the screen. If that is not
-// enough, it parts the columns into several groups, which each repeat those that name a row.
-func (s Screen) layOut(t *Table) (groups [][]placed) {
-	var all []placed
-	measure := func(row []string) {
-		for i, cell := range row {
-			if i == len(all) {
-				all = append(all, placed{index: i})
-			}
-			all[i].width = min(widestCell, max(all[i].width, width(Printable(cell))))
-		}
-	}
-	measure(t.headings())
+// layOut makes the table fit the screen if it can: first by wrapping long headings, and then the widest columns of words.
+func (s Screen) layOut(t *Table) (columns []placed, fits bool) {
+	var cellWidths []int
 	for _, row := range t.Rows {
-		measure(row)
-	}
-	if narrowed, fits := s.narrowed(t, all); fits {
-		return [][]placed{narrowed}
-	}
-	keys := 1
-	for keys < len(all)-1 && (t.isRight(keys-1) || !t.isRight(keys)) && keys < 3 {
-		keys++
-	}
-	for start := keys; start < len(all); {
-		end := t.afterColumn(start)
-		group, _ := s.narrowed(t, slices.Concat(all[:keys], all[start:end]))
-		for ; end < len(all); end = t.afterColumn(end) {
-			wider, fits := s.narrowed(t, slices.Concat(all[:keys], all[start:t.afterColumn(end)]))
-			if !fits {
-				break
+		for i, cell := range row {
+			if i == len(cellWidths) {
+				cellWidths = append(cellWidths, 0)
 			}
-			group = wider
+			cellWidths[i] = min(widestCell, max(cellWidths[i], width(Printable(cell))))
 		}
-		groups, start = append(groups, group), end
 	}
-	return groups
+	headings := append(t.headings(), make([]string, len(cellWidths))...)
+	excess, unwrapped, narrowest := -s.Width, slices.Clone(cellWidths), slices.Clone(cellWidths)
+	for i, cells := range cellWidths {
+		heading := Printable(headings[i])
+		columns = append(columns, placed{i, max(cells, min(widestCell, width(heading)))})
+		excess += columnGap + columns[i].width
+		if !t.isRight(i) {
+			narrowest[i] = min(cells, narrowestWords)
+		}
+		for word := range strings.FieldsSeq(heading) {
+			unwrapped[i] = max(unwrapped[i], min(width(word), narrowestWords))
+			narrowest[i] = max(narrowest[i], min(width(word), narrowestWords))
+		}
+	}
+	if s.Width == 0 {
+		return columns, true
+	}
+	return columns, narrow(columns, narrowest, narrow(columns, unwrapped, excess)) <= 0
 }
 
-// afterColumn passes over the columns without a heading too, which belong to the one before.
-func (t *Table) afterColumn(i int) int {
-	i++
-	for i < len(t.Columns) && t.Columns[i].Heading == "" {
-		i++
+// narrow takes up to an excess from the columns that are furthest above their least widths, and returns what is left of it.
+func narrow(columns []placed, least []int, excess int) int {
+	spare := func(c placed) int { return c.width - least[c.index] }
+	for ; excess > 0; excess-- {
+		widest := slices.MaxFunc(columns, func(a, b placed) int { return spare(a) - spare(b) })
+		if spare(widest) <= 0 {
+			break
+		}
+		columns[widest.index].width--
 	}
-	return i
+	return excess
 }
 
-func (s Screen) narrowed(t *Table, columns []placed) (result []placed, fits bool) {
-	narrowest := min(18, s.Width/4)
-	result, excess := slices.Clone(columns), -s.Width
-	for _, c := range columns {
-		excess += columnGap + c.width
+// stackedRow is for a table that is too wide. It gives the cells that name the row, and under them each other one after its heading.
+func (w textWriter) stackedRow(t *Table, row []string, style ansi.Style) {
+	named := 1
+	for named < len(row) && (t.isRight(named-1) || !t.isRight(named)) && named < mostNamingColumns {
+		named++
 	}
-	for ; excess > 0 && s.Width > 0; excess-- {
-		widest := -1
-		for i, c := range result {
-			if !t.isRight(c.index) && c.width > narrowest && (widest < 0 || c.width > result[widest].width) {
-				widest = i
-			}
+	var pieces []string
+	for i := named; i < len(row); i++ {
+		if row[i] != "" && i < len(t.Columns) {
+			pieces = append(pieces, Printable(strings.TrimSpace(t.Columns[i].Heading+" "+row[i])))
 		}
-		if widest < 0 {
-			return result, len(columns) == 1
-		}
-		result[widest].width--
 	}
-	return result, true
+	w.prose("  ", strings.Join(row[:named], " "), style.Bold())
+	const indent = "    "
+	for _, line := range w.fill(pieces, " · ", w.Width-len(indent)) {
+		w.WriteString(indent + w.styled(line, style) + "\n")
+	}
 }
 
 // row goes on to further lines for a cell that is too wide for the screen.

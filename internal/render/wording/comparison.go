@@ -9,6 +9,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
 
 // TildeMeaning explains the mark of a change that is cleared.
@@ -44,16 +45,30 @@ func Regression(c *compare.Comparison, changes []compare.Change) string {
 	return text + "."
 }
 
-func fromAndTo(c compare.Change) string {
-	text := fmt.Sprintf("from %s to %s %s", phrase.Measured(&c.Base().Summary), phrase.Measured(&c.Summary), c.Unit)
-	switch change := c.DecidingChange(); {
-	case change == nil:
-		return text
-	case c.MediansMislead():
-		return text + fmt.Sprintf(" at the median, and by %s from one sample to the other (threshold %.4g%%)", phrase.Signed(*change), 100*c.Threshold)
-	default:
-		return text + fmt.Sprintf(" (%s, threshold %.4g%%)", phrase.Signed(*change), 100*c.Threshold)
+// Ends writes the figures that a change leads from and to.
+func Ends(c compare.Change) (before, after string) {
+	from, to := c.Ends()
+	if c.Shift != nil && !c.Shift.IsOfMedians() { // their ratio is known better than either, and two digits would hide it
+		return phrase.MeasuredLike(from, &stats.Summary{}), phrase.MeasuredLike(to, &stats.Summary{})
 	}
+	return phrase.MeasuredLike(from, &c.Base().Summary), phrase.MeasuredLike(to, &c.Summary)
+}
+
+// Interval writes that of a judged change, or "" if it has none.
+func Interval(c compare.Change) string {
+	if c.Shift == nil || c.Shift.Low == nil {
+		return ""
+	}
+	return phrase.Changes(*c.Shift.Low, *c.Shift.High)
+}
+
+func fromAndTo(c compare.Change) string {
+	before, after := Ends(c)
+	text := fmt.Sprintf("from %s to %s %s", before, after, c.Unit)
+	if change := c.DecidingChange(); change != nil {
+		text += fmt.Sprintf(" (%s, threshold %.4g%%)", phrase.Signed(*change), 100*c.Threshold)
+	}
+	return text
 }
 
 // ComparisonSummary starts with the verdict.
@@ -117,7 +132,7 @@ func verdictCounts(c *compare.Comparison) string {
 		text += fmt.Sprintf(" In %d of them, there are too few samples to tell.", n)
 	}
 	if n := verdicts[compare.Undecided]; n > 0 {
-		text += fmt.Sprintf(" Undecided: %d.", n)
+		text += fmt.Sprintf(" It leaves %d undecided.", n)
 	}
 	text += unchanged(c)
 	if n := len(c.TracedBenchmarks()); n > 0 {
@@ -180,32 +195,62 @@ func fates(c *compare.Comparison) string {
 	return " " + strings.Join(counts, ", ") + "."
 }
 
-func controls(all []compare.Control) string {
-	const lead = "The suite's results serve as controls and are not judged. By them, the host "
-	var moved []string
-	for _, control := range all {
-		if control.Moved {
-			moved = append(moved, fmt.Sprintf("%s %s on %s", control.Part, phrase.Signed(control.Change), control.Side))
-		}
+// Speed writes how much faster a part of the host became, with the interval.
+func Speed(c compare.Control) (change, interval string) {
+	if !c.Speed.IsBounded() {
+		return phrase.Signed(c.Speed.Value - 1), "unknown"
 	}
-	if len(moved) == 0 {
-		return lead + "did not move."
-	}
-	return lead + "moved (" + strings.Join(moved, ", ") + "), so a change may not be the code's."
+	return phrase.Signed(c.Speed.Value - 1), phrase.Changes(c.Speed.Low-1, c.Speed.High-1)
 }
 
-// Outliers names those of a ranking.
-func Outliers(r *compare.Ranking) string {
-	var outliers []string
-	for _, entry := range r.Entries {
-		if entry.Outlier {
-			outliers = append(outliers, fmt.Sprintf("%s (%s)", entry.Label, phrase.Signed(entry.Deviation)))
+func controls(all []compare.Control) string {
+	const lead = "The suite's cases only show the state of the host, and are not judged. "
+	var moved, unclear []string
+	for _, control := range all {
+		change, interval := Speed(control)
+		switch {
+		case control.Moved():
+			moved = append(moved, fmt.Sprintf("%s %s on %s", control.Part, change, control.Side))
+		case !control.IsSteady():
+			unclear = append(unclear, fmt.Sprintf("%s %s on %s", control.Part, interval, control.Side))
 		}
 	}
-	if len(outliers) == 0 {
-		return "No host is an outlier in " + r.Name + "."
+	switch {
+	case len(moved) > 0:
+		return lead + "The host's speed moved (" + strings.Join(moved, ", ") + "), so a change may not be the code's."
+	case len(unclear) > 0:
+		return lead + "They cannot tell whether its speed moved (" + strings.Join(unclear, ", ") + ")."
 	}
-	return fmt.Sprintf("Outliers in %s: %s.", r.Name, strings.Join(outliers, ", "))
+	return lead + "The host did not move."
+}
+
+// AgainstMedian writes a host's figure as a multiple of the fleet's.
+func AgainstMedian(r *compare.Ranking, entry *compare.Ranked) string {
+	if r.Centre <= 0 {
+		return phrase.None
+	}
+	return phrase.Ratio(entry.Median / r.Centre)
+}
+
+// Outliers names those of a ranking, and any tie for its first place.
+func Outliers(r *compare.Ranking) string {
+	var outliers, first []string
+	for _, entry := range r.Entries {
+		if entry.Outlier {
+			outliers = append(outliers, fmt.Sprintf("%s (%s the median)", entry.Label, AgainstMedian(r, entry)))
+		}
+		if entry.Rank == 1 {
+			first = append(first, entry.Label)
+		}
+	}
+	text := "No host is shown to be an outlier in " + r.Name + "."
+	if len(outliers) > 0 {
+		text = fmt.Sprintf("Outliers in %s: %s.", r.Name, strings.Join(outliers, ", "))
+	}
+	if len(first) > 1 {
+		text += " The first place is a tie between " + phrase.Abridge(first) + ": their samples cannot tell them apart."
+	}
+	return text
 }
 
 // HostFact returns "" if the host does not say.

@@ -11,6 +11,9 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
+// mostOfIt is the share of a growth from which it counts as found.
+const mostOfIt = 0.5
+
 // LookAt names the line at which a benchmark grew most.
 func LookAt(e compare.Explained) string {
 	if len(e.Functions) == 0 {
@@ -24,7 +27,14 @@ func LookAt(e compare.Explained) string {
 	if f.Line.Text != "" {
 		place += ": " + phrase.Quote(f.Line.Text)
 	}
-	return fmt.Sprintf("For %s, look at %s.", e.Title, place)
+	text := fmt.Sprintf("For %s, look at %s.", e.Title, place)
+	if f.HasShrunk() {
+		return text + " It runs more instructions, but the profiles do not show it taking longer."
+	}
+	if e.Accounted > 0 && e.Accounted < mostOfIt {
+		return text + fmt.Sprintf(" But the profiles place only %s of the growth, so its cause may be elsewhere.", phrase.WholePercent(e.Accounted))
+	}
+	return text
 }
 
 // Growth words what changed in each function, and the cause that grew.

@@ -166,8 +166,8 @@ func NodeRoof(m *inference.Model, n *inference.Node) string {
 	return limit + " on " + phrase.Count(m.Threads, "thread")
 }
 
-// modelWarnings gives the reasons to distrust a whole trace.
-func modelWarnings(r *analysis.Result) (warnings []string) {
+// ModelDoubts gives the reasons to distrust a whole trace.
+func ModelDoubts(r *analysis.Result) (warnings []string) {
 	for _, m := range r.Models {
 		warn := func(applies bool, text string) {
 			if applies {

@@ -9,18 +9,18 @@ import (
 )
 
 // QuietMeaning says what the two kinds of figure are.
-const QuietMeaning = "A quiet figure is from the moments in which a probe found no other thread on the core, " +
-	"so it is what the core can do. A delivered one is from the whole sample, so it is what this host gave."
+const QuietMeaning = "A quiet figure is from the moments in which nothing else ran on the core, so it is what the core can do. " +
+	"A delivered figure is from all moments, so it is what this host gave."
 
 // WhyNotProbed says why a case of a probed run has no quiet figure by design.
 func WhyNotProbed(c *profile.Case) string {
 	switch {
 	case c.Name.Policy == roofline.Single || c.Name.Level == roofline.L1 && c.Name.Policy != roofline.Logical:
-		return "A case from a run without the probe has no quiet figure."
+		return "A case from a run that did not watch for other threads has no quiet figure."
 	case c.Name.Policy == roofline.Logical:
 		return "Under the logical policy the other thread is ours, so there is no quiet figure."
 	}
-	return "Workers that share a cache, RAM or a core have no quiet figure, since the probe sees only its own core."
+	return "Workers that share a cache, RAM or a core have no quiet figure, since each can watch only its own core."
 }
 
 // ProfileSummary says how much the cores were shared, and what page walks add to RAM's latency.
@@ -30,20 +30,26 @@ func ProfileSummary(p *profile.Profile) (sentences []string) {
 	case p.WasProbed():
 		sentences = append(sentences, sharing(p.Sharing()))
 	default:
-		sentences = append(sentences, "There are no quiet figures, since no case was probed. "+
-			"That takes a release and a CPU that have the probe, and a case that runs on what each core owns.")
+		sentences = append(sentences, "This run did not watch for other threads on its cores, so each figure is just what the host delivered.")
 	}
-	if share, known := p.PageWalkShare(); known {
-		sentences = append(sentences, fmt.Sprintf("About %s of RAM's latency is page walks.", phrase.Percent(share)))
+	if ratio, known := p.PageWalks(); known {
+		sentences = append(sentences, phrase.Claim{
+			Ratio: ratio, Question: "what page walks add to RAM's latency",
+			Says: func(times string) string { return "Page walks make a load from RAM take " + times + " times as long" },
+		}.Sentence())
 	}
 	return sentences
 }
 
 func sharing(s profile.Sharing) string {
-	text := fmt.Sprintf("The core was shared, or its clock unsteady, for %s of the time", phrase.Percent(s.Share))
+	text := fmt.Sprintf("The core was shared, or its clock unsteady, for %s of the time.", phrase.Percent(s.Share))
 	if s.Worst == nil {
-		return text + "."
+		return text
 	}
-	return fmt.Sprintf("%s, which cost one core's rates %s at the median and %s at most (%s).",
-		text, phrase.Percent(s.Cost), phrase.Percent(s.WorstCost), s.Worst.Name)
+	return text + " " + phrase.Claim{
+		Ratio: s.Gain, Question: "whether that lowered any rate",
+		Says: func(times string) string {
+			return fmt.Sprintf("That shows most clearly in %s, whose quiet rate is %s times the delivered one", s.Worst.Name, times)
+		},
+	}.Sentence()
 }

@@ -70,9 +70,9 @@ func History(t *trend.Trend, s *trend.Series) string {
 			fmt.Sprintf("a drift from %s to %s by %s", phrase.Short(d.From), phrase.Short(d.To), ShortRun(t, d.LastSide)))
 	}
 	if len(changes) == 0 {
-		return "Its " + s.Unit + " show no step and no drift."
+		return "There is no step and no drift."
 	}
-	return "Its " + s.Unit + " show " + strings.Join(changes, ", ") + "."
+	return "There is " + strings.Join(changes, ", ") + "."
 }
 
 // TrendSummary counts the steps and the drifts.
