@@ -23,6 +23,10 @@ linters:
       ignore-rules: [mispredict]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A finding's type has the comment, and package phrase describes these methods once for all.
+      - linters: [revive]
+        text: exported method \w+\.(Sentence|Abridged|IsDoubt|Bearing) should have comment
 formatters:
   enable: [gofmt, goimports]
   settings:

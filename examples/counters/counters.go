@@ -1,4 +1,4 @@
-// Package counters is the example of docs/scaling.md: two counts that different goroutines keep, before and after padding.
+// Package counters is the example of docs/tasks/scaling.md: two counts that different goroutines keep, before and after padding.
 package counters
 
 import "sync/atomic"

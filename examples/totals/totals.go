@@ -1,4 +1,4 @@
-// Package totals adds up the bytes in a log by status, in three versions. docs/tutorial.md goes from each to the next.
+// Package totals adds up the bytes in a log by status, in three versions. docs/tasks/slow-benchmark.md goes from each to the next.
 //
 // A line of the log is "path,status,bytes".
 package totals

@@ -122,7 +122,7 @@ func TestThePrintedLineHoldsTheMetrics(t *testing.T) {
 
 func TestASiblingThatNeverRestsCostsAKnownTimeAndGivesNoQuietFigure(t *testing.T) {
 	withFakes(t, "Compute/float32/single", func(s *Session) {
-		s.lookout = newLookout(s.declared, 5)
+		s.coreWatch = newCoreWatch(s.declared, 5)
 		const samples = 4
 		start := time.Now()
 		for range samples {
@@ -197,7 +197,7 @@ func withFakes(t *testing.T, bench string, use func(*Session)) {
 		s := &Session{
 			hasSettled: map[int]bool{},
 			Plan:       plan, clock: kernels.For("clock"), width: kernels.For("int64/scalar"),
-			lookout: newLookout(plan.declared, 0), quota: quota{throttles: func() int64 { return 0 }},
+			coreWatch: newCoreWatch(plan.declared, 0), quota: quota{throttles: func() int64 { return 0 }},
 		}
 		defer s.team.Close()
 		s.bound = map[*Case]*binding{c: s.bind(c, c.candidates[0])}

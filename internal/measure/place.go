@@ -68,7 +68,7 @@ func (b *binding) move() {
 	}
 }
 
-// sendTo has the next window use the nth place, so that all kernels of a heat get the same one.
+// sendTo has the next window use the nth place, so that all kernels of a round get the same one.
 func (b *binding) sendTo(n int) {
 	for _, m := range b.movable {
 		m.tried, m.isSent = int64(n), true

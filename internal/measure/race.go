@@ -14,11 +14,11 @@ const (
 	mostDoubt = 0.02
 	// leastScores is the fewest from which their noise can be told.
 	leastScores = 3
-	// sure is the standard errors from which a difference is taken to be real. The test is looked at after every heat.
+	// sure is the standard errors from which a difference is taken to be real. The test is looked at after every round.
 	sure = 3
 )
 
-// scores is the logarithms of one kernel's rates, one for each heat that gave one.
+// scores is the logarithms of one kernel's rates, one for each round that gave one.
 type scores []float64
 
 // race compares kernels by the levels of their scores.
@@ -83,7 +83,7 @@ func (r race) hasLost(i int) bool {
 	return gap > max(tie, sure*standardError)
 }
 
-// isDecided reports whether more heats could not show the winner to be too slow.
+// isDecided reports whether more rounds could not show the winner to be too slow.
 func (r race) isDecided() bool {
 	if len(r.scores) == 1 {
 		return true

@@ -116,7 +116,7 @@ func (s *Session) quietMetrics(ctx context.Context, c *Case, length time.Duratio
 	for i := range metrics {
 		metrics[i].Unit = metrics[i].Unit.Quiet()
 	}
-	s.lookout.rely(b.jobs)
+	s.coreWatch.rely(b.jobs)
 	b.quietSamples++
 	return append(metrics, shareMetric)
 }
@@ -151,10 +151,10 @@ func (s *Session) measure(ctx context.Context, b *binding, warm, length time.Dur
 			s.noise.observe(window, result.OffCPU)
 		}
 		if b.jobs[0].Width != nil {
-			s.lookout.observe(b.jobs, results, tallies)
+			s.coreWatch.observe(b.jobs, results, tallies)
 			for i, m := range b.movable {
 				var own quiet.Tally
-				own.Add(results[i].Series, s.lookout.classOf[b.jobs[i].CPU].width)
+				own.Add(results[i].Series, s.coreWatch.classOf[b.jobs[i].CPU].width)
 				if !m.roams {
 					m.judge(&own)
 				}

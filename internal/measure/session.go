@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -32,7 +33,7 @@ type Session struct {
 	width      []kernels.Kernel           // the first is the probe's
 	chaser     []kernels.Kernel           // the best first
 	hasSettled map[int]bool               // by CPU, in its last sample
-	lookout    lookout
+	coreWatch  coreWatch
 	quota      quota
 	noise      noise
 
@@ -46,8 +47,8 @@ func Open(ctx context.Context, plan *Plan, out io.Writer) (*Session, error) {
 	s := &Session{
 		Plan: plan, out: out, bound: map[*Case]*binding{}, chases: map[chase]*kernels.Loop{},
 		marks: map[chase][]unsafe.Pointer{}, hasSettled: map[int]bool{},
-		lookout: newLookout(plan.declared, quiet.FloorHere()),
-		quota:   quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
+		coreWatch: newCoreWatch(plan.declared, quiet.FloorHere()),
+		quota:     quota{cpus: limits.Quota, period: limits.Period, throttles: limits.Throttles},
 	}
 	s.checkKernels(kernels.Kernel.Check)
 	err := s.allocate(ctx)
@@ -62,7 +63,9 @@ func Open(ctx context.Context, plan *Plan, out io.Writer) (*Session, error) {
 		s.release()
 		return nil, err
 	}
-	s.noise.start(os.DirFS("/"))
+	if runtime.GOOS == "linux" { // under Wine there is a /proc too, but its "self" is Wine's server
+		s.noise.start(os.DirFS("/"))
+	}
 	return s, nil
 }
 

@@ -23,25 +23,25 @@ const (
 )
 
 // trial is the effort that goes into picking among the kernels that fit a case.
-// In each heat of a contest, every kernel that can still win runs once.
+// In each round of a contest, every kernel that can still win runs once.
 type trial struct {
-	// run is a kernel's least time in a heat.
+	// run is a kernel's least time in a round.
 	run time.Duration
-	// heats is the most that give scores, and patience how long to go on for quiet ones.
-	heats    int
+	// rounds is the most that give scores, and patience how long to go on for quiet ones.
+	rounds   int
 	patience time.Duration
 }
 
 func (p *Plan) trial() trial {
 	if p.Options.Quick || p.Options.SampleTime <= quickSampleTime {
-		return trial{run: time.Millisecond / 2, heats: leastScores, patience: 130 * p.Options.SampleTime}
+		return trial{run: time.Millisecond / 2, rounds: leastScores, patience: 130 * p.Options.SampleTime}
 	}
-	return trial{run: time.Millisecond, heats: 9, patience: 3 * time.Second}
+	return trial{run: time.Millisecond, rounds: 9, patience: 3 * time.Second}
 }
 
 // estimate takes most kernels to drop out early.
 func (t trial) estimate(candidates int) time.Duration {
-	return time.Duration(max(t.heats/2, leastScores)*candidates) * t.run
+	return time.Duration(max(t.rounds/2, leastScores)*candidates) * t.run
 }
 
 // contest picks one kernel for the cases that do the same thing.
@@ -53,7 +53,7 @@ type contest struct {
 	// isOfL3 says that kernels which tie in one state of the cache may differ in another, so a tie never ends it early.
 	isOfL3   bool
 	entrants []*entrant // in order of preference, the default first
-	heats    int
+	rounds   int
 }
 
 type entrant struct {
@@ -123,7 +123,7 @@ func (s *Session) newContest(c *Case) *contest {
 	return k
 }
 
-// hold has the contests by quiet chunks take turns, so that a busy spell of a sibling costs each a few heats
+// hold has the contests by quiet chunks take turns, so that a busy spell of a sibling costs each a few rounds
 // and none all of them. The others fill those spells, one whole contest at a time.
 func (s *Session) hold(ctx context.Context, contests []*contest) {
 	t := s.trial()
@@ -143,7 +143,7 @@ func (s *Session) hold(ctx context.Context, contests []*contest) {
 			return
 		}
 		for !paired[0].isOver(t) && ctx.Err() == nil {
-			s.runHeat(ctx, paired[0])
+			s.runRound(ctx, paired[0])
 		}
 		s.putDataBack(paired[0].c)
 		paired = paired[1:]
@@ -164,7 +164,7 @@ func (s *Session) holdInTurns(ctx context.Context, open []*contest, patience tim
 			at = 0
 		}
 		k := open[at]
-		if wasQuiet := s.runHeat(ctx, k); !wasQuiet {
+		if wasQuiet := s.runRound(ctx, k); !wasQuiet {
 			whileBusy()
 		}
 		if open = slices.Delete(open, at, at+1); !k.isOver(s.trial()) {
@@ -173,24 +173,24 @@ func (s *Session) holdInTurns(ctx context.Context, open []*contest, patience tim
 	}
 }
 
-// runHeat reports whether any kernel had enough quiet chunks for a score.
-func (s *Session) runHeat(ctx context.Context, k *contest) (wasQuiet bool) {
+// runRound reports whether any kernel had enough quiet chunks for a score.
+func (s *Session) runRound(ctx context.Context, k *contest) (wasQuiet bool) {
 	rates, tallies := make([]float64, len(k.entrants)), make([]quiet.Tally, len(k.entrants))
 	warm, run := k.c.warmUp.time, s.trial().run
 	if k.byQuiet {
 		const enoughChunks = 7
 		run = max(run, team.TimeFor(enoughChunks))
-	} else if k.heats > 0 {
+	} else if k.rounds > 0 {
 		warm = 0
 	}
 	fewest := len(slices.MinFunc(k.entrants, func(a, b *entrant) int { return len(a.quiet) - len(b.quiet) }).quiet)
-	// Each heat starts with another kernel, since the first pays for what ran before.
+	// Each round starts with another kernel, since the first pays for what ran before.
 	for turn := range k.entrants {
-		i := (turn + k.heats) % len(k.entrants)
+		i := (turn + k.rounds) % len(k.entrants)
 		if k.byQuiet && len(k.entrants[i].quiet) > fewest+1 { // quiet time is short, and the others need it more
 			continue
 		}
-		k.entrants[i].sendTo(k.heats)
+		k.entrants[i].sendTo(k.rounds)
 		own := make([]quiet.Tally, len(k.c.Workers))
 		rates[i], tallies[i] = s.measure(ctx, k.entrants[i].binding, warm, run, own).perNanosecond.total, own[0]
 		warm, wasQuiet = 0, wasQuiet || own[0].Rated() >= leastScores
@@ -199,9 +199,9 @@ func (s *Session) runHeat(ctx context.Context, k *contest) (wasQuiet bool) {
 	return wasQuiet
 }
 
-// record takes a heat's delivered rates and quiet chunks, and drops the kernels that have lost.
+// record takes a round's delivered rates and quiet chunks, and drops the kernels that have lost.
 func (k *contest) record(rates []float64, tallies []quiet.Tally) {
-	k.heats++
+	k.rounds++
 	for i, e := range k.entrants {
 		if !slices.Contains(rates, 0) {
 			e.delivered = append(e.delivered, math.Log(rates[i]))
@@ -235,9 +235,9 @@ func (k *contest) mayBeBadlyPlaced(r race) bool {
 func (k *contest) isOver(t trial) bool {
 	r := k.race()
 	if !k.byQuiet {
-		return r.isDecided() || k.heats >= t.heats
+		return r.isDecided() || k.rounds >= t.rounds
 	}
-	return len(k.entrants) == 1 || r.isDecided() && !k.isOfL3 && !k.mayBeBadlyPlaced(r) || r.fewest() >= t.heats
+	return len(k.entrants) == 1 || r.isDecided() && !k.isOfL3 && !k.mayBeBadlyPlaced(r) || r.fewest() >= t.rounds
 }
 
 func (k *contest) race() race {
@@ -261,30 +261,30 @@ func (k *contest) quietRace() race {
 	for i, e := range k.entrants {
 		r.scores[i] = slices.Clone(e.quiet)
 		if len(e.clocks) >= leastScores && stats.Median(e.clocks) < wander*fastest {
-			for heat := range r.scores[i] {
-				r.scores[i][heat] += math.Log(stats.Median(e.clocks) / fastest)
+			for round := range r.scores[i] {
+				r.scores[i][round] += math.Log(stats.Median(e.clocks) / fastest)
 			}
 		}
 	}
 	return r
 }
 
-// deliveredRace takes off what the host did to all of a heat.
+// deliveredRace takes off what the host did to all of a round.
 func (k *contest) deliveredRace() race {
 	r := race{make([]scores, len(k.entrants)), 0.75}
-	for heat := range k.entrants[0].delivered {
+	for round := range k.entrants[0].delivered {
 		var mean float64
 		for _, e := range k.entrants {
-			mean += e.delivered[heat] / float64(len(k.entrants))
+			mean += e.delivered[round] / float64(len(k.entrants))
 		}
 		for i, e := range k.entrants {
-			r.scores[i] = append(r.scores[i], e.delivered[heat]-mean)
+			r.scores[i] = append(r.scores[i], e.delivered[round]-mean)
 		}
 	}
 	return r
 }
 
-// winner goes by each kernel's best quiet heat where some have too few for a test. Those can only err low.
+// winner goes by each kernel's best quiet round where some have too few for a test. Those can only err low.
 func (k *contest) winner() *entrant {
 	const clearly = 0.01
 	r := k.race()

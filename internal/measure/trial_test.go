@@ -10,17 +10,17 @@ import (
 
 func fullTrial() trial { return (&Plan{Options: Options{}.withDefaults()}).trial() }
 
-// holdWith returns which of that many kernels wins, given what each does in a heat.
-func holdWith(kernels int, byQuiet bool, heat func(kernel, heat int) (float64, quiet.Tally)) int {
+// holdWith returns which of that many kernels wins, given what each does in a round.
+func holdWith(kernels int, byQuiet bool, round func(kernel, round int) (float64, quiet.Tally)) int {
 	k := &contest{byQuiet: byQuiet}
 	for range kernels {
 		k.entrants = append(k.entrants, &entrant{binding: &binding{work: []int{1}, movable: []*movable{{}}}})
 	}
 	all := slices.Clone(k.entrants)
-	for k.heats < 30 && !k.isOver(fullTrial()) {
+	for k.rounds < 30 && !k.isOver(fullTrial()) {
 		rates, tallies := make([]float64, len(k.entrants)), make([]quiet.Tally, len(k.entrants))
 		for i, e := range k.entrants {
-			rates[i], tallies[i] = heat(slices.Index(all, e), k.heats)
+			rates[i], tallies[i] = round(slices.Index(all, e), k.rounds)
 		}
 		k.record(rates, tallies)
 	}
@@ -42,8 +42,8 @@ func TestANoisyTrialKeepsATieAndFindsAWin(t *testing.T) {
 	} {
 		right := 0
 		for range trials {
-			winner := holdWith(len(c.rates), false, func(kernel, heat int) (float64, quiet.Tally) {
-				host := 1 - 0.25*float64(heat/2%2)
+			winner := holdWith(len(c.rates), false, func(kernel, round int) (float64, quiet.Tally) {
+				host := 1 - 0.25*float64(round/2%2)
 				return host * c.rates[kernel] * (1 + noise*random.NormFloat64()), quiet.Tally{}
 			})
 			if winner == c.want {
@@ -85,7 +85,7 @@ func quietly(perCycle, ghz float64) (tally quiet.Tally) {
 
 func TestThePreferredKernelOutlastsItsBadPlaces(t *testing.T) {
 	rates := [][]float64{{62, 62, 62, 62, 62, 62, 63.9, 62, 62}, slices.Repeat([]float64{63.4}, 9)}
-	if got := holdWith(2, true, func(kernel, heat int) (float64, quiet.Tally) { return 1, quietly(rates[kernel][heat], 3) }); got != 0 {
+	if got := holdWith(2, true, func(kernel, round int) (float64, quiet.Tally) { return 1, quietly(rates[kernel][round], 3) }); got != 0 {
 		t.Errorf("kernel %d won", got)
 	}
 }

@@ -33,7 +33,7 @@ func Significant(v float64, digits int) string {
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	default:
 		// 0.999 is rounded up to a number with one more digit before the point.
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(size, 'g', digits, 64), 64)
+		rounded := roundedTo(size, digits)
 		return strconv.FormatFloat(v, 'f', max(0, digits-1-int(math.Floor(math.Log10(rounded)))), 64)
 	}
 }
@@ -105,8 +105,7 @@ func Grouped(count float64) string {
 	if !(count >= 1000 && count < 1e18) {
 		return Short(count)
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(count, 'e', 2, 64), 64)
-	return humanize.Comma(int64(rounded))
+	return humanize.Comma(int64(roundedTo(count, 3)))
 }
 
 // Counted is like Grouped, but keeps all the digits of a whole number that is short.
@@ -135,7 +134,9 @@ func Times(count float64) string {
 }
 
 // Signed writes a relative change.
-func Signed(change float64) string { return fmt.Sprintf("%+.1f%%", 100*change) }
+func Signed(change float64) string {
+	return fmt.Sprintf("%+.1f%%", math.Round(1000*change)/10+0) // adding zero turns -0 into 0
+}
 
 // Changes writes the ends of an interval of those. A wide one needs no decimals.
 func Changes(low, high float64) string {
@@ -154,9 +155,14 @@ func YesOrNo(yes bool) string {
 	return "no"
 }
 
+func roundedTo(v float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	return rounded
+}
+
 // Rounded writes v to that many significant digits, with zeros for its other whole ones.
 func Rounded(v float64, digits int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	rounded := roundedTo(v, digits)
 	if size := math.Abs(rounded); v != math.Trunc(v) && size >= 1e-9 && size < 1e15 {
 		return strconv.FormatFloat(rounded, 'f', max(0, digits-1-int(math.Floor(math.Log10(size)))), 64)
 	}
@@ -166,23 +172,27 @@ func Rounded(v float64, digits int) string {
 // Measured writes a median with the digits that its interval bears out. It is the one way to write a median.
 func Measured(s *stats.Summary) string { return MeasuredLike(s.Median, s) }
 
-// MeasuredLike writes a value with the digits of a median. A count that never varied has them all.
+// MeasuredLike writes a value with the digits of a median. A count that never varied has them all, and any other long number an SI prefix.
 func MeasuredLike(value float64, s *stats.Summary) string {
-	text := Rounded(value, 3)
+	const long = 1e5
+	digits := 3
 	switch spread := s.RelativeSpread(); {
 	case len(s.Samples) == 1 && value != math.Trunc(value):
 	case len(s.Samples) > 0 && slices.Min(s.Samples) == slices.Max(s.Samples):
-		text = Number(value)
+		if value >= long && value < 1e15 {
+			return humanize.Comma(int64(math.Round(value)))
+		}
+		return Number(value)
 	case s.Interval != nil && spread < 0.001:
-		text = Rounded(value, 4)
+		digits = 4
 	case spread > 0.1:
-		text = Rounded(value, 2)
+		digits = 2
 	}
-	const hardToRead = 1e5
-	if whole, err := strconv.ParseInt(text, 10, 64); err == nil && whole >= hardToRead {
-		return humanize.Comma(whole)
+	if value < long || value >= 1e15 {
+		return Rounded(value, digits)
 	}
-	return text
+	scaled, prefix := humanize.ComputeSI(roundedTo(value, digits))
+	return Rounded(scaled, digits) + prefix
 }
 
 // WithSpread writes a median, and its interval if it has one.
@@ -192,8 +202,7 @@ func WithSpread(s *stats.Summary) string {
 
 // RoughDuration is for an estimate.
 func RoughDuration(nanos float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(nanos, 'e', 1, 64), 64)
-	number, unit, _ := strings.Cut(Duration(rounded), " ")
+	number, unit, _ := strings.Cut(Duration(roundedTo(nanos, 2)), " ")
 	value, _ := strconv.ParseFloat(number, 64)
 	return Rounded(value, 2) + " " + unit
 }

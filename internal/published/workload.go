@@ -74,7 +74,7 @@ type Workload struct {
 	// Scaling starts with one CPU, and Sharing with the greatest. Only the survey of a workload with several threads has them.
 	Scaling []ScalingPoint `json:"scaling,omitempty"`
 	Sharing []Sharing      `json:"sharing,omitempty"`
-	// HeldBy is what keeps such a workload from scaling. docs/scaling.md lists its values.
+	// HeldBy is what keeps such a workload from scaling. docs/reference/survey.md lists its values.
 	HeldBy string `json:"scaling_held_by,omitempty"`
 	// ModelError is how far the model's time for the counted code was from the measured one before it was fitted, as a share of that.
 	ModelError *float64 `json:"model_error,omitempty"`

@@ -23,10 +23,10 @@ type Trace struct {
 	// Threads is 0 if the trace does not say, and GivenThreads if the user did not.
 	Threads      int `json:"threads,omitempty"`
 	GivenThreads int `json:"given_threads,omitempty"`
-	// ColdNodes ran, with their shapes, only in the cold run, for ColdNanos. Strays is the calls that are in no whole run.
-	ColdNodes int     `json:"cold_nodes,omitempty"`
-	ColdNanos float64 `json:"cold_ns,omitempty"`
-	Strays    int     `json:"stray_calls,omitempty"`
+	// ColdNodes ran, with their shapes, only in the cold run, for ColdNanos. OutsideRuns is the calls that are in no whole run.
+	ColdNodes   int     `json:"cold_nodes,omitempty"`
+	ColdNanos   float64 `json:"cold_ns,omitempty"`
+	OutsideRuns int     `json:"stray_calls,omitempty"`
 	// Overlaps says that runs or nodes ran at the same time.
 	Overlaps bool    `json:"overlaps,omitempty"`
 	Nodes    []*Node `json:"-"`

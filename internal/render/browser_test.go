@@ -200,17 +200,17 @@ func TestNothingIsClippedOnADesktopAPhoneOrPaper(t *testing.T) {
 }
 
 func TestAWorkloadAndItsDotLeadToEachOther(t *testing.T) {
-	const withDots = "Roofline: float32, single (1 core);Roofline: float64, single (1 core);Roofline: int64, single (1 core)"
+	const withDots = "Roofline: float32, single (1 core), quiet;Roofline: float64, single (1 core), quiet;Roofline: int64, single (1 core), quiet"
 	b := newBrowser(t)
 	b.do(chromedp.EmulateViewport(1280, 800))
 	b.open("fifty", mustView(t, manyWorkloads(t, 0)))
 	b.expect("on the first screen", `document.querySelector("#code a").getBoundingClientRect().bottom < innerHeight`,
 		"true")
-	b.expect("the first view", shownRooflines(), "Roofline: float32, single (1 core)")
+	b.expect("the first view", shownRooflines(), "Roofline: float32, single (1 core), quiet")
 	b.do(chromedp.Click(`#roofline .first a[href="#dots-int8-single"]`))
 	b.expect("focusing a switch", `document.querySelector(':target a[href="#dots-int8-physical"]').focus()`, "undefined")
 	b.do(chromedp.KeyEvent("\r"))
-	b.expect("another view, by keyboard", shownRooflines(), "Roofline: int8, physical (4 cores)")
+	b.expect("another view, by keyboard", shownRooflines(), "Roofline: int8, physical (4 cores), delivered")
 	b.expect("its switches", shown("#roofline [aria-current]")+`.map(a => a.textContent)`, "int8,physical")
 	b.expect("leaving it", `location.hash = "code"`, "code")
 	b.useMedium("print")

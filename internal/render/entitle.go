@@ -109,7 +109,7 @@ func peakWorking(c entitle.Compute) string {
 
 func linkWorking(l entitle.Link) string {
 	if l.Measured != "" {
-		return fmt.Sprintf("%s %s, %s", l.Name, l.Writes.Bandwidth(), l.Measured)
+		return fmt.Sprintf("%s %s, %s, as delivered", l.Name, l.Writes.Bandwidth(), l.Measured)
 	}
 	return cmp.Or(l.Name, "given")
 }

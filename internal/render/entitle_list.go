@@ -74,7 +74,7 @@ func usedPeaks(passes ...*entitle.Pass) (peaks []tensor.Peak) {
 func (v listView) deviceTable() *document.Table {
 	title := "Device"
 	if cores := v.Spec.Link.Measured; cores != "" {
-		title += ", " + cores
+		title += ", " + cores + ", as delivered"
 	}
 	t := document.FactTable(title, nil)
 	for _, peak := range usedPeaks(v.Passes...) {

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 
+	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/stats"
@@ -12,6 +13,8 @@ import (
 type roofChart struct {
 	chart.XY
 	fastest float64 // the highest bandwidth, where flat lines start
+	// isQuiet is the kind of figure that its title names.
+	isQuiet bool
 }
 
 func newRoofChart() *roofChart {
@@ -48,6 +51,23 @@ func (c *roofChart) slope(bandwidth *stats.Summary, peak float64, style chart.Li
 	c.Lines, c.fastest = append(c.Lines, style), max(c.fastest, bandwidth.Median)
 	c.include(ridge/20, peak/60)
 	c.include(ridge*3, peak*1.5)
+}
+
+// labelled says after some text which kind of figure a case is, if that is not the chart's.
+func (c *roofChart) labelled(text string, figure *profile.Case) string {
+	switch {
+	case figure.IsQuiet == c.isQuiet:
+		return text
+	case figure.IsQuiet:
+		return text + ", quiet"
+	}
+	return text + ", delivered"
+}
+
+// limit draws a case as a compute limit.
+func (c *roofChart) limit(figure *profile.Case, style chart.Line) {
+	style.Label, style.Value = c.labelled(style.Label, figure), marked(figure)
+	c.flat(&figure.Summary, style)
 }
 
 // flat adds a compute limit, from the fastest slope on. Add the slopes first.

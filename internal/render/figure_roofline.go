@@ -108,6 +108,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		return view
 	}
 	c, peakName := newRoofChart(), "delivered peak"
+	c.isQuiet, figure.Title = peak.IsQuiet, f.labelled(figure.Title, peak)
 	if peak != delivered {
 		peakName = "quiet peak"
 	}
@@ -119,7 +120,7 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 			continue
 		}
 		atBest := f.AtBest().Limit(record.ReadAt(level, policy))
-		label := f.labelled(fmt.Sprintf("%s  %s GB/s", level, marked(atBest)), atBest)
+		label := c.labelled(fmt.Sprintf("%s  %s GB/s", level, marked(atBest)), atBest)
 		if atBest != read {
 			c.slope(&stats.Summary{Median: read.Median}, delivered.Median,
 				chart.Line{Color: levelColor(level), Width: deliveredWidth})
@@ -140,9 +141,9 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		return view
 	}
 	f.addAccessCeilings(c, policy, peak.Median)
-	f.addFlat(c, peak, chart.Line{Color: chart.Ink, Width: 2, Label: "peak"})
+	c.limit(peak, chart.Line{Color: chart.Ink, Width: 2, Label: f.labelled("peak", peak)})
 	if delivered != peak {
-		f.addFlat(c, delivered, chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak"})
+		c.limit(delivered, chart.Line{Color: chart.Ink, Width: deliveredWidth, Label: "peak"})
 	}
 	f.addComputeCeilings(c, figure, dtype, policy, delivered)
 	ridges := len(c.Points)
@@ -153,19 +154,13 @@ func (f figures) rooflineView(dtype roofline.DType, policy roofline.Policy) docu
 		figure.Notes = append(figure.Notes, "Measured with plain Go kernels: this is not a roof.")
 	}
 	if slices.ContainsFunc(c.Lines, func(line chart.Line) bool { return line.Width == deliveredWidth }) {
-		figure.Notes = append(figure.Notes, "The thin line under a quiet one is what the host delivered.")
+		figure.Notes = append(figure.Notes, "A thin line under a thick one is what the host delivered.")
 	}
 	if slices.ContainsFunc(c.Lines, func(line chart.Line) bool { return strings.Contains(line.Label+line.Value, "*") }) {
 		figure.Notes = append(figure.Notes, fewSamples)
 	}
 	figure.Panels = []chart.Panel{&c.XY}
 	return view
-}
-
-// addFlat draws a case as a compute limit, and says what kind of figure it is.
-func (f figures) addFlat(c *roofChart, limit *profile.Case, style chart.Line) {
-	style.Label, style.Value = f.labelled(style.Label, limit), marked(limit)
-	c.flat(&limit.Summary, style)
 }
 
 // addAccessCeilings keys its lines from left to right: they lie too close together to label in place.
@@ -178,7 +173,7 @@ func (f figures) addAccessCeilings(c *roofChart, policy roofline.Policy, peak fl
 	for _, m := range patterns {
 		c.slope(&stats.Summary{Median: m.Median}, peak, chart.Line{
 			Color: levelColor(roofline.RAM), Width: 0.8, Dashed: true, Placement: chart.Keyed,
-			Label: f.labelled(phrase.Limit(m.Name)+"  "+marked(m), m),
+			Label: c.labelled(phrase.Limit(m.Name)+"  "+marked(m), m),
 		})
 	}
 }
@@ -192,20 +187,20 @@ func (f figures) addComputeCeilings(c *roofChart, figure *chart.Figure, dtype ro
 		name := m.Name
 		if name.Policy == policy && m != peak &&
 			(name.DType == dtype || dtype == roofline.Int64 && name.Kind == record.Shuffle) {
-			f.addFlat(c, m.AtBest(), dashed(phrase.Limit(name)))
+			c.limit(m.AtBest(), dashed(phrase.Limit(name)))
 		}
 	}
 	if matrix := f.Find(record.Name{Family: record.Matrix, DType: dtype, Policy: policy}); matrix != nil {
-		f.addFlat(c, matrix.AtBest(), chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
+		c.limit(matrix.AtBest(), chart.Line{Color: chart.Purple, Width: 1.6, Label: "matrix unit"})
 	}
 	if all := f.peak(dtype, roofline.Physical).AtBest(); all != nil && policy == roofline.Single &&
 		(all.Setup == nil || all.Setup.Workers() > 1) {
 		// Far above the roof, the line would squash the rest of the chart.
 		if all.Median > 20*peak.Median {
 			figure.Notes = append(figure.Notes,
-				fmt.Sprintf("All cores are above this chart, at %s.", f.labelled(marked(all)+" GOP/s", all)))
+				fmt.Sprintf("All cores are above this chart, at %s.", c.labelled(marked(all)+" GOP/s", all)))
 		} else {
-			f.addFlat(c, all, dashed("all cores"))
+			c.limit(all, dashed("all cores"))
 		}
 	}
 }

@@ -28,7 +28,7 @@ type ImportOptions struct {
 }
 
 // Import surveys a pprof profile. Its result has only text.
-func Import(ctx context.Context, p *pprofile.Profile, options ImportOptions) (Result, error) {
+func Import(ctx context.Context, p *pprofile.Imported, options ImportOptions) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, options.MaxTime)
 	defer cancel()
 	request := origin.Request{Packages: options.Packages, Own: options.Own}

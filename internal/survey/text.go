@@ -90,7 +90,7 @@ func metricsOf(r *explain.Report) (text string, replaced []string) {
 		add(r.Total.Executed, record.InstructionsUnit, !r.MissedWork)
 	}
 	add(cmp.Or(r.Median(record.ThreadsUnit), float64(r.Threads)), record.ThreadsUnit, true)
-	counters := cmp.Or(r.Evidence.Profile, &evidence.Profile{}).Counters
+	counters := cmp.Or(r.Evidence.Profile, &evidence.Sampled{}).Counters
 	for _, unit := range record.CounterUnits() {
 		if value, counted := counters[unit]; counted && r.Median(unit) == 0 {
 			add(record.Tidy(value), unit, true)

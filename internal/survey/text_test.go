@@ -54,7 +54,7 @@ func TestThreadsGoByGoroutinesAndNotByCPUTime(t *testing.T) {
 		return evidence.Goroutine{ID: id, State: state, Stack: evidence.Stack{at}}
 	}
 	for _, starved := range []time.Duration{time.Second, time.Millisecond} {
-		p := &evidence.Profile{Wall: time.Second, User: starved, Procs: 8, Samples: []evidence.Sample{{Stack: evidence.Stack{atWork}, Count: 9}}}
+		p := &evidence.Sampled{Wall: time.Second, User: starved, Procs: 8, Samples: []evidence.Sample{{Stack: evidence.Stack{atWork}, Count: 9}}}
 		for range 5 {
 			p.Dumps = append(p.Dumps, []evidence.Goroutine{
 				goroutine(1, "chan receive", inTesting), goroutine(2, "IO wait", inServer),

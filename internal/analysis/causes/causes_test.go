@@ -34,9 +34,9 @@ func stack(functions ...string) (s causes.Stack) {
 
 func profiled(cpu float64, samples ...causes.Sample) *causes.Input {
 	return &causes.Input{
-		Profile: causes.Profile{Samples: samples, Threads: 1, Wall: second, CPU: cpu},
-		Nanos:   1000,
-		Cycles:  2000,
+		NativeRun: causes.NativeRun{Samples: samples, Threads: 1, Wall: second, CPU: cpu},
+		Nanos:     1000,
+		Cycles:    2000,
 	}
 }
 

@@ -70,7 +70,7 @@ type Classifier struct {
 func NewClassifier() Classifier { return Classifier{known: map[string]record.Cause{}} }
 
 // classifierOf does so only where threads may meet, or where one was seen to find a lock taken.
-func classifierOf(p *Profile, tuned tuning.Naming) Classifier {
+func classifierOf(p *NativeRun, tuned tuning.Naming) Classifier {
 	c := NewClassifier()
 	var inLocks, onSlowPaths float64
 	for _, s := range slices.Concat(p.Samples, p.Waits) {

@@ -34,7 +34,7 @@ type Explanation struct {
 
 // Explain returns nil if the profile found no time at all.
 func Explain(in Input, tuned *tuning.Parameters) *Explanation {
-	classes := classifierOf(&in.Profile, tuned.Naming)
+	classes := classifierOf(&in.NativeRun, tuned.Naming)
 	e := &Explanation{in: &in, account: newAccount(&in, classes, tuned), tuned: tuned}
 	if e.account.waitedFor == 0 || in.Wall == 0 {
 		return nil

@@ -20,7 +20,7 @@ import (
 
 // Input is all that is known of a workload.
 type Input struct {
-	Profile
+	NativeRun
 	// Code and Core are nil if nothing was counted.
 	Code []Instruction
 	Core *pipeline.Core
@@ -31,8 +31,8 @@ type Input struct {
 	Narrowed float64
 }
 
-// Profile is what a native run showed. Its times are in nanoseconds, over the whole run.
-type Profile struct {
+// NativeRun is what a native run showed. Its times are in nanoseconds, over the whole run.
+type NativeRun struct {
 	Samples []Sample
 	// Waits is where threads were found waiting, and Idle the share of the threads that were.
 	Waits []Sample
@@ -52,7 +52,7 @@ type Profile struct {
 	SharesNothing bool
 }
 
-func (p *Profile) mayContend() bool { return p.Threads > 1 && !p.SharesNothing }
+func (p *NativeRun) mayContend() bool { return p.Threads > 1 && !p.SharesNothing }
 
 // Sample is a stack that was seen Count times.
 type Sample struct {

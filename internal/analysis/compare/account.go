@@ -11,7 +11,7 @@ import (
 // Unjudged is a benchmark that was neither judged, added nor removed.
 type Unjudged struct {
 	Title string
-	Why   Cause
+	Why   Reason
 }
 
 // benchmark is the rows of one, in all its units.
@@ -36,8 +36,8 @@ func (b benchmark) idOn(side int) record.BenchmarkID {
 }
 
 // cutSurveysOf returns those that were stopped. The time of such a command may be only its limit.
-func cutSurveysOf(side *Side) map[record.BenchmarkID]Cause {
-	cut := map[record.BenchmarkID]Cause{}
+func cutSurveysOf(side *Side) map[record.BenchmarkID]Reason {
+	cut := map[record.BenchmarkID]Reason{}
 	for _, b := range side.Benchmarks {
 		if b.Survey != nil && b.Survey.Cut {
 			cut[record.BenchmarkID{Package: b.Package, Name: b.Name}] = NotCounted{Side: side}
@@ -63,7 +63,7 @@ func (c *Comparison) benchmarks() (all []benchmark) {
 func (c *Comparison) account() {
 	all := c.benchmarks()
 	gaps := make([]gaps, len(c.Sides))
-	cut := make([]map[record.BenchmarkID]Cause, len(c.Sides))
+	cut := make([]map[record.BenchmarkID]Reason, len(c.Sides))
 	for i, side := range c.Sides {
 		gaps[i], cut[i] = gapsOf(side), cutSurveysOf(side)
 	}
@@ -73,7 +73,7 @@ func (c *Comparison) account() {
 		areSurveys := c.Sides[0].isSurveyed() && c.Sides[side].isSurveyed() && !c.JudgesSuite()
 		for _, b := range all {
 			before, after := b.cell(0), b.cell(side)
-			var why Cause
+			var why Reason
 			switch {
 			case before == nil && after == nil || fates[b.title]:
 				continue
@@ -104,7 +104,7 @@ func (c *Comparison) account() {
 }
 
 // whyUnjudged returns nil for a benchmark that is judged, and for a case of the suite that is not meant to be.
-func (c *Comparison) whyUnjudged(b benchmark, side int) Cause {
+func (c *Comparison) whyUnjudged(b benchmark, side int) Reason {
 	judged := false
 	for _, row := range b.rows {
 		before, after := row.Cells[0] != nil, row.Cells[side] != nil
@@ -137,7 +137,7 @@ func (c *Comparison) whyUnjudged(b benchmark, side int) Cause {
 }
 
 // whyMissing returns nil if the side that lacks the benchmark really does not have it.
-func (c *Comparison) whyMissing(b benchmark, has *Cell, lacking int, known gaps, unmatched names) Cause {
+func (c *Comparison) whyMissing(b benchmark, has *Cell, lacking int, known gaps, unmatched names) Reason {
 	row, side := b.rows[0], c.Sides[lacking]
 	if row.Suite && (!row.Case.Family.Row().Judged || !c.JudgesSuite()) {
 		return nil

@@ -116,7 +116,7 @@ func (o UnitNotJudged) Abridged() []string { return o.Titles }
 // NotJudged is the benchmarks that one cause kept from being judged.
 type NotJudged struct {
 	Titles []string
-	Why    Cause
+	Why    Reason
 }
 
 func (o NotJudged) Sentence() string {

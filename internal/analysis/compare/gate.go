@@ -122,8 +122,8 @@ func (c *Comparison) undecided(mayBeLarge bool) (changes []Change) {
 }
 
 func (c *Comparison) accountObstacles(options GateOptions) (obstacles []Obstacle) {
-	var causes []Cause
-	titles := map[Cause][]string{}
+	var causes []Reason
+	titles := map[Reason][]string{}
 	for _, u := range c.Unjudged {
 		if !options.RequireAll && options.excuses(u.Why) {
 			continue
@@ -151,7 +151,7 @@ func (c *Comparison) accountObstacles(options GateOptions) (obstacles []Obstacle
 }
 
 // excuses tells the benchmarks in which no regression can hide.
-func (o GateOptions) excuses(why Cause) bool {
+func (o GateOptions) excuses(why Reason) bool {
 	switch why := why.(type) {
 	case NeverRan:
 		return true

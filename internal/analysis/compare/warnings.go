@@ -63,7 +63,7 @@ func (c *Comparison) findWarnings(thresholds Thresholds) {
 		}
 	}
 	doubts, others := phrase.Doubts(c.Warnings)
-	c.Warnings = append(doubts, others...)
+	c.Warnings = slices.Concat(doubts, others)
 }
 
 // otherConditions names the suite's cases whose working sets, workers or page sizes differ between the sides.

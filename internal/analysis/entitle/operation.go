@@ -44,7 +44,7 @@ func (k Kind) canonical() Kind {
 	return k
 }
 
-// Operation is one of a list. docs/operations.md describes its keys.
+// Operation is one of a list. docs/reference/entitle.md describes its keys.
 type Operation struct {
 	Name   string  `json:"name"`
 	Kind   Kind    `json:"kind"`

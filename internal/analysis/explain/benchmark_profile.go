@@ -12,9 +12,9 @@ import (
 )
 
 // profile makes the input of package causes.
-func (r *Report) profile() causes.Profile {
+func (r *Report) profile() causes.NativeRun {
 	p := r.Evidence.Profile
-	in := causes.Profile{
+	in := causes.NativeRun{
 		Wall: float64(p.Wall), CPU: float64(p.User + p.Kernel), Kernel: float64(p.Kernel), Queued: float64(p.Queued),
 		Iterations: float64(p.Iterations),
 	}
@@ -43,7 +43,7 @@ func (r *Report) profile() causes.Profile {
 }
 
 // compareWithTimedRuns notices a benchmark that needs what earlier ones leave, since it is profiled without them.
-func (r *Report) compareWithTimedRuns(in causes.Profile) {
+func (r *Report) compareWithTimedRuns(in causes.NativeRun) {
 	times := r.timed.Values(record.TimeUnit)
 	// Either may have waited for a CPU, so each is taken at its nearest to the other.
 	slowest, fastest := in.Wall/in.Iterations, max(0, in.Wall-in.Queued)/in.Iterations
@@ -64,7 +64,7 @@ type goroutine struct {
 
 // findWaits counts a benchmark's threads, and finds where they wait. It goes by the goroutines
 // that could run and not by the CPU time that they got, which depends on the machine's load.
-func (r *Report) findWaits(in *causes.Profile) {
+func (r *Report) findWaits(in *causes.NativeRun) {
 	p, dumps := r.Evidence.Profile, r.workers()
 	in.Threads = max(1, p.Procs)
 	if !p.Parallel {

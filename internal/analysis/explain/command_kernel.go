@@ -10,7 +10,7 @@ import (
 
 // kernelSamples stands for the time that sampling in user mode cannot see. How much there is was measured.
 // Where it goes is a guess: that a page fault and a system call cost the same.
-func (r *Report) kernelSamples(g *callGraph, in *causes.Profile, faulting []causes.Sample) (samples []causes.Sample) {
+func (r *Report) kernelSamples(g *callGraph, in *causes.NativeRun, faulting []causes.Sample) (samples []causes.Sample) {
 	runs, usual := max(1, in.Iterations), r.tuned.Profile.UsualCall
 	faultsInARun := float64(r.Evidence.Profile.PageFaults) / runs
 	add := func(function string, callers causes.Stack, times float64) {

@@ -40,7 +40,7 @@ func (r *Report) describeCommand() {
 }
 
 // commandProfile takes the native runs together. It also notes the code that could not be seen into.
-func (r *Report) commandProfile(in *causes.Profile) {
+func (r *Report) commandProfile(in *causes.NativeRun) {
 	p, graph := r.Evidence.Profile, newCallGraph(r.program)
 	var faulting []causes.Sample
 	var inChildren float64

@@ -117,17 +117,17 @@ func (r *Report) splitTime(host *Host) {
 		if w.Command != nil && w.Profile != nil {
 			r.Threads = r.commandThreads(nil)
 			p := w.Profile
-			r.studyScaling(&causes.Profile{Wall: float64(p.Wall), CPU: float64(p.User + p.Kernel)}, host)
+			r.studyScaling(&causes.NativeRun{Wall: float64(p.Wall), CPU: float64(p.User + p.Kernel)}, host)
 		}
 		r.note(NotSampled{Why: cmp.Or(gap, &evidence.Gap{Reason: "its evidence has no profile"}).Reason, Counted: !r.Uncounted})
 		return
 	}
-	in := causes.Input{Profile: r.profile(), Code: instructionsOf(r.code)}
+	in := causes.Input{NativeRun: r.profile(), Code: instructionsOf(r.code)}
 	r.Threads, r.HasCompany = in.Threads, in.Threads > 1 && w.Command == nil && w.Timing.WhyPlain == ""
 	if r.Empty = r.isEmptyLoop(); r.Empty {
 		return
 	}
-	r.studyScaling(&in.Profile, host)
+	r.studyScaling(&in.NativeRun, host)
 	if share := float64(w.Profile.Unsampled) / in.CPU; share > r.tuned.Profile.Notable {
 		r.note(ThreadsEndSoon{Share: min(1, share)})
 		return

@@ -33,7 +33,7 @@ type BusyFunction struct {
 
 // Import takes a profile whose frames of the user's are marked, and why some of their files are not quoted.
 // It returns nil for a measure of which there is nothing.
-func Import(p *pprofile.Profile, m pprofile.Measure, doubts map[string]evidence.Doubt, tuned *tuning.Parameters) (*Imported, error) {
+func Import(p *pprofile.Imported, m pprofile.Measure, doubts map[string]evidence.Doubt, tuned *tuning.Parameters) (*Imported, error) {
 	t, err := tallyProfile(p, m)
 	if err != nil || t.total == 0 {
 		return nil, err
@@ -45,7 +45,7 @@ func Import(p *pprofile.Profile, m pprofile.Measure, doubts map[string]evidence.
 	}
 	samples := t.samples(cause)
 	e := causes.Explain(causes.Input{
-		Profile: causes.Profile{Samples: samples, Threads: 1, Wall: t.total, CPU: t.total, AsSampled: true}, Nanos: t.total, Cycles: t.total,
+		NativeRun: causes.NativeRun{Samples: samples, Threads: 1, Wall: t.total, CPU: t.total, AsSampled: true}, Nanos: t.total, Cycles: t.total,
 	}, tuned)
 	lines := t.lines(e.Sampled())
 	im.Lines, im.Listing = e.HotLines(), lines.listing()

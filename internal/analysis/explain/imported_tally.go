@@ -50,7 +50,7 @@ func newTallied(frames []pprofile.Frame) *tallied {
 	return t
 }
 
-func tallyProfile(p *pprofile.Profile, m pprofile.Measure) (*tallied, error) {
+func tallyProfile(p *pprofile.Imported, m pprofile.Measure) (*tallied, error) {
 	t := newTallied(p.Frames)
 	// A function or a line counts once in a sample, however often it recurs. These hold the last sample that had each.
 	lastOfFunction, lastOfLine, number := make([]int, len(t.functions)), make([]int, len(t.frames)), 0

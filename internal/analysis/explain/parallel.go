@@ -46,7 +46,7 @@ func isOfAnotherGoroutine(stack causes.Stack) bool {
 }
 
 // studyScaling also tells the profile which of its samples waited for another CPU.
-func (r *Report) studyScaling(in *causes.Profile, host *Host) {
+func (r *Report) studyScaling(in *causes.NativeRun, host *Host) {
 	w := r.Evidence
 	for _, step := range []evidence.Step{evidence.Scaling, evidence.Addressing, evidence.Waiting} {
 		if gap := w.GapIn(step); gap != nil {

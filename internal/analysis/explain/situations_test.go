@@ -152,7 +152,7 @@ func loopOf(nanosEach float64, body ...string) func(*evidence.Workload) {
 		nanos := nanosEach * float64(len(body))
 		*w = evidence.Workload{
 			Name: "Loop", Arch: "amd64", Timing: evidence.Timing{Results: []string{fmt.Sprintf("BenchmarkLoop 1 %v ns/op", nanos)}},
-			Profile: &evidence.Profile{
+			Profile: &evidence.Sampled{
 				Iterations: int(1e9 / nanos), Wall: time.Second, User: time.Second, Samples: []evidence.Sample{{Stack: evidence.Stack{0}, Count: 1000}},
 			},
 			Counts:  &evidence.Counts{Iterations: iterations, Caches: []evidence.Cache{{Size: 32 << 10, Line: 64, Behind: roofline.RAM}}},

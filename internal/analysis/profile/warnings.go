@@ -17,7 +17,7 @@ func (p *Profile) warn(w Warning) { p.Warnings = append(p.Warnings, w) }
 func (p *Profile) findWarnings() {
 	p.gatherWarnings()
 	doubts, others := phrase.Doubts(p.Warnings)
-	p.Warnings = append(doubts, others...)
+	p.Warnings = slices.Concat(doubts, others)
 }
 
 func (p *Profile) gatherWarnings() {

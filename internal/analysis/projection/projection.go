@@ -13,7 +13,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
-// The allowances, as how many times too high or too low a method may be. docs/hosts.md has what they have been held to.
+// The allowances, as how many times too high or too low a method may be. docs/accuracy.md has what they have been held to.
 const (
 	// sameKindError is between two hosts of one kind, whose neighbours and memory still differ.
 	sameKindError = 1.1

@@ -20,7 +20,7 @@ import (
 type Input struct {
 	*evidence.Parallel
 	Program *evidence.Program
-	Profile causes.Profile
+	Profile causes.NativeRun
 	StackOf func(evidence.Stack) causes.Stack
 	// IsBalanced says that each goroutine takes more work whenever it has none, as those of RunParallel do.
 	IsBalanced bool

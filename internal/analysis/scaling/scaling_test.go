@@ -159,7 +159,7 @@ func TestTheHostIsTheReasonOnlyWhereTheCodeIsNot(t *testing.T) {
 		record.HeldByRAM: {OfBandwidth: 0.9, HostSpeedup: 32}, record.HeldByHost: {OfBandwidth: 0.3, HostSpeedup: 32}, record.HeldByUnknown: {HostSpeedup: 64},
 	} {
 		w := Scene{CPUs: 64, Speedup: 30}.Workload()
-		host.Parallel, host.Program, host.Profile = w.Parallel, &w.Program, causes.Profile{Wall: 1, CPU: 64}
+		host.Parallel, host.Program, host.Profile = w.Parallel, &w.Program, causes.NativeRun{Wall: 1, CPU: 64}
 		if got := scaling.Study(host, tuning.Default().Scaling).Speedups.Holder; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

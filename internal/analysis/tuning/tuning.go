@@ -9,7 +9,7 @@ import (
 
 // Parameters is the model's constants, by the step that uses them.
 type Parameters struct {
-	Profile Profile
+	Profile SampleRules
 	Code    Code
 	Core    Core
 	Fit     Fit
@@ -19,8 +19,8 @@ type Parameters struct {
 	Scaling Scaling
 }
 
-// Profile is for turning samples into time.
-type Profile struct {
+// SampleRules is for turning samples into time.
+type SampleRules struct {
 	// LeastWaiting is the share of the time in locks or waits from which the scheduler's work is the workload's.
 	// Under it, threads that the runtime wakes and parks beside a lone goroutine would count as contention.
 	LeastWaiting float64
@@ -197,7 +197,7 @@ type Scaling struct {
 // Default returns those that surveys use.
 func Default() *Parameters {
 	return &Parameters{
-		Profile: Profile{
+		Profile: SampleRules{
 			LeastWaiting: 0.01, WaitDoubt: 2, SlowestFault: 20_000, UsualCall: 1000, SlowCalls: 10, Overlap: 0.25, Notable: 0.1, OtherWork: 2.5,
 			Ticks: 20e6,
 		},

@@ -89,7 +89,7 @@ func (s Scene) Workload() *evidence.Workload {
 	nanos, busy := alone/s.Speedup, (float64(s.CPUs)-s.Taken)*(1-s.Idle)
 	w := &evidence.Workload{
 		Name: "Scene", Arch: "amd64", Timing: evidence.Timing{Results: []string{fmt.Sprintf("BenchmarkScene 1 %v ns/op", nanos)}},
-		Profile: &evidence.Profile{
+		Profile: &evidence.Sampled{
 			Iterations: int(1e9 / nanos), Wall: time.Second, User: time.Duration(busy * 1e9), Procs: s.CPUs, Waits: s.Sleeps,
 		},
 		Parallel: &evidence.Parallel{Subjects: map[evidence.FrameID]string{}},

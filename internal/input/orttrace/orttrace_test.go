@@ -23,7 +23,7 @@ func run(start, duration int) string {
 func list(events ...string) string { return "[\n" + strings.Join(events, ",\n") + "\n]\n" }
 
 func describe(t *record.Trace) string {
-	text := fmt.Sprintf("runs %v, cold %d, strays %d, threads %d", t.RunNanos, t.ColdNodes, t.Strays, t.Threads)
+	text := fmt.Sprintf("runs %v, cold %d, outside %d, threads %d", t.RunNanos, t.ColdNodes, t.OutsideRuns, t.Threads)
 	for _, n := range t.Nodes {
 		text += fmt.Sprintf("; %s %s %v", n.Name, n.Outputs, n.Samples)
 	}
@@ -35,7 +35,7 @@ func TestCallsGoToTheirNodesAndRuns(t *testing.T) {
 		node("a", "Add", 0, 90, 1), run(0, 100), `{"cat": "Node", "name": "a_fence_before", "dur": 0, "ts": 100}`,
 		node("a", "Add", 101, 3, 1), run(100, 10), node("a", "Add", 201, 4, 1), run(200, 10),
 	}
-	const want = "runs [10000 10000], cold 0, strays 0, threads 1; a float[1,8] [3000 4000]"
+	const want = "runs [10000 10000], cold 0, outside 0, threads 1; a float[1,8] [3000 4000]"
 	reversed := slices.Clone(usual)
 	slices.Reverse(reversed)
 	pool := `{"main_thread": {"core": 0}, "sub_threads": {"0": {"num_run": 0}, "0": {"num_run": 0}}}`
@@ -47,10 +47,10 @@ func TestCallsGoToTheirNodesAndRuns(t *testing.T) {
 		"without a word of pools":  {strings.ReplaceAll(list(usual...), `"thread_scheduling_stats" : "",`, ""), "threads 0"},
 		"without runs":             {list(usual[0], usual[3], usual[5]), "a float[1,8] [3000 4000]"},
 		"with only one":            {list(usual[:2]...), "a float[1,8] [90000]"},
-		"with an unfinished one":   {list(usual[:6]...), "strays 1, threads 1; a float[1,8] [3000]"},
+		"with an unfinished one":   {list(usual[:6]...), "outside 1, threads 1; a float[1,8] [3000]"},
 		"shapes stay apart": {
 			list(node("a", "Add", 0, 9, 64), run(0, 10), node("a", "Add", 10, 1, 1), run(10, 10), node("a", "Add", 20, 2, 2), run(20, 10)),
-			"cold 1, strays 0, threads 1; a float[1,8] [1000]; a float[2,8] [2000]",
+			"cold 1, outside 0, threads 1; a float[1,8] [1000]; a float[2,8] [2000]",
 		},
 		"a loop has only its own time": {
 			list(node("in", "Add", 2, 10, 1), node("in", "Add", 13, 20, 1), node("loop", "Loop", 1, 35, 1), node("after", "Add", 36, 5, 1), run(0, 50)),

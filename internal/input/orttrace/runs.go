@@ -43,7 +43,7 @@ func (r *reader) divide() {
 	for _, c := range r.calls {
 		switch run := sort.Search(len(r.runs), func(i int) bool { return r.runs[i].start > c.start }) - 1; {
 		case run < 0 || c.start > lastEnd+tick:
-			t.Strays++
+			t.OutsideRuns++
 		case run < firstCounted:
 			cold[c.node] += c.duration * 1e3
 		default:

@@ -23,8 +23,8 @@ import (
 // MaxBytes limits a profile, uncompressed.
 const MaxBytes = 512 << 20
 
-// Profile is one that has been read.
-type Profile struct {
+// Imported is one that has been read.
+type Imported struct {
 	// Measures starts with the one that pprof shows.
 	Measures []Measure
 	// Began is zero if the profile does not say.
@@ -71,7 +71,7 @@ type Location struct {
 var ErrNotAProfile = errors.New("it is not a profile in pprof's format")
 
 // Read takes one that is no longer compressed.
-func Read(r io.Reader) (*Profile, error) {
+func Read(r io.Reader) (*Imported, error) {
 	encoded, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	switch {
 	case err != nil:
@@ -90,7 +90,7 @@ func Read(r io.Reader) (*Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
 	}
-	p := &Profile{Period: parsed.Period, encoded: encoded, values: len(parsed.SampleType), byID: map[uint64]*Location{}}
+	p := &Imported{Period: parsed.Period, encoded: encoded, values: len(parsed.SampleType), byID: map[uint64]*Location{}}
 	if p.Measures, err = measuresOf(parsed); err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func measuresOf(parsed *profile.Profile) (measures []Measure, err error) {
 	return measures, nil
 }
 
-func (p *Profile) addLocations(locations []*profile.Location) {
+func (p *Imported) addLocations(locations []*profile.Location) {
 	known := map[Frame]evidence.FrameID{}
 	idOf := func(frame Frame) evidence.FrameID {
 		id, isKnown := known[frame]

@@ -68,7 +68,7 @@ type Sample struct {
 }
 
 // EachSample calls use with the same memory each time.
-func (p *Profile) EachSample(use func(*Sample)) error {
+func (p *Imported) EachSample(use func(*Sample)) error {
 	var s Sample
 	for encoded := p.encoded; len(encoded) > 0; {
 		f, rest, _ := cutField(encoded) // it has been read once
@@ -83,7 +83,7 @@ func (p *Profile) EachSample(use func(*Sample)) error {
 	return nil
 }
 
-func (p *Profile) decode(encoded []byte, s *Sample) error {
+func (p *Imported) decode(encoded []byte, s *Sample) error {
 	s.Stack, s.Values = s.Stack[:0], s.Values[:0]
 	for len(encoded) > 0 {
 		f, rest, ok := cutField(encoded)
@@ -115,7 +115,7 @@ func (p *Profile) decode(encoded []byte, s *Sample) error {
 }
 
 // location returns nil for an ID that there is not.
-func (p *Profile) location(id uint64) *Location {
+func (p *Imported) location(id uint64) *Location {
 	if id-1 < p.inOrder {
 		return p.Locations[id-1]
 	}

@@ -57,13 +57,13 @@ func (w *Workload) check() error {
 		parts := resultLine.FindStringSubmatch(line)
 		return parts == nil || parts[1] != w.Name
 	}
-	isAstray := func(r Remark) bool { return !areIn(w.Program.Frames, r.Frame) }
+	isOutside := func(r Remark) bool { return !areIn(w.Program.Frames, r.Frame) }
 	return cmp.Or(
 		need(headerLines.MatchString(w.Timing.Header), "its header is not that of benchmark text"),
 		need(len(w.Timing.Results) > 0 && !slices.ContainsFunc(w.Timing.Results, isOthers), "its results are not lines of that benchmark"),
 		need(areCounts(w.Timing.FastestCycles, w.Timing.Width), "its cycles are out of range"),
 		need(w.Command == nil || len(w.Command.UserTimes) > 0 && areCounts(w.Command.UserTimes...), "its runs have no times"),
-		need(!slices.ContainsFunc(w.Remarks, isAstray), "a remark is on a line that it does not have"),
+		need(!slices.ContainsFunc(w.Remarks, isOutside), "a remark is on a line that it does not have"),
 		w.Program.check(), w.Profile.check(&w.Program, w.Command != nil), w.Heap.check(&w.Program), w.Counts.check(&w.Program),
 		w.Parallel.check(&w.Program),
 	)
@@ -82,18 +82,18 @@ func (p *Program) has(stack Stack) bool {
 	return len(stack) > 0 && len(stack) <= mostDepth && areIn(p.Places, stack...)
 }
 
-func (p *Profile) check(program *Program, ofCommand bool) error {
+func (p *Sampled) check(program *Program, ofCommand bool) error {
 	if p == nil {
 		return nil
 	}
 	isBad := func(s Sample) bool { return !program.has(s.Stack) || s.Count < 1 || int64(s.Count) > mostSamples }
-	isAstray := func(g Goroutine) bool { return !program.has(g.Stack) }
+	isOutside := func(g Goroutine) bool { return !program.has(g.Stack) }
 	return cmp.Or(
 		need(areCounts(p.Unsampled, p.Wall, p.User, p.Kernel, p.Queued, p.Period) && (p.Period > 0 || !ofCommand), "a time of its profile is out of range"),
 		need(areCounts(p.Iterations, p.Procs, p.Lost) && p.Procs <= mostProcs && areCounts(p.UntimedBytes, p.PageFaults, p.Waits, p.Preemptions),
 			"a count of its profile is out of range"),
 		need(!slices.ContainsFunc(slices.Concat(p.Samples, p.Faulting), isBad), "a sample has no count, or a place that the program lacks"),
-		need(!slices.ContainsFunc(slices.Concat(p.Dumps...), isAstray), "a goroutine is at a place that the program lacks"),
+		need(!slices.ContainsFunc(slices.Concat(p.Dumps...), isOutside), "a goroutine is at a place that the program lacks"),
 	)
 }
 

@@ -1,7 +1,7 @@
 // Package evidence is what a survey observed, before anything is made of it, and the file that holds that.
 //
 // Package collect fills it in, and package explain reads it. It has only the lines and the instructions
-// that ran, and no environment, arguments or absolute paths. docs/formats.md describes the file.
+// that ran, and no environment, arguments or absolute paths. docs/reference/formats.md describes the file.
 package evidence
 
 import (
@@ -38,7 +38,7 @@ type Workload struct {
 	Arch     string    `json:"arch"`
 	Timing   Timing    `json:"timing"`
 	Command  *Command  `json:"command,omitempty"`
-	Profile  *Profile  `json:"profile,omitempty"`
+	Profile  *Sampled  `json:"profile,omitempty"`
 	Heap     *Heap     `json:"heap,omitempty"`
 	Counts   *Counts   `json:"counts,omitempty"`
 	Parallel *Parallel `json:"parallel,omitempty"`
@@ -101,8 +101,8 @@ func (w *Workload) GapIn(step Step) *Gap {
 	return nil
 }
 
-// Profile is what happened while a benchmark's timer ran, or in all native runs of a command.
-type Profile struct {
+// Sampled is what happened while a benchmark's timer ran, or in all native runs of a command.
+type Sampled struct {
 	Iterations int           `json:"iterations"`
 	Wall       time.Duration `json:"wall_ns"`
 	User       time.Duration `json:"user_ns"`
@@ -171,7 +171,7 @@ type Allocated struct {
 
 // Stacks yields those of the profile with their shares of its samples, and then those of the heap with their shares of its bytes.
 func (w *Workload) Stacks(yield func(Stack, float64) bool) {
-	samples, allocated := cmp.Or(w.Profile, &Profile{}).Samples, cmp.Or(w.Heap, &Heap{}).Allocated
+	samples, allocated := cmp.Or(w.Profile, &Sampled{}).Samples, cmp.Or(w.Heap, &Heap{}).Allocated
 	var count, bytes float64
 	for _, s := range samples {
 		count += float64(s.Count)

@@ -1,5 +1,5 @@
 // Package instr says what one machine instruction does: its operations, its
-// bytes, the registers that it needs, and where control goes next. docs/survey.md states the rules.
+// bytes, the registers that it needs, and where control goes next. docs/method/survey.md states the rules.
 package instr
 
 import (

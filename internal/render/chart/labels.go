@@ -54,21 +54,18 @@ func (l *labeller) place(label string, color Color, spots func(width vg.Length) 
 	return b, true
 }
 
-// along labels a straight line from above, or from below if there is no room.
+// along labels a straight line from above, or from below if that crosses fewer lines.
 func (l *labeller) along(from, to vg.Point, label string, color Color) {
 	direction, length := heading(from, to)
-	for _, side := range []vg.Length{1, -1} {
-		offset := normal(direction).Scale(side * (labelThickness/2 + 2))
-		_, placed := l.place(label, color, func(width vg.Length) (spots []spot) {
+	l.place(label, color, func(width vg.Length) (spots []spot) {
+		for _, side := range []vg.Length{1, -1} {
+			offset := normal(direction).Scale(side * (labelThickness/2 + 2))
 			for at := vg.Length(12); at+width < length+12; at += 6 {
 				spots = append(spots, spot{from.Add(direction.Scale(at)).Add(offset), direction})
 			}
-			return spots
-		})
-		if placed {
-			return
 		}
-	}
+		return spots
+	})
 }
 
 // key lists lines in the bottom right corner, or in the top left if points are in the way.

@@ -10,7 +10,7 @@ import (
 const (
 	columnGap         = 2
 	widestCell        = 100 // one long name must not pad every other row
-	narrowestWords    = 14
+	narrowestWords    = 15
 	mostNamingColumns = 3
 )
 

@@ -178,7 +178,7 @@ func ModelDoubts(r *analysis.Result) (warnings []string) {
 		warn(m.ColdNanos > m.Total.Nanos, fmt.Sprintf("has %s of work with shapes that came only in the first run, as a prompt's do. "+
 			"That is left out as cold: to have it, repeat the whole sequence while it is traced.", phrase.Duration(m.ColdNanos)))
 		warn(m.Overlaps, "has nodes that ran at the same time. They shared the cores, so each seems farther from its roof than it is.")
-		warn(m.Strays > 0, fmt.Sprintf("has %s outside any whole run, which are left out.", phrase.Count(m.Strays, "call")))
+		warn(m.OutsideRuns > 0, fmt.Sprintf("has %s outside any whole run, which are left out.", phrase.Count(m.OutsideRuns, "call")))
 		warn(r.Topology != nil && m.Threads > r.Topology.Threads, fmt.Sprintf(
 			"has %s, which is more than the host has CPUs. If it is from another host, its roofs are wrong.", phrase.Count(m.Threads, "thread")))
 		warn(len(m.Device.Links) == 1, "is held only to L1's bandwidth, since the input lacks the caches' sizes or the other levels.")

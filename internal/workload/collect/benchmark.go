@@ -108,7 +108,7 @@ type Benchmark struct {
 	timed *runner.Benchmark
 	label string
 	// profiled is nil until it has a profile.
-	profiled *hook.Profile
+	profiled *hook.TimedStacks
 	// untimed is the rest of that run: the start of the program, and the set-up.
 	untimed time.Duration
 }

@@ -92,7 +92,7 @@ func (b *Benchmark) profileWhileTimed(ctx context.Context, path string, flags go
 }
 
 // readPlainProfile takes what `go test -cpuprofile` writes.
-func readPlainProfile(path string, run *gotest.Result, nanos float64) (*hook.Profile, error) {
+func readPlainProfile(path string, run *gotest.Result, nanos float64) (*hook.TimedStacks, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func readPlainProfile(path string, run *gotest.Result, nanos float64) (*hook.Pro
 		return nil, fmt.Errorf("its CPU profile: %w", err)
 	}
 	const collectorsShare = 0.4
-	p := &hook.Profile{
+	p := &hook.TimedStacks{
 		Wall: run.Elapsed, User: time.Duration(run.BusyCores * float64(run.Elapsed)),
 		Procs: max(1, int(math.Ceil(run.BusyCores-collectorsShare))), Parallel: true,
 		Iterations: int(float64(run.Elapsed) / max(nanos, 0.1)),
@@ -113,13 +113,13 @@ func readPlainProfile(path string, run *gotest.Result, nanos float64) (*hook.Pro
 	return p, nil
 }
 
-func (b *Benchmark) setProfile(p *hook.Profile) {
+func (b *Benchmark) setProfile(p *hook.TimedStacks) {
 	// A position-independent program lies elsewhere than its file says.
 	var bias uint64
 	if anchor, found := b.Target.table.Entry(b.binary.Path, hook.Anchor); found && p.Anchor != 0 {
 		bias = p.Anchor - anchor.Address
 	}
-	recorded := &evidence.Profile{
+	recorded := &evidence.Sampled{
 		Iterations: p.Iterations, Wall: p.Wall, User: p.User, Kernel: p.Kernel, Queued: p.Queued, PageFaults: p.PageFaults,
 		Procs: p.Procs, Parallel: p.Parallel, Unsampled: p.Unsampled(), UntimedBytes: p.UntimedBytes,
 	}

@@ -34,7 +34,7 @@ func (m Misfit) Error() string { return string(m) }
 // WhyNoProbe returns "" for a platform on which the hook can find quiet chunks.
 func WhyNoProbe(env gotest.GoEnv) string {
 	if env.GOOS == "windows" || env.GOARCH != "amd64" && env.GOARCH != "arm64" {
-		return "there is no probe for " + env.GOOS + "/" + env.GOARCH
+		return "quiet moments of a benchmark cannot be found on " + env.GOOS + "/" + env.GOARCH
 	}
 	return ""
 }

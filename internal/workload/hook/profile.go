@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-// Anchor is the function whose address a [Profile] gives.
+// Anchor is the function whose address a [TimedStacks] gives.
 const Anchor = "testing.rlProfileEnd"
 
-// Profile is what happened while one benchmark's timer ran.
-type Profile struct {
+// TimedStacks is what happened while one benchmark's timer ran.
+type TimedStacks struct {
 	Wall, User, Kernel time.Duration
 	// Queued is how long its threads were ready and had no CPU, or 0 if that is unknown.
 	Queued     time.Duration
@@ -36,7 +36,7 @@ type Profile struct {
 }
 
 // Unsampled returns the CPU time that threads had without their samples, by ending too soon.
-func (p *Profile) Unsampled() time.Duration {
+func (p *TimedStacks) Unsampled() time.Duration {
 	missing := p.User + p.Kernel
 	for _, s := range p.Samples {
 		missing -= time.Duration(s.Count) * p.Period
@@ -83,7 +83,7 @@ func RequestProfile(path string, iterations int, brief time.Duration) (env []str
 }
 
 // ReadProfile returns nil if the benchmark never ran where the hook could see it.
-func ReadProfile(path string) (*Profile, error) {
+func ReadProfile(path string) (*TimedStacks, error) {
 	text, err := os.ReadFile(path)
 	if err != nil || len(text) == 0 {
 		return nil, err
@@ -91,8 +91,8 @@ func ReadProfile(path string) (*Profile, error) {
 	return parseProfile(string(text))
 }
 
-func parseProfile(text string) (*Profile, error) {
-	p := &Profile{}
+func parseProfile(text string) (*TimedStacks, error) {
+	p := &TimedStacks{}
 	for line := range strings.Lines(text) {
 		var err error
 		switch word, rest, _ := strings.Cut(line, " "); {

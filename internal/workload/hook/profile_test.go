@@ -19,7 +19,7 @@ dump "goroutine 7 [chan receive, 2 minutes]:\nm.(*T).wait(0x1, {0x2, 0x3})\n\t/a
 
 func TestAProfileIsRead(t *testing.T) {
 	got, err := parseProfile(written)
-	want := &Profile{
+	want := &TimedStacks{
 		Wall:         2000,
 		User:         1500,
 		Kernel:       300,
@@ -47,7 +47,7 @@ func TestAProfileIsRead(t *testing.T) {
 
 func TestOnlyThreadsThatEndedCanHaveGoneUnsampled(t *testing.T) {
 	for ended, want := range map[time.Duration]time.Duration{0: 0, 100: 100, 900: 400} {
-		p := Profile{User: 600, Kernel: 400, Period: 10, Ended: ended, Samples: []Sample{{Count: 50}, {Count: 10}}}
+		p := TimedStacks{User: 600, Kernel: 400, Period: 10, Ended: ended, Samples: []Sample{{Count: 50}, {Count: 10}}}
 		if got := p.Unsampled(); got != want {
 			t.Errorf("with %v in threads that ended, got %v", ended, got)
 		}

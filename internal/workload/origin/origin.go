@@ -37,7 +37,7 @@ type Request struct {
 // Origin is a profile, and the packages that its code may be in.
 type Origin struct {
 	Request
-	profile *pprofile.Profile
+	profile *pprofile.Imported
 	sources []gotest.Source
 	// built is a time before which the program is known to have been built.
 	built time.Time
@@ -57,7 +57,7 @@ type ownFile struct {
 }
 
 // Find marks the profile's frames that are the user's.
-func Find(ctx context.Context, p *pprofile.Profile, request Request) (_ *Origin, err error) {
+func Find(ctx context.Context, p *pprofile.Imported, request Request) (_ *Origin, err error) {
 	o := &Origin{Request: request, profile: p, files: map[string]*ownFile{}}
 	if len(o.Packages) > 0 {
 		if o.sources, err = o.Tool.Sources(ctx, o.Packages...); err != nil {

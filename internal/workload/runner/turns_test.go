@@ -75,13 +75,12 @@ func BenchmarkSleepsUnderLoad(b *testing.B) {
 	for b.Loop() { time.Sleep(9 * time.Millisecond) }
 }
 func BenchmarkTimeGoesForwards(b *testing.B) {
-	b.RunParallel(func(pb *testing.PB) {
-		for last := time.Now(); pb.Next(); {
-			now := time.Now()
-			if now.Before(last) { panic("time went backwards") }
-			last = now
-		}
-	})
+	last := time.Now()
+	for b.Loop() {
+		now := time.Now()
+		if now.Before(last) { panic("time went backwards") }
+		last = now
+	}
 }
 func BenchmarkSleeps(b *testing.B) { for b.Loop() { work(); time.Sleep(3 * time.Millisecond) } }
 func BenchmarkOwnClock(b *testing.B) {

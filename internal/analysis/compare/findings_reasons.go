@@ -6,8 +6,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 )
 
-// Cause is why a benchmark was not judged. Its sentence is a clause.
-type Cause = phrase.Finding
+// Reason is why a benchmark was not judged. Its sentence is a clause.
+type Reason = phrase.Finding
 
 // NoResult is a side that has the benchmark, which did not run there.
 type NoResult struct {

@@ -12,8 +12,8 @@ import (
 	"github.com/ridgeline-go/ridgeline/topology"
 )
 
-// lookout is what a session knows of its cores' widths, and the time that it has left to wait for quiet ones.
-type lookout struct {
+// coreWatch is what a session knows of its cores' widths, and the time that it has left to wait for quiet ones.
+type coreWatch struct {
 	classOf map[int]*coreClass // by CPU
 	classes []*coreClass
 	// patience is earned by sampling, so that a sibling that never rests lengthens a run by a known share.
@@ -29,8 +29,8 @@ type coreClass struct {
 	calibrated bool
 }
 
-func newLookout(host *topology.Host, floor float64) lookout {
-	l := lookout{classOf: map[int]*coreClass{}}
+func newCoreWatch(host *topology.Host, floor float64) coreWatch {
+	l := coreWatch{classOf: map[int]*coreClass{}}
 	for _, core := range host.Cores {
 		for len(l.classes) <= core.Class {
 			l.classes = append(l.classes, &coreClass{gauge: quiet.Gauge{Floor: floor}})
@@ -43,7 +43,7 @@ func newLookout(host *topology.Host, floor float64) lookout {
 }
 
 // observe learns from a window's probes, and adds each worker's chunks to its tally.
-func (l *lookout) observe(jobs []*team.Job, results []team.Result, tallies []quiet.Tally) {
+func (l *coreWatch) observe(jobs []*team.Job, results []team.Result, tallies []quiet.Tally) {
 	for i, job := range jobs {
 		l.classOf[job.CPU].gauge.Observe(results[i].Series)
 	}
@@ -56,7 +56,7 @@ func (l *lookout) observe(jobs []*team.Job, results []team.Result, tallies []qui
 }
 
 // rely notes that quiet figures of the jobs are about to be printed.
-func (l *lookout) rely(jobs []*team.Job) {
+func (l *coreWatch) rely(jobs []*team.Job) {
 	for _, job := range jobs {
 		if class := l.classOf[job.CPU]; class.narrowest == 0 || class.width > 0 && class.width < class.narrowest {
 			class.narrowest = class.width
@@ -67,11 +67,11 @@ func (l *lookout) rely(jobs []*team.Job) {
 // takeBackFalseQuiet is for a sibling that kept one pace from the start of the run, and then rested.
 func (s *Session) takeBackFalseQuiet() {
 	const clearlyWider = 1.02
-	if !slices.ContainsFunc(s.lookout.classes,
+	if !slices.ContainsFunc(s.coreWatch.classes,
 		func(c *coreClass) bool { return c.narrowest > 0 && c.width > clearlyWider*c.narrowest }) {
 		return
 	}
-	for _, class := range s.lookout.classes {
+	for _, class := range s.coreWatch.classes {
 		class.narrowest = 0
 	}
 	for _, b := range s.bound {
@@ -107,7 +107,7 @@ func (s *Session) calibrate(ctx context.Context) {
 			continue
 		}
 		for _, w := range c.Workers {
-			class := s.lookout.classOf[w.CPU]
+			class := s.coreWatch.classOf[w.CPU]
 			if class.calibrated {
 				continue
 			}
@@ -134,24 +134,24 @@ func (s *Session) awaitQuiet(ctx context.Context, c *Case, length time.Duration,
 	if s.Options.Quick {
 		earned = length / 3
 	}
-	s.lookout.patience += earned
+	s.coreWatch.patience += earned
 	b := s.bound[c]
 	if 4*b.quietSamples >= 3*(b.samples+1) {
 		return
 	}
 	// The last of the patience is kept for the roof, on which the gate and the fits rest most.
-	longest := min(s.lookout.patience-reserve*s.Options.SampleTime, max(leastLongest, length))
+	longest := min(s.coreWatch.patience-reserve*s.Options.SampleTime, max(leastLongest, length))
 	if !c.Name.Family.Row().Judged {
 		longest = min(longest, length)
 	}
 	if c.tier() == record.Main && c.Name.PerCycleUnit() != "" {
-		longest = min(s.lookout.patience, max(leastLongest, 3*length))
+		longest = min(s.coreWatch.patience, max(leastLongest, 3*length))
 	}
 	start := time.Now()
 	for !b.held.complete(tallies) && time.Since(start) < longest && ctx.Err() == nil {
 		s.measure(ctx, b, 0, team.TimeFor(window), tallies)
 	}
-	s.lookout.patience -= time.Since(start)
+	s.coreWatch.patience -= time.Since(start)
 }
 
 // heldTallies has the quiet chunks of some workers wait for those of the others. On a busy host, all cores
