@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/kernels/internal/spec"
 )
 
@@ -71,7 +72,7 @@ func TestNamesAreUniqueAndHaveCode(t *testing.T) {
 // A pass must write each byte that it is credited with exactly once, within the working set and its slack.
 func TestOnePassCoversTheWorkingSet(t *testing.T) {
 	updates := slices.DeleteFunc(all(), func(k Kernel) bool { return k.spec.Task != "rmw" || 2048%(k.Work/2) != 0 })
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		k := updates[rapid.IntRange(0, len(updates)-1).Draw(t, "kernel")]
 		size := 2048 * rapid.IntRange(2, 60).Draw(t, "granules")
 		memory := aligned(size + Slack)
@@ -117,7 +118,7 @@ func TestChaseIsOneCycleAndKeepsItsPlace(t *testing.T) {
 
 func TestAWindowedChaseVisitsEveryLineAndSeldomLeavesItsWindow(t *testing.T) {
 	const window, line = 128 << 10, 64
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		size := line * rapid.IntRange(1, 5*window/line).Draw(t, "lines")
 		memory := aligned(size)
 		start := For("chase131072")[0].Bind(Memory{Bytes: memory, Size: size}).args.Src
@@ -210,7 +211,7 @@ func TestAFaultFailsTheCheck(t *testing.T) {
 func TestBindChecksItsMemory(t *testing.T) {
 	const guard = 2 * page
 	kernels := all()
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		k := kernels[rapid.IntRange(0, len(kernels)-1).Draw(t, "kernel")]
 		sizes := rapid.OneOf(rapid.IntRange(-1, 40<<10), rapid.SampledFrom([]int{0, 4 << 10, 16 << 10, math.MaxInt}))
 		length := rapid.IntRange(0, 40<<10).Draw(t, "length")

@@ -286,7 +286,7 @@ func TestACutRunIsPartialAndNeverMisread(t *testing.T) {
 	for _, m := range mustMerge(t, text).Measurements() {
 		whole[m.Benchmark] = m.Samples
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		p, err := merge(text[:rapid.IntRange(0, len(text)-2).Draw(t, "length")])
 		if err != nil {
 			return

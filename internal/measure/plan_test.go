@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/measure"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -117,7 +118,7 @@ func TestBadOptionsAreRefusedWithTheChoices(t *testing.T) {
 }
 
 func TestEveryPlanIsSound(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		host := synthetic.Server(rapid.IntRange(1, 40).Draw(t, "cores"))
 		if rapid.Bool().Draw(t, "hybrid") {
 			host = synthetic.Laptop()

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 // everyDivision tries each way to part the samples between the sides.
@@ -45,7 +47,7 @@ func TestTheUTestIsExactWithTiesAndUnequalCounts(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	whole := rapid.Map(rapid.IntRange(0, 4), func(n int) float64 { return float64(n) })
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		a, b := rapid.SliceOfN(whole, 1, 6).Draw(t, "a"), rapid.SliceOfN(whole, 1, 6).Draw(t, "b")
 		if got, want := UTest(a, b), everyDivision(a, b); math.Abs(got-want) > 1e-9 {
 			t.Fatalf("got %v, want %v", got, want)

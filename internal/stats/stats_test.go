@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 func TestQuantilesInterpolate(t *testing.T) {
@@ -17,7 +19,7 @@ func TestQuantilesInterpolate(t *testing.T) {
 }
 
 func TestTheMedianIsTheMiddleQuantile(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.Float64Range(-1e3, 1e3), 1, 40).Draw(t, "values")
 		before := slices.Clone(values)
 		median, middle, summary := Median(values), Quantile(values, 0.5), Summarize(values)

@@ -102,7 +102,7 @@ func TestNoNumberInEvidenceMakesAPanic(t *testing.T) {
 		byKey[key] = append(byKey[key], at[4:6])
 	}
 	testenv.FewChecks(t)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		key := rapid.SampledFrom(slices.Sorted(maps.Keys(byKey))).Draw(t, "key")
 		at := rapid.SampledFrom(byKey[key]).Draw(t, "at")
 		number := rapid.SampledFrom([]string{"0", "1", "7", "2000000000", "900000000000000000"}).Draw(t, "number")

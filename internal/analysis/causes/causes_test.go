@@ -232,7 +232,7 @@ func TestSharesAddUpToOneAndTheGreatestIsFirst(t *testing.T) {
 		stack("runtime.findRunnable"), stack("runtime.chanrecv", "m.g"), stack("lib.f"),
 	}
 	testenv.FewChecks(t)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		in := loop(rapid.Float64Range(0.1, 500).Draw(t, "cycles"), pt.Coin())
 		in.Threads, in.CPU = rapid.IntRange(1, 4).Draw(t, "threads"), rapid.Float64Range(1e6, 4*second).Draw(t, "cpu")
 		in.Kernel = in.CPU * rapid.Float64Range(0, 1).Draw(t, "kernel")

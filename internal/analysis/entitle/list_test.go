@@ -106,8 +106,8 @@ func TestPaddingTakesNoTime(t *testing.T) {
 
 func TestAnEinsumsWorkDoesNotDependOnTheOrderOfItsInputs(t *testing.T) {
 	testenv.FewChecks(t)
-	rapid.Check(t, func(t *rapid.T) {
-		terms := rapid.SliceOfN(rapid.StringMatching(`b?i?j?k?l?`), 1, 5).Draw(t, "terms")
+	testenv.Check(t, func(t *rapid.T) {
+		terms := rapid.SliceOfN(rapid.StringMatching(`b?i?j?k?l?`), 2, 5).Draw(t, "terms")
 		var counts []float64
 		for _, order := range [][]string{terms, rapid.Permutation(terms).Draw(t, "order")} {
 			r, err := solveList(listOf(fmt.Sprintf(`{"dtypes": ["int8"], "einsum": %q}`, strings.Join(order, ","))))

@@ -118,7 +118,7 @@ func transposedConvolution(c *call) (tensor.Work, Gap) {
 // attend is the work of queries that each meet some keys: their scores, and the sum of the values. A mask may let half be skipped.
 func attend(c *call, queries, keys float64) tensor.Work {
 	work := tensor.Contraction(c.outputs[0].DType, 2*c.outputs[0].Elements(), keys, c.operands()...)
-	work.Skippable = min(max(queries-1, 0)/keys, 1) / 2
+	work.Skippable = min(max(queries-1, 0)/max(keys, 1), 1) / 2
 	return work
 }
 
@@ -169,7 +169,7 @@ func project(c *call, work *tensor.Work) {
 		work.Operands = append(work.Operands, x.Weight(x.last(1)*columns))
 	}
 	projection := tensor.Contraction(x.DType, x.Elements()/x.last(1)*columns, x.last(1))
-	work.Skippable *= work.Ops / (work.Ops + projection.Ops)
+	work.Skippable *= work.Ops / max(work.Ops+projection.Ops, 1)
 	work.Ops, work.DType = work.Ops+projection.Ops, x.DType
 }
 

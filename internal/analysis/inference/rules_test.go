@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
@@ -95,7 +96,7 @@ func TestNoShapesBreakARule(t *testing.T) {
 	operators := slices.Sorted(maps.Keys(all))
 	particular := strings.Fields("MatMul FusedMatMul QGemm MatMulNBits Conv ConvTranspose Attention GroupQueryAttention LSTM")
 	tensors := rapid.StringMatching(`((float|uint8)\[([0-4](,[0-4]){0,4})?\] ){1,3}`)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		inputs, outputs := record.Tensors(tensors.Draw(t, "inputs")), record.Tensors(tensors.Draw(t, "outputs"))
 		for _, operator := range append(particular, rapid.SampledFrom(operators).Draw(t, "operator")) {
 			work, _ := workOf(&record.Node{Inputs: inputs, Outputs: outputs}, all[operator])

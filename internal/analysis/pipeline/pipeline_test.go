@@ -88,7 +88,7 @@ func TestOnlyALoadThatIsWiderThanItsStoresWaitsForThem(t *testing.T) {
 func TestNoLoopBeatsTheCoresWidthOrGainsByLosingACause(t *testing.T) {
 	units := []record.Kind{"", record.Adds, record.Multiplies, record.Divides, record.FloatAdds, record.Shuffle}
 	testenv.FewChecks(t)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		register := rapid.Custom(
 			func(t *rapid.T) instr.Register { return instr.Register(rapid.IntRange(2, 6).Draw(t, "r")) })
 		var body []pipeline.Instruction

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
@@ -45,7 +46,7 @@ func TestBandwidthFollowsTheMix(t *testing.T) {
 
 // A link is modelled by limits on sums of its reads and writes. Measuring three mixes must bound all the others.
 func TestNoLinkBeatsItsEnvelope(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		cost := rapid.Float64Range(0.01, 1)
 		limits := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) [2]float64 {
 			return [2]float64{cost.Draw(t, "read"), cost.Draw(t, "write")}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tuning"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/record/evidence"
 	"github.com/ridgeline-go/ridgeline/internal/record/instr"
@@ -229,7 +230,7 @@ func TestAnyCodeGetsRemediesThatHoldTogether(t *testing.T) {
 		"", "runtime.growslice", "runtime.mapaccess1", "runtime.mapIterNext", "runtime.concatstrings", "fmt.Sprintf", "sort.Sort",
 		"sync.(*Mutex).Lock", "container/list.(*List).Len", "runtime.memmove", "runtime.newobject", "strings.Split",
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		lines := rapid.SliceOfN(rapid.SampledFrom(texts), 1, 8).Draw(t, "lines")
 		for i := range lines {
 			lines[i] += " @" + strconv.Itoa(100/len(lines)) + " " + rapid.SampledFrom(calls).Draw(t, "call")

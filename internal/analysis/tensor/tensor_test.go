@@ -93,7 +93,7 @@ func TestTilesAreTheLargestThatFit(t *testing.T) {
 	testenv.FewChecks(t)
 	host := synthetic.Analyse(t, synthetic.Text(t, synthetic.Server(4), measure.Options{}, 1)).Profile
 	format, _ := tensor.Plain("float32")
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		side := func(name string) float64 { return float64(rapid.IntRange(1, 20000).Draw(t, name)) }
 		m := tensor.Matmul{M: side("m"), N: side("n"), K: side("k"), A: format, B: format, C: format}
 		tiles, intensity := tensor.CoresFor(host, rapid.IntRange(1, 4).Draw(t, "cores")).Tiles(m), 0.0

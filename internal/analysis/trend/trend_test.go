@@ -13,6 +13,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
 	"github.com/ridgeline-go/ridgeline/internal/dev/synthetic"
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 func history(t testing.TB, runs int, text func(run int) string) *trend.Trend {
@@ -119,7 +120,7 @@ func TestAStepThatEndsTheQuietFiguresShowsInTheTime(t *testing.T) {
 }
 
 func TestAnyValuesGiveFiniteFits(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testenv.Check(t, func(r *rapid.T) {
 		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64Range(-1e90, 1e90), rapid.Just(0.0), rapid.Just(1.0)),
 			1, 25).Draw(r, "values")
 		all := history(t, len(values),

@@ -5,11 +5,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
 
 func TestARangeHoldsItsGainAndIsNeverTooWide(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		tuned := Default()
 		likely := rapid.Float64Range(tuned.Naming.Gain, 1e6).Draw(t, "likely")
 		for _, g := range []record.Gain{tuned.Gain.OfCause(likely), tuned.Gain.OfRemedy(likely)} {

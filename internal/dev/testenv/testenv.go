@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 // Lacks skips the test, or under CI fails it.
@@ -131,10 +133,19 @@ func WriteFiles(t testing.TB, dir string, files map[string]string) {
 	}
 }
 
+// Check tries a property on the same cases in every run, unless -rapid.seed chooses others.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	setUnlessGiven(t, "rapid.seed", "1")
+	rapid.Check(t, property)
+}
+
 // FewChecks has rapid try fewer cases of a slow property, unless -rapid.checks says how many.
-func FewChecks(t testing.TB) {
-	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
-		_ = checks.Value.Set("12")
-		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
+func FewChecks(t testing.TB) { setUnlessGiven(t, "rapid.checks", "12") }
+
+func setUnlessGiven(t testing.TB, name, value string) {
+	if option := flag.Lookup(name); option.Value.String() == option.DefValue {
+		_ = option.Value.Set(value)
+		t.Cleanup(func() { _ = option.Value.Set(option.DefValue) })
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/pprof/profile"
 	"pgregory.net/rapid"
 
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 	"github.com/ridgeline-go/ridgeline/internal/input/pprofile"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -52,7 +53,7 @@ func samplesIn(data []byte) (samples []string, err error) {
 }
 
 func TestSamplesAreThoseThatPprofWrote(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		p := profileOf("samples/count", "cpu/nanoseconds")
 		var want []string
 		p.Sample = nil

@@ -105,7 +105,7 @@ func (h host) series(seed uint64, chunks int) (series []Chunk) {
 }
 
 func TestAnyWidthClockAndTimerGiveTheCoresOwnRate(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		h := host{
 			width:      rapid.Float64Range(2, 10).Draw(t, "width"),
 			restsShare: rapid.SampledFrom([]float64{0.05, 0.5, 1}).Draw(t, "rests"),

@@ -7,10 +7,12 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
+
+	"github.com/ridgeline-go/ridgeline/internal/dev/testenv"
 )
 
 func TestTextFitsTheScreenAndLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		words, number := rapid.StringMatching(`[a-z界/]{1,70}( [a-z]{1,9}){0,6}`), rapid.StringMatching(`[0-9]{1,6}`)
 		table := NewTable(words.Draw(t, "title"), Words("name"),
 			Numbers(slices.Repeat([]string{"n"}, rapid.IntRange(1, 14).Draw(t, "numbers"))...), Words("why"))
