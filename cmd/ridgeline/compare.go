@@ -45,7 +45,7 @@ func compareCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.gate, "gate", false, "exit 1 on a regression, and 2 if that cannot be known")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
-		"the least change that counts, as `[RE[@UNIT]=]N%`; repeatable (default "+
+		"the least change that counts, as `[RE[@UNIT]=]N%`, or RE[@UNIT]=any; repeatable (default "+
 			phrase.Percent(compare.DefaultThreshold)+")")
 	flags.BoolVar(&f.allowed.OtherHosts, "allow-different-hosts", false,
 		"gate even if the hosts or the working sets differ")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/stats"
 )
@@ -76,7 +77,7 @@ func Extent(all []*stats.Summary, unit string) string {
 	text := fmt.Sprintf("from %s to %s %s", Measured(least), Measured(greatest), unit)
 	switch {
 	case Measured(least) == Measured(greatest):
-		return Measured(least) + " " + unit
+		return strings.TrimSuffix(Measured(least)+" "+unit+" "+Spread(least), " "+None)
 	case least.PickedFrom(len(all)).Overlaps(greatest.PickedFrom(len(all))):
 		return text + ", which this run cannot tell apart"
 	}

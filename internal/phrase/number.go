@@ -135,6 +135,9 @@ func Times(count float64) string {
 
 // Signed writes a relative change.
 func Signed(change float64) string {
+	if change >= 10 {
+		return fmt.Sprintf("%+.0f%%", 100*change)
+	}
 	return fmt.Sprintf("%+.1f%%", math.Round(1000*change)/10+0) // adding zero turns -0 into 0
 }
 

@@ -16,9 +16,9 @@ func Limit(n record.Name) string {
 	}
 	switch n.Kind {
 	case record.ScalarChain:
-		return "one scalar chain"
+		return "one chain of adds"
 	case record.Scalar:
-		return "independent scalars"
+		return "scalar arithmetic"
 	case record.FMAAdd:
 		return "FMA mixed with adds"
 	case record.Logic:
@@ -171,10 +171,9 @@ func ModelError(m *record.Model) string {
 	if m == nil {
 		return ""
 	}
-	with, without := WholePercent(1+m.Error), WholePercent(1+m.ErrorWithoutStalls)
-	sentence := fmt.Sprintf("Before it was fitted, the model gave %s of the time that the counted code took", with)
-	if with != without {
-		sentence += fmt.Sprintf(", and %s without its mispredicts and misses", without)
+	sentence := "The estimates are from a model that was scaled to the measured time. Unscaled, it gave " + WholePercent(1+m.Error) + " of that time"
+	if without := WholePercent(1 + m.ErrorWithoutStalls); without != WholePercent(1+m.Error) {
+		sentence += ", or " + without + " if no branch were mispredicted and no load missed"
 	}
-	return sentence + "."
+	return sentence + ". Trust them less the further that is from 100%."
 }

@@ -36,7 +36,7 @@ func ProfileOf(r *analysis.Result) (*Profile, error) {
 	for _, c := range r.Cases {
 		p.place(c.Name, publishCase(c))
 	}
-	if ratio, known := r.PageWalks(); known {
+	if ratio, _, known := r.PageWalks(); known {
 		p.memory(roofline.RAM, roofline.Single).PageWalkShare = new(max(0, 1-1/ratio.Value))
 	}
 	for _, ridge := range r.Ridges() {

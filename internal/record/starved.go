@@ -6,7 +6,7 @@ import (
 )
 
 // Starvation is the format of a run's warning that its workers lacked their CPUs for a share of the time.
-// The text has only the sentence, so a reader takes the share from that.
+// The text has only the sentence, so a reader takes the share from that, and these words are part of the format.
 type Starvation string
 
 // The ways to starve.

@@ -26,17 +26,28 @@ func (f figures) answer(d *document.Document, brief bool) []document.Block {
 	return append(blocks, closing(d, brief)...)
 }
 
-// firstAdvice has the first thing to know of each workload from one on.
+// firstAdvice has the first thing to know of each workload from one on. A remedy that several share is spelt out once.
 func firstAdvice(workloads []*placement.Workload, from int) *document.List {
 	list := &document.List{Title: "Why each takes that long"}
+	givenAt := map[placement.Remedy]int{}
 	for i := from; i < len(workloads); i++ {
 		w, sentences := workloads[i], 1
 		if !w.IsExplained() && w.Roof != nil { // the first only gives its share of the roof
 			sentences = 2
 		}
-		if verdict := verdictOf(w); len(verdict) > 0 {
-			list.Items = append(list.Items, fmt.Sprintf("%d. %s: %s", i+1, w.Name, strings.Join(verdict[:min(len(verdict), sentences)], " ")))
+		verdict := verdictOf(w)
+		if len(verdict) == 0 {
+			continue
 		}
+		text := strings.Join(verdict[:min(len(verdict), sentences)], " ")
+		if w.Next != nil && w.Next.Remedy != "" && strings.HasSuffix(text, string(w.Next.Remedy)) {
+			if row, isGiven := givenAt[w.Next.Remedy]; isGiven {
+				text = strings.TrimSuffix(text, string(w.Next.Remedy)) + fmt.Sprintf("See %d.", row)
+			} else {
+				givenAt[w.Next.Remedy] = i + 1
+			}
+		}
+		list.Items = append(list.Items, fmt.Sprintf("%d. %s: %s", i+1, w.Name, text))
 	}
 	return list
 }

@@ -44,6 +44,9 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 	if more := total - len(t.Rows); more > 0 {
 		t.Note = fmt.Sprintf("And %d more, %s.", more, rest)
 	}
+	if slices.ContainsFunc(f.Workloads, (*placement.Workload).IsExplained) {
+		t.Note = strings.TrimSpace(t.Note + " A surveyed benchmark could save that much by its best advice, and any other by reaching its roof.")
+	}
 	if len(f.Workloads) == 0 {
 		t.Note = strings.TrimSpace(t.Note + " `ridgeline survey` says what holds a benchmark back.")
 	}

@@ -154,3 +154,28 @@ func TestTheRidgeHasOneValue(t *testing.T) {
 		t.Errorf("the ring has %s, beside %q, %q and %q", ridge, view.Finding, answerRow, tableRow)
 	}
 }
+
+func TestOneLevelThatMovedIsNotOutvoted(t *testing.T) {
+	before := synthetic.Text(t, synthetic.Server(2), measure.Options{Bench: "Memory"}, 1)
+	after := regexp.MustCompile(`(?m)^(BenchmarkMemory/level=L3\S+\s+1\s+)`).ReplaceAll(before, []byte("${1}1")) // a digit more
+	c := compare.New([]*compare.Side{{Label: "a", Result: synthetic.Analyse(t, before)}, {Label: "b", Result: synthetic.Analyse(t, after)}}, nil)
+	moved := slices.DeleteFunc(c.Controls, func(control compare.Control) bool { return !control.Moved() })
+	if len(moved) != 1 || moved[0].Name() != "cache bandwidth of L3" {
+		t.Errorf("got %+v", moved)
+	}
+}
+
+func TestANoisyHostDoesNotTieTheOthers(t *testing.T) {
+	var sides []*compare.Side
+	for _, samples := range []string{"20 40 90 95 400 600", "100 100 100 101 101 101", "200 200 200 201 201 201", "900 900 900 901 901 901"} {
+		text := regexp.MustCompile(`\d+ ?`).ReplaceAllString(samples, "BenchmarkX 1 $0 ns/op\n")
+		sides = append(sides, &compare.Side{Label: samples, Result: synthetic.Analyse(t, []byte(text))})
+	}
+	c := compare.New(sides, nil)
+	if err := c.Rank("X"); err != nil {
+		t.Fatal(err)
+	}
+	if ranks := each(c.Ranking.Entries, func(e *compare.Ranked) int { return e.Rank }); !slices.Equal(ranks, []int{1, 1, 2, 4}) {
+		t.Errorf("got %v", ranks)
+	}
+}

@@ -120,9 +120,9 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 		}
 		byTitle[title].Note = withLegend(byTitle[title].Note, change)
 		old := change.Base()
-		before, after := wording.Ends(change)
+		before, after := wording.Medians(change)
 		byTitle[title].Add(change.Name, change.Unit, before, phrase.Spread(&old.Summary), after, phrase.Spread(&change.Summary),
-			changeText(change), fmt.Sprintf("%.3f", change.DecidingP()),
+			changeCell(change), fmt.Sprintf("%.3f", change.DecidingP()),
 			fmt.Sprintf("%d+%d", len(old.Samples), len(change.Samples)), withKernels(verdictText(c, change), change))
 		byTitle[title].ToneLast(toneOf(c, change))
 	}
@@ -139,8 +139,7 @@ func withLegend(note string, change compare.Change) string {
 	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
 	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
-	explain(change.Shift != nil && !change.Shift.IsOfMedians(), "A change is the typical one between a sample of each side, "+
-		"and the second figure is the first with that change applied.")
+	explain(!change.MediansAgree(), "* marks a change that was found by comparing single samples of the two sides, and that their noisier medians do not show.")
 	explain(change.Judged && change.LeavesOutOnce(), "What a run allocates only once is left out of a judged change.")
 	return note
 }
@@ -154,7 +153,15 @@ func changeText(c compare.Change) string {
 	if c.DecidingChange() == nil {
 		return "from 0"
 	}
-	return fmt.Sprintf("%+.1f%%", 100**c.DecidingChange())
+	return phrase.Signed(*c.DecidingChange())
+}
+
+// changeCell is for a row that has the medians too.
+func changeCell(c compare.Change) string {
+	if c.MediansAgree() {
+		return changeText(c)
+	}
+	return changeText(c) + "*"
 }
 
 func verdictText(of *compare.Comparison, c compare.Change) string {
@@ -218,7 +225,7 @@ func controlTable(c *compare.Comparison) *document.Table {
 		if !control.Moved() && !control.IsSteady() {
 			moved = "cannot tell"
 		}
-		t.Add(control.Side, string(control.Part), strconv.Itoa(control.Cases), change, interval, moved)
+		t.Add(control.Side, control.Name(), strconv.Itoa(control.Cases), change, interval, moved)
 	}
 	return t
 }
@@ -246,7 +253,7 @@ func rankingTable(r *compare.Ranking) *document.Table {
 	t.Stacks = true
 	place := func(e *compare.Ranked, rankOf func(*compare.Ranked) int) string {
 		if rankOf(e) > 0 && slices.ContainsFunc(r.Entries, func(other *compare.Ranked) bool { return other != e && rankOf(other) == rankOf(e) }) {
-			t.Note = "= marks a tie: the samples cannot tell those hosts from the best of them."
+			t.Note = "A rank is one more than the number of hosts that are shown to be better, and = marks a tie."
 			return "=" + strconv.Itoa(rankOf(e))
 		}
 		return orNone(rankOf(e), strconv.Itoa)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
+	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -76,8 +77,11 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 		if len(c.Sides) > 2 {
 			name += " on " + c.Sides[change.Side].Label
 		}
-		before, after := wording.Ends(change)
-		t.Add(name, change.Unit, before, after, changeText(change), wording.Interval(change), verdictText(c, change))
+		before, after := wording.Medians(change)
+		if !change.MediansAgree() {
+			after = phrase.None
+		}
+		t.Add(name, change.Unit, before, after, changeCell(change), wording.Interval(change), verdictText(c, change))
 		t.ToneLast(toneOf(c, change))
 		if t.Note = withLegend(t.Note, change); change.Verdict == compare.Regression {
 			marked++

@@ -4,6 +4,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/published"
 	"github.com/ridgeline-go/ridgeline/internal/record"
+	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
 type rowJSON struct {
@@ -54,6 +55,7 @@ func publishCell(c *compare.Cell) *cellJSON {
 type controlJSON struct {
 	Side   string           `json:"side"`
 	Part   compare.HostPart `json:"part"`
+	Level  roofline.Level   `json:"level,omitempty"`
 	Cases  int              `json:"cases"`
 	Change float64          `json:"change"`
 	Low    float64          `json:"low"`
@@ -62,7 +64,7 @@ type controlJSON struct {
 }
 
 func publishControl(c compare.Control) controlJSON {
-	return controlJSON{c.Side, c.Part, c.Cases, c.Speed.Value - 1, c.Speed.Low - 1, finite(c.Speed.High - 1), c.Moved()}
+	return controlJSON{c.Side, c.Part, c.Level, c.Cases, c.Speed.Value - 1, c.Speed.Low - 1, finite(c.Speed.High - 1), c.Moved()}
 }
 
 type shareJSON struct {

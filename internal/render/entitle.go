@@ -79,6 +79,9 @@ func working(r *entitle.Result) []workingStep {
 	if spec.Count != nil {
 		times = fmt.Sprintf(" × %g %ss", *spec.Count, cmp.Or(spec.Compute.Scope, "unit"))
 	}
+	if spec.Link.Measured != "" {
+		times += ", as delivered"
+	}
 	steps := []workingStep{
 		{"peak", peakWorking(spec.Compute) + times, r.Peak, "OP/s"},
 		{"bandwidth", linkWorking(spec.Link) + times, r.Bandwidth, "B/s"},
@@ -109,7 +112,7 @@ func peakWorking(c entitle.Compute) string {
 
 func linkWorking(l entitle.Link) string {
 	if l.Measured != "" {
-		return fmt.Sprintf("%s %s, %s, as delivered", l.Name, l.Writes.Bandwidth(), l.Measured)
+		return fmt.Sprintf("%s %s, %s", l.Name, l.Writes.Bandwidth(), l.Measured)
 	}
 	return cmp.Or(l.Name, "given")
 }

@@ -110,7 +110,7 @@ func (f figures) heat(like record.Name, title, prefix string, symmetric bool) *c
 
 func (f figures) coreView() document.View {
 	cases := f.Family(record.CoreToCore)
-	finding := fmt.Sprintf("A hop takes %s.", phrase.Extent(summariesOf(cases), "ns"))
+	finding := fmt.Sprintf("As delivered, a hop takes %s.", phrase.Extent(summariesOf(cases), "ns"))
 	if len(f.Siblings) > 0 {
 		finding += fmt.Sprintf(" Pairs that behave like two threads of one core: %d of %d.", len(f.Siblings), len(cases))
 	}
@@ -226,5 +226,9 @@ func checkOfTheModel(shares []stats.Figure) string {
 	case below.High < 1:
 		return fmt.Sprintf("No dot is shown to be above the roof. The one that is most surely below it reaches %s.", phrase.Percent(below.Value))
 	}
-	return "Every dot is on the roof, as far as the intervals can tell."
+	lowest := slices.MinFunc(shares, func(a, b stats.Figure) int { return cmp.Compare(a.Value, b.Value) })
+	if lowest.Value < 1/aboveTheRoof || !lowest.IsBounded() {
+		return phrase.CannotTell + "how near the dots are to the roof: its samples are too few, or too far apart."
+	}
+	return "Every dot is on the roof."
 }

@@ -17,9 +17,9 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 			name += " on " + c.Sides[e.Side].Label
 		}
 		t := document.NewTable("Where "+name+" grew", document.Words("function", "line"),
-			document.Numbers("time before", "time after", "instructions before", "instructions after"))
-		t.Note = "A function's time includes others' code that it calls, and its instructions do not. " +
-			"One that only runs more often counts for its caller."
+			document.Numbers("time before", "time after", "own instructions before", "own instructions after"))
+		t.Note = "A function's time includes its calls of other modules, and its instructions do not. " +
+			"If a function grew only because it is called more often, its caller is listed in its place."
 		t.Stacks = true
 		for _, f := range e.Functions {
 			name := f.Name

@@ -31,7 +31,7 @@ func Profile(result *analysis.Result) *document.Document {
 		Lead:      slices.DeleteFunc(hostFacts(f.Profile), isTitle),
 		Headlines: f.headlines(),
 		Summary:   wording.ProfileSummary(result.Profile),
-		Doubts:    wording.ModelDoubts(result),
+		Doubts:    wording.DoubtsOfOthers(result),
 		Warnings:  wording.WarningsOfWorkloads(result),
 		Terms:     f.terms(),
 		Workloads: f.workloadBlocks,

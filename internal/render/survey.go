@@ -72,7 +72,11 @@ func timeOf(w *placement.Workload) string {
 		return phrase.Bytes(w.AllocatedBytes) + " in " + phrase.Grouped(w.Allocations) + " objects"
 	}
 	facts := []string{phrase.Duration(cmp.Or(w.DeliveredNanos, w.Nanos))}
-	if quiet := phrase.Duration(w.QuietNanos); w.QuietNanos > 0 && quiet != facts[0] {
+	quietNanos := w.QuietNanos
+	if w.Quiet { // its cycles at the roof's clock, as the tables have it
+		quietNanos = w.Nanos
+	}
+	if quiet := phrase.Duration(quietNanos); quietNanos > 0 && quiet != facts[0] {
 		facts[0] += " delivered, " + quiet + " quiet"
 	}
 	if w.Instructions > 0 {
@@ -107,7 +111,7 @@ func shownParts(w *placement.Workload) []*placement.Workload {
 func hotPartTable(w *placement.Workload) *document.Table {
 	const most = 8
 	t := document.NewTable("Where", document.Words("function or loop", "position"),
-		document.Numbers(phrase.Whole(w.Measure), "with calls"), document.Words("causes"))
+		document.Numbers(phrase.Whole(w.Measure), "with calls"), document.Words("causes of its time"))
 	t.Stacks = true
 	parts := shownParts(w)
 	for _, part := range parts[:min(len(parts), most)] {
@@ -119,7 +123,7 @@ func hotPartTable(w *placement.Workload) *document.Table {
 		t.Note = "A report's full tables have " + strconv.Itoa(len(parts)-most) + " more."
 	}
 	if w.Measure != "" {
-		return t.WithoutColumns("causes")
+		return t.WithoutColumns("causes of its time")
 	}
 	return t
 }

@@ -39,7 +39,7 @@ func tileTable() *document.Table {
 	t := document.NewTable("Tiles that fit each cache", document.Words("operation", "cache"),
 		document.Numbers("holds", "M × N × K", "takes"), document.Words("fed by"), document.Numbers("OP/B", "allows"))
 	t.Note = "Each is the largest block whose three matrices fit one core's share of the cache. " +
-		"The intensity is that of the whole matmul in such blocks, on the link that feeds the cache."
+		"The intensity is that of the whole matmul in such blocks, on the link that feeds the cache, as if it were not fused."
 	return t
 }
 

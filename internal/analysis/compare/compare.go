@@ -28,7 +28,8 @@ type Side struct {
 	figures []figure
 }
 
-var commitLabel = regexp.MustCompile(`(?:^| )commit=(\S+)`)
+// commitAmongLabels also finds any other word that stood in the header.
+var commitAmongLabels = regexp.MustCompile(`(?:^| )commit=(\S+)`)
 
 // Commit returns the one that the side's text names, by the runner's line or by a plain "commit:" line, or "".
 func (s *Side) Commit() string {
@@ -38,7 +39,7 @@ func (s *Side) Commit() string {
 	if len(s.Benchmarks) == 0 {
 		return ""
 	}
-	if label := commitLabel.FindStringSubmatch(s.Benchmarks[0].Labels); label != nil {
+	if label := commitAmongLabels.FindStringSubmatch(s.Benchmarks[0].Labels); label != nil {
 		return label[1]
 	}
 	return ""

@@ -287,3 +287,16 @@ func BenchmarkRenamedPackages(b *testing.B) {
 		})
 	}
 }
+
+func TestAnyLetsAChangeFromZeroPass(t *testing.T) {
+	before, after := samples("A", 6, 0, "allocs/op")+"PASS\n", samples("A", 6, 2000, "allocs/op")+"PASS\n"
+	for threshold, want := range map[string]compare.Status{"A=300%": compare.Fail, "A@allocs/op=any": compare.Pass, "Z=any": compare.Fail} {
+		c := mustCompare(t, threshold, before, after)
+		if c.RunGate(compare.GateOptions{}); c.Gate.Status != want {
+			t.Errorf("%s: got %s", threshold, c.Gate.Status)
+		}
+	}
+	if new(compare.Thresholds).Add("any") == nil {
+		t.Error("a threshold that turns the whole gate off was taken")
+	}
+}

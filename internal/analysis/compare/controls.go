@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/placement"
 	"github.com/ridgeline-go/ridgeline/internal/record"
@@ -15,10 +16,17 @@ type Control struct {
 	Side  string
 	Part  HostPart
 	Cases int
+	// Level, unless "", is one that moved though most of the part's cases did not. Cases and Speed are then that level's.
+	Level roofline.Level
 	// Speed is how many times as fast it is there. Its value and its bounds are each the median of the cases'.
 	Speed stats.Figure
 	// size is the change in the cases' own units, which a benchmark's time can follow.
 	size float64
+}
+
+// Name is that of its part, with any level.
+func (c Control) Name() string {
+	return strings.TrimSuffix(string(c.Part)+" of "+string(c.Level), " of ")
 }
 
 // Moved says that its interval shows a change, of over 5%.
@@ -74,8 +82,21 @@ func (c *Comparison) findControls() {
 	}
 	slices.SortStableFunc(order, func(a, b key) int { return a.side - b.side })
 	for _, k := range order {
-		c.Controls = append(c.Controls, controlOf(c.Sides[k.side].Label, k.part, cases[k]))
+		whole := controlOf(c.Sides[k.side].Label, k.part, cases[k])
+		c.Controls = append(c.Controls, whole.orMovedLevel(cases[k]))
 	}
+}
+
+// orMovedLevel keeps the other levels' cases from outvoting those of one.
+func (c Control) orMovedLevel(cases []Change) Control {
+	for _, level := range record.Levels() {
+		own := slices.DeleteFunc(slices.Clone(cases), func(change Change) bool { return change.Case.Level != level })
+		if part := controlOf(c.Side, c.Part, own); len(own) > 0 && part.Moved() && !c.Moved() {
+			part.Level, part.size = level, c.size
+			return part
+		}
+	}
+	return c
 }
 
 func controlOf(side string, part HostPart, cases []Change) Control {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 )
@@ -21,7 +22,7 @@ type SideFailed struct {
 }
 
 func (o SideFailed) Sentence() string {
-	return fmt.Sprintf("%s failed or is cut off (%s).", o.Side.Label, o.Problem)
+	return fmt.Sprintf("%s failed or is cut off (%s).", o.Side.Label, strings.TrimPrefix(o.Problem, o.Side.Label+": "))
 }
 
 // SideIncomplete is a side whose run of the suite did not finish.

@@ -17,7 +17,9 @@ type InputProblem struct {
 	Problem string
 }
 
-func (w InputProblem) Sentence() string { return fmt.Sprintf("In %s: %s.", w.Side.Label, w.Problem) }
+func (w InputProblem) Sentence() string {
+	return fmt.Sprintf("In %s: %s.", w.Side.Label, strings.TrimPrefix(w.Problem, w.Side.Label+": "))
+}
 
 func (InputProblem) IsDoubt() bool { return true }
 

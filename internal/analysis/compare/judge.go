@@ -82,6 +82,8 @@ func (c Change) decide(adjustedP float64, tests int) Verdict {
 	drift := c.driftBeyondInterval()
 	hostCouldHave := drift > 0 && c.Shift.best <= drift && c.Shift.worst >= -drift
 	switch bySize := c.verdictOfSize(c.Shift.worsening); {
+	case c.AllowsAnyChange():
+		return Unchanged
 	case adjustedP <= alpha && bySize != Unchanged && !hostCouldHave:
 		return bySize
 	case c.Shift.worst+drift <= c.Threshold+rounding:
@@ -104,6 +106,9 @@ func (c Change) verdictOfSize(worsening float64) Verdict {
 	}
 	return Unchanged
 }
+
+// AllowsAnyChange tells the threshold "any".
+func (r *Row) AllowsAnyChange() bool { return r.Threshold >= largestChange }
 
 // Large is the size of change that the gate must not pass while it is undecided: twice the threshold.
 // Without such room, a change that lies right at the threshold could never be let through or stopped.

@@ -99,7 +99,7 @@ func (c *Comparison) findAccepted() {
 		}
 		limit := recorded(rule.Text)
 		passes := slices.DeleteFunc(c.Changes(), func(change Change) bool {
-			return !change.Judged || change.Verdict == Regression || limit.of(change.Row, 0) == 0 ||
+			return !change.Judged || change.Verdict == Regression || limit.of(change.Row, 0) != change.Threshold ||
 				change.worsening(change.Base().Median, change.Median) <= change.usualThreshold
 		})
 		c.Accepted = append(c.Accepted, Accepted{rule, passes})

@@ -26,7 +26,7 @@ type Ranking struct {
 type Ranked struct {
 	Label string
 	stats.Summary
-	// Rank is the same for hosts whose intervals overlap that of the best of them.
+	// Rank is one more than the number of hosts that are shown to be better.
 	Rank  int
 	Cores int
 	// PerCore is given for rates only: a time does not divide among cores.
@@ -66,28 +66,28 @@ func (c *Comparison) Rank(pattern string) error {
 	}
 	r.Centre = stats.Median(medians)
 	markOutliers(row, r.Entries, r.Centre)
-	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.PerCore, a.PerCore) })
 	perCore := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Ranked) bool { return e.PerCore <= 0 })
-	for i, rank := range ranksOf(perCore, func(e *Ranked) float64 { return 1 / float64(e.Cores) }) {
+	for i, rank := range ranksOf(perCore, row.Better, func(e *Ranked) float64 { return 1 / float64(e.Cores) }) {
 		perCore[i].RankPerCore = rank
 	}
 	slices.SortStableFunc(r.Entries, func(a, b *Ranked) int { return cmp.Compare(b.Deviation, a.Deviation) })
-	for i, rank := range ranksOf(r.Entries, func(*Ranked) float64 { return 1 }) {
+	for i, rank := range ranksOf(r.Entries, row.Better, func(*Ranked) float64 { return 1 }) {
 		r.Entries[i].Rank = rank
 	}
 	c.Ranking = r
 	return nil
 }
 
-// ranksOf takes entries in order, and a factor for each one's figure. A new rank starts only where a difference is shown.
-func ranksOf(entries []*Ranked, factor func(*Ranked) float64) []int {
-	figure := func(i int) stats.Figure { return entries[i].figure.Times(factor(entries[i])) }
-	ranks, leader := make([]int, len(entries)), 0
-	for i := range entries {
-		if !figure(i).Overlaps(figure(leader)) {
-			leader = i
+// ranksOf takes a factor for each entry's figure. A rank is one more than the number of entries that are shown to be better.
+func ranksOf(entries []*Ranked, better record.Direction, factor func(*Ranked) float64) []int {
+	ranks := slices.Repeat([]int{1}, len(entries))
+	for i, entry := range entries {
+		own := entry.figure.Times(factor(entry))
+		for _, other := range entries {
+			if theirs := other.figure.Times(factor(other)); !theirs.Overlaps(own) && (theirs.Value > own.Value) == (better == record.Higher) {
+				ranks[i]++
+			}
 		}
-		ranks[i] = leader + 1
 	}
 	return ranks
 }

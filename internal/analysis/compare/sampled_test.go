@@ -87,7 +87,7 @@ func TestTheRunnersTexts(t *testing.T) {
 		"pairs on a host that swings":    {pairs(9, layouts(100, odd)), pairs(9, layouts(108, odd)), `1 regression .*\(\+8\.0%`},
 		"pairs whose medians hide it": {
 			pairs(40, layouts(100, func(line int) bool { return line >= 19 })), pairs(40, layouts(110, func(line int) bool { return line >= 21 })),
-			`1 regression .* from 150 to 165 ns/op \(\+10\.0%`,
+			`1 regression .* went by \+10\.0% from 150 ns/op`,
 		},
 		"cleared by few pairs":     {pairs(6, around(100)), pairs(6, around(100)), "passes"},
 		"too few pairs":            {pairs(3, around(100)), pairs(3, around(120)), "cannot know.*too few samples of A"},

@@ -125,17 +125,15 @@ func (c Change) DecidingChange() *float64 {
 	return c.Change
 }
 
-// Ends returns the two figures that the deciding change leads from and to. Where that change is not the
-// medians' own, the second is the first with the change applied, so that the three never contradict each other.
-func (c Change) Ends() (before, after float64) {
-	if !c.Judged {
-		return c.Base().Median, c.Median
+// MediansAgree reports whether the two medians show the deciding change, to a point or a fifth of it. That change
+// may be from pairs, or leave out what is allocated once, and then the medians can even move the other way.
+func (c Change) MediansAgree() bool {
+	const point, part = 0.01, 0.2
+	deciding := c.DecidingChange()
+	if deciding == nil || c.Change == nil {
+		return deciding == c.Change
 	}
-	before, after = stats.Median(c.Base().judged()), stats.Median(c.judged())
-	if change := c.DecidingChange(); change != nil && c.Shift != nil && !c.Shift.ofMedians {
-		after = before + *change*math.Abs(before)
-	}
-	return before, after
+	return *deciding**c.Change >= 0 && math.Abs(*deciding-*c.Change) <= max(point, part*math.Abs(*deciding))
 }
 
 // LeavesOutOnce reports whether the change is judged without what a run allocates only once.

@@ -22,7 +22,7 @@ type threshold struct {
 	share float64
 }
 
-// Add reads "[RE[@UNIT]=]N%".
+// Add reads "[RE[@UNIT]=]N%". In the place of N%, "any" lets even a change from 0 pass.
 func (t *Thresholds) Add(text string) error {
 	cut := strings.LastIndexByte(text, '=')
 	pattern, unit := text[:max(cut, 0)], ""
@@ -31,7 +31,9 @@ func (t *Thresholds) Add(text string) error {
 	}
 	number, isPercent := strings.CutSuffix(text[cut+1:], "%")
 	percent, err := strconv.ParseFloat(number, 64)
-	if err != nil || !isPercent || !(percent >= 0 && percent < 1e9) {
+	if number == "any" && pattern+unit != "" {
+		percent = 100 * largestChange
+	} else if err != nil || !isPercent || !(percent >= 0 && percent < 1e9) {
 		return fmt.Errorf("threshold %q: want [RE[@UNIT]=]N%%, such as 5%% or Parse@B/op=20%%", text)
 	}
 	names, err := regexp.Compile(pattern)

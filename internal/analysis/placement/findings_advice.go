@@ -68,7 +68,11 @@ func (IsNarrow) Sentence(w *Workload) string {
 type TakeNextStep struct{}
 
 func (TakeNextStep) Sentence(w *Workload) string {
-	text := fmt.Sprintf("Next is %s, at %s GOP/s: %s times as fast. ", w.Next.Name(), phrase.Short(w.Next.GOPs), phrase.Significant(w.Next.Speedup, 2))
+	gain := phrase.Significant(w.Next.Speedup, 2)
+	text := fmt.Sprintf("At its roof it would be %s times as fast. ", gain)
+	if w.Next.Ceiling != (record.Name{}) {
+		text = fmt.Sprintf("The nearest ceiling above it is that of code with %s, which is %s times as fast, at %s GOP/s. ", w.Next.Name(), gain, phrase.Short(w.Next.GOPs))
+	}
 	if w.Source != Surveyed {
 		text += "Only `ridgeline survey` can show what holds it back. What often helps here: "
 	}

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
@@ -50,7 +51,9 @@ func (step *Step) Name() string {
 func (w *Workload) Verdict() string {
 	switch {
 	case len(w.Contests) > 0 && w.Scaling.Holder == record.Holder(w.Contests[0].Kind):
-		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", phrase.Contested(w.Contests[0]), phrase.WholePercent(w.Contests[0].Share), w.Contests[0].Name), ": ")
+		return strings.TrimSuffix(phrase.Contested(w.Contests[0])+": "+w.Contests[0].Name, ": ")
+	case w.IsExplained() && slices.Contains(w.Advice, Advice(Reaches{})):
+		return fmt.Sprintf("%s; at %s of its roof", phrase.Causes(w.Causes), phrase.Percent(w.Roof.Fraction))
 	case w.IsExplained():
 		return phrase.Causes(w.Causes)
 	case w.Roof == nil:

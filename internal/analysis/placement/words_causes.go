@@ -155,7 +155,7 @@ func traffic(w *Workload, f record.Finding) string {
 	if w.QuietNanos == 0 {
 		subject = "In its best moments it"
 	}
-	return fmt.Sprintf("%s fetches %s GB/s from %s", subject, phrase.Significant(f.GBps, 2), f.Level)
+	return fmt.Sprintf("%s reads %s GB/s from %s", subject, phrase.Significant(f.GBps, 2), f.Level)
 }
 
 // tripAtLimit is silent where no one limit sets the pace: outside a loop, or in one that is far from the core's width.

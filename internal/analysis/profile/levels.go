@@ -135,15 +135,18 @@ func (p *Profile) UsableSize(level roofline.Level) int64 {
 // findSiblings measures against the slowest kind of core, so that two slow cores are not taken for one fast one.
 func (p *Profile) findSiblings() {
 	const sharing = 1.3
-	slowest := 0.0
+	var slowest *Case
 	for _, policy := range p.Policies() {
 		oneCore := policy != roofline.Physical && policy != roofline.Logical
-		if c := p.Find(record.PeakOf(roofline.Float32, policy)); c != nil && oneCore {
-			slowest = min(cmp.Or(slowest, c.Median), c.Median)
+		if c := p.Find(record.PeakOf(roofline.Float32, policy)); c != nil && oneCore && (slowest == nil || c.Median < slowest.Median) {
+			slowest = c
 		}
 	}
+	if slowest == nil || p.StarvedShare() > 0 { // two workers that lack their CPUs look like siblings too
+		return
+	}
 	for _, pair := range p.Family(record.Pair) {
-		if pair.Median < sharing*slowest && pair.Figure().High < 2*slowest {
+		if together := pair.Over(slowest); together.Value < sharing && together.High < 2 {
 			p.Siblings = append(p.Siblings, [2]int{pair.Name.From, pair.Name.To})
 		}
 	}

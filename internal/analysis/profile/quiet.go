@@ -68,17 +68,17 @@ func (p *Profile) LatencyAt(level roofline.Level) *Case {
 	return p.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single}).AtBest()
 }
 
-// PageWalks returns how many times as long a load from RAM takes as one within the TLB's reach.
-func (p *Profile) PageWalks() (ratio stats.Figure, known bool) {
+// PageWalks returns how many times as long a load from RAM takes as one within the TLB's reach, by quiet figures if it can.
+func (p *Profile) PageWalks() (ratio stats.Figure, isQuiet, known bool) {
 	name := record.Name{Family: record.Latency, Level: roofline.RAM, Policy: roofline.Single}
 	whole := p.Find(name)
 	name.Family = record.Windowed
 	windowed := p.Find(name)
 	if whole == nil || windowed == nil {
-		return ratio, false
+		return ratio, false, false
 	}
 	if whole.Quiet != nil && windowed.Quiet != nil {
 		whole, windowed = whole.Quiet, windowed.Quiet
 	}
-	return whole.Over(windowed), true
+	return whole.Over(windowed), whole.IsQuiet, true
 }

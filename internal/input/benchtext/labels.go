@@ -158,8 +158,8 @@ func (p *parser) contextOf(result *benchfmt.Result) *Context {
 	return p.context
 }
 
-// commitLabel is the user's own wherever it stands. People put it before the header, with echo.
-var commitLabel = regexp.MustCompile(`^commit=[0-9a-f]{7,64}$`)
+// commitLabel, a hash or a version's tag, is the user's own wherever it stands. People put it before the header, with echo.
+var commitLabel = regexp.MustCompile(`^commit=([0-9a-f]{7,64}|v\d[\w.+-]{0,60})$`)
 
 func (p *parser) intern(settings []setting, c Context) *Context {
 	var pairs, own []string

@@ -45,13 +45,15 @@ func Regression(c *compare.Comparison, changes []compare.Change) string {
 	return text + "."
 }
 
-// Ends writes the figures that a change leads from and to.
-func Ends(c compare.Change) (before, after string) {
-	from, to := c.Ends()
-	if c.Shift != nil && !c.Shift.IsOfMedians() { // their ratio is known better than either, and two digits would hide it
-		return phrase.MeasuredLike(from, &stats.Summary{}), phrase.MeasuredLike(to, &stats.Summary{})
+// Medians writes both with three digits, since two would hide a small change. A count that never varied has them all.
+func Medians(c compare.Change) (before, after string) {
+	text := func(s *stats.Summary) string {
+		if slices.Min(s.Samples) == slices.Max(s.Samples) {
+			return phrase.Measured(s)
+		}
+		return phrase.MeasuredLike(s.Median, &stats.Summary{})
 	}
-	return phrase.MeasuredLike(from, &c.Base().Summary), phrase.MeasuredLike(to, &c.Summary)
+	return text(&c.Base().Summary), text(&c.Summary)
 }
 
 // Interval writes that of a judged change, or "" if it has none.
@@ -63,12 +65,15 @@ func Interval(c compare.Change) string {
 }
 
 func fromAndTo(c compare.Change) string {
-	before, after := Ends(c)
-	text := fmt.Sprintf("from %s to %s %s", before, after, c.Unit)
-	if change := c.DecidingChange(); change != nil {
-		text += fmt.Sprintf(" (%s, threshold %.4g%%)", phrase.Signed(*change), 100*c.Threshold)
+	before, after := Medians(c)
+	switch change := c.DecidingChange(); {
+	case change == nil, c.AllowsAnyChange():
+		return fmt.Sprintf("from %s to %s %s", before, after, c.Unit)
+	case c.MediansAgree():
+		return fmt.Sprintf("from %s to %s %s (%s, threshold %.4g%%)", before, after, c.Unit, phrase.Signed(*change), 100*c.Threshold)
+	default:
+		return fmt.Sprintf("by %s from %s %s (threshold %.4g%%)", phrase.Signed(*change), before, c.Unit, 100*c.Threshold)
 	}
-	return text
 }
 
 // ComparisonSummary starts with the verdict.
@@ -103,7 +108,7 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 		lines = append(lines, controls(c.Controls))
 	}
 	if c.Gate != nil && c.Gate.Status == compare.Fail && len(c.Plan) > 0 {
-		lines = append(lines, howToAccept)
+		lines = append(lines, howToAccept(c))
 	}
 	// A brief answer cuts the summary short, and must lose only further regressions.
 	first := min(len(regressions), 3)
@@ -165,7 +170,7 @@ func unchanged(c *compare.Comparison) string {
 func thresholds(c *compare.Comparison) string {
 	var all []float64
 	for _, row := range c.Rows {
-		if row.Judged && !slices.Contains(all, row.UsualThreshold()) {
+		if row.Judged && !row.AllowsAnyChange() && !slices.Contains(all, row.UsualThreshold()) {
 			all = append(all, row.UsualThreshold())
 		}
 	}
@@ -210,9 +215,9 @@ func controls(all []compare.Control) string {
 		change, interval := Speed(control)
 		switch {
 		case control.Moved():
-			moved = append(moved, fmt.Sprintf("%s %s on %s", control.Part, change, control.Side))
+			moved = append(moved, fmt.Sprintf("%s %s on %s", control.Name(), change, control.Side))
 		case !control.IsSteady():
-			unclear = append(unclear, fmt.Sprintf("%s %s on %s", control.Part, interval, control.Side))
+			unclear = append(unclear, fmt.Sprintf("%s %s on %s", control.Name(), interval, control.Side))
 		}
 	}
 	switch {
@@ -248,7 +253,10 @@ func Outliers(r *compare.Ranking) string {
 		text = fmt.Sprintf("Outliers in %s: %s.", r.Name, strings.Join(outliers, ", "))
 	}
 	if len(first) > 1 {
-		text += " The first place is a tie between " + phrase.Abridge(first) + ": their samples cannot tell them apart."
+		text += " The first place is a tie between " + phrase.Abridge(first) + ": no host is shown to be better than those."
+	}
+	if slices.ContainsFunc(r.Entries, func(entry *compare.Ranked) bool { return entry.Interval == nil }) {
+		text += " Some hosts have under 6 samples, so even a large difference may not show."
 	}
 	return text
 }

@@ -94,10 +94,10 @@ func ListSummary(r *entitle.ListResult) []string {
 	switch {
 	case len(r.Device.Links) == 1:
 	case first.WeightBytes > 0:
-		summary = append(summary, fmt.Sprintf("Each tensor is charged to the level that it fits in, and the %s of weights to the one that holds them all.",
+		summary = append(summary, fmt.Sprintf("Each tensor is taken to come from the nearest cache that can hold it, or else from RAM. For the weights, a cache must hold all %s of them.",
 			phrase.Amount(first.WeightBytes, "B")))
 	default:
-		summary = append(summary, `Each tensor is charged to the level that it fits in. A model's weights push each other out of the caches, `+
+		summary = append(summary, `Each tensor is taken to come from the nearest cache that can hold it, or else from RAM. A model's weights push each other out of the caches, `+
 			`so give "weights": true to the operations that have them.`)
 	}
 	return summary

@@ -166,8 +166,8 @@ func NodeRoof(m *inference.Model, n *inference.Node) string {
 	return limit + " on " + phrase.Count(m.Threads, "thread")
 }
 
-// ModelDoubts gives the reasons to distrust a whole trace.
-func ModelDoubts(r *analysis.Result) (warnings []string) {
+// modelDoubts gives the reasons to distrust a whole trace.
+func modelDoubts(r *analysis.Result) (warnings []string) {
 	for _, m := range r.Models {
 		warn := func(applies bool, text string) {
 			if applies {

@@ -2,6 +2,9 @@ package wording
 
 import (
 	"fmt"
+	"math"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,7 +100,27 @@ func Rules(rules []record.Rule) []string {
 	return gateChanges(changes, acceptances)
 }
 
-const howToAccept = "If a slowdown is intended, add to .ridgeline.yml: accept: [{threshold: NAME=N%, reason: WHY}]."
+// howToAccept gives the entries that would let the regressions of the first few benchmarks pass, with room for noise.
+func howToAccept(c *compare.Comparison) string {
+	const room, step, most = 1.5, 5, 3
+	regressions, rest := c.RegressionsByBenchmark(), "."
+	if more := len(regressions) - most; more > 0 {
+		regressions, rest = regressions[:most], ", and entries like those for the other "+phrase.Count(more, "benchmark")+"."
+	}
+	entries := phrase.Each(slices.Concat(regressions...), func(change compare.Change) string {
+		limit := "any"
+		if size := change.Size(); size < 1e3 {
+			limit = fmt.Sprintf("%.0f%%", step*math.Ceil(100*room*size/step))
+		}
+		// A time has several units, and a threshold without one covers them all.
+		unit := "@" + change.Unit
+		if change.Unit != record.AllocsUnit && change.Unit != record.BytesUnit {
+			unit = ""
+		}
+		return fmt.Sprintf("{threshold: %q, reason: WHY}", "^"+regexp.QuoteMeta(change.Name)+"$"+unit+"="+limit)
+	})
+	return "If that is intended, add to .ridgeline.yml: accept: [" + strings.Join(entries, ", ") + "]" + rest
+}
 
 func accepted(a compare.Accepted) string {
 	text := fmt.Sprintf("The settings file differs from the base's: it accepts %s, for the reason %s.", a.Text, phrase.Quote(a.Reason))

@@ -32,10 +32,16 @@ func ProfileSummary(p *profile.Profile) (sentences []string) {
 	default:
 		sentences = append(sentences, "This run did not watch for other threads on its cores, so each figure is just what the host delivered.")
 	}
-	if ratio, known := p.PageWalks(); known {
+	if ratio, isQuiet, known := p.PageWalks(); known {
+		kind := "delivered"
+		if isQuiet {
+			kind = "quiet"
+		}
 		sentences = append(sentences, phrase.Claim{
 			Ratio: ratio, Question: "what page walks add to RAM's latency",
-			Says: func(times string) string { return "Page walks make a load from RAM take " + times + " times as long" },
+			Says: func(times string) string {
+				return "Page walks, which follow TLB misses, make RAM's " + kind + " latency " + times + " times as long"
+			},
 		}.Sentence())
 	}
 	return sentences
