@@ -171,9 +171,10 @@ func ModelError(m *record.Model) string {
 	if m == nil {
 		return ""
 	}
-	sentence := "The estimates are from a model that was scaled to the measured time. Unscaled, it gave " + WholePercent(1+m.Error) + " of that time"
+	text := "The estimates are from a model that was scaled to the measured time. Before that, the model gave " + WholePercent(1+m.Error) +
+		" of the time; the further from 100%, the less sure they are."
 	if without := WholePercent(1 + m.ErrorWithoutStalls); without != WholePercent(1+m.Error) {
-		sentence += ", or " + without + " if no branch were mispredicted and no load missed"
+		text += " Leaving out mispredicted branches and cache misses, it gave " + without + "."
 	}
-	return sentence + ". Trust them less the further that is from 100%."
+	return text
 }

@@ -132,6 +132,9 @@ func (f figures) memoryAnswer() *document.Table {
 	}
 	for _, level := range record.Levels() {
 		cells, found := f.rateCells(record.ReadAt(level, ""), policies)
+		if read := record.ReadAt(level, roofline.Single); f.Limit(read) != nil && f.Limit(read).Name != read {
+			t.Note = "Where several cases measure a rate, this is the fastest."
+		}
 		latency := f.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single})
 		if cells = append(cells, withSpread(latency)); f.WasProbed() {
 			cells = append(cells, withSpread(cmp.Or(latency, &profile.Case{}).Quiet))

@@ -19,8 +19,13 @@ func workloadID(index int) string { return "workload" + strconv.Itoa(index+1) }
 // overviewTable lists the first of the user's benchmarks, those that are placed before the others.
 // rest says where the others are.
 func (f figures) overviewTable(most int, rest string) *document.Table {
+	// A share of a roof does not say what holds code back.
+	isAnyExplained, verdicts := slices.ContainsFunc(f.Workloads, (*placement.Workload).IsExplained), "how near its roof"
+	if isAnyExplained {
+		verdicts = "held back by"
+	}
 	t := document.NewTable("Your benchmarks", document.Numbers("#"), document.Words("name"), document.Numbers("time"),
-		document.Words("held back by"), document.Numbers("could save"))
+		document.Words(verdicts), document.Numbers("could save"))
 	t.Stacks = true
 	placed := map[[2]string]bool{}
 	for i, w := range f.Workloads {
@@ -44,7 +49,7 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 	if more := total - len(t.Rows); more > 0 {
 		t.Note = fmt.Sprintf("And %d more, %s.", more, rest)
 	}
-	if slices.ContainsFunc(f.Workloads, (*placement.Workload).IsExplained) {
+	if isAnyExplained {
 		t.Note = strings.TrimSpace(t.Note + " A surveyed benchmark could save that much by its best advice, and any other by reaching its roof.")
 	}
 	if len(f.Workloads) == 0 {

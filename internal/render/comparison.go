@@ -115,10 +115,10 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 			byTitle[title] = document.NewTable(title, document.Words("benchmark", "unit"),
 				document.Numbers(c.Sides[0].Label, "", c.Sides[side].Label, "", "change", "p", "n"),
 				document.Words("verdict"))
-			byTitle[title].Stacks = true
+			byTitle[title].Stacks, byTitle[title].Note = true, "p is how often noise alone would give so large a difference, and n counts each side's samples."
 			tables = append(tables, byTitle[title])
 		}
-		byTitle[title].Note = withLegend(byTitle[title].Note, change)
+		byTitle[title].Note = withLegend(c, byTitle[title].Note, change)
 		old := change.Base()
 		before, after := wording.Medians(change)
 		byTitle[title].Add(change.Name, change.Unit, before, phrase.Spread(&old.Summary), after, phrase.Spread(&change.Summary),
@@ -130,17 +130,17 @@ func changeTables(c *compare.Comparison, side int) (tables []document.Block) {
 }
 
 // withLegend adds to a table's note what a row needs explained.
-func withLegend(note string, change compare.Change) string {
+func withLegend(of *compare.Comparison, note string, change compare.Change) string {
 	explain := func(applies bool, sentence string) {
 		if applies && !strings.Contains(note, sentence) {
 			note = strings.TrimSpace(note + " " + sentence)
 		}
 	}
-	explain(change.Verdict == compare.Unchanged, wording.TildeMeaning)
+	explain(change.Judged && change.Verdict == compare.Unchanged && !of.IsAccepted(change), wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
 	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
 	explain(!change.MediansAgree(), "* marks a change that was found by comparing single samples of the two sides, and that their noisier medians do not show.")
-	explain(change.Judged && change.LeavesOutOnce(), "What a run allocates only once is left out of a judged change.")
+	explain(change.Judged && change.LeavesOutOnce(), "A change in allocations counts those of each iteration, and not those that happen only once, as in setting up.")
 	return note
 }
 

@@ -83,7 +83,7 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 		}
 		t.Add(name, change.Unit, before, after, changeCell(change), wording.Interval(change), verdictText(c, change))
 		t.ToneLast(toneOf(c, change))
-		if t.Note = withLegend(t.Note, change); change.Verdict == compare.Regression {
+		if t.Note = withLegend(c, t.Note, change); change.Verdict == compare.Regression {
 			marked++
 		}
 	}

@@ -184,7 +184,7 @@ func (f figures) ridgeTable() *document.Table {
 		add(f.Profile, peak)
 	}
 	if f.WasProbed() {
-		t.Note += " The roofline's rings are those of the quiet rows, which take the delivered bandwidth of a level that has no quiet one."
+		t.Note += " The roofline chart marks the ridges of the quiet rows. Where a level has no quiet bandwidth, those rows use its delivered one."
 	}
 	return t
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
+	"github.com/ridgeline-go/ridgeline/internal/render/wording"
 )
 
 func hotLineTable(title string, w *placement.Workload) *document.Table {
@@ -45,7 +46,7 @@ func siteTable(w *placement.Workload) *document.Table {
 		notes = append(notes, fmt.Sprintf("A report's JSON has %d more.", more))
 	}
 	if objects < (1-tinyShare)*w.Allocations && w.Measure == "" {
-		notes = append(notes, "Go's heap profile counts objects of under 16 bytes without pointers by the blocks that they share, so it has fewer than allocs/op.")
+		notes = append(notes, wording.TinyObjects)
 	}
 	t.Note = strings.Join(notes, " ")
 	return t.WithoutEmptyColumns()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/tensor"
+	"github.com/ridgeline-go/ridgeline/internal/host/bytesize"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/roofline"
@@ -38,15 +39,15 @@ func (t tile) sides() string { return fmt.Sprintf("%.0f × %.0f × %.0f", t.M, t
 func tileTable() *document.Table {
 	t := document.NewTable("Tiles that fit each cache", document.Words("operation", "cache"),
 		document.Numbers("holds", "M × N × K", "takes"), document.Words("fed by"), document.Numbers("OP/B", "allows"))
-	t.Note = "Each is the largest block whose three matrices fit one core's share of the cache. " +
-		"The intensity is that of the whole matmul in such blocks, on the link that feeds the cache, as if it were not fused."
+	t.Note = "For whoever writes the matmul: each tile is the largest block whose three matrices fit one core's share of the cache. " +
+		"OP/B is the operations for each byte that such blocks fetch from the level that feeds the cache, and the last column is the rate that this allows."
 	return t
 }
 
 // addTiles takes "" for the only operation.
 func addTiles(table *document.Table, operation string, tiles []tensor.Tile) {
 	for _, t := range tilesOf(tiles) {
-		table.Add(operation, string(t.Cache), phrase.Bytes(t.Capacity), t.sides(), phrase.Bytes(t.Bytes),
+		table.Add(operation, string(t.Cache), bytesize.Rough(int64(t.Capacity)), t.sides(), phrase.Bytes(t.Bytes),
 			string(t.Link), phrase.Short(t.Intensity), orNone(t.Attainable, phrase.Rate))
 		operation = ""
 	}

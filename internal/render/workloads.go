@@ -48,11 +48,13 @@ func (f figures) workloadTable() *document.Table {
 	})
 	t := document.NewTable("Workloads", document.Numbers("#"),
 		document.Words("workload", "dtype", "policy"), document.Numbers("time"),
-		placementColumns(), document.Words("own ceiling"), document.Numbers("could save"), document.Words("next ceiling, or causes"),
+		placementColumns(), document.Words("ceiling of its instructions"), document.Numbers("could save"), document.Words("next limit, or causes"),
 		document.Numbers(counters...))
 	t.Stacks = true
 	t.Note = "Ranked by the time per iteration that removing a cause, or else reaching the roof, would save. " +
-		"The link is the one that allows the lowest rate."
+		"The link is the path from a cache or RAM that allows the lowest rate. " +
+		"The next limit is the nearest ceiling or roof above a workload, with how many times as fast it would be there. " +
+		"Only a survey knows its instructions and its causes."
 	for i, w := range f.Workloads {
 		ceiling, saving, next := phrase.None, phrase.None, phrase.None
 		if w.Ceiling != nil {

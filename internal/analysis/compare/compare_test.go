@@ -300,3 +300,23 @@ func TestAnyLetsAChangeFromZeroPass(t *testing.T) {
 		t.Error("a threshold that turns the whole gate off was taken")
 	}
 }
+
+func TestThePrintedEntriesLetTheGatePass(t *testing.T) {
+	run := func(time, allocs, bytes float64) (text string) {
+		for _, name := range []string{"A", "B/n=1"} {
+			text += samples(name, 8, time, "ns/op") + samples(name, 8, allocs, "allocs/op") + samples(name, 8, bytes, "B/op")
+		}
+		return text + "PASS\n"
+	}
+	before, after := run(100, 0, 1000), run(200, 20, 1500)
+	c := mustCompare(t, "", before, after)
+	c.RunGate(compare.GateOptions{})
+	var thresholds []string
+	for _, entry := range regexp.MustCompile(`threshold: "(.*?)"`).FindAllStringSubmatch(wording.HowToAccept(c), -1) {
+		thresholds = append(thresholds, entry[1])
+	}
+	c = mustCompare(t, strings.Join(thresholds, " "), before, after)
+	if c.RunGate(compare.GateOptions{}); c.Gate.Status != compare.Pass || len(thresholds) != 4 {
+		t.Errorf("%q give %s", thresholds, c.Gate.Status)
+	}
+}

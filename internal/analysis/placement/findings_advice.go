@@ -102,8 +102,8 @@ func (MoveFewerBytes) Sentence(w *Workload) string {
 type WriteAround struct{}
 
 func (WriteAround) Sentence(*Workload) string {
-	return "An ordinary store first reads the line that it overwrites. This roof takes non-temporal stores, which do not; " +
-		"working in place has the same effect."
+	return "An ordinary store first reads the cache line that it overwrites, which costs bandwidth. This roof was measured with special stores " +
+		"that skip that read (non-temporal ones), which Go has only in assembly. Writing the results over the input avoids the extra read too."
 }
 
 // UseAllCores is how much higher the roof of all cores is.

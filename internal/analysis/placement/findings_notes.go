@@ -118,9 +118,9 @@ type SameHostAssumed struct{ IsNamed bool }
 
 func (n SameHostAssumed) Sentence() string {
 	if n.IsNamed {
-		return "It is assumed to have run on the roof's host, of which its text has only the processor's name."
+		return "Its share of the roof holds only if it ran on the machine that the roof was measured on. Its file names the same processor, and says no more."
 	}
-	return "Its text has no cpu: line, so it is assumed to have run on the roof's host."
+	return "Its share of the roof holds only if it ran on the machine that the roof was measured on. Its file has no cpu: line to check that by."
 }
 
 // MixUnknown says that its tightest link is held to the best mix of reads and writes.

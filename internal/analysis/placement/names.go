@@ -18,7 +18,7 @@ func (w *Workload) RoofName() string {
 	if w.Roof.Bound == ComputeBound {
 		return fmt.Sprintf("%s on %s", phrase.Limit(w.Roof.Peak), cores)
 	}
-	return fmt.Sprintf("%s %s on %s; that link allows the lowest rate", w.Level, w.Traffic[w.Level].Writes.Bandwidth(), cores)
+	return fmt.Sprintf("%s %s on %s", w.Level, w.Traffic[w.Level].Writes.Bandwidth(), cores)
 }
 
 // Name is that of the instructions that set it.

@@ -169,7 +169,7 @@ func tripAtLimit(f record.Finding) string {
 	case isOfWidth:
 		return fmt.Sprintf("%s The core does at most %s, a compare and its branch counting as one.", trip(f), pace(f))
 	}
-	return fmt.Sprintf("%s The core does at most %s.", trip(f), pace(f))
+	return fmt.Sprintf("%s Its tightest limit is that the core does at most %s.", trip(f), pace(f))
 }
 
 func branchName(f record.Finding) string {

@@ -45,8 +45,13 @@ func Format(n int64) string { return format(n, 4) }
 // Short writes n for a caption.
 func Short(n int64) string { return format(n, 3) }
 
-// Rough writes a size that was measured, and so is known to two significant digits.
-func Rough(n int64) string { return format(n, 2) }
+// Rough writes a size that was measured, and so is known to two significant digits. A power of two is no measurement, and is written whole.
+func Rough(n int64) string {
+	if n&(n-1) == 0 {
+		return Format(n)
+	}
+	return format(n, 2)
+}
 
 func format(n int64, digits int) string {
 	value, units := float64(n), []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}

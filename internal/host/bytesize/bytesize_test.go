@@ -25,7 +25,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestRough(t *testing.T) {
-	for n, want := range map[int64]string{887 * KiB: "890 KiB", 1020 * KiB: "1 MiB", 1000 * KiB: "0.98 MiB", 1400 * KiB: "1.4 MiB"} {
+	for n, want := range map[int64]string{512 * KiB: "512 KiB", 887 * KiB: "890 KiB", 1020 * KiB: "1 MiB", 1000 * KiB: "0.98 MiB", 1400 * KiB: "1.4 MiB"} {
 		if got := Rough(n); got != want {
 			t.Errorf("Rough(%d) = %q, want %q", n, got, want)
 		}

@@ -108,7 +108,7 @@ func ComparisonSummary(c *compare.Comparison) (sentences []string) {
 		lines = append(lines, controls(c.Controls))
 	}
 	if c.Gate != nil && c.Gate.Status == compare.Fail && len(c.Plan) > 0 {
-		lines = append(lines, howToAccept(c))
+		lines = append(lines, HowToAccept(c))
 	}
 	// A brief answer cuts the summary short, and must lose only further regressions.
 	first := min(len(regressions), 3)

@@ -3,6 +3,7 @@ package wording
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
@@ -61,6 +62,9 @@ func Growth(e compare.Explained) (sentences []string) {
 	for _, site := range e.Sites {
 		sentences = append(sentences, grownSite(site))
 	}
+	if slices.ContainsFunc(e.Sites, func(s growth.Site) bool { return s.Bytes < 2*tinyBlock*s.Objects }) {
+		sentences = append(sentences, TinyObjects)
+	}
 	if e.Accounted > 0 {
 		subject := "That function accounts"
 		if len(e.Functions) > 1 {
@@ -79,6 +83,12 @@ func Growth(e compare.Explained) (sentences []string) {
 	}
 	return sentences
 }
+
+// tinyBlock is the size of the blocks that Go packs small objects into.
+const tinyBlock = 16
+
+// TinyObjects explains a count of allocations that is below allocs/op.
+const TinyObjects = "Go's heap profile counts tiny objects without pointers by the 16-byte blocks that they share, so it can have fewer than allocs/op."
 
 func grownSite(s growth.Site) string {
 	text := fmt.Sprintf("%s allocates %s, for %s", cmp.Or(s.Position, s.Function), phrase.Times(s.Objects), phrase.Bytes(s.Bytes))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -74,7 +73,7 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 	sentences := []string{fmt.Sprintf("%d of %s would run. Unchanged: %d.", running, phrase.Count(len(plan), "benchmark function"), len(plan)-running)}
 	if running > 0 {
 		sentences = append(sentences, fmt.Sprintf("Timing them all takes at least %s after the builds, and longer for a close verdict. "+
-			"On Linux with x86-64, only those that meet a change in an untimed run are timed.", roughTime(time.Duration(running)*each)))
+			"On Linux with x86-64 it can be less: each first runs once with a trace, and is not timed if it executes no changed code.", roughTime(time.Duration(running)*each)))
 	}
 	if parents > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d of them may have sub-benchmarks, each of which takes %s.", parents, roughTime(each)))
@@ -88,54 +87,74 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 // Rules words those that make this change's gate differ from the base's.
 func Rules(rules []record.Rule) []string {
 	var changes []string
-	var acceptances []compare.Accepted
+	var entries []compare.Accepted
 	for _, rule := range rules {
 		switch rule.Kind {
 		case record.ChangedRule:
 			changes = append(changes, rule.Text)
 		case record.AcceptedRule:
-			acceptances = append(acceptances, compare.Accepted{Rule: rule})
+			entries = append(entries, compare.Accepted{Rule: rule})
 		}
 	}
-	return gateChanges(changes, acceptances)
+	return gateChanges(changes, entries)
 }
 
-// howToAccept gives the entries that would let the regressions of the first few benchmarks pass, with room for noise.
-func howToAccept(c *compare.Comparison) string {
-	const room, step, most = 1.5, 5, 3
+// HowToAccept gives the entries that would let the regressions of the first few benchmarks pass, with room for noise.
+func HowToAccept(c *compare.Comparison) string {
+	const most = 3
 	regressions, rest := c.RegressionsByBenchmark(), "."
 	if more := len(regressions) - most; more > 0 {
 		regressions, rest = regressions[:most], ", and entries like those for the other "+phrase.Count(more, "benchmark")+"."
 	}
-	entries := phrase.Each(slices.Concat(regressions...), func(change compare.Change) string {
-		limit := "any"
-		if size := change.Size(); size < 1e3 {
-			limit = fmt.Sprintf("%.0f%%", step*math.Ceil(100*room*size/step))
-		}
-		// A time has several units, and a threshold without one covers them all.
-		unit := "@" + change.Unit
-		if change.Unit != record.AllocsUnit && change.Unit != record.BytesUnit {
-			unit = ""
-		}
-		return fmt.Sprintf("{threshold: %q, reason: WHY}", "^"+regexp.QuoteMeta(change.Name)+"$"+unit+"="+limit)
-	})
+	var entries []string
+	for _, changes := range regressions {
+		entries = append(entries, acceptances(changes)...)
+	}
 	return "If that is intended, add to .ridgeline.yml: accept: [" + strings.Join(entries, ", ") + "]" + rest
 }
 
+// acceptances has an entry for all of one benchmark's units, since a time has several, and then one for each count that grew by more.
+func acceptances(changes []compare.Change) (entries []string) {
+	const room, step, largest = 1.5, 5, 1e3
+	percentFor := func(change compare.Change) float64 { return step * math.Ceil(100*room*change.Size()/step) }
+	add := func(unit string, percent float64) {
+		limit := "any"
+		if percent < 100*largest {
+			limit = fmt.Sprintf("%.0f%%", percent)
+		}
+		entries = append(entries, fmt.Sprintf("{threshold: %q, reason: WHY}", "^"+regexp.QuoteMeta(changes[0].Name)+"$"+unit+"="+limit))
+	}
+	ofAll := 0.0
+	for _, change := range changes {
+		if change.Unit != record.AllocsUnit && change.Unit != record.BytesUnit {
+			ofAll = max(ofAll, percentFor(change))
+		}
+	}
+	if ofAll > 0 {
+		add("", ofAll)
+	}
+	for _, change := range changes {
+		if percent := percentFor(change); percent > ofAll {
+			add("@"+change.Unit, percent)
+		}
+	}
+	return entries
+}
+
 func accepted(a compare.Accepted) string {
-	text := fmt.Sprintf("The settings file differs from the base's: it accepts %s, for the reason %s.", a.Text, phrase.Quote(a.Reason))
+	text := fmt.Sprintf("This change accepts %s, for the reason %s.", a.Text, phrase.Quote(a.Reason))
 	if len(a.Changes) == 0 {
 		return text
 	}
-	return text + " That lets pass " + phrase.Abridge(phrase.Each(a.Changes, func(c compare.Change) string { return c.Title() + " " + fromAndTo(c) })) + "."
+	return text + " So the gate allows " + phrase.Abridge(phrase.Each(a.Changes, func(c compare.Change) string { return c.Title() + " " + fromAndTo(c) })) + "."
 }
 
 // GateChanges words how the head has changed its own gate.
 func GateChanges(c *compare.Comparison) []string { return gateChanges(c.SettingsChanges(), c.Accepted) }
 
-func gateChanges(changes []string, acceptances []compare.Accepted) (sentences []string) {
+func gateChanges(changes []string, entries []compare.Accepted) (sentences []string) {
 	if len(changes) > 0 {
 		sentences = append(sentences, "The settings file differs from the base's: "+strings.Join(changes, "; ")+".")
 	}
-	return append(sentences, phrase.Each(acceptances, accepted)...)
+	return append(sentences, phrase.Each(entries, accepted)...)
 }

@@ -38,9 +38,9 @@ func ProfileSummary(p *profile.Profile) (sentences []string) {
 			kind = "quiet"
 		}
 		sentences = append(sentences, phrase.Claim{
-			Ratio: ratio, Question: "what page walks add to RAM's latency",
+			Ratio: ratio, Question: "what looking up page addresses adds to RAM's latency",
 			Says: func(times string) string {
-				return "Page walks, which follow TLB misses, make RAM's " + kind + " latency " + times + " times as long"
+				return "Looking up page addresses (TLB misses) makes RAM's " + kind + " latency " + times + " times as long as it is without them"
 			},
 		}.Sentence())
 	}
@@ -55,7 +55,7 @@ func sharing(s profile.Sharing) string {
 	return text + " " + phrase.Claim{
 		Ratio: s.Gain, Question: "whether that lowered any rate",
 		Says: func(times string) string {
-			return fmt.Sprintf("That shows most clearly in %s, whose quiet rate is %s times the delivered one", s.Worst.Name, times)
+			return fmt.Sprintf("That shows most clearly in the case %s, whose quiet rate is %s times the delivered one", s.Worst.Name, times)
 		},
 	}.Sentence()
 }
