@@ -14,7 +14,7 @@ import (
 // with prefix before its name.
 func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
 	flags.BoolVar(&o.Quick, prefix+"quick", false,
-		"take 6 short samples, and leave out Ceiling, Access, Core and the sweep")
+		"take 6 short samples of bandwidth, latency and peak arithmetic, without the ceilings of slower code or the caches' usable sizes")
 	flags.BoolVar(&o.Deep, prefix+"deep", false, "add loaded latency, the TLB, core-to-core latency, NUMA and more")
 	flags.Func(prefix+"policy", "measure only these `policies`: single, physical, logical, class1 and so on",
 		func(text string) error {
@@ -38,7 +38,7 @@ func (o *Options) AddFlags(flags *flag.FlagSet, prefix string) {
 		})
 	flags.Var(negated{&o.SkipLatency}, prefix+"latency", "measure latency")
 	AddCacheFlag(flags, prefix, &o.Caches)
-	flags.Func(prefix+"kernel", "use a kernel without a trial, as `[RE=]NAME`; repeatable", func(text string) error {
+	flags.Func(prefix+"kernel", "measure the cases that match RE with the loop called NAME, and not the fastest one, as `[RE=]NAME`; repeatable", func(text string) error {
 		o.Kernels = append(o.Kernels, text)
 		return nil
 	})

@@ -171,10 +171,10 @@ func ModelError(m *record.Model) string {
 	if m == nil {
 		return ""
 	}
-	text := "The estimates are from a model that was scaled to the measured time. Before that, the model gave " + WholePercent(1+m.Error) +
-		" of the time; the further from 100%, the less sure they are."
-	if without := WholePercent(1 + m.ErrorWithoutStalls); without != WholePercent(1+m.Error) {
-		text += " Leaving out mispredicted branches and cache misses, it gave " + without + "."
+	predicted := WholePercent(1+m.Error) + " of the measured time"
+	if stalls := WholePercent(m.Error - m.ErrorWithoutStalls); stalls != WholePercent(0) {
+		predicted += " (" + WholePercent(1+m.ErrorWithoutStalls) + " for instructions, and " + stalls + " for mispredicted branches and cache misses)"
 	}
-	return text
+	return "The estimates are from a model, which predicted " + predicted + " and was then scaled to fit. " +
+		"The further that prediction is from 100%, the less sure they are."
 }

@@ -140,8 +140,8 @@ func (f figures) workingSetTable() *document.Table {
 	t := document.NewTable("Working sets", document.Words("level", "policy"),
 		document.Numbers("workers", "per worker", "cache share", "pages"), document.Words("pinned"))
 	if chase := f.LatencyAt(roofline.L2); chase != nil && chase.Setup != nil && chase.Setup.Window > 0 {
-		t.Note = "One core's chase of L2 takes only " + bytesize.Format(chase.Setup.WorkingSet) +
-			", to stay clear of TLB misses."
+		t.Note = "These are the sizes for bandwidth. L2's latency is measured on " + bytesize.Format(chase.Setup.WorkingSet) +
+			", since on more the time to look up page addresses would be added to it."
 	}
 	for _, level := range record.Levels() {
 		for _, policy := range f.Policies() {

@@ -48,13 +48,13 @@ func (f figures) workloadTable() *document.Table {
 	})
 	t := document.NewTable("Workloads", document.Numbers("#"),
 		document.Words("workload", "dtype", "policy"), document.Numbers("time"),
-		placementColumns(), document.Words("ceiling of its instructions"), document.Numbers("could save"), document.Words("next limit, or causes"),
+		placementColumns(), document.Words("kind of code"), document.Numbers("could save"), document.Words("next limit, or causes"),
 		document.Numbers(counters...))
 	t.Stacks = true
 	t.Note = "Ranked by the time per iteration that removing a cause, or else reaching the roof, would save. " +
 		"The link is the path from a cache or RAM that allows the lowest rate. " +
 		"The next limit is the nearest ceiling or roof above a workload, with how many times as fast it would be there. " +
-		"Only a survey knows its instructions and its causes."
+		"The kind of code, such as scalar or vector, and the causes are known only after `ridgeline survey`."
 	for i, w := range f.Workloads {
 		ceiling, saving, next := phrase.None, phrase.None, phrase.None
 		if w.Ceiling != nil {

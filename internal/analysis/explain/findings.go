@@ -83,7 +83,7 @@ type OffTheCPU struct{ Share float64 }
 func (OffTheCPU) IsDoubt() bool { return true }
 
 func (c OffTheCPU) Sentence() string {
-	return fmt.Sprintf("For %s of its profile, other programs had its CPU. That time is the host's, and is not among the causes.", phrase.WholePercent(c.Share))
+	return fmt.Sprintf("Other programs had its CPU for %s of the time. That time is the host's, and is not among the causes.", phrase.WholePercent(c.Share))
 }
 
 // BestMoments is the share of the usual time that the explained one leaves out.

@@ -196,5 +196,10 @@ func (f *ownFunction) finishLines(weight func(nanos, instructions float64) float
 
 // textOf is short, and has no indentation, since it only tells a line in another commit.
 func textOf(frame causes.Frame) string {
-	return fmt.Sprintf("%.80s", strings.Join(strings.Fields(frame.Text), " "))
+	const longest = 120
+	text := []rune(strings.Join(strings.Fields(frame.Text), " "))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
 }

@@ -118,9 +118,9 @@ type SameHostAssumed struct{ IsNamed bool }
 
 func (n SameHostAssumed) Sentence() string {
 	if n.IsNamed {
-		return "Its share of the roof holds only if it ran on the machine that the roof was measured on. Its file names the same processor, and says no more."
+		return "It is assumed to have run on the machine that the roof was measured on, since both have the same model of processor."
 	}
-	return "Its share of the roof holds only if it ran on the machine that the roof was measured on. Its file has no cpu: line to check that by."
+	return "It is assumed to have run on the machine that the roof was measured on. That cannot be checked, since its results have no cpu: line."
 }
 
 // MixUnknown says that its tightest link is held to the best mix of reads and writes.

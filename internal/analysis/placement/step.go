@@ -30,8 +30,8 @@ const (
 	AddAccumulators   Remedy = "It has that width already, so keep more independent accumulators in registers and load less per operation."
 	UseFMA            Remedy = "Use fused multiply-adds on the widest vectors."
 	UseWidestVectors  Remedy = "Use the widest vectors, with at least eight independent accumulators."
-	KeepLoadsInFlight Remedy = "Keep more loads in flight: unroll the loop with several accumulators, " +
-		"read several arrays side by side, or use vector loads."
+	KeepLoadsInFlight Remedy = "Get through more bytes in each trip round the loop: unroll it, drop its bounds checks, " +
+		"or use vector loads. If it sums, keep several accumulators."
 )
 
 // stopStriding is for a workload that fetches more than it uses.

@@ -128,7 +128,7 @@ type NoInterval struct {
 }
 
 func (w NoInterval) Sentence() string {
-	return fmt.Sprintf("There are fewer than 6 samples, and so no interval, for %s.", w.cases())
+	return fmt.Sprintf("There are fewer than 6 samples, and so no interval, for %s. A default `ridgeline run` takes enough.", w.cases())
 }
 
 // WideSpread is cases whose interquartile range is over [SpreadLimit] of their median.

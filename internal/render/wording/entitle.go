@@ -58,7 +58,7 @@ func BoundChanges(r *entitle.ListResult) string {
 	case first.Size == last.Size:
 		return fmt.Sprintf("%s at %s.", text, Sizes([]entitle.Size{first.Size}))
 	}
-	return fmt.Sprintf("%s, between %s and %.0f.", text, Sizes([]entitle.Size{first.Size}), last.Size.Value)
+	return fmt.Sprintf("%s: first at %s, for %s, and last at %.0f, for %s.", text, Sizes([]entitle.Size{first.Size}), first.Operation, last.Size.Value, last.Operation)
 }
 
 // ListSummary gives the totals, and what they assume.
@@ -94,7 +94,7 @@ func ListSummary(r *entitle.ListResult) []string {
 	switch {
 	case len(r.Device.Links) == 1:
 	case first.WeightBytes > 0:
-		summary = append(summary, fmt.Sprintf("Each tensor is taken to come from the nearest cache that can hold it, or else from RAM. For the weights, a cache must hold all %s of them.",
+		summary = append(summary, fmt.Sprintf("Each tensor is taken to come from the nearest cache that can hold it, and the %s of weights count as one. What does not fit the last cache comes from RAM.",
 			phrase.Amount(first.WeightBytes, "B")))
 	default:
 		summary = append(summary, `Each tensor is taken to come from the nearest cache that can hold it, or else from RAM. A model's weights push each other out of the caches, `+

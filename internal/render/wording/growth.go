@@ -46,7 +46,7 @@ func Growth(e compare.Explained) (sentences []string) {
 			facts = append(facts,
 				fmt.Sprintf("%s now calls %s, %s in an iteration.", f.Name, f.Callee, phrase.Times(f.CalleeCalls[growth.After])))
 		} else if f.Callee != "" {
-			facts = append(facts, fmt.Sprintf("%s calls %s %s in an iteration, and did %s.", f.Name, f.Callee,
+			facts = append(facts, fmt.Sprintf("%s calls %s %s in an iteration, against %s before.", f.Name, f.Callee,
 				phrase.Times(f.CalleeCalls[growth.After]), phrase.Times(f.CalleeCalls[growth.Before])))
 		}
 		for _, d := range f.Decisions[:min(len(f.Decisions), mostNewDecisions)] {
@@ -99,7 +99,7 @@ func grownSite(s growth.Site) string {
 		text += " of " + s.Type
 	}
 	if s.ObjectsBefore > 0 {
-		text += fmt.Sprintf(", and did %s, for %s", phrase.Times(s.ObjectsBefore), phrase.Bytes(s.BytesBefore))
+		text += fmt.Sprintf(", against %s and %s before", phrase.Times(s.ObjectsBefore), phrase.Bytes(s.BytesBefore))
 	} else {
 		text += ", which is new"
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ridgeline-go/ridgeline/internal/analysis/profile"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/roofline"
 )
 
@@ -47,6 +48,25 @@ func ProfileSummary(p *profile.Profile) (sentences []string) {
 	return sentences
 }
 
+// workOf says in plain words what a case of bandwidth or arithmetic does.
+func workOf(n record.Name) string {
+	level := string(n.Level)
+	switch n.Mode {
+	case record.Read:
+		return "reading from " + level
+	case record.Write:
+		return "writing to " + level
+	case record.Copy:
+		return "copying within " + level
+	case record.RMW:
+		return "updating data in " + level
+	}
+	if n.Family == record.Compute {
+		return string(n.DType) + " arithmetic"
+	}
+	return "the case " + n.String()
+}
+
 func sharing(s profile.Sharing) string {
 	text := fmt.Sprintf("The core was shared, or its clock unsteady, for %s of the time.", phrase.Percent(s.Share))
 	if s.Worst == nil {
@@ -55,7 +75,7 @@ func sharing(s profile.Sharing) string {
 	return text + " " + phrase.Claim{
 		Ratio: s.Gain, Question: "whether that lowered any rate",
 		Says: func(times string) string {
-			return fmt.Sprintf("That shows most clearly in the case %s, whose quiet rate is %s times the delivered one", s.Worst.Name, times)
+			return fmt.Sprintf("Quiet figures leave that time out. The clearest difference is in %s, where the quiet rate is %s times the delivered one", workOf(s.Worst.Name), times)
 		},
 	}.Sentence()
 }
