@@ -66,9 +66,10 @@ func TestTheTasksOfTheManualWork(t *testing.T) {
 	}
 }
 
-// isTitle leaves out those that hold a measurement or a processor's name.
+// isTitle leaves out those that hold a measurement or a processor's name, and that of a verdict,
+// which on a busy host comes first and so takes the benchmark's title.
 func isTitle(line string) bool {
-	return line[0] >= 'A' && line[0] <= 'Z' && !strings.Contains(line, "AMD")
+	return line[0] >= 'A' && line[0] <= 'Z' && !strings.Contains(line, "AMD") && !strings.HasPrefix(line, "Why ")
 }
 
 func withoutProcs(text string) string { return regexp.MustCompile(`-\d+`).ReplaceAllString(text, "") }

@@ -257,7 +257,7 @@ func TestASurveyThatIsCutOffKeepsItsStepsAndIsMarked(t *testing.T) {
 func TestAHangIsEndedByMaxTime(t *testing.T) {
 	testenv.Program(t, "valgrind")
 	options := benchmarksOf("./testdata/hangs", l1Size)
-	options.MaxTime = 6 * time.Second
+	options.MaxTime = 12 * time.Second // with less, a busy host leaves no time to start callgrind
 	result, err := Run(t.Context(), options.Settings, options.benchmarks)
 	if r := reportsOf(result)["UnderValgrind"]; err == nil || r == nil || !r.Failed() || len(r.Causes) == 0 ||
 		!bytes.Contains(result.Text, []byte("--- FAIL: BenchmarkAlways")) {
