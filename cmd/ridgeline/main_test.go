@@ -3,7 +3,9 @@ package main
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -15,6 +17,12 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ridgeline": 
 
 // TestScripts runs the command as a user would. "status N ARGS…" runs it and expects that exit status.
 func TestScripts(t *testing.T) {
+	// Under nohup or in the background, the scripts would inherit that these are ignored, and wait for ever after they send one.
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 	goEnv := strings.Fields(testenv.Go(t, nil, "env", "GOCACHE", "GOMODCACHE"))
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
