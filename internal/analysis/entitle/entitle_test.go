@@ -69,6 +69,7 @@ func TestSpecsThatMakeNoSense(t *testing.T) {
 func TestFilesThatAreNotSpecs(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"op": {"size": 1}}`: "unknown field", "{} {}": "more after its end",
+		"{\n\"count\": 2,\n}": "line 3: invalid character", " \n": "it is empty",
 		"{" + strings.Repeat(" ", 2<<20): "limit of 1 MiB",
 	} {
 		if err := new(Spec).Read("spec", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

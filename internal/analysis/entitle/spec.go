@@ -2,6 +2,7 @@
 package entitle
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -92,9 +93,21 @@ func (s *Spec) decode(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	decoder := json.NewDecoder(input.Limit(text, 1<<20, errors.New("larger than the limit of 1 MiB")))
+	spec, err := io.ReadAll(input.Limit(text, 1<<20, errors.New("larger than the limit of 1 MiB")))
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(spec))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(s); err != nil {
+	err = decoder.Decode(s)
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		line := 1 + bytes.Count(spec[:min(int(syntax.Offset), len(spec))], []byte("\n"))
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("it is empty")
+	}
+	if err != nil {
 		return err
 	}
 	if decoder.More() {
