@@ -172,6 +172,8 @@ func TestNothingIsClippedOnADesktopAPhoneOrPaper(t *testing.T) {
 	for name, doc := range testPages(t) {
 		b.open(name, doc)
 		b.expect(name+", opening all", `document.querySelectorAll("details").forEach(d => d.open = true)`, "undefined")
+		b.expect(name+", a browser without our font",
+			`document.querySelectorAll("svg text").forEach(e => e.style.fontFamily = "monospace")`, "undefined")
 		b.expect(name+", dead links",
 			`[...document.querySelectorAll("a")].map(a => a.getAttribute("href")).filter(h => !document.querySelector(h))`,
 			"")

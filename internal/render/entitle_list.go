@@ -20,12 +20,13 @@ type listView struct{ *entitle.ListResult }
 func ListEntitlement(r *entitle.ListResult, warnings []profile.Warning) *document.Document {
 	v := listView{r}
 	d := &document.Document{
-		Title:   v.name(),
-		Summary: wording.ListSummary(r),
-		Body:    v.body,
-		Figures: v.sections,
-		Records: v.records,
-		Data:    func() (any, error) { return v.published(phrase.Sentences(warnings)), nil },
+		Title:    v.name(),
+		Summary:  wording.ListSummary(r),
+		Findings: v.answer,
+		Body:     v.body,
+		Figures:  v.sections,
+		Records:  v.records,
+		Data:     func() (any, error) { return v.published(phrase.Sentences(warnings)), nil },
 	}
 	warn(d, warnings)
 	return d
@@ -43,13 +44,26 @@ func (v listView) titleOf(p *entitle.Pass) string {
 	return v.name()
 }
 
-func (v listView) body(document.Medium) []document.Block {
+// answer has the tables that a page opens with.
+func (v listView) answer() []document.Block {
+	if v.isSweep() {
+		return []document.Block{v.sweepTable(), v.changeTable()}
+	}
+	return []document.Block{v.stepTable(v.Passes[0])}
+}
+
+func (v listView) body(medium document.Medium) []document.Block {
 	blocks := []document.Block{v.deviceTable()}
-	for _, p := range v.Passes {
-		blocks = append(blocks, v.stepTable(p))
+	if v.isSweep() {
+		for _, p := range v.Passes {
+			blocks = append(blocks, v.stepTable(p))
+		}
+	}
+	if medium == document.Terminal {
+		blocks = append(blocks, v.answer()...)
 	}
 	if v.isSweep() {
-		return append(blocks, v.sweepTable(), v.changeTable())
+		return blocks
 	}
 	tiles := tileTable()
 	for _, step := range v.Passes[0].Steps {

@@ -103,8 +103,9 @@ func (f figures) addWorkloads(c *roofChart, figure *chart.Figure, dtype roofline
 		}
 		c.Points = append(c.Points, point)
 	}
-	if slices.ContainsFunc(points, func(p chart.Point) bool { return p.Cap > 0 }) {
-		figure.Notes = append(figure.Notes, "The slopes are for reads. The bar over a dot is the roof for its own mix of reads and writes.")
+	const ofCaps = "The slopes are for reads. The bar over a dot is the roof for its own mix of reads and writes."
+	if slices.ContainsFunc(points, func(p chart.Point) bool { return p.Cap > 0 }) && !slices.Contains(figure.Notes, ofCaps) {
+		figure.Notes = append(figure.Notes, ofCaps)
 	}
 	if len(undrawn) > 0 {
 		figure.Notes = append(figure.Notes, fmt.Sprintf("Not drawn: %s of the table, such as number %s.",

@@ -28,8 +28,9 @@ func (v listView) sections() []document.Section {
 			Views:   []document.View{v.balanceView()},
 		})
 	}
-	reading := "Each dot is an operation at its least time, and is larger the more of the total it takes. " +
-		"Its intensity is that on its tightest link. Launches hold it under the roof, and writes can raise or lower a slope."
+	reading := "Each dot is an operation at its least time. The larger the dot, the more of the total it takes. " +
+		"Its bytes and its colour are those of the level of memory that limits it most. " +
+		"A dot lies under its roof if launching it takes time. The slopes are for reads, so a dot that also writes can lie above or below its slope."
 	for i, p := range v.Passes[:min(len(v.Passes), mostViews)] {
 		section := document.Section{ID: "roofline", Heading: "Roofline", Reading: reading, Views: []document.View{v.rooflineOf(p)}}
 		if v.isSweep() {
@@ -74,7 +75,7 @@ func (v listView) rooflineOf(p *entitle.Pass) document.View {
 	}
 	c.crowd(dots)
 	if len(undrawn) > 0 {
-		figure.Notes = []string{"Not drawn, for want of operations or of bytes: " + phrase.Abridge(undrawn) + "."}
+		figure.Notes = []string{"Not drawn, since they do no arithmetic or move no bytes of their own: " + phrase.Abridge(undrawn) + "."}
 	}
 	figure.Panels = []chart.Panel{&c.XY}
 	return view

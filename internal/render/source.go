@@ -48,6 +48,9 @@ func siteTable(w *placement.Workload) *document.Table {
 	if objects < (1-tinyShare)*w.Allocations && w.Measure == "" {
 		notes = append(notes, wording.TinyObjects)
 	}
+	if w.Allocations > 0 && objects > w.Allocations && phrase.Counted(objects) != phrase.Counted(w.Allocations) {
+		notes = append(notes, fmt.Sprintf("These are estimated from samples. The true number of objects is %s in all.", phrase.Counted(w.Allocations)))
+	}
 	t.Note = strings.Join(notes, " ")
 	return t.WithoutEmptyColumns()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ridgeline-go/ridgeline/internal/analysis/compare"
 	"github.com/ridgeline-go/ridgeline/internal/analysis/trend"
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
+	"github.com/ridgeline-go/ridgeline/internal/record"
 	"github.com/ridgeline-go/ridgeline/internal/render/chart"
 	"github.com/ridgeline-go/ridgeline/internal/render/document"
 	"github.com/ridgeline-go/ridgeline/internal/render/wording"
@@ -139,14 +140,22 @@ func chartIDs(t *trend.Trend) map[*trend.Series]string {
 	return ids
 }
 
-// trendSections puts the series that changed first.
+// trendSections puts the series that changed first, and speeds before allocations.
 func trendSections(t *trend.Trend) (sections []document.Section) {
 	isSteady := func(s *trend.Series) int { return 1 - min(1, len(s.Steps)+len(s.Drifts)) }
-	byChange := func(a, b *trend.Series) int { return isSteady(a) - isSteady(b) }
+	allocation := []string{record.BytesUnit, record.AllocsUnit}
+	byChange := func(a, b *trend.Series) int {
+		return cmp.Or(isSteady(a)-isSteady(b), slices.Index(allocation, a.Unit)-slices.Index(allocation, b.Unit))
+	}
+	hasSeveralPackages := slices.ContainsFunc(t.Series, func(s *trend.Series) bool { return s.Package != t.Series[0].Package })
 	ids := chartIDs(t)
 	for _, s := range slices.SortedStableFunc(slices.Values(t.Series), byChange) {
+		name := s.Name
+		if hasSeveralPackages {
+			name = s.Title()
+		}
 		sections = append(sections, document.Section{
-			ID: ids[s], Heading: document.Printable(s.Title() + ", " + s.Unit),
+			ID: ids[s], Heading: document.Printable(name + ", " + s.Unit),
 			Views: []document.View{{Finding: wording.History(t, s), Figure: historyFigure(t, s)}},
 		})
 	}

@@ -34,7 +34,7 @@ func (a OfContest) Sentence(*Workload) string {
 // OfRemedy is a change to its code.
 type OfRemedy struct{ Remedy record.Remedy }
 
-func (a OfRemedy) Sentence(w *Workload) string { return remedy(a.Remedy, w.Measure) }
+func (a OfRemedy) Sentence(w *Workload) string { return w.remedy(a.Remedy) }
 
 // OfCause is about one cause of its time.
 type OfCause struct{ Finding record.Finding }

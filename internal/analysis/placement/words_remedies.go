@@ -2,6 +2,7 @@ package placement
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
@@ -9,10 +10,10 @@ import (
 )
 
 // remedy words a change: each of its steps, and what they would give.
-func remedy(r record.Remedy, measure record.Measure) string {
+func (w *Workload) remedy(r record.Remedy) string {
 	var sentences []string
 	for i, step := range r.Steps() {
-		sentences = append(sentences, placeOfStep(step, phrase.Whole(measure), i == 0), step.Seen, step.Change)
+		sentences = append(sentences, w.placeOfStep(step, i == 0), step.Seen, step.Change)
 	}
 	if r.Likely > 0 {
 		subject := "That"
@@ -20,16 +21,19 @@ func remedy(r record.Remedy, measure record.Measure) string {
 			subject = "All that"
 		}
 		sentences = append(sentences, fmt.Sprintf("%s should make it %s times as fast.", subject, phrase.GainRange(r.Gain, " to ")))
-	} else if !measure.IsOfHeap() {
+	} else if !w.Measure.IsOfHeap() {
 		sentences = append(sentences, "That would leave so little of its time that the gain cannot be told from this run.")
 	}
 	return strings.Join(sentences, " ")
 }
 
-func placeOfStep(step record.RemedyStep, whole string, isFirst bool) string {
-	where := "to"
-	if step.Around {
+func (w *Workload) placeOfStep(step record.RemedyStep, isFirst bool) string {
+	whole, where := phrase.Whole(w.Measure), "to"
+	switch {
+	case step.Around:
 		where = "to the code around"
+	case w.isPartOfItsLine(step):
+		where = "to a part of"
 	}
 	text := fmt.Sprintf("Another %s goes %s %s", phrase.WholePercent(step.Share), where, step.Position)
 	if isFirst {
@@ -45,4 +49,11 @@ func placeOfStep(step record.RemedyStep, whole string, isFirst bool) string {
 		text += ", and to " + strings.Join(step.Others, ", ")
 	}
 	return text + "."
+}
+
+// isPartOfItsLine reports whether the table of lines shows a greater share, as where a rule is about one of a line's calls.
+func (w *Workload) isPartOfItsLine(step record.RemedyStep) bool {
+	return slices.ContainsFunc(w.Lines, func(line record.HotLine) bool {
+		return line.Position == step.Position && line.Share > step.Share && phrase.WholePercent(line.Share) != phrase.WholePercent(step.Share)
+	})
 }

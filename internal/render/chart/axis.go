@@ -83,12 +83,26 @@ type tick struct {
 	label string
 }
 
-// ticks leaves out those whose labels would crowd a higher one's.
-func (a Axis) ticks(length vg.Length, extent func(label string) vg.Length) (ticks []tick) {
+// ticks keeps round numbers on a linear scale evenly spaced, even where there is no room for them all.
+func (a Axis) ticks(length vg.Length, extent func(label string) vg.Length) []tick {
+	values := a.candidates()
+	ticks := a.uncrowded(values, length, extent)
+	for !a.Log && a.Ticks == nil && len(ticks) < len(values) && len(values) > 2 {
+		var everyOther []float64
+		for i := max(0, slices.Index(values, 0)) % 2; i < len(values); i += 2 {
+			everyOther = append(everyOther, values[i])
+		}
+		values, ticks = everyOther, a.uncrowded(everyOther, length, extent)
+	}
+	return ticks
+}
+
+// uncrowded leaves out the values whose labels would crowd a higher one's.
+func (a Axis) uncrowded(values []float64, length vg.Length, extent func(label string) vg.Length) (ticks []tick) {
 	free := vg.Length(math.Inf(1))
-	for _, v := range slices.Backward(a.candidates()) {
+	for _, v := range slices.Backward(values) {
 		label := strconv.FormatFloat(v, 'g', 7, 64)
-		if size := math.Abs(v); size >= 1e5 && size < 1e15 {
+		if size := math.Abs(v); size >= 1e4 && size < 1e15 {
 			label = humanize.Comma(int64(math.Round(v)))
 		}
 		if a.Format != nil {

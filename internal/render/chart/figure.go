@@ -1,16 +1,11 @@
 package chart
 
 import (
-	"bytes"
-	"fmt"
-	"html"
 	"io"
-	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Figure is a title over a panel, with notes below. Its text must be printable and on one line.
@@ -67,7 +62,7 @@ func (s Shape) draw(c draw.Canvas, at vg.Point, radius vg.Length, color Color) {
 
 func (f *Figure) noteLines(t theme) (lines []string) {
 	for _, note := range f.Notes {
-		lines = append(lines, fold(t.style(smallSize, Muted), note, (f.width()-2*margin)/widerFont)...)
+		lines = append(lines, fold(t.style(smallSize, Muted), note, f.width()-2*margin)...)
 	}
 	return lines
 }
@@ -139,48 +134,6 @@ func (f *Figure) draw(canvas vg.Canvas, t theme) {
 func within(c draw.Canvas, left, bottom, right, top vg.Length) draw.Canvas {
 	c.Rectangle = vg.Rectangle{Min: vg.Point{X: left, Y: bottom}, Max: vg.Point{X: right, Y: top}}
 	return c
-}
-
-// SVG writes the figure as an svg element, which serves as a file too.
-func (f *Figure) SVG(w io.Writer) error {
-	t := newTheme()
-	width, height := f.size(t)
-	canvas := vgsvg.New(width, height)
-	f.draw(canvas, t)
-	var document bytes.Buffer
-	if _, err := canvas.WriteTo(&document); err != nil {
-		return err
-	}
-	_, element, _ := strings.Cut(document.String(), "<svg")
-	// Arial and Helvetica have Liberation's widths, so labels stay where they were placed.
-	_, err := strings.NewReplacer(`"font-family:Liberation Sans;`,
-		`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`, "</svg>", linkElements(*t.links, height)+"</svg>").
-		WriteString(w, "<svg"+element)
-	return err
-}
-
-// link is a mark that leads to an ID on the page.
-type link struct {
-	at       vg.Point
-	radius   vg.Length
-	to, name string
-	// label is the zero value if the mark has none.
-	label box
-}
-
-func linkElements(links []link, height vg.Length) string {
-	const reach = 2 // beyond the mark
-	var out strings.Builder
-	for _, l := range links {
-		fmt.Fprintf(&out, `<a href="#%s" fill="#fff" fill-opacity="0"><circle cx="%.1f" cy="%.1f" r="%.1f"/>`,
-			html.EscapeString(l.to), l.at.X, height-l.at.Y, l.radius+reach)
-		if l.label != (box{}) {
-			size := l.label[2].Sub(l.label[0])
-			fmt.Fprintf(&out, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f"/>`, l.label[0].X, height-l.label[2].Y, size.X, size.Y)
-		}
-		fmt.Fprintf(&out, "<title>%s</title></a>\n", html.EscapeString(l.name))
-	}
-	return out.String()
 }
 
 // PNG writes the figure at two pixels per point.

@@ -84,7 +84,7 @@ func (r *Rows) draw(c draw.Canvas, t theme) {
 	if layout.raised == 0 {
 		gutter = 12
 		for _, label := range r.Labels {
-			left = max(left, c.Min.X+widerFont*style.Width(label))
+			left = max(left, c.Min.X+style.Width(label))
 		}
 	}
 	width := (c.Max.X - left) / vg.Length(len(r.Columns))

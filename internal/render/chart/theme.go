@@ -65,9 +65,6 @@ const (
 	lineHeight  vg.Length = 14
 )
 
-// widerFont leaves room for a browser that lacks ours.
-const widerFont = 1.15
-
 // theme carries its own font, and leaves gonum's global defaults alone.
 type theme struct {
 	handler text.Handler

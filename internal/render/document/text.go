@@ -58,7 +58,7 @@ func (d *Document) nameLists() (lists []Block) {
 	for _, sentence := range d.sentences() {
 		if a, abridges := d.Abridged[sentence]; abridges {
 			lists = append(lists,
-				&List{Title: "All that “" + a.Phrase + "” stands for", Items: []string{strings.Join(a.Names, ", ")}})
+				&List{Title: "The whole list that ends in “" + a.Phrase + "” above", Items: []string{strings.Join(a.Names, ", ")}})
 		}
 	}
 	return lists

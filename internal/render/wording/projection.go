@@ -68,8 +68,8 @@ func jobVerdict(j *projection.Job) string {
 	case len(best.Ties) > 0:
 		return fmt.Sprintf("It is a tie between %s: the ranges of their %ss overlap.", phrase.Listed(append([]string{best.Host}, best.Ties...)), measure)
 	default:
-		return fmt.Sprintf("The %s is %s, by these estimates. The next is %s, at about %s times the %s.",
-			word, best.Host, next.Host, phrase.Rounded(j.Score(next).Likely/j.Score(best).Likely, 2), measure)
+		return fmt.Sprintf("The %s host is %s, by these estimates. The next is %s, at about %s times the %s.",
+			word, phrase.Quote(best.Host), phrase.Quote(next.Host), phrase.Rounded(j.Score(next).Likely/j.Score(best).Likely, 2), measure)
 	}
 }
 

@@ -1,0 +1,22 @@
+package placement
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ridgeline-go/ridgeline/internal/record"
+)
+
+func TestARemedyGivesALineNoOtherShareThanTheTable(t *testing.T) {
+	line := record.Quoted{Position: "a.go:15", Function: "a.F"}
+	w := new(Workload)
+	w.Lines = []record.HotLine{{Quoted: line, Share: 0.692}}
+	for share, want := range map[float64]string{
+		0.688: "69% of the time goes to a.go:15 in a.F.",
+		0.66:  "66% of the time goes to a part of a.go:15 in a.F.",
+	} {
+		if got := w.remedy(record.Remedy{RemedyStep: record.RemedyStep{Quoted: line, Share: share}}); !strings.HasPrefix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
