@@ -75,7 +75,8 @@ func TestAProgramInCAgreesWithItsAlgebraInPprofToo(t *testing.T) {
 		result, w, err := surveyOf(t, commandOf(t, compiled(t, stencil, flags...), "3"))
 		near(t, "operations", w.Ops, ops, 0.01)
 		i := slices.IndexFunc(w.Parts, func(p *report.Workload) bool { return p.Name == "loop in sweep" })
-		if err != nil || i < 0 || !strings.HasPrefix(w.Parts[i].Position, "stencil.c:1") || *w.Parts[i].TimeShare == 0 {
+		// So short a run may have no sample in the loop itself, but it has the loop's page faults.
+		if err != nil || i < 0 || !strings.HasPrefix(w.Parts[i].Position, "stencil.c:1") || w.Parts[i].CumulativeShare == 0 {
 			t.Fatalf("%v in %s", err, result.Text)
 		}
 		near(t, "the loop's operations", w.Parts[i].Ops, sweeps*4*998*998, 0.01)
