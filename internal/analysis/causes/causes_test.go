@@ -157,7 +157,7 @@ func TestTimeOffTheCoreCountsOnlyWhereAThreadWaited(t *testing.T) {
 	}
 	// On a busy host it runs for a quarter of the time, sleeps for another, and is in the queue for the rest.
 	in.Idle, in.Queued = 0.25, second/2
-	if f := find(in, record.Contention); f.Share != 0.5 || explain(in).HostsShare() != 0.5 {
+	if f := find(in, record.Contention); f.Share != 0.5 || explain(in).QueuedShare() != 0.5 {
 		t.Errorf("got %+v", f)
 	}
 }

@@ -177,8 +177,8 @@ func (e *Explanation) Nanos() float64 {
 // IterationNanos returns the time of an iteration to which the model was held.
 func (e *Explanation) IterationNanos() float64 { return e.in.Nanos }
 
-// HostsShare returns that of the profile's time for which a thread was neither running nor waiting of its own accord.
-func (e *Explanation) HostsShare() float64 {
+// QueuedShare returns that of the profile's time for which a thread was neither running nor waiting of its own accord.
+func (e *Explanation) QueuedShare() float64 {
 	available := e.in.Wall * float64(e.in.Threads)
 	return max(0, min(available-e.account.waitedFor, e.in.Queued)) / available
 }

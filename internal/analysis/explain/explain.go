@@ -154,11 +154,19 @@ func (r *Report) splitTime(host *Host) {
 		r.note(TooBrief{})
 		return
 	}
-	if share := r.explanation.HostsShare(); share > r.tuned.Profile.Notable && !r.hadItsCPUs() {
-		r.note(OffTheCPU{Share: share})
-	}
+	r.noteQueueing(r.explanation.QueuedShare(), in.Threads)
 	if saved := 1 - r.explanation.IterationNanos()/r.nanos(); in.Core != nil && saved > 2*r.tuned.Profile.Notable {
 		r.note(BestMoments{Saved: saved})
+	}
+}
+
+// noteQueueing blames other programs for no more than they were seen to take, since threads also queue behind the collector's.
+func (r *Report) noteQueueing(share float64, threads int) {
+	switch ofOthers := min(share, r.Evidence.Profile.Taken/float64(threads)); {
+	case ofOthers > r.tuned.Profile.Notable:
+		r.note(OffTheCPU{Share: ofOthers})
+	case share > r.tuned.Profile.Notable && threads == 1: // with more, the scaling tells of it
+		r.note(Queued{Share: share})
 	}
 }
 

@@ -86,6 +86,14 @@ func (c OffTheCPU) Sentence() string {
 	return fmt.Sprintf("Other programs had its CPU for %s of the time. That time is the host's, and is not among the causes.", phrase.WholePercent(c.Share))
 }
 
+// Queued is the share of the profile's time in which it had no CPU, on a host with CPUs to spare.
+type Queued struct{ Share float64 }
+
+func (c Queued) Sentence() string {
+	return fmt.Sprintf("For %s of the time it was ready to run but had no CPU, as when the collector's threads run in its place. "+
+		"The causes leave that time out.", phrase.WholePercent(c.Share))
+}
+
 // BestMoments is the share of the usual time that the explained one leaves out.
 type BestMoments struct{ Saved float64 }
 

@@ -90,7 +90,7 @@ func (p *Sampled) check(program *Program, ofCommand bool) error {
 	isOutside := func(g Goroutine) bool { return !program.has(g.Stack) }
 	return cmp.Or(
 		need(areCounts(p.Unsampled, p.Wall, p.User, p.Kernel, p.Queued, p.Period) && (p.Period > 0 || !ofCommand), "a time of its profile is out of range"),
-		need(areCounts(p.Iterations, p.Procs, p.Lost) && p.Procs <= mostProcs && areCounts(p.UntimedBytes, p.PageFaults, p.Waits, p.Preemptions),
+		need(areCounts(p.Iterations, p.Procs, p.Lost) && areCounts(p.Taken) && p.Procs <= mostProcs && areCounts(p.UntimedBytes, p.PageFaults, p.Waits, p.Preemptions),
 			"a count of its profile is out of range"),
 		need(!slices.ContainsFunc(slices.Concat(p.Samples, p.Faulting), isBad), "a sample has no count, or a place that the program lacks"),
 		need(!slices.ContainsFunc(slices.Concat(p.Dumps...), isOutside), "a goroutine is at a place that the program lacks"),

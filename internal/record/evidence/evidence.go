@@ -108,9 +108,11 @@ type Sampled struct {
 	User       time.Duration `json:"user_ns"`
 	Kernel     time.Duration `json:"kernel_ns"`
 	// Queued is how long its threads were ready and had no CPU. Of a command, it is only the first thread's.
-	Queued     time.Duration `json:"queued_ns,omitempty"`
-	PageFaults int64         `json:"page_faults"`
-	Samples    []Sample      `json:"samples"`
+	Queued time.Duration `json:"queued_ns,omitempty"`
+	// Taken is how many of its CPUs other programs had meanwhile, on average.
+	Taken      float64  `json:"taken_cpus,omitempty"`
+	PageFaults int64    `json:"page_faults"`
+	Samples    []Sample `json:"samples"`
 
 	// Procs is a benchmark's GOMAXPROCS, and Parallel says that it keeps them all at work.
 	Procs    int  `json:"procs,omitempty"`

@@ -24,7 +24,7 @@ func (r *Runs) record() {
 	command := &evidence.Command{Name: unfitForAName.ReplaceAllString(filepath.Base(r.command.Args[0]), "_")}
 	w := &evidence.Workload{Name: "Command/" + command.Name, Arch: runtime.GOARCH, Command: command}
 	w.Timing.Header = fmt.Sprintf("goos: %s\ngoarch: %s\npkg:\ncpu: %s\n", runtime.GOOS, runtime.GOARCH, topology.Detect().Model)
-	p := &evidence.Sampled{Iterations: len(r.exits), Period: perfevent.SamplePeriod}
+	p := &evidence.Sampled{Iterations: len(r.exits), Period: perfevent.SamplePeriod, Taken: r.onAll.Taken}
 	for _, exit := range r.exits {
 		w.Timing.Results = append(w.Timing.Results, fmt.Sprintf("Benchmark%s\t1\t%d %s", w.Name, exit.Elapsed, record.TimeUnit))
 		command.UserTimes = append(command.UserTimes, exit.UserTime())

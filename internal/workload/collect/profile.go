@@ -74,16 +74,18 @@ func (b *Benchmark) profileWhileTimed(ctx context.Context, path string, flags go
 	profiled := b.binary
 	profiled.Env = slices.Concat(profiled.Env, request)
 	var result *gotest.Result
+	load := watchLoad(b.Machine.Allowed)
 	counters := withCounters(func() { result, err = profiled.Run(ctx, flags.Args()...) })
 	if err != nil {
 		return fmt.Errorf("run alone and under the profiler's signals, %w", err)
 	}
+	taken := load.taken(len(load.cpus), result.BusyCores)
 	p, err := hook.ReadProfile(path)
 	if p == nil {
 		return err
 	}
 	b.setProfile(p)
-	b.untimed = max(0, result.Elapsed-p.Wall)
+	b.Profile.Taken, b.untimed = record.Tidy(taken), max(0, result.Elapsed-p.Wall)
 	// The counters cannot follow the timer.
 	if mostlyTimed := 0.8; float64(p.Wall) > mostlyTimed*float64(result.Elapsed) {
 		b.Profile.Counters = counters
