@@ -19,7 +19,7 @@ import (
 func entitleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "entitle [SPEC.json]",
-		Short: "Work out on paper the best that an operation or a model can do on any device",
+		Short: "Work out on paper how fast an operation or a model can be",
 		Long: "Work out on paper the best that an operation, or a list of them, can do on any device.\nFlags override the spec. " +
 			"Numbers may end in k, M, G, T or P.",
 		Example: `  ridgeline entitle --peak 78.6T --bandwidth 375G --dtype bfloat16 --matmul 4096x4096x4096 --tile 128x512

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 )
 
@@ -30,6 +32,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(runCommand(), reportCommand(), topologyCommand(), benchCommand(), compareCommand(),
 		surveyCommand(), entitleCommand(), statCommand(), versionCommand())
+	wrapHelp(root)
 	root.SetVersionTemplate("ridgeline {{.Version}}\n")
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -44,4 +47,13 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	say(stderr, "ridgeline: "+err.Error())
 	return cannotAnswer
+}
+
+// wrapHelp fits the descriptions of commands and flags to a narrow terminal. Examples stay whole, so that they can be pasted.
+func wrapHelp(root *cobra.Command) {
+	const columns = 80
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", columns)))
+	for _, cmd := range root.Commands() {
+		cmd.Long = ansi.Wordwrap(strings.ReplaceAll(cmd.Long, "\n", " "), columns, "")
+	}
 }

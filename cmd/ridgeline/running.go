@@ -31,7 +31,7 @@ func addRunFlags(cmd *cobra.Command, countHelp string, maxTime time.Duration, ma
 	flags.String("skip", "", "leave out the benchmarks that match `RE`")
 	flags.String("cpu", "", "run each benchmark with each GOMAXPROCS in `LIST`, such as 1,2,4; a surveyed command gets that many CPUs")
 	flags.Bool("short", false, "set testing.Short")
-	flags.Var(new(gotest.BenchTime), "benchtime", "make every run this long, or of N iterations (default 1s, or less where that agrees)")
+	flags.Var(new(gotest.BenchTime), "benchtime", "make every run this long, or of N iterations (by default the first takes 1s, and the rest less if that gives the same time)")
 	flags.StringVar(&f.tags, "tags", "", "build with these `tags`")
 	flags.StringArrayVar(&f.testFlags, "test-flag", nil, "give the test binary this `FLAG`, such as -rows=50; repeatable")
 	flags.IntVar(&f.count, "count", 0, countHelp)

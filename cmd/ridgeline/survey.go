@@ -38,7 +38,7 @@ func surveyCommand() *cobra.Command {
 	var f surveyFlags
 	cmd := &cobra.Command{
 		Use:   "survey {[PKG...] | -- CMD [ARG...] | --from FILE [PKG...]}",
-		Short: "Say why Go benchmarks or a program take as long as they do, and on which lines",
+		Short: "Say why Go benchmarks or a program are slow, and on which lines",
 		Long: "Time and profile benchmarks or any Linux program, count their instructions under valgrind, and split their\n" +
 			"time by cause. It needs no annotation and no hardware counters. " +
 			"It also writes benchmark text for `ridgeline report`:\n" +

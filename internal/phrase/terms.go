@@ -171,10 +171,7 @@ func ModelError(m *record.Model) string {
 	if m == nil {
 		return ""
 	}
-	predicted := WholePercent(1+m.Error) + " of the measured time"
-	if stalls := WholePercent(m.Error - m.ErrorWithoutStalls); stalls != WholePercent(0) {
-		predicted += " (" + WholePercent(1+m.ErrorWithoutStalls) + " for instructions, and " + stalls + " for mispredicted branches and cache misses)"
-	}
-	return "The estimates are from a model, which predicted " + predicted + " and was then scaled to fit. " +
-		"The further that prediction is from 100%, the less sure they are."
+	return "The estimated shares come from a model of the core. Before it was corrected by the profile, the model predicted " +
+		WholePercent(1+m.Error) + " of the measured time. The further that is from 100%, the rougher they are. " +
+		"The measured shares and the lines' times do not depend on the model."
 }

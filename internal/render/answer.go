@@ -21,7 +21,7 @@ func (f figures) answer(d *document.Document, brief bool) []document.Block {
 	blocks := slices.Concat(f.jobBlocks(), f.modelAnswers(),
 		[]document.Block{f.overviewTable(mostRows, "in the full tables"), firstAdvice(f.Workloads[:min(len(f.Workloads), mostRows)], 0)})
 	if !brief || len(f.Models) == 0 && len(f.Workloads) < mostRows/2 { // more would fill the screen already
-		blocks = append(blocks, f.memoryAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
+		blocks = append(blocks, f.memoryAnswer(), f.latencyAnswer(), f.computeAnswer(), &document.List{Title: "Summary", Items: d.Summary})
 	}
 	return append(blocks, closing(d, brief)...)
 }
@@ -125,23 +125,31 @@ func (f figures) levelNamed(level roofline.Level) profile.Level {
 
 func (f figures) memoryAnswer() *document.Table {
 	policies := f.answerPolicies(record.Memory)
-	t := document.NewTable("Memory of "+cmp.Or(f.Processor, "the host")+": reads in GB/s, latency in ns",
-		document.Words("level"), document.Numbers("usable size", "declared size"), f.rateColumns(policies), document.Numbers(f.delivered("latency")))
-	if f.WasProbed() {
-		t.Columns = append(t.Columns, document.Numbers("latency, quiet")...)
-	}
+	t := document.NewTable("Memory of "+cmp.Or(f.Processor, "the host")+": reads in GB/s",
+		document.Words("level"), document.Numbers("usable size", "declared size"), f.rateColumns(policies))
 	for _, level := range record.Levels() {
 		cells, found := f.rateCells(record.ReadAt(level, ""), policies)
 		if read := record.ReadAt(level, roofline.Single); f.Limit(read) != nil && f.Limit(read).Name != read {
 			t.Note = "Where several cases measure a rate, this is the fastest."
 		}
-		latency := f.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single})
-		if cells = append(cells, withSpread(latency)); f.WasProbed() {
-			cells = append(cells, withSpread(cmp.Or(latency, &profile.Case{}).Quiet))
-		}
-		if sizes := f.levelNamed(level); found || latency != nil {
+		if sizes := f.levelNamed(level); found {
 			size, declared := orNone(sizes.Usable(), bytesize.Rough), orNone(sizes.Declared, bytesize.Format)
 			t.Add(slices.Concat([]string{string(level), size, declared}, cells)...)
+		}
+	}
+	return t
+}
+
+func (f figures) latencyAnswer() *document.Table {
+	t := document.NewTable("Latency of a load, in ns", document.Words("level"), f.rateColumns([]roofline.Policy{roofline.Single}))
+	for _, level := range record.Levels() {
+		latency := f.Find(record.Name{Family: record.Latency, Level: level, Policy: roofline.Single})
+		switch {
+		case latency == nil:
+		case f.WasProbed():
+			t.Add(string(level), withSpread(latency.Quiet), withSpread(latency))
+		default:
+			t.Add(string(level), withSpread(latency))
 		}
 	}
 	return t
@@ -151,17 +159,21 @@ func (f figures) computeAnswer() *document.Table {
 	policies := f.answerPolicies(record.Compute)
 	t := document.NewTable("Arithmetic, in GOP/s", document.Words("dtype"), f.rateColumns(policies),
 		document.Numbers("ridge at RAM"))
-	t.Note = "The ridge is the operations for each byte that one core must do to reach its peak. A figure without ± has under 6 samples."
-	atBest := f.AtBest()
+	t.Note = "The ridge is the operations for each byte that one core must do to reach its peak."
+	atBest, lacksSpread := f.AtBest(), false
 	for _, dtype := range record.DTypes() {
 		rates, found := f.rateCells(record.PeakOf(dtype, ""), policies)
 		ridge := phrase.None
 		if roof, known := atBest.Roof(dtype, roofline.Single, roofline.RAM); known {
 			ridge = f.labelled(ridgeText(roof.Ridge())+" OP/B", atBest.Find(record.PeakOf(dtype, roofline.Single)))
 		}
+		lacksSpread = lacksSpread || slices.ContainsFunc(rates, func(rate string) bool { return rate != phrase.None && !strings.Contains(rate, "±") })
 		if found {
 			t.Add(slices.Concat([]string{string(dtype)}, rates, []string{ridge})...)
 		}
+	}
+	if lacksSpread {
+		t.Note += " A rate without ± has under 6 samples."
 	}
 	return t
 }

@@ -50,7 +50,7 @@ func (f figures) overviewTable(most int, rest string) *document.Table {
 		t.Note = fmt.Sprintf("And %d more, %s.", more, rest)
 	}
 	if isAnyExplained {
-		t.Note = strings.TrimSpace(t.Note + " A surveyed benchmark could save that much by its best advice, and any other by reaching its roof.")
+		t.Note = strings.TrimSpace(t.Note + " A benchmark could save that much by the advice with the greatest gain. If no advice states a gain, it is the distance to the roof.")
 	}
 	if len(f.Workloads) == 0 {
 		t.Note = strings.TrimSpace(t.Note + " `ridgeline survey` says what holds a benchmark back.")

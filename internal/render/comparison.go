@@ -141,7 +141,7 @@ func withLegend(of *compare.Comparison, note string, change compare.Change) stri
 	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
 	explain(!change.MediansAgree(), "* marks a change that was found by comparing single samples of the two sides, and that their noisier medians do not show.")
 	explain(change.MediansAgree() && change.Change != nil && changeText(change) != phrase.Signed(*change.Change),
-		"A change is found from the single samples, so it can differ a little from what the two medians give.")
+		"A change is estimated from all the samples, so it can differ a little from what the two medians give.")
 	explain(change.Judged && change.LeavesOutOnce(), "A change in allocations counts those of each iteration, and not those that happen only once, as in setting up.")
 	return note
 }

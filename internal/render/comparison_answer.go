@@ -83,12 +83,12 @@ func greatestChanges(c *compare.Comparison) *document.Table {
 		}
 		t.Add(name, change.Unit, before, after, changeCell(change), wording.Interval(change), verdictText(c, change))
 		t.ToneLast(toneOf(c, change))
-		if t.Note = withLegend(c, t.Note, change); change.Verdict == compare.Regression {
+		if t.Note = withLegend(c, t.Note, change); change.Verdict == compare.Regression || change.Verdict == compare.Improvement {
 			marked++
 		}
 	}
-	if verdicts, _ := c.Tally(); marked > verdicts[compare.Regression] {
-		t.Note = strings.TrimSpace("A benchmark counts as one regression, in however many units. " + t.Note)
+	if verdicts, _ := c.Tally(); marked > verdicts[compare.Regression]+verdicts[compare.Improvement] {
+		t.Note = strings.TrimSpace("The summary counts a benchmark as one regression or improvement, however many of its units show it. " + t.Note)
 	}
 	if more := len(changes) - len(t.Rows); more > 0 {
 		t.Note = strings.TrimSpace(fmt.Sprintf("%s The full tables have %d more.", t.Note, more))

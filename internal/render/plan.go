@@ -57,7 +57,7 @@ func Plan(plan []record.Planned, each time.Duration, rules []record.Rule) *docum
 func planBlocks(plan []record.Planned, unchangedPackages []string) []document.Block {
 	ran, unchanged := document.NewTable("Why each was timed", document.Words("benchmark", "why")), slices.Clone(unchangedPackages)
 	ran.Stacks = true
-	traced := &document.List{Title: "Met no change in an untimed run"}
+	traced := &document.List{Title: "Not timed, since they ran none of the changed code"}
 	for _, p := range plan {
 		switch {
 		case p.Runs():

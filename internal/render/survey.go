@@ -90,7 +90,7 @@ func timeOf(w *placement.Workload) string {
 
 func causeTable(title string, w *placement.Workload) *document.Table {
 	t := document.NewTable(title, document.Words("cause"), document.Numbers("share"),
-		document.Words("basis", "most at"), document.Numbers("without it"))
+		document.Words("basis", "most at"), document.Numbers("could gain"))
 	for _, f := range w.Causes {
 		t.Add(string(f.Cause), phrase.WholePercent(f.Share), phrase.Basis(f.Cause), f.Position, phrase.Gain(f.Gain))
 	}

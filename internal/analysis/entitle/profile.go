@@ -113,6 +113,9 @@ func (s source) scope() string {
 	if s.cores > 0 {
 		return fmt.Sprintf("%d cores", s.cores)
 	}
+	if s.policy == roofline.Single {
+		return "one core"
+	}
 	return "policy " + string(s.policy)
 }
 

@@ -102,7 +102,7 @@ func (MoveFewerBytes) Sentence(w *Workload) string {
 type WriteAround struct{}
 
 func (WriteAround) Sentence(*Workload) string {
-	return "An ordinary store first reads the cache line that it overwrites, which costs bandwidth. This roof was measured with special stores " +
+	return "An ordinary store first reads the cache line that it overwrites, which costs bandwidth. The roof assumes special stores " +
 		"that skip that read (non-temporal ones), which Go has only in assembly. Writing the results over the input avoids the extra read too."
 }
 

@@ -57,16 +57,16 @@ func gainOf(f record.Finding) string {
 	if f.Likely == 0 {
 		return ""
 	}
-	without, why := "that", ""
+	without, why := "this cause", ""
 	switch saved := 1 - 1/f.Likely; {
 	case f.Cause == record.Issue && decided(f, record.LargeCopy):
 		without = "the copies, the checks and the calls"
 	case f.Cause == record.Issue:
 		without = "the checks and the calls"
 	case saved > f.Share+apart:
-		without = "that and the work that comes with it"
+		without = "this cause and the work that comes with it"
 	case saved < f.Share-apart && !f.Cause.IsMeasured():
-		why = ", and then another limit binds"
+		why = ". It gains no more because another limit takes over"
 	}
 	return fmt.Sprintf("Without %s, it would be %s times as fast%s.", without, phrase.GainRange(f.Gain, " to "), why)
 }

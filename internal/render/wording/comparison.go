@@ -141,7 +141,7 @@ func verdictCounts(c *compare.Comparison) string {
 	}
 	text += unchanged(c)
 	if n := len(c.TracedBenchmarks()); n > 0 {
-		text += " " + phrase.Count(n, "benchmark function") + " met no change in an untimed run."
+		text += " " + phrase.Count(n, "benchmark function") + " ran none of the changed code in a first, untimed run, and so needed no timing."
 	}
 	if shard := c.Shard(); shard.Count > 1 {
 		text += fmt.Sprintf(" This is shard %v.", shard)

@@ -94,7 +94,7 @@ func ListSummary(r *entitle.ListResult) []string {
 	switch {
 	case len(r.Device.Links) == 1:
 	case first.WeightBytes > 0:
-		summary = append(summary, fmt.Sprintf("Each tensor is taken to come from the nearest cache that can hold it, and the %s of weights count as one. What does not fit the last cache comes from RAM.",
+		summary = append(summary, fmt.Sprintf("Each tensor is taken to come from the nearest cache that can hold it, and the %s of weights count as one tensor. What does not fit the last cache comes from RAM.",
 			phrase.Amount(first.WeightBytes, "B")))
 	default:
 		summary = append(summary, `Each tensor is taken to come from the nearest cache that can hold it, or else from RAM. A model's weights push each other out of the caches, `+

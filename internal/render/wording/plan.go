@@ -73,7 +73,7 @@ func PlanSummary(plan []record.Planned, each time.Duration) []string {
 	sentences := []string{fmt.Sprintf("%d of %s would run. Unchanged: %d.", running, phrase.Count(len(plan), "benchmark function"), len(plan)-running)}
 	if running > 0 {
 		sentences = append(sentences, fmt.Sprintf("Timing them all takes at least %s after the builds, and longer for a close verdict. "+
-			"On Linux with x86-64 it can be less: each first runs once with a trace, and is not timed if it executes no changed code.", roughTime(time.Duration(running)*each)))
+			"On Linux with x86-64 it can be less: each first runs once to see if it executes any changed code, and is timed only if it does.", roughTime(time.Duration(running)*each)))
 	}
 	if parents > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d of them may have sub-benchmarks, each of which takes %s.", parents, roughTime(each)))

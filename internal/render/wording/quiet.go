@@ -75,7 +75,7 @@ func sharing(s profile.Sharing) string {
 	return text + " " + phrase.Claim{
 		Ratio: s.Gain, Question: "whether that lowered any rate",
 		Says: func(times string) string {
-			return fmt.Sprintf("Quiet figures leave that time out. The clearest difference is in %s, where the quiet rate is %s times the delivered one", workOf(s.Worst.Name), times)
+			return fmt.Sprintf("Quiet figures leave that time out. Among the bandwidths and peaks, the difference is surest for %s, whose quiet rate is %s times the delivered one", workOf(s.Worst.Name), times)
 		},
 	}.Sentence()
 }
