@@ -139,7 +139,8 @@ func withLegend(of *compare.Comparison, note string, change compare.Change) stri
 	explain(change.Judged && change.Verdict == compare.Unchanged && !of.IsAccepted(change), wording.TildeMeaning)
 	explain(!change.Judged && change.Better != "", wording.NotJudgedMeaning)
 	explain(change.Verdict == compare.Undecided, wording.UndecidedMeaning)
-	explain(!change.MediansAgree(), "* marks a change that was found by comparing single samples of the two sides, and that their noisier medians do not show.")
+	explain(!change.MediansAgree(), "The change is estimated from all the samples, which is more exact than comparing two medians. "+
+		"Where the medians would suggest another change, it has a *, and only the full tables give the second median.")
 	explain(change.MediansAgree() && change.Change != nil && changeText(change) != phrase.Signed(*change.Change),
 		"A change is estimated from all the samples, so it can differ a little from what the two medians give.")
 	explain(change.Judged && change.LeavesOutOnce(), "A change in allocations counts those of each iteration, and not those that happen only once, as in setting up.")

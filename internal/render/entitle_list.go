@@ -100,6 +100,9 @@ func (v listView) deviceTable() *document.Table {
 	if launch := v.Spec.LaunchSeconds; launch != nil {
 		t.Add("a launch", phrase.Seconds(*launch))
 	}
+	if v.Spec.Link.Measured != "" {
+		t.Note = "A level's rate is the fastest at which any case read from it. An operation that also writes can move more bytes in all."
+	}
 	return t
 }
 
@@ -123,6 +126,9 @@ func (v listView) stepTable(p *entitle.Pass) *document.Table {
 		t.Note = "Each row has all its repeats."
 		if slices.ContainsFunc(p.Steps, func(s *entitle.Step) bool { return s.Fused }) {
 			t.Note += " One with + is fused with the row above."
+		}
+		if len(v.Device.Links) > 1 && slices.ContainsFunc(p.Steps, (*entitle.Step).IsMemoryBound) {
+			t.Note += " Data passes through each cache on its way to the core, and the level after “memory” is the slowest on that way."
 		}
 		if fixed := slices.DeleteFunc(slices.Clone(p.Sizes), v.varies); len(fixed) > 0 {
 			t.Note += " The sizes are " + wording.Sizes(fixed) + "."

@@ -95,6 +95,9 @@ func causeTable(title string, w *placement.Workload) *document.Table {
 		t.Add(string(f.Cause), phrase.WholePercent(f.Share), phrase.Basis(f.Cause), f.Position, phrase.Gain(f.Gain))
 	}
 	t.Note = phrase.ModelError(w.Model)
+	if slices.ContainsFunc(w.Causes, func(f record.Finding) bool { return f.Likely == 0 }) {
+		t.Note = strings.TrimSpace("A dash means that no gain of a tenth or more can be stated. " + t.Note)
+	}
 	return t
 }
 
@@ -119,8 +122,11 @@ func hotPartTable(w *placement.Workload) *document.Table {
 			phrase.WholePercent(part.Counted.CumulativeShare),
 			phrase.Causes(part.Causes))
 	}
+	if w.Measure == "" {
+		t.Note = "A function's time is that of its own code, and of the allocation and system calls that it asks for."
+	}
 	if len(parts) > most {
-		t.Note = "A report's full tables have " + strconv.Itoa(len(parts)-most) + " more."
+		t.Note = strings.TrimSpace(t.Note + " `ridgeline report --full` has " + strconv.Itoa(len(parts)-most) + " more rows, under “Functions and loops”.")
 	}
 	if w.Measure != "" {
 		return t.WithoutColumns("causes of its time")

@@ -78,7 +78,8 @@ func (w UnpooledSamples) Sentence() string {
 type KernelsChanged struct{ Changes []Change }
 
 func (w KernelsChanged) Sentence() string {
-	return fmt.Sprintf("The suite chose another of its assembly loops for %s.", phrase.Abridge(w.Abridged()))
+	return fmt.Sprintf("The suite measures each case of the host with the fastest of several loops, and chose another for %s. "+
+		"That can move those cases' figures a little, but not those of your own benchmarks.", phrase.Abridge(w.Abridged()))
 }
 
 func (w KernelsChanged) Abridged() []string {

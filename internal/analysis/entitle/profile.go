@@ -110,11 +110,13 @@ func (s source) rate(name record.Name) float64 {
 func (s source) count() int { return cmp.Or(s.cores, s.profile.Workers(s.policy), 1) }
 
 func (s source) scope() string {
-	if s.cores > 0 {
+	switch {
+	case s.cores > 0:
 		return fmt.Sprintf("%d cores", s.cores)
-	}
-	if s.policy == roofline.Single {
+	case s.policy == roofline.Single:
 		return "one core"
+	case s.policy == roofline.Physical:
+		return "all cores"
 	}
 	return "policy " + string(s.policy)
 }

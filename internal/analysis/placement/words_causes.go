@@ -99,7 +99,7 @@ func placeOf(f record.Finding) string {
 	case f.LineShare >= nearlyAll*f.Share:
 		return ", " + place
 	case len(f.Others) > 0:
-		return fmt.Sprintf(": %s %s, and more at %s", phrase.WholePercent(f.LineShare), place, strings.Join(f.Others, " and "))
+		return fmt.Sprintf(": %s %s, and some of the rest at %s", phrase.WholePercent(f.LineShare), place, strings.Join(f.Others, " and "))
 	case f.LineShare >= half*f.Share:
 		return fmt.Sprintf(": %s %s", phrase.WholePercent(f.LineShare), place)
 	}

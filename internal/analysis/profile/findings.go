@@ -139,7 +139,7 @@ type WideSpread struct {
 
 func (w WideSpread) Sentence() string {
 	return fmt.Sprintf("Samples spread widely (an interquartile range over %s of the median) in %s. "+
-		"The host is noisy; more rounds help.", phrase.Percent(SpreadLimit), w.cases())
+		"The host is noisy. A larger --count takes more samples, which makes those figures surer.", phrase.Percent(SpreadLimit), w.cases())
 }
 
 // NeverQuiet is cases of the roof that had too few quiet chunks for a figure.

@@ -3,6 +3,7 @@ package wording
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -212,19 +213,23 @@ func controls(all []compare.Control) string {
 	const lead = "The suite's cases only show the state of the host, and are not judged. "
 	var moved, unclear []string
 	for _, control := range all {
-		change, interval := Speed(control)
+		_, interval := Speed(control)
 		switch {
 		case control.Moved():
-			moved = append(moved, fmt.Sprintf("%s %s on %s", control.Name(), change, control.Side))
+			direction := "better"
+			if control.Speed.Value < 1 {
+				direction = "worse"
+			}
+			moved = append(moved, fmt.Sprintf("%s %s %s on %s", control.Name(), phrase.Percent(math.Abs(control.Speed.Value-1)), direction, control.Side))
 		case !control.IsSteady():
 			unclear = append(unclear, fmt.Sprintf("%s %s on %s", control.Name(), interval, control.Side))
 		}
 	}
 	switch {
 	case len(moved) > 0:
-		return lead + "The host's speed moved (" + strings.Join(moved, ", ") + "), so a change may not be the code's."
+		return lead + "The host's speed moved (" + strings.Join(moved, ", ") + "), so a change of about that size may be the host's doing."
 	case len(unclear) > 0:
-		return lead + "They cannot tell whether its speed moved (" + strings.Join(unclear, ", ") + ")."
+		return lead + "They cannot tell whether its speed moved (" + strings.Join(unclear, ", ") + "; a minus means worse)."
 	}
 	return lead + "The host did not move."
 }

@@ -60,6 +60,10 @@ func workOf(n record.Name) string {
 		return "copying within " + level
 	case record.RMW:
 		return "updating data in " + level
+	case record.WriteNT:
+		return "writing to " + level + " past the caches"
+	case record.CopyNT:
+		return "copying within " + level + " past the caches"
 	}
 	if n.Family == record.Compute {
 		return string(n.DType) + " arithmetic"

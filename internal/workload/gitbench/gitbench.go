@@ -164,7 +164,7 @@ func (s *Session) listPackages(ctx context.Context) (packages []string, err erro
 			found = append(found, paths...)
 		}
 		if len(found) == 0 && !strings.Contains(pattern, "...") && s.sides[Head].absent[pattern] {
-			return nil, fmt.Errorf("neither side has the package %s", pattern)
+			return nil, fmt.Errorf("neither side has the package %q; to compare all packages, give ./... instead", pattern)
 		}
 		packages = append(packages, found...)
 	}
