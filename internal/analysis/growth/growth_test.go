@@ -175,6 +175,30 @@ func TestGrowthGoesToTheFunctionWhoseSourceChanged(t *testing.T) {
 	}
 }
 
+func TestAnEditedLineKeepsWhatItAllocatedBefore(t *testing.T) {
+	site := func(function, position, code, reason string, objects float64) record.AllocationSite {
+		quoted := record.Quoted{Function: function, Position: position, Code: code}
+		return record.AllocationSite{Quoted: quoted, Reason: reason, Objects: objects, Bytes: 64 * objects}
+	}
+	const edited, lower, upper = "l = ToLower(ToUpper(l))", "made in ToLower", "made in ToUpper"
+	top, _, _ := usual()
+	before := &record.Survey{Functions: []record.Function{top}, Sites: []record.AllocationSite{site("m.F", "m.go:5", "l = ToLower(l)", lower, 1000)}}
+	for name, c := range map[string]struct {
+		later record.AllocationSite
+		want  float64
+	}{
+		"in place":            {site("m.F", "m.go:5", edited, upper, 2000), 1000},
+		"and moved":           {site("m.F", "m.go:8", edited, lower, 2000), 1000},
+		"another line":        {site("m.F", "m.go:8", "u := ToUpper(l)", upper, 2000), 0},
+		"in another function": {site("m.G", "m.go:5", edited, lower, 2000), 0},
+	} {
+		after := &record.Survey{Functions: before.Functions, Sites: []record.AllocationSite{c.later}}
+		if got := growth.Between(before, after).Sites; len(got) != 1 || got[0].ObjectsBefore != c.want {
+			t.Errorf("%s: got %+v, want %v objects before", name, got, c.want)
+		}
+	}
+}
+
 func TestOnlyASiteThatAllocatesMoreIsNamed(t *testing.T) {
 	site := func(position, code string, objects float64) record.AllocationSite {
 		return record.AllocationSite{Quoted: record.Quoted{Position: position, Code: code}, Objects: objects, Bytes: 16 * objects}

@@ -32,20 +32,40 @@ func grownSites(before, after *record.Survey) (grown []Site) {
 	weight := func(s Site) float64 {
 		return max(shareOf(s.Objects-s.ObjectsBefore, objects), shareOf(s.Bytes-s.BytesBefore, bytes))
 	}
-	earlier := slices.Clone(before.Sites)
-	for _, site := range after.Sites {
-		s := Site{AllocationSite: site}
-		isIt := func(other record.AllocationSite) bool {
-			return key(other.Code, other.Position) == key(site.Code, site.Position)
-		}
-		if i := slices.IndexFunc(earlier, isIt); i >= 0 {
-			s.ObjectsBefore, s.BytesBefore = earlier[i].Objects, earlier[i].Bytes
-			earlier = slices.Delete(earlier, i, i+1)
-		}
+	for _, s := range pairSites(before.Sites, after.Sites) {
 		if weight(s) >= leastOfAll {
 			grown = append(grown, s)
 		}
 	}
 	slices.SortStableFunc(grown, func(a, b Site) int { return cmp.Compare(weight(b), weight(a)) })
 	return grown[:min(len(grown), most)]
+}
+
+// pairSites gives each later site what it allocated before. The surest likeness goes first, so that a line that
+// is the same keeps its own past, and one that was edited can only take that of a line that is gone.
+func pairSites(before, after []record.AllocationSite) []Site {
+	earlier, sites, paired := slices.Clone(before), make([]Site, len(after)), make([]bool, len(after))
+	for _, isAlike := range []func(a, b record.AllocationSite) bool{isSameLine, isEditedInPlace, isEditedAndMoved} {
+		for i, site := range after {
+			sites[i].AllocationSite = site
+			at := slices.IndexFunc(earlier, func(other record.AllocationSite) bool { return isAlike(other, site) })
+			if !paired[i] && at >= 0 {
+				sites[i].ObjectsBefore, sites[i].BytesBefore, paired[i] = earlier[at].Objects, earlier[at].Bytes, true
+				earlier = slices.Delete(earlier, at, at+1)
+			}
+		}
+	}
+	return sites
+}
+
+func isSameLine(a, b record.AllocationSite) bool {
+	return key(a.Code, a.Position) == key(b.Code, b.Position)
+}
+
+func isEditedInPlace(a, b record.AllocationSite) bool {
+	return a.Function == b.Function && a.Position == b.Position
+}
+
+func isEditedAndMoved(a, b record.AllocationSite) bool {
+	return a.Function == b.Function && a.Type == b.Type && a.Reason == b.Reason && a.Type+a.Reason != ""
 }
