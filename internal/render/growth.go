@@ -18,7 +18,8 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 		}
 		t := document.NewTable("Where "+name+" grew", document.Words("function", "line"),
 			document.Numbers("time before", "time after", "own instructions before", "own instructions after"))
-		t.Note = "A function's time includes its calls of other modules, and its instructions do not. " +
+		t.Note = "The figures are the whole function's, and the line is the one in it that grew most. " +
+			"A function's time includes its calls of other modules, and its instructions do not. " +
 			"If a function grew only because it is called more often, its caller is listed in its place."
 		t.Stacks = true
 		for _, f := range e.Functions {

@@ -71,7 +71,11 @@ func (TakeNextStep) Sentence(w *Workload) string {
 	gain := phrase.Significant(w.Next.Speedup, 2)
 	text := fmt.Sprintf("At its roof it would be %s times as fast. ", gain)
 	if w.Next.Ceiling != (record.Name{}) {
-		text = fmt.Sprintf("The nearest ceiling above it is that of code with %s, which is %s times as fast, at %s GOP/s. ", w.Next.Name(), gain, phrase.Short(w.Next.GOPs))
+		code := w.Next.Name()
+		if w.Next.Ceiling.Kind == record.Scalar {
+			code += " in which no operation waits for another"
+		}
+		text = fmt.Sprintf("The nearest ceiling above it is %s times as fast, at %s GOP/s: that of code with %s. ", gain, phrase.Short(w.Next.GOPs), code)
 	}
 	if w.Source != Surveyed {
 		text += "Only `ridgeline survey` can show what holds it back. What often helps here: "

@@ -40,7 +40,7 @@ func finding(w *Workload, f record.Finding) string {
 	if basis := phrase.Basis(f.Cause); basis != "" {
 		head += " (" + basis + ")"
 	}
-	sentences := []string{head + placeOf(f) + ".", particulars(w, f)}
+	sentences := []string{head + placeOf(f) + ".", overlapOf(f), particulars(w, f)}
 	if f.Cause == record.Branches && w.QuietNanos == 0 {
 		sentences = append(sentences, "Without a quiet time, some of that may be a neighbour's doing.")
 	}
@@ -51,24 +51,35 @@ func finding(w *Workload, f record.Finding) string {
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
 
-// gainOf says why, if the time that would go is not the cause's share.
+// sharesApart is how far the time that would go with a cause may be from its share before that needs a reason.
+const sharesApart = 0.07
+
+// overlapOf keeps a share from being read as the time to be had. A core works on several things at once, and only the slowest is charged.
+func overlapOf(f record.Finding) string {
+	if f.Likely == 0 || f.Cause.IsMeasured() || f.Cause == record.Issue {
+		return ""
+	}
+	saved := 1 - 1/f.Likely
+	if saved >= f.Share-sharesApart {
+		return ""
+	}
+	return fmt.Sprintf("The core does other work meanwhile, so only about %s of the time would go with this cause.", phrase.WholePercent(saved))
+}
+
 func gainOf(f record.Finding) string {
-	const apart = 0.07
 	if f.Likely == 0 {
 		return ""
 	}
-	without, why := "this cause", ""
-	switch saved := 1 - 1/f.Likely; {
+	without := "this cause"
+	switch {
 	case f.Cause == record.Issue && decided(f, record.LargeCopy):
 		without = "the copies, the checks and the calls"
 	case f.Cause == record.Issue:
 		without = "the checks and the calls"
-	case saved > f.Share+apart:
+	case 1-1/f.Likely > f.Share+sharesApart:
 		without = "this cause and the work that comes with it"
-	case saved < f.Share-apart && !f.Cause.IsMeasured():
-		why = ". It gains no more because another limit takes over"
 	}
-	return fmt.Sprintf("Without %s, it would be %s times as fast%s.", without, phrase.GainRange(f.Gain, " to "), why)
+	return fmt.Sprintf("Without %s, it would be %s times as fast.", without, phrase.GainRange(f.Gain, " to "))
 }
 
 func decided(f record.Finding, kind record.DecisionKind) bool {

@@ -1,8 +1,8 @@
 package placement
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/phrase"
@@ -29,10 +29,10 @@ func (w *Workload) remedy(r record.Remedy) string {
 
 func (w *Workload) placeOfStep(step record.RemedyStep, isFirst bool) string {
 	whole, where := phrase.Whole(w.Measure), "to"
-	switch {
-	case step.Around:
+	switch order := w.againstItsLine(step); {
+	case step.Around, order > 0 && len(step.Others) == 0:
 		where = "to the code around"
-	case w.isPartOfItsLine(step):
+	case order < 0:
 		where = "to a part of"
 	}
 	text := fmt.Sprintf("Another %s goes %s %s", phrase.WholePercent(step.Share), where, step.Position)
@@ -51,9 +51,13 @@ func (w *Workload) placeOfStep(step record.RemedyStep, isFirst bool) string {
 	return text + "."
 }
 
-// isPartOfItsLine reports whether the table of lines shows a greater share, as where a rule is about one of a line's calls.
-func (w *Workload) isPartOfItsLine(step record.RemedyStep) bool {
-	return slices.ContainsFunc(w.Lines, func(line record.HotLine) bool {
-		return line.Position == step.Position && line.Share > step.Share && phrase.WholePercent(line.Share) != phrase.WholePercent(step.Share)
-	})
+// againstItsLine compares a step's share with the one that the table of lines shows. It is less where a rule
+// is about one of a line's calls, and more where the rule also has costs that fall elsewhere.
+func (w *Workload) againstItsLine(step record.RemedyStep) int {
+	for _, line := range w.Lines {
+		if line.Position == step.Position && phrase.WholePercent(line.Share) != phrase.WholePercent(step.Share) {
+			return cmp.Compare(step.Share, line.Share)
+		}
+	}
+	return 0
 }

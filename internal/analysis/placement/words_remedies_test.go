@@ -14,6 +14,7 @@ func TestARemedyGivesALineNoOtherShareThanTheTable(t *testing.T) {
 	for share, want := range map[float64]string{
 		0.688: "69% of the time goes to a.go:15 in a.F.",
 		0.66:  "66% of the time goes to a part of a.go:15 in a.F.",
+		0.72:  "72% of the time goes to the code around a.go:15 in a.F.",
 	} {
 		if got := w.remedy(record.Remedy{RemedyStep: record.RemedyStep{Quoted: line, Share: share}}); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -176,7 +176,7 @@ func (w ReadsFaster) Sentence() string {
 	if !w.AreRoofs {
 		return fmt.Sprintf("The read roof is clearly beaten by %s. A new run takes the faster as its roof.", w.cases())
 	}
-	return fmt.Sprintf("The read roof is taken from %s, which read clearly faster than the level's Memory case.", w.cases())
+	return fmt.Sprintf("Another way of reading was clearly faster than the usual test of its level, so the read roof is the rate of %s. That puts no figure in doubt.", w.cases())
 }
 
 // SmallPages says that the host granted no huge pages.

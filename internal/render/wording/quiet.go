@@ -79,7 +79,7 @@ func sharing(s profile.Sharing) string {
 	return text + " " + phrase.Claim{
 		Ratio: s.Gain, Question: "whether that lowered any rate",
 		Says: func(times string) string {
-			return fmt.Sprintf("Quiet figures leave that time out. Among the bandwidths and peaks, the difference is surest for %s, whose quiet rate is %s times the delivered one", workOf(s.Worst.Name), times)
+			return fmt.Sprintf("Quiet figures leave that time out. Among the bandwidths and peaks, the largest difference that the samples prove is for %s, whose quiet rate is %s times the delivered one", workOf(s.Worst.Name), times)
 		},
 	}.Sentence()
 }
