@@ -52,6 +52,10 @@ func (c *Comparison) Explain(surveys ...*analysis.Result) {
 		regressed := slices.ContainsFunc(regressions, func(other Change) bool {
 			return other.Side == change.Side && other.Title() == change.Title()
 		})
+		// Work that moved into a function of a faster benchmark is not growth to explain.
+		if change.Verdict == Improvement && !regressed {
+			continue
+		}
 		if g := growth.Between(before, after); g != nil && (regressed || len(g.Functions) > 0) {
 			c.Explained = append(c.Explained, Explained{change.Title(), change.Side, regressed, g})
 		}
