@@ -96,7 +96,7 @@ func causeTable(title string, w *placement.Workload) *document.Table {
 	}
 	t.Note = phrase.ModelError(w.Model)
 	if slices.ContainsFunc(w.Causes, func(f record.Finding) bool { return f.Likely == 0 }) {
-		t.Note = strings.TrimSpace("A dash means that no gain of a tenth or more can be stated. " + t.Note)
+		t.Note = strings.TrimSpace("A dash means that the gain cannot be estimated, or is likely to be under a tenth. " + t.Note)
 	}
 	return t
 }

@@ -194,10 +194,10 @@ func (f *ownFunction) finishLines(weight func(nanos, instructions float64) float
 	}
 }
 
-// textOf is short, and has no indentation, since it only tells a line in another commit.
+// textOf is short, and has no indentation, since it only serves to find and quote a line in a comparison.
 func textOf(frame causes.Frame) string {
 	const longest = 120
-	text := []rune(strings.Join(strings.Fields(frame.Text), " "))
+	text := []rune(strings.TrimSpace(frame.Text))
 	if len(text) > longest {
 		return string(text[:longest]) + "…"
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ridgeline-go/ridgeline/internal/record"
 )
@@ -43,7 +44,10 @@ func (f *Function) busier() float64 {
 }
 
 // key tells a line on both sides. Without the source, only one that has not moved is found.
-func key(text, position string) string { return cmp.Or(text, position) }
+func key(text, position string) string { return cmp.Or(folded(text), position) }
+
+// folded leaves out alignment, which gofmt changes when a line nearby does.
+func folded(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (f *Function) grownLine(s scale) record.SourceLine {
 	type amounts struct{ nanos, instructions [2]float64 }
@@ -85,7 +89,7 @@ func (f *Function) isNew(d record.Decision) bool {
 	}
 	return !slices.ContainsFunc(before.Decisions, func(other record.Decision) bool {
 		// The same expression on another line is new only if there are new calls for it.
-		return other.Kind == d.Kind && other.Subject == d.Subject && (other.Text == d.Text || f.Callee == "")
+		return other.Kind == d.Kind && other.Subject == d.Subject && (folded(other.Text) == folded(d.Text) || f.Callee == "")
 	})
 }
 

@@ -16,7 +16,7 @@ func textsOf(functions ...record.Function) lineTexts {
 	for _, f := range functions {
 		for _, l := range f.Lines {
 			if len(l.Text) > len("return nil") {
-				texts[l.Text] = true
+				texts[folded(l.Text)] = true
 			}
 		}
 	}
@@ -37,7 +37,7 @@ func (t lineTexts) shareIn(others lineTexts) (share float64) {
 func isRewritten(f record.Function, earlier lineTexts) bool {
 	var inNew float64
 	for _, l := range f.Lines {
-		if !earlier[l.Text] && l.Position != f.Position {
+		if !earlier[folded(l.Text)] && l.Position != f.Position {
 			inNew += l.Nanos
 		}
 	}

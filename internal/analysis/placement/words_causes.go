@@ -63,7 +63,7 @@ func overlapOf(f record.Finding) string {
 	if saved >= f.Share-sharesApart {
 		return ""
 	}
-	return fmt.Sprintf("The core does other work meanwhile, so only about %s of the time would go with this cause.", phrase.WholePercent(saved))
+	return fmt.Sprintf("The core does other work meanwhile, so removing this cause would save only about %s of the time.", phrase.WholePercent(saved))
 }
 
 func gainOf(f record.Finding) string {
@@ -130,7 +130,7 @@ func particulars(w *Workload, f record.Finding) string {
 	case f.BlockedShare > much:
 		return fmt.Sprintf("For %s of that, a thread is blocked.", phrase.WholePercent(f.BlockedShare))
 	case f.Cause == record.Branches && f.Within != "":
-		return fmt.Sprintf("One %s in that call mispredicts about %s.", branchName(f), rateOf(f, phrase.WholePercent))
+		return fmt.Sprintf("Inside %s, the worst %s mispredicts about %s.", f.Within, branchName(f), rateOf(f, phrase.WholePercent))
 	case f.Cause == record.Branches:
 		return fmt.Sprintf("The %s there mispredicts about %s.", branchName(f), rateOf(f, phrase.WholePercent))
 	case f.Cause == record.MemoryLatency:

@@ -50,7 +50,7 @@ func linksLimit(w *Workload, f record.Finding) string {
 	case f.IsWasteful(), f.Share < atLimitShare, isUnderRoof && w.Level != f.Level:
 		return ""
 	case isUnderRoof:
-		return "Its roof is higher, because the kernel that measured it asks for more cache lines at once, with wide vector loads."
+		return "The roof is higher, because a loop with wide vector loads can read faster than this one."
 	}
 	return "It is at the limit of that link, so only fewer bytes will help."
 }

@@ -10,7 +10,7 @@ import (
 func TestOnlyCodeNearItsRoofIsAtALinksLimit(t *testing.T) {
 	var streaming record.Finding
 	streaming.Cause, streaming.Share, streaming.Level = record.Bandwidth, 1, "RAM"
-	for fraction, want := range map[float64]string{0.58: "Its roof is higher", 0.95: "It is at the limit"} {
+	for fraction, want := range map[float64]string{0.58: "The roof is higher", 0.95: "It is at the limit"} {
 		w := &Workload{Level: "RAM", Roof: &Roof{Fraction: fraction}}
 		if got := limitOf(w, streaming); !strings.HasPrefix(got, want) {
 			t.Errorf("at %v of its roof: %s", fraction, got)

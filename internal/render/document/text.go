@@ -117,8 +117,14 @@ func (w textWriter) list(l *List) {
 }
 
 // wrap breaks text at spaces, since ansi.Wrap would also break a flag at its hyphens.
-// On a screen, it also breaks a word that is longer than a line.
-func (s Screen) wrap(text string, room int) []string { return s.fill(strings.Fields(text), " ", room) }
+// On a screen, it also breaks a word that is longer than a line. Spaces within a line stay as they are, since they may be in quoted source.
+func (s Screen) wrap(text string, room int) []string {
+	lines := s.fill(strings.Split(strings.TrimSpace(text), " "), " ", room)
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return lines
+}
 
 // fill puts as many pieces on each line as fit.
 func (s Screen) fill(pieces []string, gap string, room int) (lines []string) {
@@ -126,6 +132,7 @@ func (s Screen) fill(pieces []string, gap string, room int) (lines []string) {
 		switch last := len(lines) - 1; {
 		case last >= 0 && width(lines[last]+gap+word) <= room:
 			lines[last] += gap + word
+		case word == "": // no line starts with a space
 		case width(word) > room && strings.Contains(word, " "):
 			lines = append(lines, s.wrap(word, room)...)
 		case s.Width > 0 && width(word) > room:

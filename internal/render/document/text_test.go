@@ -40,3 +40,15 @@ func TestTextFitsTheScreenAndLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestWrappingKeepsTheSpacesOfQuotedSource(t *testing.T) {
+	const text = `look at Replace(s, "  ") and   then on`
+	for room, want := range map[int][]string{
+		80: {text},
+		29: {`look at Replace(s, "  ") and`, "then on"},
+	} {
+		if got := (Screen{Width: room}).wrap(text, room); !slices.Equal(got, want) {
+			t.Errorf("in %d columns: got %q, want %q", room, got, want)
+		}
+	}
+}

@@ -210,7 +210,7 @@ func Speed(c compare.Control) (change, interval string) {
 }
 
 func controls(all []compare.Control) string {
-	const lead = "The suite's cases only show the state of the host, and are not judged. "
+	const lead = "Ridgeline also measured the host on each side. Those figures are not judged. "
 	var moved, unclear []string
 	for _, control := range all {
 		_, interval := Speed(control)

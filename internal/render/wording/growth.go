@@ -72,7 +72,7 @@ func Growth(e compare.Explained) (sentences []string) {
 		}
 		sentences = append(sentences, fmt.Sprintf("%s for about %s of the growth in time.", subject, phrase.WholePercent(e.Accounted)))
 	} else if len(e.Functions) > 0 {
-		sentences = append(sentences, "The profiles are too noisy to tell how much of the growth in time that accounts for.")
+		sentences = append(sentences, "The profiles cannot tell how much time that adds.")
 	}
 	if e.Cause != "" {
 		sentences = append(sentences, fmt.Sprintf("The cause that grew most is %s (%s), from %s to %s.",
