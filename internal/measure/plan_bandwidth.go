@@ -54,14 +54,19 @@ func usuallyFastest(mode record.Mode, level roofline.Level) []string {
 	return []string{"avx_" + string(mode) + "_x2", "_x2"}
 }
 
+// inRunOrder takes teams from the smallest up, and in L3 starts with the largest.
+// An L3 that has had little to do can run a quarter slower, until it has been kept busy for a while. All cores do that sooner.
+func inRunOrder[Team roofline.Policy | int](level roofline.Level, teams []Team) []Team {
+	if level == roofline.L3 {
+		teams = slices.Clone(teams)
+		slices.Reverse(teams)
+	}
+	return teams
+}
+
 func planMemory(p *planner) {
 	for _, level := range record.Levels() {
-		policies := p.policies()
-		if level == roofline.L3 {
-			// An L3 that has had little to do can run a quarter slower, until it has been kept busy for a while. All cores do that sooner.
-			slices.Reverse(policies)
-		}
-		for _, policy := range policies {
+		for _, policy := range inRunOrder(level, p.policies()) {
 			workers, err := p.groups[policy].at(level)
 			for _, mode := range record.Modes(level) {
 				name := record.Name{Family: record.Memory, Level: level, Policy: policy, Mode: mode}
@@ -80,7 +85,7 @@ func planScaling(p *planner) {
 		counts = append(counts, n)
 	}
 	for _, level := range record.Levels() {
-		for _, n := range append(counts, p.working) {
+		for _, n := range inRunOrder(level, append(counts, p.working)) {
 			workers, err := newGroup(p.host, p.cores[:n]).allAt(level)
 			p.add(record.Name{Family: record.Scaling, Level: level, Workers: n}, reading(level), workers, err)
 		}

@@ -182,3 +182,15 @@ func TestDeepOnALargeHost(t *testing.T) {
 		t.Errorf("got %v", counts)
 	}
 }
+
+func TestOneWorkerMeetsAnL3ThatAllHaveKeptBusy(t *testing.T) {
+	for bench, want := range map[string][]int{"Scaling/L2": {1, 2, 4}, "Scaling/L3": {4, 2, 1}} {
+		var got []int
+		for _, c := range mustPlan(t, synthetic.Server(4), measure.Options{Bench: bench}).Cases {
+			got = append(got, len(c.Workers))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: the teams run as %v, want %v", bench, got, want)
+		}
+	}
+}
