@@ -171,7 +171,7 @@ func ModelError(m *record.Model) string {
 	if m == nil {
 		return ""
 	}
-	return "The estimated shares come from a model of the core. Before it was corrected by the profile, the model predicted " +
+	return "The estimated shares come from a model of the core. Its shares are then scaled to the measured times. Before that, it predicted " +
 		WholePercent(1+m.Error) + " of the measured time. The further that is from 100%, the rougher they are. " +
 		"The measured shares and the lines' times do not depend on the model."
 }

@@ -20,7 +20,7 @@ func growthBlocks(c *compare.Comparison, explained []compare.Explained) (blocks 
 			document.Numbers("time before", "time after", "own instructions before", "own instructions after"))
 		t.Note = "The figures are the whole function's, and the line is the one in it that grew most. " +
 			"A function's time includes its calls of other modules and the collector's work for it on other cores, and its instructions do not. " +
-			"If a function grew only because it is called more often, its caller is listed in its place."
+			"A closure, like any other function of yours that it calls, counts by itself. If a function grew only because it is called more often, its caller is listed in its place."
 		t.Stacks = true
 		for _, f := range e.Functions {
 			name := f.Name

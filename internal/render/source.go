@@ -41,7 +41,7 @@ func siteTable(w *placement.Workload) *document.Table {
 			t.Add(phrase.Bytes(site.Bytes), phrase.Counted(site.Objects), cmp.Or(site.Position, site.Function), site.Type, site.Reason)
 		}
 	}
-	var notes []string
+	notes := []string{"The figures are from samples. If a line allocates several things, the type and the reason are those of the one with most bytes."}
 	if more := len(w.Sites) - most; more > 0 {
 		notes = append(notes, fmt.Sprintf("A report's JSON has %d more.", more))
 	}

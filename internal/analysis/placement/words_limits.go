@@ -66,7 +66,7 @@ func whyUnexplained(w *Workload) string {
 	case w.Threads > 1 && w.Scaling == nil:
 		return "Threads that write to one cache line, or that share a core, would have this effect."
 	case w.QuietNanos == 0:
-		return "The benchmark never had its core to itself for long enough to tell, so a neighbour on that core may be the cause."
+		return "This benchmark has no quiet time, so the survey cannot tell how much of that is due to another program on the same core."
 	}
 	return "The model leaves out instruction fetch, TLB misses and subnormal numbers."
 }

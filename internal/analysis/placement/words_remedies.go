@@ -42,7 +42,8 @@ func (w *Workload) placeOfStep(step record.RemedyStep, isFirst bool) string {
 	if step.Code != "" {
 		text += ", " + phrase.Quote(step.Code)
 	}
-	if step.Runs >= 2 {
+	// A loop's header runs on each trip, though a call in it may run only once for the whole loop.
+	if step.Runs >= 2 && !strings.HasPrefix(step.Code, "for ") {
 		text += ", which runs " + phrase.Times(step.Runs)
 	}
 	if len(step.Others) > 0 {

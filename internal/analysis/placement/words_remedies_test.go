@@ -21,3 +21,12 @@ func TestARemedyGivesALineNoOtherShareThanTheTable(t *testing.T) {
 		}
 	}
 }
+
+func TestACallInALoopsHeaderIsNotGivenTheLoopsTrips(t *testing.T) {
+	for code, want := range map[string]bool{"for _, w := range find(s) {": false, "format(s)": true} {
+		step := record.RemedyStep{Quoted: record.Quoted{Position: "a.go:15", Code: code}, Share: 0.5, Runs: 200}
+		if got := new(Workload).placeOfStep(step, true); strings.Contains(got, "runs 200 times") != want {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -95,16 +95,14 @@ func grownSite(s growth.Site) string {
 	if s.Code != "" {
 		text = fmt.Sprintf("%s, %s, allocates %s, for %s", s.Position, phrase.Quote(s.Code), phrase.Times(s.Objects), phrase.Bytes(s.Bytes))
 	}
-	if s.Type != "" {
-		text += " of " + s.Type
-	}
 	if s.ObjectsBefore > 0 {
 		text += fmt.Sprintf(", against %s and %s before", phrase.Times(s.ObjectsBefore), phrase.Bytes(s.BytesBefore))
 	} else {
 		text += ", which is new"
 	}
-	if s.Reason != "" {
-		text += " (" + s.Reason + ")"
+	// A line may allocate several things, and only the greatest is known.
+	if greatest := strings.Trim(s.Type+", "+s.Reason, ", "); greatest != "" {
+		text += ". What has most bytes there: " + greatest
 	}
 	return text + "."
 }
