@@ -64,7 +64,7 @@ func TestPlacement(t *testing.T) {
 		{line + "100 float64-ops/op 100 RAM-B/op", "W=writes=0%", "declared RAM memory 0.10",
 			"Only `ridgeline survey` can show"},
 		{line + "200 float64-ops/op 10 core-B/op 0 RAM-B/op", "", "declared L1 compute 0.02",
-			"scalar arithmetic, which is 5 times as fast, at 10 GOP/s"},
+			"5 times as fast, at 10 GOP/s: that of code with scalar arithmetic"},
 		{line + "100 float64-ops/op 1500 RAM-B/op", "", "declared RAM memory 0.79", "held to the best mix"},
 		{line + "100 float64-ops/op 900 RAM-B/op 450 written-RAM-B/op", "", "declared RAM memory 0.50", "with 50% writes on"},
 		{line + "100 float64-ops/op 400 RAM-B/op", "W=writes=50%,in-place=no", "declared RAM memory 0.50", "out of place"},
