@@ -49,7 +49,7 @@ func siteTable(w *placement.Workload) *document.Table {
 		notes = append(notes, wording.TinyObjects)
 	}
 	if w.Allocations > 0 && objects > w.Allocations && phrase.Counted(objects) != phrase.Counted(w.Allocations) {
-		notes = append(notes, fmt.Sprintf("These are estimated from samples. The true number of objects is %s in all.", phrase.Counted(w.Allocations)))
+		notes = append(notes, fmt.Sprintf("The true number of objects is %s in all.", phrase.Counted(w.Allocations)))
 	}
 	t.Note = strings.Join(notes, " ")
 	return t.WithoutEmptyColumns()

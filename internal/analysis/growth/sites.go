@@ -45,11 +45,15 @@ func grownSites(before, after *record.Survey) (grown []Site) {
 // is the same keeps its own past, and one that was edited can only take that of a line that is gone.
 func pairSites(before, after []record.AllocationSite) []Site {
 	earlier, sites, paired := slices.Clone(before), make([]Site, len(after)), make([]bool, len(after))
+	for i, site := range after {
+		sites[i].AllocationSite = site
+	}
 	for _, isAlike := range []func(a, b record.AllocationSite) bool{isSameLine, isEditedInPlace, isEditedAndMoved} {
 		for i, site := range after {
-			sites[i].AllocationSite = site
-			at := slices.IndexFunc(earlier, func(other record.AllocationSite) bool { return isAlike(other, site) })
-			if !paired[i] && at >= 0 {
+			if paired[i] {
+				continue
+			}
+			if at := slices.IndexFunc(earlier, func(other record.AllocationSite) bool { return isAlike(other, site) }); at >= 0 {
 				sites[i].ObjectsBefore, sites[i].BytesBefore, paired[i] = earlier[at].Objects, earlier[at].Bytes, true
 				earlier = slices.Delete(earlier, at, at+1)
 			}

@@ -15,8 +15,8 @@ func textsOf(functions ...record.Function) lineTexts {
 	texts := lineTexts{}
 	for _, f := range functions {
 		for _, l := range f.Lines {
-			if len(l.Text) > len("return nil") {
-				texts[folded(l.Text)] = true
+			if text := folded(l.Text); len(text) > len("return nil") {
+				texts[text] = true
 			}
 		}
 	}
